@@ -1,0 +1,179 @@
+//! What Tiller knows about particular agents. It is all data: no other module names one.
+
+use std::path::Path;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Profile {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub command: &'static str,
+    pub args: &'static [&'static str],
+    /// Its `agentInfo.name`.
+    pub agent_name: &'static str,
+    pub install: &'static str,
+    /// What to do in a terminal when it wants a sign-in.
+    pub sign_in: &'static str,
+    /// Variables that make it ask before an edit.
+    pub asking_env: &'static [(&'static str, &'static str)],
+    /// Modes in which no edit happens unasked. Tiller picks the first when the agent starts in none of them.
+    pub asking_modes: &'static [&'static str],
+    /// Modes in which it edits unasked.
+    pub direct_modes: &'static [&'static str],
+    /// Config options and values that have the same effect.
+    pub direct_options: &'static [(&'static str, &'static str)],
+    /// Its "always allow" on an edit covers all later edits, not just those files.
+    pub always_covers_all_edits: bool,
+    pub writer: Writer,
+    /// It cannot create a file unless reading the missing file gives empty text.
+    pub missing_file_reads_empty: bool,
+    /// It has been seen to resume a session after `session/close`.
+    pub resumes_after_close: bool,
+    /// The start of message chunks that are bookkeeping, not the model's words.
+    pub bookkeeping_prefix: Option<&'static str>,
+}
+
+/// Who puts an approved edit on disk.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Writer {
+    /// Tiller, through `fs/write_text_file`.
+    Client,
+    /// The agent, applying its edit to the file as it is then.
+    Agent,
+    /// The agent replaces the whole file, and calls `fs/write_text_file` too without waiting for the answer.
+    AgentOverwriting,
+}
+
+const PLAIN: Profile = Profile {
+    id: "",
+    title: "",
+    command: "",
+    args: &[],
+    agent_name: "",
+    install: "",
+    sign_in: "",
+    asking_env: &[],
+    asking_modes: &[],
+    direct_modes: &[],
+    direct_options: &[],
+    always_covers_all_edits: true,
+    writer: Writer::Agent,
+    missing_file_reads_empty: false,
+    resumes_after_close: false,
+    bookkeeping_prefix: None,
+};
+
+pub(super) static DEMO: Profile = Profile {
+    id: "demo",
+    title: "Demo agent (scripted)",
+    agent_name: "tiller-demo",
+    writer: Writer::Client,
+    resumes_after_close: true,
+    ..PLAIN
+};
+
+pub(super) static KNOWN: [Profile; 7] = [
+    Profile {
+        id: "gemini",
+        title: "Gemini CLI",
+        command: "gemini",
+        args: &["--acp"],
+        agent_name: "gemini-cli",
+        install: "npm install -g @google/gemini-cli",
+        sign_in: "gemini",
+        asking_modes: &["default", "plan"],
+        direct_modes: &["autoEdit", "yolo"],
+        writer: Writer::Client,
+        missing_file_reads_empty: true,
+        bookkeeping_prefix: Some("[MODE_UPDATE] "),
+        ..PLAIN
+    },
+    Profile {
+        id: "claude",
+        title: "Claude Agent",
+        command: "claude-agent-acp",
+        agent_name: "@agentclientprotocol/claude-agent-acp",
+        install: "npm install -g @agentclientprotocol/claude-agent-acp",
+        sign_in: "claude",
+        asking_modes: &["default", "plan"],
+        direct_modes: &["acceptEdits", "auto", "bypassPermissions"],
+        ..PLAIN
+    },
+    Profile {
+        id: "codex",
+        title: "Codex",
+        command: "codex-acp",
+        agent_name: "@agentclientprotocol/codex-acp",
+        install: "npm install -g @agentclientprotocol/codex-acp @openai/codex",
+        sign_in: "codex login",
+        asking_modes: &["read-only"],
+        direct_modes: &["workspace-write", "agent", "agent-full-access"],
+        always_covers_all_edits: false,
+        ..PLAIN
+    },
+    Profile {
+        id: "opencode",
+        title: "OpenCode",
+        command: "opencode",
+        args: &["acp"],
+        agent_name: "OpenCode",
+        install: "npm install -g opencode-ai",
+        sign_in: "opencode auth login",
+        asking_env: &[("OPENCODE_PERMISSION", r#"{"edit":"ask","bash":"ask"}"#)],
+        asking_modes: &["build", "plan"],
+        writer: Writer::AgentOverwriting,
+        ..PLAIN
+    },
+    Profile {
+        id: "qwen",
+        title: "Qwen Code",
+        command: "qwen",
+        args: &["--acp"],
+        agent_name: "qwen-code",
+        install: "npm install -g @qwen-code/qwen-code",
+        sign_in: "qwen",
+        asking_modes: &["default", "plan"],
+        direct_modes: &["auto-edit", "auto", "yolo"],
+        writer: Writer::Client,
+        ..PLAIN
+    },
+    Profile {
+        id: "copilot",
+        title: "GitHub Copilot",
+        command: "copilot",
+        args: &["--acp"],
+        agent_name: "Copilot",
+        install: "npm install -g @github/copilot",
+        sign_in: "copilot login",
+        asking_modes: &[
+            "https://agentclientprotocol.com/protocol/session-modes#agent",
+            "https://agentclientprotocol.com/protocol/session-modes#plan",
+        ],
+        direct_modes: &["https://agentclientprotocol.com/protocol/session-modes#autopilot"],
+        direct_options: &[("allow_all", "on")],
+        ..PLAIN
+    },
+    Profile {
+        id: "vibe",
+        title: "Mistral Vibe",
+        command: "vibe-acp",
+        agent_name: "@mistralai/mistral-vibe",
+        install: "uv tool install mistral-vibe",
+        sign_in: "vibe",
+        asking_modes: &["ask", "plan"],
+        direct_modes: &["accept-edits", "auto-approve"],
+        ..PLAIN
+    },
+];
+
+impl Profile {
+    /// Recognises a configured agent before it runs.
+    pub fn by_settings(id: &str, command: &str) -> Option<&'static Self> {
+        let program = Path::new(command).file_stem().unwrap_or_default();
+        let by_command = KNOWN.iter().find(|profile| program.eq_ignore_ascii_case(profile.command));
+        by_command.or_else(|| KNOWN.iter().find(|profile| id.eq_ignore_ascii_case(profile.id)))
+    }
+
+    pub fn by_agent_name(name: &str) -> Option<&'static Self> {
+        KNOWN.iter().chain([&DEMO]).find(|profile| profile.agent_name == name)
+    }
+}

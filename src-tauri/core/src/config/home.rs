@@ -1,0 +1,67 @@
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+/// The folders for settings and data: both `TILLER_HOME` if that is set, else the platform's usual ones.
+#[derive(Debug, Clone)]
+pub struct Home {
+    config: PathBuf,
+    data: PathBuf,
+}
+
+impl Home {
+    /// Finds the folders and creates them, private to the user.
+    pub fn locate() -> Result<Self> {
+        let home = match std::env::var_os("TILLER_HOME").filter(|path| !path.is_empty()) {
+            Some(path) => {
+                // Agents start in other folders, and some are handed paths from here.
+                let path = std::path::absolute(&path).map_err(|error| Error::io("use", path.as_ref(), error))?;
+                Self { config: path.clone(), data: path }
+            }
+            None => match (dirs::config_dir(), dirs::data_local_dir()) {
+                (Some(config), Some(data)) => Self { config: config.join("tiller"), data: data.join("tiller") },
+                _ => return Err(Error::Usage("There is no home folder. Set TILLER_HOME to a folder.".into())),
+            },
+        };
+        for folder in [&home.config, &home.data, &home.locks(), &home.logs()] {
+            create_private(folder).map_err(|error| Error::io("create", folder, error))?;
+        }
+        Ok(home)
+    }
+
+    pub(crate) fn settings(&self) -> PathBuf {
+        self.config.join("settings.json")
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.data.join("tiller.db")
+    }
+
+    pub(crate) fn locks(&self) -> PathBuf {
+        self.data.join("locks")
+    }
+
+    pub(crate) fn logs(&self) -> PathBuf {
+        self.data.join("logs")
+    }
+
+    pub(crate) fn sample(&self) -> PathBuf {
+        self.data.join("sample")
+    }
+
+    pub(crate) fn demo_sessions(&self) -> PathBuf {
+        self.data.join("demo")
+    }
+
+    /// The webview's caches.
+    pub fn webview(&self) -> PathBuf {
+        self.data.join("webview")
+    }
+}
+
+fn create_private(folder: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}

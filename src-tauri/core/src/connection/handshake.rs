@@ -1,0 +1,60 @@
+//! `initialize`: what Tiller offers, and what the agent says it can do.
+
+use agent_client_protocol::schema::ProtocolVersion;
+use agent_client_protocol::v1::schema::{
+    ClientCapabilities, FileSystemCapabilities, Implementation, InitializeRequest,
+};
+use serde_json::Value;
+
+use super::AgentError;
+
+#[derive(Debug)]
+pub(crate) struct Handshake(Value);
+
+pub(super) fn offer() -> InitializeRequest {
+    let files = FileSystemCapabilities::new().read_text_file(true).write_text_file(true);
+    InitializeRequest::new(ProtocolVersion::V1)
+        .client_info(Implementation::new("tiller", env!("CARGO_PKG_VERSION")).title("Tiller"))
+        .client_capabilities(ClientCapabilities::new().fs(files))
+}
+
+impl Handshake {
+    pub(super) fn accept(result: Value, agent: &str) -> Result<Self, AgentError> {
+        match result.get("protocolVersion") {
+            Some(version) if version == 1 => Ok(Self(result)),
+            Some(version) => Err(unsupported_version(agent, version)),
+            None => Err(AgentError::Refused(format!("{agent} named no protocol version. Is it an ACP agent?"))),
+        }
+    }
+
+    pub fn agent_name(&self) -> Option<&str> {
+        self.0.pointer("/agentInfo/name")?.as_str()
+    }
+
+    /// `capability` is a path under `agentCapabilities`, such as `sessionCapabilities/resume`.
+    pub fn offers(&self, capability: &str) -> bool {
+        let value = self.0.pointer(&format!("/agentCapabilities/{capability}"));
+        value.is_some_and(|value| value.is_object() || value == true)
+    }
+
+    pub fn can_restore(&self) -> bool {
+        self.offers("sessionCapabilities/resume") || self.offers("loadSession")
+    }
+}
+
+/// The SDK checks the version before we see the result, and words its refusal for programmers.
+pub(super) fn explain(error: AgentError, agent: &str) -> AgentError {
+    let AgentError::Answered(answer) = &error else { return error };
+    let data = answer.data.as_ref().and_then(Value::as_str).unwrap_or_default();
+    let version = ["peer negotiated ", "peer selected ", "unsupported ACP protocol version "]
+        .iter()
+        .find_map(|words| data.split_once(words)?.1.split(|letter: char| !letter.is_ascii_digit()).next());
+    version.map_or_else(|| error.clone(), |version| unsupported_version(agent, version))
+}
+
+fn unsupported_version(agent: &str, version: impl std::fmt::Display) -> AgentError {
+    AgentError::Refused(format!(
+        "{agent} speaks protocol version {version} of ACP, and Tiller speaks version 1. \
+         Install a release of the agent that supports version 1."
+    ))
+}

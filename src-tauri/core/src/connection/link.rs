@@ -1,0 +1,226 @@
+//! JSON-RPC with one agent, over any transport. The link ends when its last user lets go of it.
+
+use std::io;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use agent_client_protocol::v1::{ConnectionTo, Responder};
+use agent_client_protocol::{
+    Agent, Client, JsonRpcMessage, Lines, UntypedMessage, is_connection_terminated, is_incoming_transport_closed,
+    on_receive_notification, on_receive_request,
+};
+use futures::future::{BoxFuture, Shared};
+use futures::stream::BoxStream;
+use futures::{FutureExt, Sink, StreamExt};
+use serde_json::Value;
+use tokio::sync::{OnceCell, oneshot};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::error::{AgentError, Exit};
+use super::frames::Frame;
+use super::handshake::{self, Handshake};
+use super::log::AgentLog;
+use super::router::{Inbox, Router};
+use crate::agents::{Launch, Profile};
+
+pub(super) struct Transport {
+    pub outgoing: Pin<Box<dyn Sink<String, Error = io::Error> + Send>>,
+    pub incoming: BoxStream<'static, io::Result<Frame>>,
+    /// Awaited after both halves are dropped. It says how the agent ended: "exited with status 1".
+    pub ended: BoxFuture<'static, String>,
+}
+
+pub(crate) struct Connection {
+    pub launch: Launch,
+    pub log: Arc<AgentLog>,
+    peer: Peer,
+    router: Arc<Router>,
+    /// Shared, so that `initialize` goes out once however many threads wait for it or give up on it.
+    initialized: Shared<BoxFuture<'static, Result<Value, AgentError>>>,
+    handshake: OnceCell<Handshake>,
+    stop: CancellationToken,
+}
+
+#[derive(Clone)]
+struct Peer {
+    sdk: Shared<oneshot::Receiver<ConnectionTo<Agent>>>,
+    exit: Shared<oneshot::Receiver<Exit>>,
+}
+
+impl Connection {
+    pub(super) fn start(launch: Launch, transport: Transport, log: Arc<AgentLog>, tasks: &TaskTracker) -> Self {
+        let (router, stop) = (Arc::<Router>::default(), CancellationToken::new());
+        let ((give_sdk, sdk), (give_exit, exit)) = (oneshot::channel(), oneshot::channel());
+        let running = run(transport, router.clone(), log.clone(), stop.clone(), give_sdk);
+        let model = launch.model.clone();
+        tasks.spawn(async move {
+            let exit = running.await;
+            tracing::info!(model, how = exit.how, "an agent ended");
+            give_exit.send(exit).ok();
+        });
+        let peer = Peer { sdk: sdk.shared(), exit: exit.shared() };
+        let initializing = peer.clone();
+        let initialized = async move { initializing.request(untyped(handshake::offer())?).await }.boxed().shared();
+        Self { launch, log, peer, router, initialized, handshake: OnceCell::new(), stop }
+    }
+
+    /// Waits for the answer to `initialize`, however long it takes.
+    pub async fn ready(&self) -> Result<&Handshake, AgentError> {
+        let agent = &self.launch.title;
+        let accept = async || match self.initialized.clone().await {
+            Ok(result) => Handshake::accept(result, agent),
+            Err(error) => Err(handshake::explain(error, agent)),
+        };
+        self.handshake.get_or_try_init(accept).await
+    }
+
+    /// False before the handshake.
+    pub fn offers(&self, capability: &str) -> bool {
+        self.handshake.get().is_some_and(|handshake| handshake.offers(capability))
+    }
+
+    pub fn can_restore(&self) -> bool {
+        self.handshake.get().is_some_and(Handshake::can_restore)
+    }
+
+    /// What the agent calls itself counts for more than what its settings suggest.
+    pub fn profile(&self) -> Option<&'static Profile> {
+        self.handshake.get().and_then(Handshake::agent_name).and_then(Profile::by_agent_name).or(self.launch.profile)
+    }
+
+    pub fn inbox(&self) -> Inbox {
+        self.router.inbox()
+    }
+
+    /// The result is left as JSON: the SDK's types refuse values newer than they are, and drop fields that we need.
+    /// The request is on its way when this returns, so it stays ahead of whatever is sent next.
+    pub fn request<R: JsonRpcMessage>(&self, request: R) -> BoxFuture<'static, Result<Value, AgentError>> {
+        let peer = self.peer.clone();
+        let mut answer = async move { peer.request(untyped(request)?).await }.boxed();
+        match tokio::task::unconstrained(&mut answer).now_or_never() {
+            Some(result) => std::future::ready(result).boxed(),
+            None => answer,
+        }
+    }
+
+    pub fn notify(&self, notification: impl JsonRpcMessage) {
+        let Some(Ok(sdk)) = self.peer.sdk.peek() else { return };
+        if let Err(error) = notification.to_untyped_message().and_then(|message| sdk.send_notification(message)) {
+            tracing::info!(%error, "a notification did not reach its agent");
+        }
+    }
+
+    pub fn is_alive(&self) -> bool {
+        !self.stop.is_cancelled()
+    }
+
+    pub fn end(&self) {
+        self.stop.cancel();
+    }
+
+    pub async fn exit(&self) -> Exit {
+        self.peer.exit().await
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+impl Peer {
+    async fn request(&self, request: UntypedMessage) -> Result<Value, AgentError> {
+        let Ok(sdk) = self.sdk.clone().await else { return Err(AgentError::Gone(self.exit().await)) };
+        let answer = tokio::select! {
+            biased;
+            answer = sdk.send_request(request).block_task() => answer,
+            exit = self.exit() => return Err(AgentError::Gone(exit)),
+        };
+        match answer {
+            Err(error) if is_incoming_transport_closed(&error) || is_connection_terminated(&error) => {
+                Err(AgentError::Gone(self.exit().await))
+            }
+            other => other.map_err(|error| AgentError::Answered(error.into())),
+        }
+    }
+
+    async fn exit(&self) -> Exit {
+        let unknown = |_| Exit { how: "ended".into(), stderr: String::new(), on_purpose: false };
+        self.exit.clone().await.unwrap_or_else(unknown)
+    }
+}
+
+fn untyped(message: impl JsonRpcMessage) -> Result<UntypedMessage, AgentError> {
+    message
+        .to_untyped_message()
+        .map_err(|error| AgentError::Refused(format!("A request could not be written: {error}.")))
+}
+
+async fn run(
+    Transport { outgoing, incoming, ended }: Transport,
+    router: Arc<Router>,
+    log: Arc<AgentLog>,
+    stop: CancellationToken,
+    give_sdk: oneshot::Sender<ConnectionTo<Agent>>,
+) -> Exit {
+    let (for_requests, for_notifications) = (router.clone(), router.clone());
+    let speaking = Client
+        .v1()
+        .on_receive_notification(
+            async move |message: UntypedMessage, _| {
+                for_notifications.notification(&message.method, message.params).await;
+                Ok(())
+            },
+            on_receive_notification!(),
+        )
+        .on_receive_request(
+            async move |message: UntypedMessage, responder: Responder, _| {
+                for_requests.request(message.method, message.params, responder).await;
+                Ok(())
+            },
+            on_receive_request!(),
+        )
+        .connect_with(Lines::new(outgoing, messages(incoming, router.clone(), log.clone())), async |sdk| {
+            give_sdk.send(sdk.clone()).ok();
+            sdk.incoming_closed().await;
+            Ok(())
+        });
+    let on_purpose = match stop.run_until_cancelled(speaking).await {
+        Some(Err(error)) => {
+            tracing::warn!(code = error.code.value(), "the link to an agent broke");
+            false
+        }
+        Some(Ok(())) => false,
+        None => true,
+    };
+    stop.cancel();
+    router.close();
+    let how = ended.await;
+    if on_purpose {
+        return Exit { how: "was restarted".into(), stderr: String::new(), on_purpose };
+    }
+    Exit { how, stderr: log.tail(), on_purpose }
+}
+
+/// Sets junk aside, and stops reading while a thread is behind.
+fn messages(
+    frames: BoxStream<'static, io::Result<Frame>>,
+    router: Arc<Router>,
+    log: Arc<AgentLog>,
+) -> BoxStream<'static, io::Result<String>> {
+    let messages = futures::stream::unfold((frames, router, log), async |(mut frames, router, log)| {
+        let message = loop {
+            drop(router.congestion.lock().await);
+            match frames.next().await? {
+                Ok(Frame::Message(message)) => break Ok(message),
+                Ok(Frame::Junk(line)) if line.trim().is_empty() => {}
+                Ok(Frame::Junk(line)) => log.junk(&line),
+                Err(error) => break Err(error),
+            }
+        };
+        Some((message, (frames, router, log)))
+    });
+    messages.boxed()
+}

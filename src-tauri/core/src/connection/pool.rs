@@ -1,0 +1,96 @@
+//! One process for each agent and project, shared by that project's threads.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use tokio_util::task::TaskTracker;
+
+use super::log::AgentLog;
+use super::{AgentError, Connection, process};
+use crate::agents::Launch;
+
+pub(crate) struct Pool {
+    executable: PathBuf,
+    slots: Mutex<Vec<Slot>>,
+    tasks: TaskTracker,
+}
+
+/// Weak, because a process lives exactly as long as some thread uses it.
+struct Slot {
+    cwd: PathBuf,
+    /// What was asked for, which is not what was started if the agent turned out to need a variable.
+    asked: Launch,
+    connection: Weak<Connection>,
+}
+
+impl Pool {
+    pub fn new(executable: PathBuf) -> Self {
+        Self { executable, slots: Mutex::default(), tasks: TaskTracker::new() }
+    }
+
+    /// An initialized agent.
+    pub async fn connect(&self, launch: Launch, cwd: &Path) -> Result<Arc<Connection>, AgentError> {
+        let connection = self.find_or_start(&launch, launch.clone(), cwd)?;
+        connection.ready().await?;
+        // Behind a wrapper script, an agent is only recognised now that it has said its name.
+        let recognised = Launch { profile: connection.profile(), ..launch.clone() };
+        if recognised.asking_env() == connection.launch.asking_env() {
+            return Ok(connection);
+        }
+        connection.end();
+        let connection = self.find_or_start(&launch, recognised, cwd)?;
+        connection.ready().await?;
+        Ok(connection)
+    }
+
+    fn find_or_start(&self, asked: &Launch, launch: Launch, cwd: &Path) -> Result<Arc<Connection>, AgentError> {
+        let mut slots = self.slots.lock();
+        slots.retain(|slot| slot.alive().is_some());
+        if let Some(connection) =
+            slots.iter().filter(|slot| slot.cwd == cwd && slot.asked == *asked).find_map(Slot::alive)
+        {
+            return Ok(connection);
+        }
+        if !cwd.is_dir() {
+            return Err(AgentError::Refused(format!(
+                "The project folder {} is gone. Put it back to go on.",
+                cwd.display()
+            )));
+        }
+        let log = Arc::<AgentLog>::default();
+        let transport = process::spawn(&self.executable, &launch, cwd, &log)
+            .map_err(|error| AgentError::Refused(format!("{} could not be started: {error}.", launch.title)))?;
+        tracing::info!(model = launch.model, program = ?launch.program, "an agent started");
+        let connection = Arc::new(Connection::start(launch, transport, log, &self.tasks));
+        slots.push(Slot { cwd: cwd.into(), asked: asked.clone(), connection: Arc::downgrade(&connection) });
+        Ok(connection)
+    }
+
+    /// The live processes of this agent in this project. There are two while threads still use one from older settings.
+    pub fn running(&self, model: &str, cwd: &Path) -> Vec<Arc<Connection>> {
+        let slots = self.slots.lock();
+        let matching = slots.iter().filter(|slot| slot.cwd == cwd && slot.asked.model.eq_ignore_ascii_case(model));
+        matching.filter_map(Slot::alive).collect()
+    }
+
+    /// Keeps `work` going through a quit.
+    pub fn finish(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.spawn(work);
+    }
+
+    /// Waits until every process has ended. Threads must have let go of them.
+    pub async fn end_all(&self) {
+        self.tasks.close();
+        if tokio::time::timeout(std::time::Duration::from_secs(2), self.tasks.wait()).await.is_err() {
+            self.slots.lock().iter().filter_map(Slot::alive).for_each(|connection| connection.end());
+            self.tasks.wait().await;
+        }
+    }
+}
+
+impl Slot {
+    fn alive(&self) -> Option<Arc<Connection>> {
+        self.connection.upgrade().filter(|connection| connection.is_alive())
+    }
+}

@@ -1,0 +1,196 @@
+//! Hands what an agent sends to the thread that owns the session, in wire order.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use agent_client_protocol::v1::Responder;
+use agent_client_protocol::{Error, ErrorCode, RequestCancellation};
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+use super::frames::DROPPED;
+use crate::json::Lenient;
+
+const INBOX_SIZE: usize = 1024;
+const MAX_HELD: usize = 1024;
+
+pub(crate) enum Incoming {
+    /// The `update` of a `session/update`.
+    Update(Value),
+    Request(Box<Request>),
+    /// A message was past a limit. The sentence says which.
+    Dropped(String),
+}
+
+pub(crate) struct Request {
+    pub method: String,
+    pub params: Value,
+    pub reply: Reply,
+}
+
+/// The one answer to a request. Dropping it answers with an internal error.
+pub(crate) struct Reply(Responder);
+
+impl Reply {
+    pub fn ok(self, result: impl Serialize) {
+        self.send(serde_json::to_value(result).map_err(Error::into_internal_error));
+    }
+
+    pub fn fail(self, code: ErrorCode, message: impl Into<String>) {
+        self.send(Err(Error::new(code, message)));
+    }
+
+    pub fn unknown_method(self) {
+        tracing::info!(method = self.0.method(), "an agent asked for a method that Tiller does not have");
+        self.send(Err(Error::method_not_found()));
+    }
+
+    /// Fires when the agent withdraws the request.
+    pub fn cancellation(&self) -> RequestCancellation {
+        self.0.cancellation()
+    }
+
+    fn send(self, result: Result<Value, Error>) {
+        if let Err(error) = self.0.respond_with_result(result) {
+            tracing::info!(%error, "the agent was gone before its answer");
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Router {
+    routes: Mutex<Routes>,
+    /// Held while a thread's inbox is full. The reader waits for it, since the SDK's own queues have no bound.
+    pub congestion: tokio::sync::Mutex<()>,
+}
+
+#[derive(Default)]
+struct Routes {
+    /// The only senders there are, so an inbox closes when its route goes.
+    inboxes: HashMap<u64, mpsc::Sender<Incoming>>,
+    sessions: HashMap<String, u64>,
+    /// Inboxes that wait for a session id.
+    unbound: Vec<u64>,
+    /// Updates that came ahead of the `session/new` result that names their session.
+    held: Vec<(String, Incoming)>,
+    last_key: u64,
+    closed: bool,
+}
+
+/// One thread's end of a connection.
+pub(crate) struct Inbox {
+    key: u64,
+    router: Arc<Router>,
+    pub messages: mpsc::Receiver<Incoming>,
+}
+
+impl Inbox {
+    /// Routes `session_id` here from now on, and returns what came for it before.
+    pub fn bind(&self, session_id: &str) -> Vec<Incoming> {
+        let mut routes = self.router.routes.lock();
+        let early = routes.held.extract_if(.., |(id, _)| id == session_id).map(|(_, message)| message).collect();
+        routes.forget(self.key);
+        routes.sessions.insert(session_id.into(), self.key);
+        early
+    }
+
+    /// Waits for a session id again.
+    pub fn unbind(&self) {
+        let mut routes = self.router.routes.lock();
+        routes.sessions.retain(|_, key| *key != self.key);
+        if !routes.unbound.contains(&self.key) {
+            routes.unbound.push(self.key);
+        }
+    }
+}
+
+impl Drop for Inbox {
+    fn drop(&mut self) {
+        let mut routes = self.router.routes.lock();
+        routes.forget(self.key);
+        routes.inboxes.remove(&self.key);
+    }
+}
+
+impl Routes {
+    fn forget(&mut self, key: u64) {
+        self.sessions.retain(|_, each| *each != key);
+        self.unbound.retain(|each| *each != key);
+        if self.unbound.is_empty() {
+            self.held.clear();
+        }
+    }
+
+    fn inbox_of(&self, session_id: &str) -> Option<mpsc::Sender<Incoming>> {
+        self.inboxes.get(self.sessions.get(session_id)?).cloned()
+    }
+}
+
+impl Router {
+    pub fn inbox(self: &Arc<Self>) -> Inbox {
+        let (sender, messages) = mpsc::channel(INBOX_SIZE);
+        let mut routes = self.routes.lock();
+        routes.last_key += 1;
+        let key = routes.last_key;
+        if !routes.closed {
+            routes.inboxes.insert(key, sender);
+            routes.unbound.push(key);
+        }
+        Inbox { key, router: self.clone(), messages }
+    }
+
+    pub fn close(&self) {
+        let mut routes = self.routes.lock();
+        routes.closed = true;
+        routes.inboxes.clear();
+    }
+
+    pub async fn notification(&self, method: &str, mut params: Value) {
+        let message = match method {
+            "session/update" => params.get_mut("update").map(|update| Incoming::Update(update.take())),
+            DROPPED => params.string_at("why").map(Incoming::Dropped),
+            _ => None,
+        };
+        let (Some(message), Some(session_id)) = (message, params.str_at("sessionId")) else { return };
+        let inbox = {
+            let mut routes = self.routes.lock();
+            match routes.inbox_of(session_id) {
+                Some(inbox) => inbox,
+                None if routes.unbound.is_empty() || routes.held.len() >= MAX_HELD => return,
+                None => return routes.held.push((session_id.into(), message)),
+            }
+        };
+        self.deliver(&inbox, message).await;
+    }
+
+    pub async fn request(&self, method: String, params: Value, responder: Responder) {
+        let reply = Reply(responder);
+        if method == DROPPED {
+            reply.fail(ErrorCode::INVALID_REQUEST, params.str_at("why").unwrap_or_default());
+            return self.notification(DROPPED, params).await;
+        }
+        let inbox = {
+            let routes = self.routes.lock();
+            // The agent may wait for the answer before it names the session that it is making.
+            let opening = || routes.inboxes.get(routes.unbound.first()?).cloned();
+            params.str_at("sessionId").and_then(|id| routes.inbox_of(id)).or_else(opening)
+        };
+        match inbox {
+            Some(inbox) => self.deliver(&inbox, Incoming::Request(Box::new(Request { method, params, reply }))).await,
+            None if ["fs/", "session/", "terminal/"].iter().any(|family| method.starts_with(family)) => {
+                reply.fail(ErrorCode::INVALID_PARAMS, "There is no such session.");
+            }
+            None => reply.unknown_method(),
+        }
+    }
+
+    /// A message for a thread that has just let go of its session is dropped, which answers a request.
+    async fn deliver(&self, inbox: &mpsc::Sender<Incoming>, message: Incoming) {
+        if let Err(mpsc::error::TrySendError::Full(message)) = inbox.try_send(message) {
+            let _congested = self.congestion.lock().await;
+            inbox.send(message).await.ok();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Tiller without its window. The window and the command line are two thin clients of [`Tiller`].
+
+mod agents;
+mod api;
+#[cfg(test)]
+mod bindings;
+mod client;
+mod config;
+mod connection;
+mod demo;
+mod error;
+mod helper;
+mod json;
+mod logging;
+mod projects;
+mod review;
+mod store;
+mod thread;
+mod tiller;
+mod transcript;
+
+pub use agents::{AgentList, AgentListing, AgentSource, inherited_environment, set_for_webview};
+pub use config::Home;
+pub use error::{Error, Result};
+pub use helper::run_helper;
+pub use logging::start_logging;
+pub use projects::project_path;
+pub use review::{FileDiff, Section};
+pub use thread::{
+    AgentUpdate, Answer, Change, Decision, OptionKind, Outcome, Subject, ThreadState, ThreadSummary, Turn, check_prompt,
+};
+pub use tiller::{Options, Tiller};
+pub use transcript::{Body, Entry, EntryId, Notice, NoticeLevel, Tool, ToolStatus, to_markdown};
+
+/// Milliseconds since the Unix epoch.
+fn now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+}
+
+/// Short enough to type after `tiller show`, and 48 bits of it are random.
+fn new_id() -> String {
+    uuid::Uuid::new_v4().simple().to_string()[..12].to_owned()
+}
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,125 @@
+//! An `fs/write_text_file`, worked out against the file as it is now.
+
+use super::{FileChange, merge};
+use crate::client::{FileError, Target, TextFile, normalise};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Write {
+    pub target: Target,
+    on_disk: Option<TextFile>,
+    result: TextFile,
+    /// Someone else changed the file since the agent read it, and the result keeps both changes.
+    pub merged: bool,
+}
+
+impl Write {
+    /// `base` is the text that the agent last saw, if we know it.
+    pub fn plan(target: Target, content: &str, base: Option<&str>) -> Result<Self, FileError> {
+        let on_disk = TextFile::read(&target)?;
+        let (current, wanted) = (on_disk.as_ref().map(TextFile::text), normalise(content));
+        let current = current.as_deref().unwrap_or_default();
+        let text = match base.filter(|base| *base != current && wanted != current) {
+            None => wanted.clone(),
+            Some(base) => merge(base, current, &wanted).ok_or_else(|| {
+                FileError::Refused(format!(
+                    "{} was not written: it has changed since it was read, in the same lines. Read it again.",
+                    target.shown
+                ))
+            })?,
+        };
+        let result = match &on_disk {
+            Some(file) if !current.is_empty() => file.with_text(&text),
+            // There is no habit to keep.
+            _ if text == wanted => TextFile::new(content.into()),
+            _ => TextFile::new(text.clone()),
+        };
+        Ok(Self { target, on_disk, result, merged: text != wanted })
+    }
+
+    /// The same write, on top of what the file has become since it was planned.
+    pub fn replan(&self, project: &std::path::Path) -> Result<Self, FileError> {
+        let base = self.on_disk.as_ref().map(TextFile::text).unwrap_or_default();
+        Self::plan(Target::resolve(&self.target.real, project)?, &self.result.text(), Some(&base))
+    }
+
+    pub fn changes_nothing(&self) -> bool {
+        self.on_disk.as_ref() == Some(&self.result)
+    }
+
+    pub fn change(&self) -> FileChange {
+        let before = self.on_disk.as_ref().map(TextFile::text);
+        FileChange { path: self.target.shown.clone(), before, after: self.result.text(), placed: true }
+    }
+
+    pub fn apply(&self) -> Result<(), FileError> {
+        self.result.write(&self.target, self.on_disk.as_ref())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn file(content: impl AsRef<[u8]>) -> (tempfile::TempDir, Target) {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("a"), content).unwrap();
+        let target = Target::resolve("a".as_ref(), &dunce::canonicalize(folder.path()).unwrap()).unwrap();
+        (folder, target)
+    }
+
+    #[test]
+    fn planning_touches_nothing_and_applying_writes() {
+        let (folder, target) = file("a\r\n");
+        let write = Write::plan(target.clone(), "b\n", None).unwrap();
+        assert_eq!(fs::read(&target.real).unwrap(), b"a\r\n");
+        write.apply().unwrap();
+        assert_eq!(fs::read(&target.real).unwrap(), b"b\r\n");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        assert!(Write::plan(target, "b\n", Some("stale")).unwrap().changes_nothing());
+    }
+
+    #[test]
+    fn what_the_user_changed_since_the_read_is_merged_or_the_write_is_refused() {
+        let (_folder, target) = file("a\nb\nc\nmine\n");
+        let write = Write::plan(target.clone(), "A\nb\nc\n", Some("a\nb\nc\n")).unwrap();
+        assert_eq!((write.change().after.as_str(), write.merged), ("A\nb\nc\nmine\n", true));
+        assert!(Write::plan(target, "a\nb\nc\ntheirs\n", Some("a\nb\nc\n")).is_err());
+    }
+
+    #[test]
+    fn a_change_after_planning_is_never_overwritten() {
+        let (_folder, target) = file("a\nb\nc\n");
+        let write = Write::plan(target.clone(), "A\nb\nc\n", None).unwrap();
+        fs::write(&target.real, "a\nb\nc\nmine\n").unwrap();
+        assert_eq!(write.apply(), Err(FileError::Stale));
+        write.replan(target.real.parent().unwrap()).unwrap().apply().unwrap();
+        assert_eq!(fs::read_to_string(&target.real).unwrap(), "A\nb\nc\nmine\n");
+    }
+
+    #[test]
+    fn a_file_in_another_encoding_is_refused_by_name() {
+        for bytes in [&b"\xD6\xD0\xCE\xC4\n"[..], b"caf\xE9\n", b"\xFF\xFEa\0"] {
+            let (_folder, target) = file(bytes);
+            assert!(Write::plan(target, "x", None).unwrap_err().to_string().starts_with("a is not UTF-8"));
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn the_mode_and_a_link_survive_and_a_read_only_file_is_left() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let (_folder, real) = file("a\n");
+        let project = real.real.parent().unwrap();
+        fs::set_permissions(&real.real, fs::Permissions::from_mode(0o755)).unwrap();
+        symlink("a", project.join("link")).unwrap();
+        Write::plan(Target::resolve("link".as_ref(), project).unwrap(), "b\n", None).unwrap().apply().unwrap();
+        assert!(project.join("link").is_symlink());
+        assert_eq!(fs::metadata(&real.real).unwrap().permissions().mode() & 0o777, 0o755);
+
+        fs::set_permissions(&real.real, fs::Permissions::from_mode(0o444)).unwrap();
+        assert!(Write::plan(real.clone(), "c\n", None).unwrap().apply().is_err());
+        assert_eq!(fs::read(&real.real).unwrap(), b"b\n");
+    }
+}

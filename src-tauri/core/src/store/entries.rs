@@ -1,0 +1,73 @@
+use std::ops::Range;
+
+use super::{Db, ThreadKey, json_column};
+use crate::Result;
+use crate::transcript::{Batch, Entry, EntryChange, EntryId, Part};
+
+impl Db<'_> {
+    pub fn entries(&self, thread: ThreadKey, range: Range<EntryId>) -> Result<Vec<Entry>> {
+        let bounds = (thread, range.start, range.end);
+        let mut query =
+            self.0.prepare_cached("SELECT * FROM entries WHERE thread = ?1 AND id >= ?2 AND id < ?3 ORDER BY id")?;
+        let rows = query.query_map(bounds, |row| {
+            Ok(Entry { id: row.get("id")?, at: row.get("at")?, body: json_column(row, "body")? })
+        });
+        let mut entries: Vec<Entry> = rows?.collect::<Result<_, _>>()?;
+
+        let mut query = self.0.prepare_cached(
+            "SELECT entry, text FROM appends WHERE thread = ?1 AND entry >= ?2 AND entry < ?3 ORDER BY entry, rowid",
+        )?;
+        let mut appends = query.query(bounds)?;
+        while let Some(row) = appends.next()? {
+            let index = (row.get::<_, EntryId>(0)? - range.start) as usize;
+            if let Some(text) = entries.get_mut(index).and_then(|entry| entry.body.text_mut()) {
+                text.push_str(&row.get::<_, String>(1)?);
+            }
+        }
+        Ok(entries)
+    }
+
+    pub fn save_batch(&self, thread: ThreadKey, batch: &Batch) -> Result<()> {
+        for change in &batch.changes {
+            match change {
+                EntryChange::Add(entry) => {
+                    let mut insert = self.0.prepare_cached("INSERT INTO entries VALUES (?1, ?2, ?3, ?4)")?;
+                    insert.execute((thread, entry.id, entry.at, serde_json::to_string(&entry.body)?))?;
+                }
+                EntryChange::Append(entry, text) => {
+                    self.0.prepare_cached("INSERT INTO appends VALUES (?1, ?2, ?3)")?.execute((thread, entry, text))?;
+                }
+                EntryChange::Replace(entry) => self.replace_entry(thread, entry)?,
+            }
+        }
+        for ((entry, name), part) in &batch.parts {
+            let mut put = self.0.prepare_cached("INSERT OR REPLACE INTO details VALUES (?1, ?2, ?3, ?4)")?;
+            put.execute((thread, entry, name, serde_json::to_string(part)?))?;
+        }
+        Ok(())
+    }
+
+    fn replace_entry(&self, thread: ThreadKey, entry: &Entry) -> Result<()> {
+        let mut update = self.0.prepare_cached("UPDATE entries SET body = ?3 WHERE thread = ?1 AND id = ?2")?;
+        update.execute((thread, entry.id, serde_json::to_string(&entry.body)?))?;
+        self.0.prepare_cached("DELETE FROM appends WHERE thread = ?1 AND entry = ?2")?.execute((thread, entry.id))?;
+        Ok(())
+    }
+
+    /// Joins appended text to its entries, so that reading them is one row each.
+    pub fn join_appends(&self, thread: ThreadKey) -> Result<()> {
+        let mut query = self.0.prepare_cached("SELECT DISTINCT entry FROM appends WHERE thread = ?1")?;
+        let ids: Vec<EntryId> = query.query_map([thread], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        for id in ids {
+            for entry in self.entries(thread, id..id + 1)? {
+                self.replace_entry(thread, &entry)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn parts(&self, thread: ThreadKey, entry: EntryId) -> Result<Vec<Part>> {
+        let mut query = self.0.prepare_cached("SELECT json FROM details WHERE thread = ?1 AND entry = ?2")?;
+        Ok(query.query_map((thread, entry), |row| json_column(row, "json"))?.collect::<Result<_, _>>()?)
+    }
+}

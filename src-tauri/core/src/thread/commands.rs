@@ -1,0 +1,297 @@
+//! The commands that concern threads. `api.rs` says what each does.
+
+use std::ops::Range;
+
+use futures::FutureExt;
+use serde_json::Value;
+
+use super::live::Handle;
+use super::lock::ThreadLock;
+use super::options::set_request;
+use super::task::{Task, busy_elsewhere};
+use super::turn::Phase;
+use super::{Activity, Answer, OptionValue, Page, SessionInfo, ThreadSnapshot, ThreadSummary};
+use crate::transcript::{Entry, EntryDetail, EntryId, first_line};
+use crate::{Error, Result, Tiller};
+
+const FIRST_PAGE: u32 = 50;
+const MAX_PAGE: u32 = 1000;
+
+impl Tiller {
+    async fn thread(&self, thread_id: &str) -> Result<Handle> {
+        self.live.get(&self.services, thread_id).await
+    }
+
+    pub async fn threads_list(&self) -> Result<Vec<ThreadSummary>> {
+        let (rows, live) = (self.services.store.read(|db| db.threads()).await?, self.live.activities().await);
+        let summaries = rows.iter().map(|row| {
+            let is_locked =
+                || ThreadLock::try_take(&ThreadLock::path(&self.services.home, &row.id)).map(|lock| lock.is_none());
+            Ok(row.summary(match live.get(&row.id) {
+                Some(activity @ (Activity::Working | Activity::Waiting)) => *activity,
+                _ if row.record.open_turn.is_some() && is_locked()? => Activity::Working,
+                _ => Activity::Idle,
+            }))
+        });
+        summaries.collect()
+    }
+
+    pub async fn thread_create(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
+        let cwd = self.project_open(cwd).await?.path;
+        let folder = cwd.clone();
+        let Some(blank) = self.services.store.read(move |db| db.blank_thread(&folder)).await? else {
+            return self.new_thread(cwd, model).await;
+        };
+        if let Some(model) = model {
+            self.thread_set_model(blank.id.clone(), model).await?;
+        }
+        self.thread(&blank.id).await?.change(|task| Ok(task.state().summary)).await
+    }
+
+    /// Unlike `thread_create`, it never hands out a thread that a window may be showing.
+    pub async fn new_thread(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
+        let model = model.map(|model| self.services.agents.canonical(&model)).transpose()?;
+        let cwd = self.project_open(cwd).await?.path;
+        let created = self.services.store.write(move |db| {
+            let model = if model.is_some() { model } else { db.last_model(&cwd)? };
+            db.create_thread(&cwd, model.as_deref())
+        });
+        Ok(created.await?.summary(Activity::Idle))
+    }
+
+    /// The model that a new thread in `cwd` would get.
+    pub async fn last_model(&self, cwd: String) -> Result<Option<String>> {
+        self.services.store.read(move |db| db.last_model(&cwd)).await
+    }
+
+    pub async fn thread_open(&self, thread_id: String) -> Result<ThreadSnapshot> {
+        let snapshot = self.snapshot(&thread_id).await?;
+        // The thread can be read even where this cannot be written.
+        if let Err(error) = self.services.store.write(move |db| db.set_last_thread(&thread_id)).await {
+            tracing::warn!(%error, "the open thread was not recorded");
+        }
+        Ok(snapshot)
+    }
+
+    /// `thread_open` without making it the thread that the window shows next.
+    pub async fn snapshot(&self, thread_id: &str) -> Result<ThreadSnapshot> {
+        self.thread(thread_id).await?.run(|task| task.snapshot().boxed()).await
+    }
+
+    pub async fn thread_page(&self, thread_id: String, from: EntryId, count: u32) -> Result<Page> {
+        let range = from..from.saturating_add(count.min(MAX_PAGE));
+        let page = async move |task: &mut Task| Ok(Page { entries: task.entries(range).await?, seq: task.journal.seq });
+        self.thread(&thread_id).await?.run(|task| page(task).boxed()).await
+    }
+
+    /// Every entry of a thread.
+    pub async fn transcript(&self, thread_id: &str) -> Result<Vec<Entry>> {
+        let all = async |task: &mut Task| {
+            task.catch_up_to_read().await;
+            task.entries(0..EntryId::MAX).await
+        };
+        self.thread(thread_id).await?.run(move |task| all(task).boxed()).await
+    }
+
+    pub async fn entry_detail(&self, thread_id: String, entry_id: EntryId, whole: Option<bool>) -> Result<EntryDetail> {
+        let parts = self.services.store.read(move |db| db.parts(db.thread(&thread_id)?.key, entry_id)).await?;
+        Ok(tokio::task::spawn_blocking(move || EntryDetail::assemble(parts, whole.unwrap_or(false))).await?)
+    }
+
+    pub async fn thread_rename(&self, thread_id: String, title: String) -> Result<()> {
+        let title = first_line(&title, 200);
+        if title.is_empty() {
+            return Err(Error::Usage("A thread's title cannot be empty.".into()));
+        }
+        let rename = async move |task: &mut Task| {
+            let (key, stored) = (task.journal.stored.key, title.clone());
+            task.services.store.write(move |db| db.set_user_title(key, &stored)).await?;
+            task.journal.stored.user_title = Some(title);
+            task.flush().await
+        };
+        self.thread(&thread_id).await?.run(|task| rename(task).boxed()).await
+    }
+
+    pub async fn thread_mark_read(&self, thread_id: String) -> Result<()> {
+        let mark = async |task: &mut Task| {
+            let key = task.journal.stored.key;
+            task.services.store.write(move |db| db.set_unread(key, false)).await?;
+            task.journal.stored.unread = false;
+            task.flush().await
+        };
+        self.thread(&thread_id).await?.run(move |task| mark(task).boxed()).await
+    }
+
+    pub async fn thread_delete(&self, thread_id: String) -> Result<()> {
+        self.thread(&thread_id).await?.run(|task| task.delete().boxed()).await
+    }
+
+    pub async fn thread_set_draft(&self, thread_id: String, text: String) -> Result<()> {
+        let save = async move |task: &mut Task| {
+            let (key, cwd) = (task.journal.stored.key, task.journal.stored.cwd.clone());
+            let saved = task.services.store.write(move |db| {
+                db.set_draft(key, &text)?;
+                Ok(!text.trim().is_empty() && db.was_prompted_in(&cwd)?)
+            });
+            if saved.await? && task.link.is_closed() {
+                task.catch_up().await?;
+                task.warm_up();
+            }
+            Ok(())
+        };
+        self.thread(&thread_id).await?.run(|task| save(task).boxed()).await
+    }
+
+    pub async fn thread_set_model(&self, thread_id: String, model: String) -> Result<()> {
+        let model = self.services.agents.canonical(&model)?;
+        self.thread(&thread_id).await?.change(|task| task.set_model(model)).await
+    }
+
+    pub async fn agent_prompt(&self, thread_id: String, text: String) -> Result<()> {
+        self.thread(&thread_id).await?.run(|task| task.prompt(text, true).boxed()).await
+    }
+
+    /// `agent_prompt` from somewhere other than the composer, whose draft is left alone.
+    pub async fn prompt(&self, thread_id: &str, text: String) -> Result<()> {
+        self.thread(thread_id).await?.run(|task| task.prompt(text, false).boxed()).await
+    }
+
+    pub async fn agent_cancel(&self, thread_id: String) -> Result<()> {
+        let cancel = |task: &mut Task| {
+            if matches!(task.phase, Phase::Elsewhere) {
+                Err(busy_elsewhere())
+            } else {
+                task.stop();
+                Ok(())
+            }
+        };
+        self.thread(&thread_id).await?.change(cancel).await
+    }
+
+    pub async fn agent_retry(&self, thread_id: String) -> Result<()> {
+        self.thread(&thread_id).await?.run(|task| task.retry().boxed()).await
+    }
+
+    pub async fn agent_decide(&self, thread_id: String, decision_id: String, answer: Answer) -> Result<()> {
+        self.thread(&thread_id).await?.change(move |task| task.decide(&decision_id, answer)).await
+    }
+
+    pub async fn agent_set_option(&self, thread_id: String, option_id: String, value: OptionValue) -> Result<()> {
+        let (thread, id, wanted) = (self.thread(&thread_id).await?, option_id.clone(), value.clone());
+        // The task goes on with other things while the agent answers.
+        let asked = thread.change(move |task| {
+            if !task.journal.session.options.iter().any(|option| option.id == id && option.accepts(&wanted)) {
+                return Err(Error::Usage("The agent does not offer that option or value.".into()));
+            }
+            Ok(task.link.session().map(|session| session.connection.request(set_request(&session.id, &id, &wanted))))
+        });
+        let result = match asked.await? {
+            Some(answer) => answer.await.map_err(|error| Error::Failed(error.notice("The agent").text))?,
+            None => Value::Null,
+        };
+        thread
+            .change(move |task| {
+                let _: () = task.keep_choice(option_id, value, &result);
+                Ok(())
+            })
+            .await
+    }
+
+    pub async fn agent_restart(&self, thread_id: String) -> Result<()> {
+        self.agent_processes(&thread_id).await?.iter().for_each(|connection| connection.end());
+        Ok(())
+    }
+
+    pub async fn agent_restore(&self, thread_id: String) -> Result<()> {
+        self.thread(&thread_id).await?.change(Task::recover_session).await
+    }
+
+    pub async fn agent_stderr(&self, thread_id: String) -> Result<String> {
+        Ok(self.agent_processes(&thread_id).await?.last().map(|connection| connection.log.tail()).unwrap_or_default())
+    }
+
+    async fn agent_processes(&self, thread_id: &str) -> Result<Vec<std::sync::Arc<crate::connection::Connection>>> {
+        let thread_id = thread_id.to_owned();
+        let row = self.services.store.read(move |db| db.thread(&thread_id)).await?;
+        Ok(self.services.pool.running(&row.record.model.unwrap_or_default(), row.cwd.as_ref()))
+    }
+
+    pub async fn queue_edit(&self, thread_id: String, message_id: String, text: String) -> Result<()> {
+        self.thread(&thread_id).await?.change(move |task| task.edit_queued(&message_id, Some(text))).await
+    }
+
+    pub async fn queue_remove(&self, thread_id: String, message_id: String) -> Result<()> {
+        self.thread(&thread_id).await?.change(move |task| task.edit_queued(&message_id, None)).await
+    }
+
+    pub async fn queue_send(&self, thread_id: String) -> Result<()> {
+        self.thread(&thread_id).await?.change(Task::stop_and_send).await
+    }
+}
+
+impl Task {
+    /// As stored, which is as shown up to the journal's `seq`.
+    pub async fn entries(&mut self, range: Range<EntryId>) -> Result<Vec<Entry>> {
+        let (key, end) = (self.journal.stored.key, range.end.min(self.journal.stored.total));
+        self.services.store.read(move |db| db.entries(key, range.start..end)).await
+    }
+
+    async fn snapshot(&mut self) -> Result<ThreadSnapshot> {
+        if self.link.is_closed() {
+            self.recognise_agent();
+        }
+        self.catch_up_to_read().await;
+        let (key, total) = (self.journal.stored.key, self.journal.stored.total);
+        Ok(ThreadSnapshot {
+            entries: self.entries(total.saturating_sub(FIRST_PAGE)..total).await?,
+            draft: self.services.store.read(move |db| db.draft(key)).await?,
+            state: self.journal.shown_state.clone().unwrap_or_else(|| self.state()),
+            session: self.journal.shown_session.clone(),
+            seq: self.journal.seq,
+            total,
+        })
+    }
+
+    fn set_model(&mut self, model: String) -> Result<()> {
+        if self.journal.record.model.as_ref() == Some(&model) {
+            return Ok(());
+        }
+        if !matches!(self.phase, Phase::Idle(_)) {
+            return Err(Error::Usage("Stop the running turn before you change the agent.".into()));
+        }
+        self.release_session();
+        self.link.forget_failures();
+        self.journal.session = SessionInfo::default();
+        let record = &mut self.journal.record;
+        (record.model, record.memory.lost_binding, record.memory.always_allow_edits) = (Some(model), None, false);
+        record.memory.choices.clear();
+        self.recognise_agent();
+        Ok(())
+    }
+
+    fn keep_choice(&mut self, option_id: String, value: OptionValue, result: &Value) {
+        self.journal.session.option_was_set(&option_id, &value, result);
+        let memory = &mut self.journal.record.memory;
+        // A mode says anew whether edits wait.
+        if self.journal.session.options.iter().any(|option| option.id == option_id && option.mode().is_some()) {
+            memory.always_allow_edits = false;
+        }
+        memory.choices.insert(option_id, value);
+    }
+
+    async fn delete(&mut self) -> Result<()> {
+        let (key, lock_path) = (self.journal.stored.key, self.journal.lock_path());
+        let _lock = match self.journal.lock {
+            Some(_) => None,
+            None => Some(ThreadLock::take(&lock_path).await?.ok_or_else(busy_elsewhere)?),
+        };
+        self.services.store.write(move |db| db.delete_thread(key)).await?;
+        self.ended = true;
+        self.cancel_at_agent();
+        self.close_session();
+        if let Err(error) = std::fs::remove_file(&lock_path) {
+            tracing::warn!(%error, "a deleted thread's lock file was left");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! Questions for the user. Each holds an agent's request, which is answered exactly once.
+
+use agent_client_protocol::ErrorCode;
+use tokio::task::AbortHandle;
+
+use super::files::{Read, WriteRequest};
+use super::permission::{self, Permission};
+use super::task::Task;
+use super::{Answer, Decision, DecisionOption, OptionKind};
+use crate::connection::Reply;
+use crate::transcript::{EntryId, ToolStatus, Verdict, VerdictOutcome};
+use crate::{Error, Result};
+
+/// Real agents have a handful open at once.
+const MAX_PENDING: usize = 200;
+
+pub(super) struct Pending {
+    pub decision: Decision,
+    question: Question,
+    reply: Reply,
+    withdrawal: AbortHandle,
+}
+
+pub(super) enum Question {
+    Permission(Permission),
+    Read(Read),
+    Write(Box<WriteRequest>),
+}
+
+/// What the user said.
+pub(super) struct Choice {
+    /// `None` for a refusal where the agent offered no way to refuse.
+    pub option: Option<DecisionOption>,
+    pub reason: Option<String>,
+}
+
+impl Choice {
+    pub fn kind(&self) -> OptionKind {
+        self.option.as_ref().map_or(OptionKind::RejectOnce, |option| option.kind)
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let rejects = matches!(self.kind(), OptionKind::RejectOnce | OptionKind::RejectAlways);
+        Verdict {
+            outcome: if rejects { VerdictOutcome::Rejected } else { VerdictOutcome::Allowed },
+            label: self.option.as_ref().map_or("Declined", |option| &option.name).into(),
+            reason: self.reason.clone(),
+        }
+    }
+}
+
+impl Task {
+    pub fn ask(&mut self, decision: Decision, question: Question, reply: Reply) {
+        if self.phase.is_ending() || self.link.is_closed() || self.pending.len() >= MAX_PENDING {
+            return self.withdraw(decision.entry_id, &question, reply);
+        }
+        let (cancellation, id) = (reply.cancellation(), decision.id.clone());
+        let withdrawal = self.wait(async move { cancellation.cancelled().await }, move |task, ()| {
+            if let Some(pending) = task.take_pending(&id) {
+                task.withdraw(pending.decision.entry_id, &pending.question, pending.reply);
+            }
+        });
+        self.set_verdict(decision.entry_id, None);
+        self.pending.push(Pending { decision, question, reply, withdrawal });
+    }
+
+    pub fn decide(&mut self, id: &str, answer: Answer) -> Result<()> {
+        let gone = || Error::Usage("That question is no longer open.".into());
+        let options = &self.pending.iter().find(|pending| pending.decision.id == id).ok_or_else(gone)?.decision.options;
+        let option = match &answer.option_id {
+            Some(chosen) => Some(
+                options
+                    .iter()
+                    .find(|option| option.id == *chosen)
+                    .ok_or_else(|| Error::Usage(format!("\"{chosen}\" is not one of this question's options.")))?,
+            ),
+            None => options.iter().find(|option| option.kind == OptionKind::RejectOnce),
+        };
+        let mut choice = Choice { option: option.cloned(), reason: None };
+        if !choice.kind().allows() {
+            choice.reason = answer.reason.filter(|reason| !reason.trim().is_empty());
+            if let Some(turn) = self.phase.turn() {
+                turn.had_rejection = true;
+            }
+        }
+        let Pending { decision, question, reply, .. } = self.take_pending(id).ok_or_else(gone)?;
+        self.set_verdict(decision.entry_id, Some(choice.verdict()));
+        match question {
+            Question::Permission(permission) => self.answer_permission(permission, choice, reply),
+            Question::Read(read) => self.answer_read(decision.entry_id, read, choice, reply),
+            Question::Write(write) => self.answer_write(*write, choice, reply),
+        }
+        Ok(())
+    }
+
+    pub fn withdraw_all(&mut self) {
+        for pending in std::mem::take(&mut self.pending) {
+            pending.withdrawal.abort();
+            self.withdraw(pending.decision.entry_id, &pending.question, pending.reply);
+        }
+    }
+
+    fn take_pending(&mut self, id: &str) -> Option<Pending> {
+        let pending = self.pending.remove(self.pending.iter().position(|pending| pending.decision.id == id)?);
+        pending.withdrawal.abort();
+        Some(pending)
+    }
+
+    pub fn withdraw(&mut self, entry: EntryId, question: &Question, reply: Reply) {
+        let verdict = Verdict { outcome: VerdictOutcome::Withdrawn, label: "Not answered".into(), reason: None };
+        self.set_verdict(entry, Some(verdict));
+        if matches!(question, Question::Permission(_)) {
+            return permission::respond(reply, None);
+        }
+        self.set_status(entry, ToolStatus::Stopped);
+        reply.fail(ErrorCode::REQUEST_CANCELLED, "The request was cancelled before the user answered.");
+    }
+
+    pub fn set_verdict(&mut self, entry: EntryId, verdict: Option<Verdict>) {
+        self.fold.calls.change(entry, &mut self.journal.batch, |call, _| call.tool.verdict = verdict);
+    }
+
+    pub fn set_status(&mut self, entry: EntryId, status: ToolStatus) {
+        self.fold.calls.change(entry, &mut self.journal.batch, |call, _| call.tool.status = status);
+    }
+
+    pub fn allow_unasked(&mut self, entry: EntryId) {
+        let label = "Edits go straight through".into();
+        self.set_verdict(entry, Some(Verdict { outcome: VerdictOutcome::Allowed, label, reason: None }));
+    }
+}

@@ -1,0 +1,88 @@
+//! The threads that have a task, and how to have that task do something.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use tokio::sync::{Mutex, mpsc, oneshot, watch};
+
+use super::Activity;
+use super::task::Task;
+use crate::tiller::Services;
+use crate::{Error, Result};
+
+pub(super) type Command = Box<dyn for<'a> FnOnce(&'a mut Task) -> BoxFuture<'a, ()> + Send>;
+
+#[derive(Default)]
+pub(crate) struct LiveThreads(Mutex<HashMap<String, Handle>>);
+
+/// Unbounded, since commands come at a person's pace and their callers wait.
+#[derive(Clone)]
+pub(super) struct Handle {
+    commands: mpsc::UnboundedSender<Command>,
+    activity: watch::Receiver<Activity>,
+}
+
+impl LiveThreads {
+    pub(super) async fn get(&self, services: &Arc<Services>, thread_id: &str) -> Result<Handle> {
+        let mut live = self.0.lock().await;
+        if let Some(handle) = live.get(thread_id).filter(|handle| !handle.commands.is_closed()) {
+            return Ok(handle.clone());
+        }
+        live.retain(|_, handle| !handle.commands.is_closed());
+        let ((commands, mailbox), (report, activity)) = (mpsc::unbounded_channel(), watch::channel(Activity::Idle));
+        let handle = Handle { commands, activity };
+        tokio::spawn(Task::load(services.clone(), thread_id.into(), handle.clone(), report).await?.run(mailbox));
+        live.insert(thread_id.into(), handle.clone());
+        Ok(handle)
+    }
+
+    pub(super) async fn activities(&self) -> HashMap<String, Activity> {
+        self.0.lock().await.iter().map(|(id, handle)| (id.clone(), *handle.activity.borrow())).collect()
+    }
+
+    pub async fn quit(&self) {
+        let handles: Vec<_> = self.0.lock().await.drain().map(|(_, handle)| handle).collect();
+        let live = handles.iter().filter(|handle| !handle.commands.is_closed());
+        for result in futures::future::join_all(live.map(|handle| handle.run(|task| task.quit().boxed()))).await {
+            if let Err(error) = result {
+                tracing::error!(%error, "a thread did not close cleanly");
+            }
+        }
+    }
+}
+
+impl Handle {
+    /// Runs `work` in the thread's task.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl for<'a> FnOnce(&'a mut Task) -> BoxFuture<'a, Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        let (answer, answered) = oneshot::channel();
+        let command: Command = Box::new(|task| async move { drop(answer.send(work(task).await)) }.boxed());
+        let closed = || Error::Failed("This thread has been closed.".into());
+        self.commands.send(command).map_err(|_| closed())?;
+        answered.await.map_err(|_| closed())?
+    }
+
+    /// Runs `change` on the thread as it is stored now, and returns once the result is stored.
+    pub async fn change<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut Task) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let work = async move |task: &mut Task| {
+            task.catch_up().await?;
+            let value = change(task)?;
+            task.flush().await?;
+            Ok(value)
+        };
+        self.run(|task| work(task).boxed()).await
+    }
+
+    /// Hands `work` to the task without waiting. If the task has ended, the work is dropped.
+    pub fn post(&self, work: impl FnOnce(&mut Task) + Send + 'static) {
+        let command: Command = Box::new(|task| async move { work(task) }.boxed());
+        self.commands.send(command).ok();
+    }
+}

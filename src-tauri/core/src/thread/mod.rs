@@ -1,0 +1,23 @@
+//! One task for each live thread owns its state. The files here each add one concern to that [`task::Task`].
+
+mod commands;
+mod decisions;
+mod digest;
+mod files;
+mod journal;
+mod live;
+mod lock;
+mod opening;
+mod options;
+mod permission;
+mod queue;
+mod replay;
+mod session;
+mod task;
+mod turn;
+mod updates;
+mod view;
+
+pub(crate) use live::LiveThreads;
+pub use queue::check_prompt;
+pub use view::*;

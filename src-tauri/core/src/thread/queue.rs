@@ -1,0 +1,73 @@
+//! Prompts: at once if the thread is free, else queued behind the running turn.
+
+use super::QueuedMessage;
+use super::task::Task;
+use super::turn::Phase;
+use crate::{Error, Result};
+
+const MAX_PROMPT_BYTES: usize = 8 << 20;
+
+impl Task {
+    pub async fn prompt(&mut self, text: String, clear_draft: bool) -> Result<()> {
+        check_prompt(&text)?;
+        if self.phase.is_ours() {
+            self.enqueue(text);
+        } else {
+            self.take_the_wheel().await?;
+            self.begin_turn(text);
+        }
+        self.journal.also.clear_draft = clear_draft;
+        self.flush().await
+    }
+
+    pub fn enqueue(&mut self, text: String) {
+        self.journal.record.queue.push(QueuedMessage { id: crate::new_id(), text });
+        self.queue_is_due = true;
+    }
+
+    pub async fn send_queue(&mut self) -> Result<()> {
+        if self.journal.record.queue.is_empty() {
+            return Ok(());
+        }
+        self.take_the_wheel().await?;
+        let texts: Vec<_> = self.journal.record.queue.drain(..).map(|message| message.text).collect();
+        if !texts.is_empty() {
+            self.begin_turn(texts.join("\n\n"));
+        }
+        self.flush().await
+    }
+
+    pub fn stop_and_send(&mut self) -> Result<()> {
+        if matches!(self.phase, Phase::Elsewhere) {
+            return Err(super::task::busy_elsewhere());
+        }
+        if !self.journal.record.queue.is_empty() {
+            self.stop();
+            self.queue_is_due = true;
+        }
+        Ok(())
+    }
+
+    /// `None` removes the message.
+    pub fn edit_queued(&mut self, id: &str, text: Option<String>) -> Result<()> {
+        let queue = &mut self.journal.record.queue;
+        let index = queue.iter().position(|message| message.id == id);
+        let index = index.ok_or_else(|| Error::Usage("That message has been sent already.".into()))?;
+        match text {
+            Some(text) => queue[index].text = check_prompt(&text).map(|()| text)?,
+            None => drop(queue.remove(index)),
+        }
+        Ok(())
+    }
+}
+
+pub fn check_prompt(text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        return Err(Error::Usage("The message is empty.".into()));
+    }
+    if text.len() > MAX_PROMPT_BYTES {
+        let limit = MAX_PROMPT_BYTES >> 20;
+        return Err(Error::Usage(format!("The message is over {limit} MiB. Put it in a file and name the file.")));
+    }
+    Ok(())
+}

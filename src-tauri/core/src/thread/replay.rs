@@ -1,0 +1,41 @@
+//! Some agents replay a loaded session so late that our next prompt is already out.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::json::Lenient;
+use crate::transcript::{Body, Entry, chunk_text};
+
+/// Holds back updates that repeat stored entries, until the first that does not.
+pub(super) struct LateReplay {
+    texts: HashSet<String>,
+    call_ids: HashSet<String>,
+    /// The last message held back. If nothing follows, it was the reply, which happened to repeat an earlier one.
+    pub held: Option<Value>,
+}
+
+impl LateReplay {
+    pub fn of(entries: Vec<Entry>) -> Self {
+        let mut replay = Self { texts: HashSet::new(), call_ids: HashSet::new(), held: None };
+        for entry in entries {
+            match entry.body {
+                Body::Agent { text, .. } | Body::Thought { text } => replay.texts.insert(text.trim().into()),
+                Body::Tool(tool) => replay.call_ids.insert(tool.call_id),
+                _ => continue,
+            };
+        }
+        replay
+    }
+
+    pub fn holds_back(&mut self, update: &Value) -> bool {
+        if let Some(id) = update.str_at("toolCallId") {
+            return self.call_ids.contains(id) && update.str_at("status") != Some("pending");
+        }
+        let repeats = chunk_text(update).is_some_and(|text| self.texts.remove(text.trim()));
+        if repeats {
+            self.held = Some(update.clone());
+        }
+        repeats
+    }
+}

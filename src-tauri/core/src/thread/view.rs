@@ -1,0 +1,254 @@
+//! What the window and the command line see of a thread.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::transcript::{Entry, EntryId};
+
+/// The payload of the `agent-update` event. It is emitted only after it is stored.
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentUpdate {
+    pub thread_id: String,
+    /// One more than the thread's previous batch. After a gap, open the thread again.
+    pub seq: u64,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Change {
+    Add { entry: Entry },
+    Append { entry_id: EntryId, text: String },
+    Replace { entry: Entry },
+    State { state: Box<ThreadState> },
+    Session { session: SessionInfo },
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadSnapshot {
+    /// The last batch that this snapshot includes.
+    pub seq: u64,
+    pub state: ThreadState,
+    pub session: SessionInfo,
+    pub draft: String,
+    /// How many entries the thread has; `entries` are its last ones.
+    pub total: u32,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Page {
+    /// The last batch that this page includes.
+    pub seq: u64,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadSummary {
+    pub id: String,
+    /// Empty until the first prompt or a rename.
+    pub title: String,
+    /// The dropdown value, such as `acp:gemini`. Null until one is chosen.
+    pub model: Option<String>,
+    pub cwd: String,
+    pub created_at: i64,
+    pub updated_at: i64,
+    pub activity: Activity,
+    /// A turn has ended since `thread_mark_read`.
+    pub unread: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Activity {
+    Idle,
+    Working,
+    /// A decision is open.
+    Waiting,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadState {
+    pub summary: ThreadSummary,
+    pub turn: Turn,
+    pub queue: Vec<QueuedMessage>,
+    /// Oldest first.
+    pub decisions: Vec<Decision>,
+    pub edits: EditApproval,
+    /// The last turn failed or was interrupted, and `agent_retry` would send its prompt again.
+    pub can_retry: bool,
+    /// A session could not be restored earlier, and `agent_restore` would try again.
+    pub can_restore: bool,
+    /// Why the thread could not be stored, and so was stopped. It is the one message that is not an entry.
+    pub unsaved: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "phase", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Turn {
+    /// `outcome` is how the last turn that this process drove ended.
+    Idle {
+        outcome: Option<Outcome>,
+    },
+    /// The prompt waits for the agent to start or to restore its session.
+    Starting {
+        since: i64,
+    },
+    Running {
+        since: i64,
+    },
+    /// `session/cancel` is out and the agent has not yet ended the turn.
+    Stopping {
+        since: i64,
+    },
+    /// Another Tiller process is driving a turn.
+    Elsewhere,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Outcome {
+    Ended { stop_reason: String },
+    Failed { message: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct QueuedMessage {
+    pub id: String,
+    pub text: String,
+}
+
+/// Whether the agent's edits wait for the user.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum EditApproval {
+    Asks,
+    Direct,
+    /// Tiller does not know this agent, or the mode it is in.
+    Unknown,
+}
+
+/// A question that an agent's request waits on.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Decision {
+    pub id: String,
+    /// The tool entry that shows the diff or the command.
+    pub entry_id: EntryId,
+    pub subject: Subject,
+    /// Such as "Wants to change src/main.rs".
+    pub title: String,
+    /// Something to know before answering, such as that the file changed while the card was open.
+    pub warning: Option<String>,
+    /// It reads or writes a file outside the project.
+    pub outside: bool,
+    /// In the order the agent gave them.
+    pub options: Vec<DecisionOption>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Subject {
+    Edit,
+    Read,
+    Command,
+    Other,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct DecisionOption {
+    pub id: String,
+    pub name: String,
+    pub kind: OptionKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum OptionKind {
+    AllowOnce,
+    AllowAlways,
+    RejectOnce,
+    RejectAlways,
+    /// A kind newer than Tiller. Choosing it grants nothing on our side.
+    #[serde(other)]
+    Other,
+}
+
+impl OptionKind {
+    pub fn allows(self) -> bool {
+        matches!(self, Self::AllowOnce | Self::AllowAlways)
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+#[ts(optional_fields)]
+pub struct Answer {
+    /// Without one the request is declined: by its `reject_once` option, else as cancelled.
+    pub option_id: Option<String>,
+    /// Why it is rejected. The agent is told.
+    pub reason: Option<String>,
+}
+
+/// What the agent last offered for this thread. It is stored, so it shows with no agent running.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct SessionInfo {
+    pub options: Vec<SessionOption>,
+    pub commands: Vec<SlashCommand>,
+    pub usage: Option<Usage>,
+}
+
+/// A mode, a model or another setting of the agent's.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionOption {
+    pub id: String,
+    pub name: String,
+    pub description: Option<String>,
+    /// `mode`, `model`, `model_config`, `thought_level`, or one of the agent's own.
+    pub category: Option<String>,
+    pub value: OptionValue,
+    /// Empty for a switch.
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(untagged)]
+pub enum OptionValue {
+    Switch(bool),
+    Choice(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Choice {
+    pub value: String,
+    pub name: String,
+    pub description: Option<String>,
+    pub group: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct SlashCommand {
+    pub name: String,
+    pub description: String,
+    pub hint: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Usage {
+    /// Tokens in the context, out of `size`.
+    pub used: u64,
+    pub size: u64,
+    pub cost: Option<Cost>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Cost {
+    pub amount: f64,
+    pub currency: String,
+}

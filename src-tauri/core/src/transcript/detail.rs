@@ -1,0 +1,50 @@
+//! The large parts of entries: how they are stored, and how they become an [`EntryDetail`].
+
+use serde::{Deserialize, Serialize};
+
+use super::{Block, EntryDetail, Field};
+use crate::review::FileChange;
+
+const PREVIEW_BYTES: usize = 64 << 10;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Part {
+    Input(Vec<Field>),
+    Output(Vec<Block>),
+    Changes(Vec<FileChange>),
+}
+
+impl Part {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Input(_) => "input",
+            Self::Output(_) => "output",
+            Self::Changes(_) => "changes",
+        }
+    }
+}
+
+impl EntryDetail {
+    pub(crate) fn assemble(parts: Vec<Part>, whole: bool) -> Self {
+        let mut detail = Self::default();
+        for part in parts {
+            match part {
+                Part::Input(fields) => detail.input = fields,
+                Part::Output(blocks) => detail.output = blocks,
+                Part::Changes(changes) => detail.diffs = changes.iter().map(FileChange::diff).collect(),
+            }
+        }
+        let outputs = detail.output.iter_mut().filter_map(|block| match block {
+            Block::Text { text } | Block::Resource { text: Some(text), .. } => Some(text),
+            _ => None,
+        });
+        for text in detail.input.iter_mut().map(|field| &mut field.value).chain(outputs) {
+            if !whole && text.len() > PREVIEW_BYTES {
+                text.truncate(text.floor_char_boundary(PREVIEW_BYTES));
+                detail.truncated = true;
+            }
+        }
+        detail
+    }
+}

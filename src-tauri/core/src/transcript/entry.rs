@@ -1,0 +1,233 @@
+//! What a transcript is made of. These types are stored, and printed by `tiller show --json`.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::review::FileDiff;
+
+/// An entry's position in its thread, counted from 0 with no gaps.
+pub type EntryId = u32;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Entry {
+    pub id: EntryId,
+    /// Milliseconds since the Unix epoch.
+    pub at: i64,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Body {
+    User {
+        text: String,
+    },
+    Agent {
+        text: String,
+        /// The dropdown value of whoever wrote it, such as `acp:gemini`.
+        model: String,
+    },
+    Thought {
+        text: String,
+    },
+    /// An image, sound, link or resource in a reply. The content is the entry's detail.
+    Media {
+        name: String,
+    },
+    Tool(Tool),
+    Plan {
+        items: Vec<PlanItem>,
+    },
+    Notice(Notice),
+}
+
+impl Body {
+    /// The text that later chunks are appended to.
+    pub fn text_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::User { text, .. } | Self::Agent { text, .. } | Self::Thought { text } => Some(text),
+            Self::Notice(notice) => Some(&mut notice.text),
+            Self::Media { .. } | Self::Tool(_) | Self::Plan { .. } => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Tool {
+    pub call_id: String,
+    pub tool_kind: ToolKind,
+    /// One line for a person, such as "Read src/main.rs".
+    pub label: String,
+    pub status: ToolStatus,
+    /// The whole command line, for a call that runs one.
+    pub command: Option<String>,
+    /// Paths are relative to the project when they are inside it.
+    pub locations: Vec<Location>,
+    /// The files it changes. Their diffs are in the entry's detail.
+    pub files: Vec<FileStat>,
+    /// How its latest request for approval ended.
+    pub verdict: Option<Verdict>,
+    /// Grows whenever the entry's detail changes; 0 means that it has none.
+    pub revision: u32,
+}
+
+impl Tool {
+    pub(crate) fn creates_files(&self) -> bool {
+        !self.files.is_empty() && self.files.iter().all(|file| file.created)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolKind {
+    Read,
+    Edit,
+    Delete,
+    Move,
+    Search,
+    Execute,
+    Think,
+    Fetch,
+    SwitchMode,
+    #[default]
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolStatus {
+    #[default]
+    Pending,
+    InProgress,
+    Completed,
+    Failed,
+    /// The turn ended while the call was still open.
+    Stopped,
+}
+
+impl ToolStatus {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Pending | Self::InProgress)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Location {
+    pub path: String,
+    pub line: Option<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct FileStat {
+    pub path: String,
+    pub added: u32,
+    pub removed: u32,
+    pub created: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Verdict {
+    pub outcome: VerdictOutcome,
+    /// The option's name, or why nobody was asked.
+    pub label: String,
+    /// What the user gave as the reason for a rejection.
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum VerdictOutcome {
+    Allowed,
+    Rejected,
+    /// Nobody answered: the turn was stopped, or the agent withdrew the request.
+    Withdrawn,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct PlanItem {
+    pub text: String,
+    pub status: PlanStatus,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanStatus {
+    #[default]
+    Pending,
+    InProgress,
+    Completed,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Notice {
+    pub level: NoticeLevel,
+    pub text: String,
+    /// Plain text that backs the notice up, such as the agent's last stderr.
+    pub detail: Option<String>,
+}
+
+impl Notice {
+    pub(crate) fn new(level: NoticeLevel, text: impl Into<String>) -> Self {
+        Self { level, text: text.into(), detail: None }
+    }
+
+    pub(crate) fn with_detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: Some(detail.into()).filter(|detail| !detail.trim().is_empty()), ..self }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum NoticeLevel {
+    #[default]
+    Info,
+    Warning,
+    Error,
+}
+
+/// The large parts of an entry, loaded on demand.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct EntryDetail {
+    pub input: Vec<Field>,
+    pub output: Vec<Block>,
+    pub diffs: Vec<FileDiff>,
+    /// Long text was cut. Ask again with `whole` for all of it.
+    pub truncated: bool,
+}
+
+/// One argument of a tool call.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Field {
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Block {
+    Text {
+        text: String,
+    },
+    /// `data` is base64.
+    Image {
+        mime_type: String,
+        data: String,
+    },
+    Audio {
+        mime_type: String,
+        data: String,
+    },
+    Link {
+        uri: String,
+        name: String,
+    },
+    /// `text` is null for a binary resource.
+    Resource {
+        uri: String,
+        text: Option<String>,
+    },
+}

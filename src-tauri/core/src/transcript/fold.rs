@@ -1,0 +1,126 @@
+//! From `session/update` to changes of entries. No I/O happens here.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::tool_calls::ToolCalls;
+use super::{Batch, Block, Body, Entry, EntryId, Notice, NoticeLevel, Part, PlanItem, chunk_text, first_line};
+use crate::json::Lenient;
+
+/// An agent that invents kinds without end gets no more notices than this.
+const MAX_UNKNOWN_KINDS: usize = 20;
+
+#[derive(Debug)]
+pub(crate) struct Fold {
+    pub calls: ToolCalls,
+    /// Who is writing.
+    pub model: String,
+    message: Option<Message>,
+    /// The previous turn's last message, whose end may still be on its way.
+    earlier_message: Option<Message>,
+    /// White space that would start a message. It waits for words, so that no entry is blank.
+    indent: String,
+    /// This turn's plans and compactions, which later updates replace. The value is the entry's id and time.
+    replaceable: HashMap<String, (EntryId, i64)>,
+    unknown_kinds: HashSet<String>,
+}
+
+#[derive(Debug)]
+struct Message {
+    entry: EntryId,
+    is_thought: bool,
+    id: Option<String>,
+}
+
+impl Fold {
+    pub fn new(project: PathBuf) -> Self {
+        Self {
+            calls: ToolCalls::new(project),
+            model: String::new(),
+            message: None,
+            earlier_message: None,
+            indent: String::new(),
+            replaceable: HashMap::new(),
+            unknown_kinds: HashSet::new(),
+        }
+    }
+
+    pub fn begin_turn(&mut self) {
+        self.earlier_message = self.message.take();
+        self.indent.clear();
+        self.replaceable.clear();
+    }
+
+    /// Returns the entry of the tool call that the update was about, if any.
+    pub fn apply(&mut self, update: &Value, batch: &mut Batch) -> Option<EntryId> {
+        match update.str_at("sessionUpdate").unwrap_or("(unnamed)") {
+            "agent_message_chunk" => self.chunk(update, false, batch),
+            "agent_thought_chunk" => self.chunk(update, true, batch),
+            // An echo: the prompt is in the transcript already, as the user typed it.
+            "user_message_chunk" => {}
+            "tool_call" => return Some(self.calls.mention(update, true, batch)),
+            "tool_call_update" => return Some(self.calls.mention(update, false, batch)),
+            "plan" => self.put("plan".into(), plan(update), batch),
+            "notice" => batch.notice(notice(update)),
+            kind => self.unknown(kind, update, batch),
+        }
+        None
+    }
+
+    fn chunk(&mut self, update: &Value, is_thought: bool, batch: &mut Batch) {
+        let Some(text) = chunk_text(update) else {
+            if let Some(content) = update.get("content").filter(|content| !content.is_null()) {
+                let block = Block::from_wire(content);
+                let id = batch.add(Body::Media { name: first_line(block.name(), 200) });
+                batch.set_part(id, Part::Output(vec![block]));
+            }
+            return;
+        };
+        if text.is_empty() {
+            return;
+        }
+        let id = update.str_at("messageId");
+        let is_same = |message: &&Message| message.is_thought == is_thought && message.id.as_deref() == id;
+        let open = self.message.as_ref().filter(is_same).filter(|message| message.entry + 1 == batch.total);
+        let earlier = self.earlier_message.as_ref().filter(is_same).filter(|_| id.is_some());
+        if let Some(message) = open.or(earlier) {
+            return batch.append(message.entry, text);
+        }
+        self.indent.push_str(text);
+        if text.trim().is_empty() {
+            return;
+        }
+        let text = std::mem::take(&mut self.indent);
+        let body = if is_thought { Body::Thought { text } } else { Body::Agent { text, model: self.model.clone() } };
+        self.message = Some(Message { entry: batch.add(body), is_thought, id: id.map(str::to_owned) });
+    }
+
+    fn put(&mut self, key: String, body: Body, batch: &mut Batch) {
+        if let Some(&(id, at)) = self.replaceable.get(&key) {
+            return batch.replace(Entry { id, at, body });
+        }
+        let at = crate::now();
+        self.replaceable.insert(key, (batch.add_at(at, body), at));
+    }
+
+    fn unknown(&mut self, kind: &str, update: &Value, batch: &mut Batch) {
+        if self.unknown_kinds.len() < MAX_UNKNOWN_KINDS && self.unknown_kinds.insert(kind.into()) {
+            let text = format!("The agent sent an update that Tiller does not know: {}.", first_line(kind, 80));
+            batch.notice(Notice::new(NoticeLevel::Info, text).with_detail(first_line(&update.to_string(), 4000)));
+        }
+    }
+}
+
+fn plan(plan: &Value) -> Body {
+    let items = plan.items_at("entries").iter().filter_map(|item| {
+        Some(PlanItem { text: item.string_at("content")?, status: item.parse_at("status").unwrap_or_default() })
+    });
+    Body::Plan { items: items.collect() }
+}
+
+fn notice(update: &Value) -> Notice {
+    Notice::new(update.parse_at("severity").unwrap_or_default(), update.str_at("title").unwrap_or("Notice"))
+        .with_detail(update.str_at("description").unwrap_or_default())
+}

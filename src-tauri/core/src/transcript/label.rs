@@ -1,0 +1,62 @@
+//! One line for a tool call. Agents' own titles range from "write" to a line of JSON.
+
+use std::path::Path;
+
+use super::{Call, ToolKind};
+
+const MAX_CHARACTERS: usize = 200;
+
+/// The first line that has text, cut to `limit` characters, with an ellipsis where more follows.
+pub(crate) fn first_line(text: &str, limit: usize) -> String {
+    let text = text.trim();
+    let line: String = text.lines().next().unwrap_or_default().chars().take(limit).collect();
+    if line.len() < text.len() { format!("{}…", line.trim_end()) } else { line }
+}
+
+/// A path inside the project as a relative one; any other as it is.
+pub(crate) fn shown_path(path: &Path, project: &Path) -> String {
+    match path.strip_prefix(project) {
+        Ok(relative) if relative.as_os_str().is_empty() => ".".into(),
+        Ok(relative) => relative.to_string_lossy().into(),
+        Err(_) => path.to_string_lossy().into(),
+    }
+}
+
+pub(super) fn label(call: &Call, project: &Path) -> String {
+    let tool = &call.tool;
+    let (verb, subject, fallback) = match tool.tool_kind {
+        ToolKind::Read => ("Read", call.named_files(project), "Read a file"),
+        ToolKind::Edit if tool.creates_files() => ("Create", call.named_files(project), "Create a file"),
+        ToolKind::Edit => ("Edit", call.named_files(project), "Edit a file"),
+        ToolKind::Delete => ("Delete", call.named_files(project), "Delete a file"),
+        ToolKind::Execute => ("Run", tool.command.clone(), "Run a command"),
+        ToolKind::Search => ("Search for", call.query.clone(), "Search"),
+        ToolKind::Fetch => ("Fetch", call.query.clone(), "Fetch"),
+        ToolKind::Move => ("Move", None, "Move a file"),
+        ToolKind::Think => ("Think", None, "Think"),
+        ToolKind::SwitchMode => ("Switch to", None, "Switch mode"),
+        ToolKind::Other => ("Use", None, "Use a tool"),
+    };
+    let label = match subject {
+        Some(subject) => format!("{verb} {subject}"),
+        None => {
+            let title = readable_title(&call.title, project).or_else(|| readable_title(&call.name, project));
+            title.unwrap_or_else(|| fallback.into())
+        }
+    };
+    first_line(&label, MAX_CHARACTERS)
+}
+
+fn readable_title(title: &str, project: &Path) -> Option<String> {
+    let before_json = title.find("{\"").or_else(|| title.find("{}")).map_or(title, |start| &title[..start]);
+    let title = before_json.trim_end_matches([' ', ':', '(', '[']).trim();
+    let title = title.replace(&format!("{}{}", project.display(), std::path::MAIN_SEPARATOR), "");
+    // A bare identifier such as `list_issues` is a tool's name.
+    let is_identifier = title.chars().all(|letter| letter.is_ascii_lowercase() || letter == '_');
+    let words: Vec<_> = title.split('_').filter(|word| !word.is_empty()).collect();
+    match words.join(" ") {
+        words if words.is_empty() => None,
+        words if is_identifier => Some(words[..1].to_uppercase() + &words[1..]),
+        _ => Some(title),
+    }
+}

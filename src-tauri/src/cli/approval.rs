@@ -1,0 +1,92 @@
+//! Answering an agent's questions without the window.
+
+use clap::ValueEnum;
+use tiller_core::{Answer, Body, Decision, FileDiff, OptionKind, Result, Section, Subject, Tiller};
+
+use super::output::say;
+
+const CONTEXT_LINES: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Approve {
+    /// Edits and commands, but no file outside the project
+    All,
+    /// Edits inside the project
+    Edits,
+    /// Nothing
+    None,
+}
+
+impl Approve {
+    /// By the option's kind, never by its place or name. An empty answer declines.
+    pub fn answer(self, decision: &Decision) -> Answer {
+        let covered = match self {
+            Self::All => !decision.outside,
+            Self::Edits => !decision.outside && decision.subject == Subject::Edit,
+            Self::None => false,
+        };
+        let allow = decision.options.iter().find(|option| covered && option.kind == OptionKind::AllowOnce);
+        Answer { option_id: allow.map(|option| option.id.clone()), ..Answer::default() }
+    }
+}
+
+/// Puts the question on the terminal, with its diff or command.
+pub async fn pose(tiller: &Tiller, thread_id: &str, decision: &Decision) -> Result<()> {
+    say(&format!("\n{}{}", decision.title, if decision.outside { " (outside the project)" } else { "" }));
+    decision.warning.iter().for_each(|warning| say(warning));
+    let entry = tiller.thread_page(thread_id.into(), decision.entry_id, 1).await?.entries.pop();
+    let detail = tiller.entry_detail(thread_id.into(), decision.entry_id, Some(true)).await?;
+    match entry.map(|entry| entry.body) {
+        Some(Body::Tool(tool)) if tool.command.is_some() => say(&format!("  $ {}", tool.command.unwrap_or_default())),
+        _ if detail.diffs.is_empty() => {
+            detail.input.iter().for_each(|field| say(&format!("  {}: {}", field.name, field.value)))
+        }
+        _ => {}
+    }
+    detail.diffs.iter().for_each(|diff| say(&render(diff)));
+    for (number, option) in (1..).zip(&decision.options) {
+        say(&format!("  {number}) {}", option.name));
+    }
+    say("Type a number, y to allow once, or n to reject:");
+    Ok(())
+}
+
+/// `None` if `line` is no answer.
+pub fn typed(line: &str, decision: &Decision) -> Option<Answer> {
+    let option = match line.trim().to_lowercase().as_str() {
+        "n" | "no" => return Some(Answer::default()),
+        "y" | "yes" => decision.options.iter().find(|option| option.kind == OptionKind::AllowOnce),
+        number => decision.options.get(number.parse::<usize>().ok()?.checked_sub(1)?),
+    };
+    Some(Answer { option_id: Some(option?.id.clone()), ..Answer::default() })
+}
+
+fn render(diff: &FileDiff) -> String {
+    let mut rows = vec![format!("{} +{} −{}", diff.stat.path, diff.stat.added, diff.stat.removed)];
+    let row = |number: usize, sign: char, text: &str| {
+        format!("{:>6} {sign}{text}", if diff.placed { number.to_string() } else { String::new() })
+    };
+    for (index, section) in diff.sections.iter().enumerate() {
+        match section {
+            Section::Context { new_start, lines, .. } => {
+                let head = if index == 0 { 0 } else { CONTEXT_LINES };
+                let tail = lines.len().saturating_sub(if index + 1 == diff.sections.len() { 0 } else { CONTEXT_LINES });
+                for (offset, line) in lines.iter().enumerate() {
+                    if offset < head || offset >= tail {
+                        rows.push(row(new_start + offset, ' ', line));
+                    } else if offset == head {
+                        rows.push("     ⋯".into());
+                    }
+                }
+            }
+            Section::Hunk { old_start, new_start, removed, added } => {
+                for (start, sign, lines) in [(*old_start, '-', removed), (*new_start, '+', added)] {
+                    let texts =
+                        lines.iter().map(|line| line.spans.iter().map(|span| span.text.as_str()).collect::<String>());
+                    rows.extend((start..).zip(texts).map(|(number, text)| row(number, sign, &text)));
+                }
+            }
+        }
+    }
+    rows.join("\n")
+}

@@ -1,0 +1,56 @@
+//! A turn for a person to follow: the reply on stdout, and all else on stderr.
+
+use std::collections::HashSet;
+
+use tiller_core::{Body, Change, EntryId, NoticeLevel, Result};
+
+use super::output::{print, say};
+
+#[derive(Default)]
+pub struct Progress {
+    replies: HashSet<EntryId>,
+    reported: HashSet<EntryId>,
+    mid_line: bool,
+}
+
+impl Progress {
+    pub fn show(&mut self, change: &Change) -> Result<()> {
+        match change {
+            Change::Append { entry_id, text } if self.replies.contains(entry_id) => self.reply(text),
+            Change::Add { entry } | Change::Replace { entry } => match &entry.body {
+                Body::Agent { text, .. } => {
+                    self.end_line()?;
+                    if !self.replies.is_empty() {
+                        print("\n")?;
+                    }
+                    self.replies.insert(entry.id);
+                    self.reply(text)
+                }
+                Body::Tool(tool) if !tool.status.is_open() && self.reported.insert(entry.id) => {
+                    self.aside(&format!("· {}", tool.summary()))
+                }
+                Body::Media { name } => self.aside(&format!("· {name} (open the thread in the window to see it)")),
+                Body::Notice(notice) if self.reported.insert(entry.id) => {
+                    self.aside(&format!("tiller: {}", notice.text))?;
+                    notice.detail.iter().filter(|_| notice.level != NoticeLevel::Info).for_each(|detail| say(detail));
+                    Ok(())
+                }
+                _ => Ok(()),
+            },
+            _ => Ok(()),
+        }
+    }
+
+    pub fn end_line(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.mid_line) { print("\n") } else { Ok(()) }
+    }
+
+    fn reply(&mut self, text: &str) -> Result<()> {
+        self.mid_line = !text.ends_with('\n');
+        print(text)
+    }
+
+    fn aside(&mut self, text: &str) -> Result<()> {
+        self.end_line().map(|()| say(text))
+    }
+}

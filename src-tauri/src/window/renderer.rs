@@ -1,0 +1,42 @@
+//! What WebKitGTK needs before it starts.
+
+use std::env::var_os;
+use std::path::Path;
+
+use tiller_core::{Error, Result};
+
+const NO_DMABUF: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+
+/// Call this before any thread is started.
+#[allow(unsafe_code)]
+pub fn prepare() -> Result<()> {
+    let wayland = var_os("WAYLAND_DISPLAY").is_some();
+    if !wayland && var_os("DISPLAY").is_none() {
+        return Err(Error::Usage(
+            "There is no display for the window. `tiller --help` lists what works without one.".into(),
+        ));
+    }
+    if may_stay_blank(Path::new("/sys/module/nvidia").exists(), wayland, var_os(NO_DMABUF).is_some()) {
+        for (name, value) in tiller_core::set_for_webview(NO_DMABUF, "1") {
+            // SAFETY: the process has one thread, so nothing else reads the environment.
+            unsafe { std::env::set_var(name, value) };
+        }
+    }
+    Ok(())
+}
+
+/// The DMA-BUF renderer leaves the window blank on NVIDIA's driver and some Wayland set-ups. The user's own choice stands.
+fn may_stay_blank(nvidia: bool, wayland: bool, user_has_chosen: bool) -> bool {
+    (nvidia || wayland) && !user_has_chosen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_stay_blank;
+
+    #[test]
+    fn the_dmabuf_renderer_is_turned_off_where_it_fails_unless_the_user_has_chosen() {
+        assert!(may_stay_blank(true, false, false) && may_stay_blank(false, true, false));
+        assert!(!may_stay_blank(false, false, false) && !may_stay_blank(true, true, true));
+    }
+}

@@ -1,0 +1,341 @@
+// Generated from the Rust types by src-tauri/core/src/bindings.rs. Do not edit.
+
+export type Activity = "idle" | "working" | "waiting";
+
+export type AgentList = { agents: Array<AgentListing>, 
+/**
+ * Mistakes in the settings file, each naming the file and line.
+ */
+problems: Array<string>, settingsPath: string, };
+
+export type AgentListing = { id: string, 
+/**
+ * The dropdown value: `acp:<id>`.
+ */
+model: string, title: string, source: AgentSource, 
+/**
+ * False when its command was not found.
+ */
+available: boolean, 
+/**
+ * The program that would be started.
+ */
+program: string | null, 
+/**
+ * The shell command that installs a known agent.
+ */
+install: string | null, };
+
+export type AgentSource = "settings" | "known" | "demo";
+
+/**
+ * The payload of the `agent-update` event. It is emitted only after it is stored.
+ */
+export type AgentUpdate = { threadId: string, 
+/**
+ * One more than the thread's previous batch. After a gap, open the thread again.
+ */
+seq: number, changes: Array<Change>, };
+
+export type Answer = { 
+/**
+ * Without one the request is declined: by its `reject_once` option, else as cancelled.
+ */
+optionId?: string, 
+/**
+ * Why it is rejected. The agent is told.
+ */
+reason?: string, };
+
+export type Block = { "type": "text", text: string, } | { "type": "image", mimeType: string, data: string, } | { "type": "audio", mimeType: string, data: string, } | { "type": "link", uri: string, name: string, } | { "type": "resource", uri: string, text: string | null, };
+
+export type Change = { "type": "add", entry: Entry, } | { "type": "append", entryId: number, text: string, } | { "type": "replace", entry: Entry, } | { "type": "state", state: ThreadState, } | { "type": "session", session: SessionInfo, };
+
+export type Choice = { value: string, name: string, description: string | null, group: string | null, };
+
+export type Cost = { amount: number, currency: string, };
+
+/**
+ * A question that an agent's request waits on.
+ */
+export type Decision = { id: string, 
+/**
+ * The tool entry that shows the diff or the command.
+ */
+entryId: number, subject: Subject, 
+/**
+ * Such as "Wants to change src/main.rs".
+ */
+title: string, 
+/**
+ * Something to know before answering, such as that the file changed while the card was open.
+ */
+warning: string | null, 
+/**
+ * It reads or writes a file outside the project.
+ */
+outside: boolean, 
+/**
+ * In the order the agent gave them.
+ */
+options: Array<DecisionOption>, };
+
+export type DecisionOption = { id: string, name: string, kind: OptionKind, };
+
+/**
+ * Whether the agent's edits wait for the user.
+ */
+export type EditApproval = "asks" | "direct" | "unknown";
+
+export type Entry = { id: number, 
+/**
+ * Milliseconds since the Unix epoch.
+ */
+at: number, } & ({ "kind": "user", text: string, } | { "kind": "agent", text: string, 
+/**
+ * The dropdown value of whoever wrote it, such as `acp:gemini`.
+ */
+model: string, } | { "kind": "thought", text: string, } | { "kind": "media", name: string, } | { "kind": "tool" } & Tool | { "kind": "plan", items: Array<PlanItem>, } | { "kind": "notice" } & Notice);
+
+/**
+ * The large parts of an entry, loaded on demand.
+ */
+export type EntryDetail = { input: Array<Field>, output: Array<Block>, diffs: Array<FileDiff>, 
+/**
+ * Long text was cut. Ask again with `whole` for all of it.
+ */
+truncated: boolean, };
+
+/**
+ * One argument of a tool call.
+ */
+export type Field = { name: string, value: string, };
+
+export type FileDiff = { 
+/**
+ * False when the agent sent a fragment that could not be found in the file: line numbers mean nothing then.
+ */
+placed: boolean, 
+/**
+ * The whole file, in order.
+ */
+sections: Array<Section>, path: string, added: number, removed: number, created: boolean, };
+
+export type FileStat = { path: string, added: number, removed: number, created: boolean, };
+
+export type Line = { spans: Array<Span>, 
+/**
+ * The file ends here without a line end.
+ */
+unterminated: boolean, };
+
+export type Location = { path: string, line: number | null, };
+
+export type Notice = { level: NoticeLevel, text: string, 
+/**
+ * Plain text that backs the notice up, such as the agent's last stderr.
+ */
+detail: string | null, };
+
+export type NoticeLevel = "info" | "warning" | "error";
+
+export type OptionKind = "allow_once" | "allow_always" | "reject_once" | "reject_always" | "other";
+
+export type OptionValue = boolean | string;
+
+export type Outcome = { "type": "ended", stopReason: string, } | { "type": "failed", message: string, };
+
+export type Page = { 
+/**
+ * The last batch that this page includes.
+ */
+seq: number, entries: Array<Entry>, };
+
+export type PlanItem = { text: string, status: PlanStatus, };
+
+export type PlanStatus = "pending" | "in_progress" | "completed";
+
+export type Project = { 
+/**
+ * The folder's real path. A thread's `cwd` equals it.
+ */
+path: string, name: string, };
+
+export type QueuedMessage = { id: string, text: string, };
+
+/**
+ * Line numbers count from 1. Lines carry no line end.
+ */
+export type Section = { "type": "context", oldStart: number, newStart: number, lines: Array<string>, } | { "type": "hunk", oldStart: number, newStart: number, removed: Array<Line>, added: Array<Line>, };
+
+/**
+ * What the agent last offered for this thread. It is stored, so it shows with no agent running.
+ */
+export type SessionInfo = { options: Array<SessionOption>, commands: Array<SlashCommand>, usage: Usage | null, };
+
+/**
+ * A mode, a model or another setting of the agent's.
+ */
+export type SessionOption = { id: string, name: string, description: string | null, 
+/**
+ * `mode`, `model`, `model_config`, `thought_level`, or one of the agent's own.
+ */
+category: string | null, value: OptionValue, 
+/**
+ * Empty for a switch.
+ */
+choices: Array<Choice>, };
+
+export type SlashCommand = { name: string, description: string, hint: string | null, };
+
+export type Span = { text: string, changed: boolean, };
+
+export type Startup = { 
+/**
+ * Most recently opened first.
+ */
+projects: Array<Project>, threads: Array<ThreadSummary>, 
+/**
+ * The thread to show.
+ */
+lastThreadId: string | null, };
+
+export type Subject = "edit" | "read" | "command" | "other";
+
+export type ThreadSnapshot = { 
+/**
+ * The last batch that this snapshot includes.
+ */
+seq: number, state: ThreadState, session: SessionInfo, draft: string, 
+/**
+ * How many entries the thread has; `entries` are its last ones.
+ */
+total: number, entries: Array<Entry>, };
+
+export type ThreadState = { summary: ThreadSummary, turn: Turn, queue: Array<QueuedMessage>, 
+/**
+ * Oldest first.
+ */
+decisions: Array<Decision>, edits: EditApproval, 
+/**
+ * The last turn failed or was interrupted, and `agent_retry` would send its prompt again.
+ */
+canRetry: boolean, 
+/**
+ * A session could not be restored earlier, and `agent_restore` would try again.
+ */
+canRestore: boolean, 
+/**
+ * Why the thread could not be stored, and so was stopped. It is the one message that is not an entry.
+ */
+unsaved: string | null, };
+
+export type ThreadSummary = { id: string, 
+/**
+ * Empty until the first prompt or a rename.
+ */
+title: string, 
+/**
+ * The dropdown value, such as `acp:gemini`. Null until one is chosen.
+ */
+model: string | null, cwd: string, createdAt: number, updatedAt: number, activity: Activity, 
+/**
+ * A turn has ended since `thread_mark_read`.
+ */
+unread: boolean, };
+
+export type Tool = { callId: string, toolKind: ToolKind, 
+/**
+ * One line for a person, such as "Read src/main.rs".
+ */
+label: string, status: ToolStatus, 
+/**
+ * The whole command line, for a call that runs one.
+ */
+command: string | null, 
+/**
+ * Paths are relative to the project when they are inside it.
+ */
+locations: Array<Location>, 
+/**
+ * The files it changes. Their diffs are in the entry's detail.
+ */
+files: Array<FileStat>, 
+/**
+ * How its latest request for approval ended.
+ */
+verdict: Verdict | null, 
+/**
+ * Grows whenever the entry's detail changes; 0 means that it has none.
+ */
+revision: number, };
+
+export type ToolKind = "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "switch_mode" | "other";
+
+export type ToolStatus = "pending" | "in_progress" | "completed" | "failed" | "stopped";
+
+export type Turn = { "phase": "idle", outcome: Outcome | null, } | { "phase": "starting", since: number, } | { "phase": "running", since: number, } | { "phase": "stopping", since: number, } | { "phase": "elsewhere" };
+
+export type Usage = { 
+/**
+ * Tokens in the context, out of `size`.
+ */
+used: number, size: number, cost: Cost | null, };
+
+export type Verdict = { outcome: VerdictOutcome, 
+/**
+ * The option's name, or why nobody was asked.
+ */
+label: string, 
+/**
+ * What the user gave as the reason for a rejection.
+ */
+reason: string | null, };
+
+export type VerdictOutcome = "allowed" | "rejected" | "withdrawn";
+
+export type Commands = {
+  /** All that the first screen needs. It starts no agent and no shell. */
+  app_start: { args: Record<symbol, never>; result: Startup };
+  /** Reads the settings again. The first call waits for the login shell. */
+  agents_list: { args: Record<symbol, never>; result: AgentList };
+  /** Adds the folder to the sidebar. */
+  project_open: { args: { path: string, }; result: Project };
+  /** Creates the demo agent's sample folder if need be, and opens it. */
+  project_sample: { args: Record<symbol, never>; result: Project };
+  /** Takes a project that has no threads off the sidebar. */
+  project_forget: { args: { path: string, }; result: null };
+  /** Newest first. */
+  threads_list: { args: Record<symbol, never>; result: Array<ThreadSummary> };
+  /** Returns the project's blank thread if it has one. `model` defaults to the one used last. */
+  thread_create: { args: { cwd: string, model?: string | null, }; result: ThreadSummary };
+  /** The thread's state and last entries. It becomes the one that the next launch shows. */
+  thread_open: { args: { threadId: string, }; result: ThreadSnapshot };
+  thread_page: { args: { threadId: string, from: number, count: number, }; result: Page };
+  thread_rename: { args: { threadId: string, title: string, }; result: null };
+  thread_delete: { args: { threadId: string, }; result: null };
+  thread_mark_read: { args: { threadId: string, }; result: null };
+  /** Stores the composer's text. In a project prompted in before, it also starts the agent. */
+  thread_set_draft: { args: { threadId: string, text: string, }; result: null };
+  /** Refused during a turn. A thread with history continues by handover. */
+  thread_set_model: { args: { threadId: string, model: string, }; result: null };
+  entry_detail: { args: { threadId: string, entryId: number, whole?: boolean | null, }; result: EntryDetail };
+  /** Starts a turn, or queues the text behind a running one, and clears the draft. Returns once that is stored. */
+  agent_prompt: { args: { threadId: string, text: string, }; result: null };
+  /** Stops the turn, or the start it waits for. Queued messages stay queued. */
+  agent_cancel: { args: { threadId: string, }; result: null };
+  agent_retry: { args: { threadId: string, }; result: null };
+  agent_decide: { args: { threadId: string, decisionId: string, answer: Answer, }; result: null };
+  /** The choice is kept, and set again whenever the session is restored. */
+  agent_set_option: { args: { threadId: string, optionId: string, value: OptionValue, }; result: null };
+  /** Ends the agent's process, and with it the running turns of all threads with this project and model. */
+  agent_restart: { args: { threadId: string, }; result: null };
+  /** Tries the session that could not be restored once more. A notice tells the result. */
+  agent_restore: { args: { threadId: string, }; result: null };
+  /** The last lines that the thread's agent wrote to stderr. */
+  agent_stderr: { args: { threadId: string, }; result: string };
+  queue_edit: { args: { threadId: string, messageId: string, text: string, }; result: null };
+  queue_remove: { args: { threadId: string, messageId: string, }; result: null };
+  /** Sends the queue as one prompt, stopping a running turn first. */
+  queue_send: { args: { threadId: string, }; result: null };
+};
