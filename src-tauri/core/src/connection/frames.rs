@@ -10,6 +10,8 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt};
 
+use crate::json::Lenient;
+
 pub(super) const MAX_FRAME_BYTES: usize = 64 << 20;
 /// Stands in for the method of a request or notification that was dropped. `params.why` is a sentence.
 pub(super) const DROPPED: &str = "_tiller/dropped";
@@ -59,26 +61,38 @@ struct Envelope<'a> {
     #[serde(borrow)]
     jsonrpc: Cow<'a, str>,
     method: Option<IgnoredAny>,
-    id: Option<IgnoredAny>,
+    id: Option<Value>,
+    error: Option<Value>,
 }
 
 fn classify(mut line: String) -> Frame {
-    // A prompt or a BOM printed without a line end runs into the first message.
-    let start = line.find('{').unwrap_or(0);
-    let is_message = serde_json::from_str::<Envelope>(&line[start..])
-        .is_ok_and(|envelope| envelope.jsonrpc == "2.0" && (envelope.method.is_some() || envelope.id.is_some()));
-    if !is_message {
-        return Frame::Junk(line);
-    }
-    line.drain(..start);
     if line.contains("\\ud") || line.contains("\\uD") {
         line = repair_surrogates(&line);
+    }
+    // A prompt or a BOM printed without a line end runs into the first message.
+    let start = line.find('{').unwrap_or(0);
+    match serde_json::from_str::<Envelope>(&line[start..]).ok().filter(|envelope| envelope.jsonrpc == "2.0") {
+        None | Some(Envelope { method: None, id: None, .. }) => return Frame::Junk(line),
+        Some(Envelope { method: None, id: Some(id), error: Some(error), .. }) => return failure(id, error),
+        Some(_) => drop(line.drain(..start)),
     }
     let could_be_deep = line.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() > SAFE_NESTING;
     if could_be_deep && serde_json::from_str::<Value>(&line).is_err() {
         return Outline::of(line.as_bytes()).stand_in("is nested more than 128 levels deep");
     }
     Frame::Message(line)
+}
+
+/// The SDK drops an error of the wrong shape, such as one with Node's `"code": "ENOENT"`, and its request would wait
+/// for ever.
+fn failure(id: Value, error: Value) -> Frame {
+    let error = match (error.parse_at::<i32>("code"), error.str_at("message")) {
+        (Some(_), Some(_)) => error,
+        (code, message) => {
+            json!({ "code": code.unwrap_or(-32603), "message": message.unwrap_or("Internal error"), "data": error })
+        }
+    };
+    Frame::Message(json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string())
 }
 
 /// Agents written in JavaScript cut strings in the middle of an emoji.

@@ -1,0 +1,31 @@
+import { spawnSync } from "node:child_process";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+/**
+ * Runs a command in the checkout, and ends this script if it fails.
+ * @param {string[]} words
+ * @param {Record<string, string>} [variables]
+ * @returns {void}
+ */
+export function run([program = "", ...args], variables = {}) {
+  console.log(`\n$ ${[program, ...args].join(" ")}`);
+  const PATH = [join(ROOT, "node_modules", ".bin"), process.env.PATH].join(delimiter);
+  // On Windows, npm and its packages' programs are batch files.
+  const shell = process.platform === "win32";
+  const env = { ...process.env, PATH, ...variables };
+  const { status, error } = spawnSync(program, args, { cwd: ROOT, stdio: "inherit", shell, env });
+  if (error) fail(`${program} could not be started: ${error.message}. The README lists what Tiller needs.`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/**
+ * @param {string} message
+ * @returns {never}
+ */
+export function fail(message) {
+  console.error(message);
+  process.exit(1);
+}

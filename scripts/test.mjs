@@ -1,0 +1,62 @@
+// `npm test` runs every stage but `agents`. `npm test -- STAGE [FILTER…]` runs one, and hands the rest to Vitest.
+
+import { installAgents } from "./agents.mjs";
+import { fail, run } from "./run.mjs";
+import { setUp, TO_BUILD, TO_TEST } from "./setup.mjs";
+
+const [stage, ...filters] = process.argv.slice(2);
+const CARGO = ["--workspace", "--locked"];
+
+/** @type {Record<string, () => void>} */
+const STAGES = {
+  lint() {
+    run(["cargo", "fmt", "--all", "--check"]);
+    run(["biome", "check", "--error-on-warnings"]);
+    run(["tsc", "-p", "ui"]);
+    run(["tsc", "-p", "scripts"]);
+    run(["cargo", "clippy", ...CARGO, "--all-targets", "--", "-D", "warnings"]);
+  },
+  unit() {
+    run(["cargo", "test", ...CARGO]);
+    run(vitest("ui"));
+  },
+  integration() {
+    run(["cargo", "build", ...CARGO]);
+    run(vitest("integration"));
+  },
+  window() {
+    installAgents(["gemini", "opencode"]);
+    run(["cargo", "build", ...CARGO]);
+    run(offline(["xvfb-run", "-a", "-s", "-screen 0 1400x900x24", "dbus-run-session", "--", ...vitest("window")]));
+  },
+  agents() {
+    installAgents(["gemini", "opencode", "qwen", "claude", "codex", "copilot"]);
+    run(["cargo", "build", ...CARGO]);
+    run(offline(vitest("agents")));
+  },
+};
+
+/**
+ * @param {string} project
+ * @returns {string[]}
+ */
+function vitest(project) {
+  return ["vitest", "run", "--project", project, ...filters];
+}
+
+/**
+ * Real agents run only where nothing but loopback can be reached.
+ * @param {string[]} command
+ * @returns {string[]}
+ */
+function offline(command) {
+  if (process.platform !== "linux") fail("The window and real-agent tests need Linux.");
+  const asRoot = process.getuid?.() === 0 ? [] : ["--map-root-user"];
+  return ["unshare", ...asRoot, "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...command];
+}
+
+if (stage && !Object.hasOwn(STAGES, stage)) fail(`The stages are ${Object.keys(STAGES).join(", ")}.`);
+await setUp([...TO_BUILD, ...TO_TEST]);
+// The Rust build embeds the UI, so that comes first.
+run(["vite", "build", "ui", "--logLevel", "warn"]);
+for (const name of stage ? [stage] : ["lint", "unit", "integration", "window"]) STAGES[name]?.();

@@ -1,0 +1,150 @@
+// Drives the core as the window does, through tests/host.
+
+import { createInterface } from "node:readline";
+import { expect } from "vitest";
+import { binary, Sandbox } from "./sandbox.js";
+
+export class Core {
+  events = [];
+  #waiting = new Map();
+  #nextId = 0;
+
+  constructor(box, args = []) {
+    this.box = box;
+    this.process = box.spawn(binary("tiller-test-host"), args, { stdio: ["pipe", "pipe", "inherit"] });
+    createInterface(this.process.stdout).on("line", (line) => {
+      // A kill can cut the last line.
+      if (this.process.killed) return;
+      const message = JSON.parse(line);
+      if (message.event) this.events.push(message);
+      else this.#waiting.get(message.id)(message);
+    });
+  }
+
+  async call(command, args = {}) {
+    const id = this.#nextId++;
+    this.process.stdin.write(`${JSON.stringify({ id, command, args })}\n`);
+    const { result, error } = await new Promise((resolve) => this.#waiting.set(id, resolve));
+    if (error) throw Object.assign(new Error(error.message), error);
+    return result;
+  }
+
+  async newThread(model = "acp:mock", cwd = this.box.ws) {
+    return this.thread((await this.call("thread_create", { cwd, model })).id);
+  }
+
+  thread(id) {
+    return new Thread(this, id);
+  }
+
+  async quit() {
+    this.process.stdin.end();
+    await this.process.ended;
+  }
+
+  async kill() {
+    this.process.kill("SIGKILL");
+    await this.process.ended;
+  }
+}
+
+class Thread {
+  constructor(core, id) {
+    Object.assign(this, { core, id });
+  }
+
+  call(command, args) {
+    return this.core.call(command, { threadId: this.id, ...args });
+  }
+
+  open() {
+    return this.call("thread_open");
+  }
+
+  async state() {
+    return (await this.open()).state;
+  }
+
+  async entries(kind) {
+    const { entries } = await this.call("thread_page", { from: 0, count: 1000 });
+    return entries.filter((entry) => !kind || entry.kind === kind);
+  }
+
+  async texts(kind) {
+    return (await this.entries(kind)).map((entry) => entry.text);
+  }
+
+  batches() {
+    const updates = this.core.events.filter(({ event }) => event === "agent-update").map(({ payload }) => payload);
+    return updates.filter((update) => update.threadId === this.id);
+  }
+
+  /** Waits until `pick` finds something in the thread's state, and returns that. */
+  async until(pick) {
+    let found;
+    await expect.poll(async () => (found = pick(await this.state())), { message: String(pick) }).toBeTruthy();
+    return found;
+  }
+
+  send(text, more) {
+    return this.call("agent_prompt", { text, ...more });
+  }
+
+  /** Waits for the turn to end, and returns its outcome. */
+  async ended() {
+    return (await this.until(({ turn }) => turn.phase === "idle" && turn)).outcome;
+  }
+
+  async turn(text, more) {
+    await this.send(text, more);
+    return this.ended();
+  }
+
+  /** The last reply, once the turn has ended. */
+  async reply() {
+    await this.ended();
+    return (await this.texts("agent")).at(-1);
+  }
+
+  async say(text, more) {
+    await this.send(text, more);
+    return this.reply();
+  }
+
+  decision() {
+    return this.until((state) => state.decisions[0]);
+  }
+
+  /** Answers the oldest open question with its option of this kind. */
+  async decide(kind, more) {
+    const decision = await this.decision();
+    const optionId = decision.options.find((option) => option.kind === kind)?.id;
+    await this.call("agent_decide", { decisionId: decision.id, answer: { optionId, ...more } });
+    return decision;
+  }
+
+  /** The changed lines of an entry's diffs, such as "-2 old" and "+2 new". */
+  async changedLines(entryId) {
+    const { diffs } = await this.call("entry_detail", { entryId });
+    const hunks = diffs.flatMap((diff) => diff.sections).filter((section) => section.type === "hunk");
+    const side = (sign, start, lines) =>
+      lines.map((line, index) => `${sign}${start + index} ${line.spans.map((span) => span.text).join("")}`);
+    return hunks.flatMap((hunk) => [
+      ...side("-", hunk.oldStart, hunk.removed),
+      ...side("+", hunk.newStart, hunk.added),
+    ]);
+  }
+}
+
+/** A sandbox with a mock agent, a running core, and a new thread. */
+export async function start(script, hostArgs) {
+  const box = new Sandbox().mock(script);
+  const core = new Core(box, hostArgs);
+  return { box, core, thread: await core.newThread() };
+}
+
+/** The same thread in a new core, after the old one was killed. */
+export async function restart(thread) {
+  await thread.core.kill();
+  return new Core(thread.core.box).thread(thread.id);
+}

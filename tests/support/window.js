@@ -1,0 +1,131 @@
+// The real window, driven by WebdriverIO through WebKitWebDriver.
+
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { Key, remote } from "webdriverio";
+import { binary, ROOT } from "./sandbox.js";
+
+export { Key };
+export const id = (name, more = "") => `[data-testid=${name}]${more}`;
+
+const SCREENSHOTS = join(ROOT, ".cache", "screenshots");
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+export class Window {
+  static async open(box, args = [box.ws]) {
+    const { DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS } = process.env;
+    const desktop = { DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS, NO_AT_BRIDGE: "1", GTK_USE_PORTAL: "0" };
+    const automation = { TAURI_WEBVIEW_AUTOMATION: "true", TILLER_UI_DIR: join(ROOT, "ui", "dist") };
+    const env = { ...box.env, ...desktop, ...automation, WEBKIT_DISABLE_DMABUF_RENDERER: "1" };
+    const port = await freePort();
+    box.spawn("WebKitWebDriver", [`--port=${port}`], { env, stdio: "ignore" });
+    await expect.poll(async () => (await fetch(`http://127.0.0.1:${port}/status`)).ok).toBe(true);
+    const window = Object.assign(new Window(), { box });
+    box.stops.push(() => window.kill());
+    window.browser = await remote({
+      hostname: "127.0.0.1",
+      port,
+      logLevel: "silent",
+      capabilities: {
+        browserName: "wry",
+        "wdio:enforceWebDriverClassic": true,
+        "webkitgtk:browserOptions": { binary: binary("tiller"), args },
+      },
+    });
+    box.stops.push((failed) => failed && !window.killed && window.screenshot(`failed-${port}`));
+    await window.appears("main");
+    return window;
+  }
+
+  kill() {
+    if (this.killed) return;
+    this.killed = true;
+    const app = this.box.processes().find(({ command }) => command.startsWith(binary("tiller")));
+    if (app) process.kill(app.pid, "SIGKILL");
+  }
+
+  run(script, ...args) {
+    return this.browser.execute(script, ...args);
+  }
+
+  /** The text of each match. */
+  texts(selector) {
+    return this.run((selector) => [...document.querySelectorAll(selector)].map((each) => each.innerText), selector);
+  }
+
+  async shows(selector, text) {
+    await expect.poll(async () => (await this.texts(selector)).join("\n"), { message: selector }).toMatch(text);
+  }
+
+  async appears(selector) {
+    await expect.poll(() => this.texts(selector), { message: selector }).not.toEqual([]);
+  }
+
+  async lacks(selector) {
+    await expect.poll(() => this.texts(selector), { message: selector }).toEqual([]);
+  }
+
+  /** `selector` may be WebdriverIO's own, such as `button=Retry` or `aria/Close`. */
+  async click(selector) {
+    await expect.poll(() => this.browser.$(selector).isExisting(), { message: selector }).toBe(true);
+    await this.browser.$(selector).click();
+  }
+
+  async type(selector, text) {
+    await this.click(selector);
+    await this.browser.$(selector).addValue(text);
+  }
+
+  keys(keys) {
+    return this.browser.keys(keys);
+  }
+
+  value(selector) {
+    return this.browser.$(selector).getValue();
+  }
+
+  async pick(model) {
+    await this.click(id("model-picker"));
+    await this.click(id("model-option", `[data-model="${model}"]`));
+    await this.lacks("[role=menu]");
+  }
+
+  async send(text) {
+    await this.type(id("composer"), text);
+    await this.keys(Key.Enter);
+    await this.shows(`[data-kind=user], ${id("queue-item")}`, text);
+  }
+
+  idle() {
+    return this.appears(id("thread-view", "[data-phase=idle]"));
+  }
+
+  async turn(text) {
+    await this.send(text);
+    await this.idle();
+  }
+
+  decide(kind) {
+    return this.click(id("decision-option", `[data-kind=${kind}]`));
+  }
+
+  /** Saves the window in both themes, for a person to look at. */
+  async screenshot(name) {
+    mkdirSync(SCREENSHOTS, { recursive: true });
+    for (const scheme of ["dark", "light"]) {
+      await this.run((scheme) => document.documentElement.style.setProperty("color-scheme", scheme), scheme);
+      await this.browser.saveScreenshot(join(SCREENSHOTS, `${name}-${scheme}.png`));
+    }
+    await this.run(() => document.documentElement.style.removeProperty("color-scheme"));
+  }
+}

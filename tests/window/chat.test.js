@@ -1,0 +1,195 @@
+import { expect, test } from "vitest";
+import { Sandbox } from "../support/sandbox.js";
+import { id, Key, Window } from "../support/window.js";
+
+async function open(script) {
+  const box = new Sandbox().mock(script);
+  const window = await Window.open(box);
+  await window.pick("acp:mock");
+  return { box, window };
+}
+
+const distanceFromEnd = (window) =>
+  window.run(() => {
+    const list = document.querySelector("[data-testid=transcript]");
+    return Math.round(list.scrollHeight - list.scrollTop - list.clientHeight);
+  });
+
+test("a newcomer tries the demo: chats, approves an edit from the keyboard, and resumes with the draft", async () => {
+  const box = new Sandbox();
+  let window = await Window.open(box, []);
+  await window.shows("main", "Welcome to Tiller");
+  await window.screenshot("welcome");
+  await window.click(id("try-demo"));
+  await window.click(id("model-picker"));
+  await window.shows("[role=menu]", /ACP Agents.*Demo agent \(scripted\).*uv tool install mistral-vibe/s);
+  await window.screenshot("model-picker");
+  await window.keys(Key.Escape);
+  await window.turn("hello");
+  await window.send("edit");
+  await window.appears(id("diff"));
+  await window.screenshot("demo-approval");
+  expect(await window.run(() => document.activeElement.id)).toBe("composer");
+  await window.keys([Key.Alt, "y"]);
+  await window.idle();
+  expect(box.read(`${box.data}/sample/greeting.js`)).toContain('name = "world"');
+
+  await window.type(id("composer"), "recall");
+  await window.keys([Key.Ctrl, "n"]);
+  await window.shows("h1", "New thread");
+  await window.click("button[title=hello]");
+  await window.shows("h1", "hello");
+  window.kill();
+  window = await Window.open(box, []);
+  expect(await window.value(id("composer"))).toBe("recall");
+  await window.keys(Key.Enter);
+  await window.shows("blockquote", "hello");
+});
+
+test("finished blocks are Markdown while the open one is text, and nothing from the agent runs or loads", async () => {
+  const { box, window } = await open({
+    turns: {
+      go: async ({ say, signal }) => {
+        await signal("speak");
+        say('# Title\n\nVec<T> <img src=x onerror="document.title=1"> ![pic](http://127.0.0.1:1/a.png)\n\n');
+        say("```rust\nfn main() {}\n```\n\n[link](http://127.0.0.1:1/page) is **bo");
+        await signal("go");
+        say("ld**");
+      },
+    },
+  });
+  await window.send("go");
+  await window.shows(id("turn-status"), "Thinking");
+  box.signal("speak");
+  await window.shows(".open-block", "is **bo");
+  await window.shows(".hljs-keyword", "fn");
+  await window.run(() => (document.querySelector(".markdown h1").marked = true));
+  box.signal("go");
+  await window.shows(".markdown strong", "bold");
+  expect(await window.run(() => document.querySelector(".markdown h1").marked)).toBe(true);
+  await window.shows(".markdown p", 'Vec<T> <img src=x onerror="document.title=1"> Image: pic');
+  await window.lacks(".markdown img");
+
+  await window.click("button=Copy");
+  await window.click(id("composer"));
+  await window.keys([Key.Ctrl, "v"]);
+  await expect.poll(() => window.value(id("composer"))).toBe("fn main() {}");
+});
+
+test("a link goes to the system browser, and the app cannot be navigated away", async () => {
+  const box = new Sandbox().mock({ turns: { go: ({ say }) => say("[page](http://127.0.0.1:1/page)") } });
+  box.write(`${box.out}/xdg-open`, `#!/bin/sh\necho "$1" > ${box.out}/opened\n`, { mode: 0o755 });
+  box.env.PATH = `${box.out}:${box.env.PATH}`;
+  const window = await Window.open(box);
+  await window.pick("acp:mock");
+  await window.turn("go");
+  await window.run(() => location.assign("http://127.0.0.1:1/other"));
+  await window.click("=page");
+  await expect.poll(() => box.read("../out/opened")).toBe("http://127.0.0.1:1/page\n");
+  await window.shows("[data-kind=agent]", "page");
+});
+
+test("messages queue behind a turn, a question survives a reload, and a failure has Retry", async () => {
+  const { box, window } = await open({
+    turns: {
+      go: async ({ update, tool, ask, ws }) => {
+        update({ sessionUpdate: "agent_thought_chunk", content: { type: "text", text: "First look.\n\nThen act." } });
+        const content = [{ type: "content", content: { type: "text", text: "fn main() {}" } }];
+        tool({
+          toolCallId: "r",
+          kind: "read",
+          status: "completed",
+          locations: [{ path: `${ws}/src/main.rs` }],
+          content,
+        });
+        await ask({ kind: "execute", rawInput: { command: "cargo test \u202e# x" } });
+      },
+      "one\nline\n\ntwo!": ({ memory, say }) => {
+        if (memory.failed) return say("Recovered");
+        memory.failed = true;
+        throw { message: "Quota used up" };
+      },
+    },
+  });
+  await window.send("go");
+  await window.shows(id("command"), "cargo test ‹U+202E›# x");
+  await window.click("button[title='Read src/main.rs']");
+  await window.shows(".output", "fn main() {}");
+  expect((await window.texts("[data-kind=thought]")).join()).not.toContain("Then act.");
+  await window.click("[data-kind=thought] button");
+  await window.shows("[data-kind=thought]", "Then act.");
+
+  await window.type(id("composer"), "one");
+  await window.keys([Key.Shift, Key.Enter]);
+  for (const text of ["line", "two", "three"]) await window.send(text);
+  await window.click(`${id("queue-item")}:last-child [aria-label=Remove]`);
+  await window.shows(".queue", "2 queued");
+  await window.click(`${id("queue-item")}:last-child [aria-label=Edit]`);
+  await window.keys(Key.End);
+  await window.keys("!");
+  await window.keys(Key.Enter);
+  await window.shows(id("queue-item"), "two!");
+  await window.browser.refresh();
+  await window.shows(id("decision"), "Wants to run a command");
+  await window.screenshot("queue");
+
+  await window.click(id("queue-send"));
+  await window.shows("[data-kind=notice]", "Quota used up");
+  await window.screenshot("failure");
+  await window.click(id("retry"));
+  await window.shows("[data-kind=agent]", "Recovered");
+  expect(box.prompts()[1]).toEqual(["one\nline\n\ntwo!"]);
+});
+
+test("a long thread is virtual and paged, follows its end, and leaves a reader who scrolled up alone", async () => {
+  const { box, window } = await open({
+    turns: {
+      go: async ({ tool, say, signal, sleep }) => {
+        for (let n = 0; n < 2000; n++) tool({ toolCallId: `${n}`, title: `Call ${n}`, status: "completed" });
+        await signal("more");
+        for (let n = 0; n < 60; n++) await sleep(say(`Paragraph ${n}\n\n`) ?? 10);
+      },
+    },
+  });
+  await window.send("go");
+  await window.shows("[data-kind=tool]", "Call 1999");
+  await window.browser.refresh();
+  await window.shows("[data-kind=tool]", "Call 1999");
+  await expect.poll(() => distanceFromEnd(window)).toBe(0);
+  expect((await window.texts(id("entry"))).length).toBeLessThan(80);
+
+  await window.run(() => document.querySelector("[data-testid=transcript]").scrollTo({ top: 0 }));
+  await window.shows("[data-kind=tool]", /^Call 0\s/);
+  box.signal("more");
+  await window.idle();
+  await window.shows("[data-kind=tool]", /^Call 0\s/);
+
+  await window.click(id("new-thread"));
+  await window.shows("h1", "New thread");
+  await window.click("button[title=go]");
+  await window.shows("[data-kind=tool]", /^Call 0\s/);
+  await window.click(id("jump-to-latest"));
+  await window.shows("[data-kind=agent]", "Paragraph 59");
+  await expect.poll(() => distanceFromEnd(window)).toBe(0);
+  await window.lacks(id("jump-to-latest"));
+});
+
+test("a slow start shows its time and can be cancelled; threads are renamed and deleted", async () => {
+  const { box, window } = await open({ methods: { initialize: ({ never }) => never() } });
+  await window.send("hello");
+  await window.shows(id("turn-status"), /Starting mock\s+[1-9]\d*s/);
+  await window.click("button=Cancel");
+  await window.appears(id("retry"));
+
+  await window.click(id("thread-menu"));
+  await window.click("div=Rename");
+  await window.appears("[role=dialog]");
+  await window.keys([..."Mine", Key.Enter]);
+  await window.shows(id("thread-item"), /^Mine/);
+  await window.click(id("thread-menu"));
+  await window.click("div=Delete");
+  await window.screenshot("delete");
+  await window.click("button=Delete");
+  await window.lacks(id("thread-item"));
+  expect(await box.json(["threads"])).toEqual([]);
+});

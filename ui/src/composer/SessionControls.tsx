@@ -1,0 +1,110 @@
+// What the agent offers for its session, and what the user should know of it while they write.
+
+import { ChevronDown, ShieldAlert, ShieldCheck, ShieldQuestionMark, SlidersHorizontal } from "lucide-react";
+import { Fragment, type JSX } from "react";
+import { call, type OptionValue, type SessionOption } from "../backend";
+import { IconButton } from "../controls/IconButton";
+import { Menu, MenuChoice, MenuLabel } from "../controls/Menu";
+import { useThread, useView } from "../thread/context";
+
+/** These get a dropdown each; the rest share one. */
+const PROMINENT = ["mode", "model"];
+
+export function SessionOptions(): JSX.Element {
+  const options = useView((view) => view.session.options);
+  const prominent = options.filter((option) => PROMINENT.includes(option.category ?? "") && option.choices.length > 0);
+  const others = options.filter((option) => !prominent.includes(option));
+  return (
+    <>
+      {prominent.map((option) => {
+        const name = option.choices.find((choice) => choice.value === option.value)?.name ?? String(option.value);
+        const trigger = (
+          <button type="button" className="quiet" title={option.name} data-testid={`option-${option.category}`}>
+            <span className="clipped">{name}</span> <ChevronDown />
+          </button>
+        );
+        return (
+          <Menu key={option.id} trigger={trigger} thenFocus="composer">
+            <Choices option={option} />
+          </Menu>
+        );
+      })}
+      {others.length > 0 && (
+        <Menu
+          trigger={<IconButton icon={SlidersHorizontal} label="More options" data-testid="more-options" />}
+          thenFocus="composer"
+        >
+          {others.map((option) => (
+            <Choices key={option.id} option={option} />
+          ))}
+        </Menu>
+      )}
+    </>
+  );
+}
+
+function Choices({ option }: { option: SessionOption }): JSX.Element {
+  const threadId = useThread().id;
+  const set = (value: OptionValue): Promise<null> => call("agent_set_option", { threadId, optionId: option.id, value });
+  if (typeof option.value === "boolean") {
+    const { name, description, value } = option;
+    return (
+      <MenuChoice role="menuitemcheckbox" name={name} note={description} checked={value} onSelect={() => set(!value)} />
+    );
+  }
+  return (
+    <>
+      <MenuLabel>{option.name}</MenuLabel>
+      {option.choices.map(({ value, name, description, group }, index) => (
+        <Fragment key={value}>
+          {group && group !== option.choices[index - 1]?.group && <MenuLabel>{group}</MenuLabel>}
+          <MenuChoice
+            name={name}
+            note={description}
+            data-value={value}
+            checked={value === option.value}
+            onSelect={() => set(value)}
+          />
+        </Fragment>
+      ))}
+    </>
+  );
+}
+
+const APPROVAL = {
+  asks: { Icon: ShieldCheck, text: "Edits wait for you", title: "No edit is written until you allow it." },
+  direct: {
+    Icon: ShieldAlert,
+    text: "Edits go through",
+    title: "The agent edits without asking. Review its changes afterwards.",
+  },
+  unknown: {
+    Icon: ShieldQuestionMark,
+    text: "Approval unknown",
+    title: "Tiller does not know whether this agent, in this mode, asks before it edits.",
+  },
+};
+
+export function EditApproval(): JSX.Element {
+  const edits = useView((view) => view.state.edits);
+  const { Icon, text, title } = APPROVAL[edits];
+  return (
+    <span className="indicator" title={title} data-testid="edit-approval" data-edits={edits}>
+      <Icon /> {text}
+    </span>
+  );
+}
+
+export function ContextUsed(): JSX.Element | null {
+  const usage = useView((view) => view.session.usage);
+  if (!usage || usage.size === 0) return null;
+  const percent = Math.min(100, Math.round((100 * usage.used) / usage.size));
+  const title = `${usage.used.toLocaleString("en")} of ${usage.size.toLocaleString("en")} tokens of context used`;
+  const { amount = 0, currency = "" } = usage.cost ?? {};
+  return (
+    <span className="indicator" title={title} data-testid="usage">
+      <span className="gauge" style={{ backgroundImage: `conic-gradient(currentColor ${percent}%, transparent 0)` }} />
+      {percent}%{amount > 0 && ` · ${amount.toFixed(2)} ${currency}`}
+    </span>
+  );
+}

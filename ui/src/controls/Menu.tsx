@@ -1,0 +1,71 @@
+import { Check, type LucideIcon } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import type { ComponentProps, JSX, ReactNode } from "react";
+
+type MenuProps = {
+  trigger: ReactNode;
+  children: ReactNode;
+  align?: "start" | "end";
+  onOpen?: () => void;
+  /** Where the keyboard goes when the menu closes, if not back to its trigger. */
+  thenFocus?: string;
+};
+
+export function Menu({ trigger, children, align = "start", onOpen, thenFocus }: MenuProps): JSX.Element {
+  function moveFocus(event: Event): void {
+    const target = document.querySelector<HTMLElement>("[role=dialog]")
+      ? null
+      : document.getElementById(thenFocus ?? "");
+    if (target) event.preventDefault();
+    target?.focus();
+  }
+  return (
+    <DropdownMenu.Root modal={false} onOpenChange={(open) => open && onOpen?.()}>
+      <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content
+          className="menu floating"
+          align={align}
+          sideOffset={4}
+          collisionPadding={8}
+          onCloseAutoFocus={moveFocus}
+        >
+          {children}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+type ItemProps = ComponentProps<typeof DropdownMenu.Item> & { icon?: LucideIcon; danger?: boolean };
+
+export function MenuItem({ icon: Icon, danger, children, ...item }: ItemProps): JSX.Element {
+  return (
+    <DropdownMenu.Item className={danger ? "menu-item danger" : "menu-item"} {...item}>
+      {Icon && <Icon />}
+      {children}
+    </DropdownMenu.Item>
+  );
+}
+
+type ChoiceProps = ComponentProps<typeof DropdownMenu.CheckboxItem> & { name: string; note?: ReactNode };
+
+export function MenuChoice({ name, note, checked, ...item }: ChoiceProps): JSX.Element {
+  return (
+    <DropdownMenu.CheckboxItem className="menu-item" role="menuitemradio" checked={checked} textValue={name} {...item}>
+      <span className="menu-text">
+        {name}
+        {note && <small>{note}</small>}
+      </span>
+      <Check visibility={checked ? "visible" : "hidden"} />
+    </DropdownMenu.CheckboxItem>
+  );
+}
+
+export function MenuLabel({ children }: { children: ReactNode }): JSX.Element {
+  return <DropdownMenu.Label className="menu-label">{children}</DropdownMenu.Label>;
+}
+
+export function MenuSeparator(): JSX.Element {
+  return <DropdownMenu.Separator className="menu-separator" />;
+}

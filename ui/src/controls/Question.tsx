@@ -1,0 +1,63 @@
+// The small dialog that confirms an action or asks for one line of text.
+
+import type { JSX, SubmitEvent } from "react";
+import { create } from "zustand";
+import { Banner } from "./Banner";
+import { Modal } from "./Modal";
+import { useAttempt } from "./useAttempt";
+
+type Asked = {
+  title: string;
+  body?: string;
+  field?: { label: string; value: string };
+  checkbox?: string;
+  action: string;
+  danger?: boolean;
+  run: (answer: { text: string; checked: boolean }) => Promise<unknown>;
+};
+
+const useAsked = create<{ asked: Asked | null }>(() => ({ asked: null }));
+
+export function ask(asked: Asked): void {
+  useAsked.setState({ asked });
+}
+
+function close(): void {
+  useAsked.setState({ asked: null });
+}
+
+export function Question(): JSX.Element | null {
+  const asked = useAsked((state) => state.asked);
+  return asked && <QuestionForm {...asked} />;
+}
+
+function QuestionForm({ title, body, field, checkbox, action, danger, run }: Asked): JSX.Element {
+  const { busy, error, attempt } = useAttempt();
+  function submit(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    void attempt(() => run({ text: String(form.get("text") ?? ""), checked: form.has("checked") }).then(close));
+  }
+  return (
+    <Modal title={title} onClose={close}>
+      <form className="stack" onSubmit={submit}>
+        {body && <p className="muted">{body}</p>}
+        {field && <input className="input" name="text" aria-label={field.label} defaultValue={field.value} />}
+        {checkbox && (
+          <label className="row">
+            <input type="checkbox" name="checked" /> {checkbox}
+          </label>
+        )}
+        {error && <Banner level="error" text={error} />}
+        <div className="row end">
+          <button type="button" className="button" onClick={close}>
+            Cancel
+          </button>
+          <button type="submit" className={`button ${danger ? "danger" : "primary"}`} disabled={busy}>
+            {action}
+          </button>
+        </div>
+      </form>
+    </Modal>
+  );
+}

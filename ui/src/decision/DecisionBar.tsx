@@ -1,0 +1,84 @@
+// The oldest open question, pinned above the composer. It never takes the keyboard.
+
+import "./decision.css";
+import { Hand } from "lucide-react";
+import { type JSX, useState } from "react";
+import { call, type Decision, type DecisionOption } from "../backend";
+import { Banner } from "../controls/Banner";
+import { visible } from "../controls/format";
+import { spelled, useShortcut } from "../controls/keys";
+import { useThread, useView } from "../thread/context";
+
+const ALLOW = "Alt+Y";
+const REJECT = "Alt+N";
+
+type Props = { onShow: (entryId: number) => void };
+
+export function DecisionBar({ onShow }: Props): JSX.Element | null {
+  const decisions = useView((view) => view.state.decisions);
+  const [first] = decisions;
+  if (!first) return null;
+  return (
+    <section className="decision" aria-label="Waiting for your decision" data-testid="decision">
+      <div className="row">
+        <Hand className="warn" />
+        <button
+          type="button"
+          className="decision-title"
+          title="Show it in the transcript"
+          onClick={() => onShow(first.entryId)}
+        >
+          {visible(first.title)}
+        </button>
+        {first.outside && <span className="bad small">Outside the project</span>}
+        <span className="spacer" />
+        {decisions.length > 1 && <span className="muted small">1 of {decisions.length}</span>}
+      </div>
+      {first.warning && <Banner level="warning" text={first.warning} />}
+      <Options key={first.id} decision={first} />
+    </section>
+  );
+}
+
+function Options({ decision }: { decision: Decision }): JSX.Element {
+  const threadId = useThread().id;
+  const [reason, setReason] = useState("");
+  const allow = decision.options.find((option) => option.kind === "allow_once");
+  const reject = decision.options.find((option) => option.kind === "reject_once");
+  const answer = (option?: DecisionOption): Promise<null> =>
+    call("agent_decide", { threadId, decisionId: decision.id, answer: { optionId: option?.id, reason } });
+  useShortcut(ALLOW, allow && (() => answer(allow)));
+  useShortcut(REJECT, () => answer(reject));
+  return (
+    <div className="row wrap">
+      {decision.options.map((option) => (
+        <button
+          key={option.id}
+          type="button"
+          className={option === allow ? "button primary" : "button"}
+          data-testid="decision-option"
+          data-kind={option.kind}
+          // The second click of a double click would answer the next question unseen.
+          onClick={(event) => event.detail < 2 && answer(option)}
+        >
+          {visible(option.name)}
+          {(option === allow || option === reject) && <kbd>{spelled(option === allow ? ALLOW : REJECT)}</kbd>}
+        </button>
+      ))}
+      {!reject && (
+        <button type="button" className="button" onClick={() => answer()}>
+          Decline <kbd>{spelled(REJECT)}</kbd>
+        </button>
+      )}
+      <input
+        className="input"
+        data-testid="reject-reason"
+        aria-label="Reject with a reason"
+        placeholder="Or say what to do instead…"
+        value={reason}
+        onChange={(event) => setReason(event.target.value)}
+        onKeyDown={(event) => event.key === "Enter" && reason.trim() && answer(reject)}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+// One line of a diff: syntax colours, with the changed words marked on top.
+
+import { type JSX, useEffect, useState } from "react";
+import type { Span } from "../backend";
+import { visible } from "../controls/format";
+import type { Token } from "../markdown/syntax";
+
+type Syntax = typeof import("../markdown/syntax");
+
+/** A minified file can be one line of megabytes. */
+const LONG_LINE = 4000;
+
+let loaded: Syntax | null = null;
+
+export function Code({ spans, language }: { spans: Span[]; language: string }): JSX.Element {
+  const [syntax, setSyntax] = useState(loaded);
+  const [limit, setLimit] = useState(LONG_LINE);
+  useEffect(() => {
+    if (!syntax) void import("../markdown/syntax").then((module) => setSyntax((loaded ??= module)));
+  }, [syntax]);
+  const line = spans.map((span) => span.text).join("");
+  const shown = line.slice(0, limit);
+  const tokens = syntax?.tokenise(shown, language) ?? [{ text: shown, className: "" }];
+  return (
+    <code>
+      {overlay(tokens, spans).map(({ text, className }, index) => (
+        <span key={index} className={className}>
+          {visible(text)}
+        </span>
+      ))}
+      {line.length > limit && (
+        <button type="button" className="quiet" onClick={() => setLimit(limit * 8)}>
+          … {(line.length - limit).toLocaleString("en")} more
+        </button>
+      )}
+    </code>
+  );
+}
+
+/** Cuts the tokens wherever a span ends. */
+function overlay(tokens: Token[], spans: Span[]): Token[] {
+  const pieces: Token[] = [];
+  let [index, left] = [-1, 0];
+  for (let { text, className } of tokens) {
+    while (text && index < spans.length) {
+      if (left === 0) left = spans[++index]?.text.length ?? 0;
+      const piece = text.slice(0, left);
+      pieces.push({ text: piece, className: spans[index]?.changed ? `${className} changed` : className });
+      [text, left] = [text.slice(left), left - piece.length];
+    }
+  }
+  return pieces;
+}

@@ -1,0 +1,32 @@
+// The one place where text becomes HTML.
+
+import DOMPurify from "dompurify";
+import MarkdownIt from "markdown-it";
+
+// Blocks are rendered apart, so a link definition could not reach its uses and would only vanish.
+const markdown = new MarkdownIt({ html: false, linkify: true, maxNesting: 40 }).disable("reference");
+// File names such as main.rs and setup.py look like domains.
+markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+const { escapeHtml } = markdown.utils;
+
+// Loading an image would tell its server what the agent put in the address, so it is a link.
+markdown.renderer.rules.image = (tokens, index): string => {
+  const [source, name] = [String(tokens[index]?.attrGet("src") ?? ""), tokens[index]?.content];
+  return `<a href="${escapeHtml(source)}">Image: ${escapeHtml(name || source.slice(0, 200))}</a>`;
+};
+
+const ALLOWED = {
+  ALLOWED_TAGS: "a blockquote br code em h1 h2 h3 h4 h5 h6 hr li ol p pre s strong table tbody td th thead tr ul".split(
+    " ",
+  ),
+  ALLOWED_ATTR: ["class", "href", "start", "style"],
+  ALLOW_DATA_ATTR: false,
+  RETURN_DOM_FRAGMENT: true as const,
+};
+
+export function renderBlocks(blocks: string[]): DocumentFragment {
+  const html = blocks.map((block) => markdown.render(block)).join("");
+  const fragment = DOMPurify.sanitize(html, ALLOWED) ?? new DocumentFragment();
+  for (const link of fragment.querySelectorAll("a")) link.title = link.getAttribute("href") ?? "";
+  return fragment;
+}

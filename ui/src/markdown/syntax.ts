@@ -1,0 +1,24 @@
+// Syntax colours as plain tokens, so that no HTML is involved. Loaded on first use.
+
+import { common, createLowlight } from "lowlight";
+
+export type Token = { text: string; className: string };
+
+type Node = ReturnType<typeof lowlight.highlight>["children"][number];
+
+const lowlight = createLowlight(common);
+/** Past this, colouring would hold up a frame. */
+const MAX_CHARACTERS = 20_000;
+
+/** `language` is a name or a file extension. */
+export function tokenise(code: string, language: string): Token[] {
+  if (code.length > MAX_CHARACTERS || !lowlight.registered(language)) return [{ text: code, className: "" }];
+  return lowlight.highlight(language, code).children.flatMap((node) => flatten(node, ""));
+}
+
+function flatten(node: Node, className: string): Token[] {
+  if (node.type === "text") return [{ text: node.value, className }];
+  if (node.type !== "element") return [];
+  const own = [node.properties.className ?? []].flat().join(" ");
+  return node.children.flatMap((child) => flatten(child, own));
+}

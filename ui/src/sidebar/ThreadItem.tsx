@@ -1,0 +1,32 @@
+import { Ellipsis, Hand, LoaderCircle } from "lucide-react";
+import { type JSX, memo } from "react";
+import { showThread, useApp } from "../app/store";
+import type { ThreadSummary } from "../backend";
+import { age } from "../controls/format";
+import { IconButton } from "../controls/IconButton";
+import { ThreadMenu } from "../thread/ThreadMenu";
+
+export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: number }): JSX.Element => {
+  const isOpen = useApp((app) => app.open?.id === thread.id);
+  const title = thread.title || "New thread";
+  return (
+    <div className="thread-item" data-testid="thread-item" data-thread-id={thread.id} data-activity={thread.activity}>
+      <button type="button" aria-current={isOpen} title={title} onClick={() => showThread(thread.id)}>
+        <span className="mark">
+          <Mark thread={thread} />
+        </span>
+        <span className="clipped">{title}</span>
+        <time>{age(now - thread.updatedAt)}</time>
+      </button>
+      <ThreadMenu thread={thread}>
+        <IconButton icon={Ellipsis} label={`Actions for ${title}`} className="on-hover" />
+      </ThreadMenu>
+    </div>
+  );
+});
+
+function Mark({ thread }: { thread: ThreadSummary }): JSX.Element | null {
+  if (thread.activity === "waiting") return <Hand className="warn" role="img" aria-label="Waiting for you" />;
+  if (thread.activity === "working") return <LoaderCircle className="spin" role="img" aria-label="Working" />;
+  return thread.unread ? <span className="dot" role="img" aria-label="Unread" /> : null;
+}

@@ -1,0 +1,131 @@
+// A window onto one thread. The core owns the truth: this follows its numbered batches, and reads again after a gap.
+
+import { createStore, type StoreApi } from "zustand";
+import { type AgentUpdate, type Change, call, type Entry, type ThreadSnapshot } from "../backend";
+import { Draft } from "./Draft";
+
+const PAGE = 50;
+/** Entries this far from the ones on screen are let go. */
+const KEPT_AROUND = 400;
+
+export type ThreadView = Pick<ThreadSnapshot, "state" | "session" | "total"> & {
+  /** Changed in place; each entry in it is immutable. */
+  entries: Map<number, Entry>;
+  /** Grows with each reading from the start, after which missing entries must be asked for again. */
+  epoch: number;
+};
+
+export class OpenThread {
+  // Filled by `load`, which is awaited before anything reads it.
+  readonly view: StoreApi<ThreadView> = createStore(() => ({ epoch: 0 }) as ThreadView);
+  readonly draft: Draft;
+  #seq = 0;
+  /** Batches wait here during a read, since what it returns may already include them. */
+  #held: AgentUpdate[] = [];
+  #reads: Promise<void> = Promise.resolve();
+  #openReads = 0;
+  #wantedPages = new Set<number>();
+
+  constructor(readonly id: string) {
+    this.draft = new Draft(id);
+  }
+
+  load(): Promise<void> {
+    return this.#read(async () => {
+      const { seq, state, session, total, entries, draft } = await call("thread_open", { threadId: this.id });
+      const { epoch } = this.view.getState();
+      if (epoch === 0) this.draft.restore(draft);
+      this.#seq = seq;
+      const byId = new Map(entries.map((entry) => [entry.id, entry]));
+      this.view.setState({ state, session, total, entries: byId, epoch: epoch + 1 });
+    });
+  }
+
+  receive(update: AgentUpdate): void {
+    if (this.#openReads > 0) this.#held.push(update);
+    else if (!this.#apply(update)) void this.load();
+  }
+
+  /** Loads the page that holds an entry, unless the entry is here. */
+  want(entryId: number): void {
+    const from = entryId - (entryId % PAGE);
+    const { entries, total } = this.view.getState();
+    if (entryId < 0 || entryId >= total || entries.has(entryId) || this.#wantedPages.has(from)) return;
+    this.#wantedPages.add(from);
+    const page = this.#read(async () => {
+      const page = await call("thread_page", { threadId: this.id, from, count: PAGE });
+      this.#takePage(page.seq, page.entries, from);
+    });
+    void page.finally(() => this.#wantedPages.delete(from));
+  }
+
+  /** For a page that is ahead of us, the batches that it already includes must not be applied to it again. */
+  #includedUpTo = new Map<number, number>();
+
+  #takePage(seq: number, page: Entry[], from: number): void {
+    const { entries } = this.view.getState();
+    this.#forgetFarFrom(from);
+    for (const entry of page.filter((each) => !entries.has(each.id))) {
+      entries.set(entry.id, entry);
+      if (seq > this.#seq) this.#includedUpTo.set(entry.id, seq);
+    }
+    this.view.setState({});
+  }
+
+  #forgetFarFrom(entryId: number): void {
+    const { entries, total } = this.view.getState();
+    for (const id of entries.keys()) {
+      if (Math.abs(id - entryId) > KEPT_AROUND && id < total - KEPT_AROUND) entries.delete(id);
+    }
+  }
+
+  #read(work: () => Promise<void>): Promise<void> {
+    this.#openReads += 1;
+    const read = this.#reads.then(work).finally(() => {
+      this.#openReads -= 1;
+      if (this.#openReads === 0) for (const update of this.#held.splice(0)) this.receive(update);
+    });
+    // The caller gets the failure; the next read goes ahead regardless.
+    this.#reads = read.catch(() => undefined);
+    return read;
+  }
+
+  /** False after a gap. */
+  #apply({ seq, changes }: AgentUpdate): boolean {
+    if (seq <= this.#seq) return true;
+    if (seq > this.#seq + 1) return false;
+    this.#seq = seq;
+    const view = { ...this.view.getState() };
+    for (const change of changes) this.#change(view, change);
+    for (const [id, upTo] of this.#includedUpTo) if (upTo <= seq) this.#includedUpTo.delete(id);
+    this.view.setState(view);
+    return true;
+  }
+
+  #change(view: ThreadView, change: Change): void {
+    switch (change.type) {
+      case "add":
+        view.total = change.entry.id + 1;
+        if (!this.#includedUpTo.has(change.entry.id)) view.entries.set(change.entry.id, change.entry);
+        break;
+      case "replace":
+        if (view.entries.has(change.entry.id) && !this.#includedUpTo.has(change.entry.id)) {
+          view.entries.set(change.entry.id, change.entry);
+        }
+        break;
+      case "append": {
+        const entry = view.entries.get(change.entryId);
+        if (entry && "text" in entry && !this.#includedUpTo.has(entry.id)) {
+          view.entries.set(entry.id, { ...entry, text: entry.text + change.text });
+        }
+        break;
+      }
+      case "state":
+        view.state = change.state;
+        break;
+      case "session":
+        view.session = change.session;
+        break;
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import "./thread.css";
+import { type JSX, useEffect, useRef } from "react";
+import { useApp } from "../app/store";
+import { call } from "../backend";
+import { Composer } from "../composer/Composer";
+import { Queue } from "../composer/Queue";
+import { Banner } from "../controls/Banner";
+import { DecisionBar } from "../decision/DecisionBar";
+import { Transcript, type TranscriptHandle } from "../transcript/Transcript";
+import { BlankThread } from "./BlankThread";
+import { useThread, useView } from "./context";
+import { Header } from "./Header";
+
+export function ThreadPane(): JSX.Element {
+  const { id } = useThread();
+  const phase = useView((view) => view.state.turn.phase);
+  const unread = useView((view) => view.state.summary.unread);
+  const unsaved = useView((view) => view.state.unsaved);
+  const isBlank = useView((view) => view.total === 0);
+  const problems = useApp((app) => app.agents?.problems);
+  const transcript = useRef<TranscriptHandle>(null);
+
+  useEffect(() => {
+    if (unread) void call("thread_mark_read", { threadId: id });
+  }, [id, unread]);
+
+  return (
+    <main className="thread" data-testid="thread-view" data-thread-id={id} data-phase={phase}>
+      <Header />
+      {isBlank ? <BlankThread /> : <Transcript ref={transcript} />}
+      <div className="dock column">
+        {problems?.map((problem) => (
+          <Banner key={problem} level="warning" text={problem} />
+        ))}
+        {unsaved && <Banner level="error" text={unsaved} />}
+        <DecisionBar onShow={(entryId) => transcript.current?.show(entryId)} />
+        <Queue />
+        <Composer onSend={() => transcript.current?.follow()} />
+      </div>
+    </main>
+  );
+}

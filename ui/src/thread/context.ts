@@ -1,0 +1,15 @@
+import { createContext, use } from "react";
+import { useStore } from "zustand";
+import type { OpenThread, ThreadView } from "./OpenThread";
+
+export const ThreadContext = createContext<OpenThread | null>(null);
+
+export function useThread(): OpenThread {
+  const thread = use(ThreadContext);
+  if (!thread) throw new Error("No thread is open.");
+  return thread;
+}
+
+export function useView<Part>(select: (view: ThreadView) => Part): Part {
+  return useStore(useThread().view, select);
+}

@@ -1,0 +1,78 @@
+import {
+  Brain,
+  ChevronRight,
+  FilePen,
+  FileText,
+  FolderInput,
+  Globe,
+  LoaderCircle,
+  type LucideIcon,
+  Repeat,
+  Search,
+  SquareTerminal,
+  Trash2,
+  Wrench,
+} from "lucide-react";
+import type { JSX } from "react";
+import type { Entry, Tool, ToolKind } from "../backend";
+import { visible } from "../controls/format";
+import { Counts } from "../diff/DiffView";
+import { useView } from "../thread/context";
+import { ToolDetail } from "./ToolDetail";
+import { useUnfolded } from "./useUnfolded";
+
+const ICONS: Record<ToolKind, LucideIcon> = {
+  read: FileText,
+  edit: FilePen,
+  delete: Trash2,
+  move: FolderInput,
+  search: Search,
+  execute: SquareTerminal,
+  think: Brain,
+  fetch: Globe,
+  switch_mode: Repeat,
+  other: Wrench,
+};
+
+export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> }): JSX.Element {
+  const asking = useView((view) => view.state.decisions.some((decision) => decision.entryId === entry.id));
+  const changes = entry.files.length > 0;
+  const [unfolded, toggle] = useUnfolded(entry.id, changes && entry.verdict?.outcome !== "rejected");
+  // What is being asked about cannot be folded away.
+  const open = unfolded || asking;
+  const Icon = ICONS[entry.toolKind];
+  return (
+    <div className={open || changes ? "tool card" : "tool"} data-status={entry.status} data-asking={asking}>
+      <button type="button" className="step" aria-expanded={open} title={entry.label} onClick={toggle}>
+        <Icon />
+        <span className="clipped label">{visible(entry.label)}</span>
+        {changes && <Counts files={entry.files} />}
+        <ChevronRight className="chevron on-hover" />
+        <span className="spacer" />
+        {asking ? <span className="status warn">Waiting for you</span> : <Status tool={entry} />}
+      </button>
+      {open && <ToolDetail id={entry.id} tool={entry} asking={asking} />}
+      {entry.verdict?.reason && <p className="reason">You said: {entry.verdict.reason}</p>}
+    </div>
+  );
+}
+
+function Status({ tool: { status, verdict, files } }: { tool: Tool }): JSX.Element | null {
+  if (verdict?.outcome === "rejected") return <span className="status bad">Rejected</span>;
+  switch (status) {
+    case "pending":
+    case "in_progress":
+      return <LoaderCircle className="spin" role="img" aria-label="Running" />;
+    case "failed":
+      return <span className="status bad">Failed</span>;
+    case "stopped":
+      return <span className="status">{verdict?.outcome === "withdrawn" ? "Not answered" : "Not finished"}</span>;
+    case "completed":
+      if (files.length === 0) return null;
+      return (
+        <span className="status good" title={verdict?.label}>
+          {verdict ? "Changed" : "Changed without asking"}
+        </span>
+      );
+  }
+}

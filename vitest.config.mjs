@@ -1,0 +1,19 @@
+import { defineConfig } from "vitest/config";
+
+/** The limits only end a test that hangs; none is a measure of speed. */
+const patient = (seconds) => ({
+  testTimeout: seconds * 1000,
+  hookTimeout: 60_000,
+  expect: { poll: { timeout: Number(process.env.POLL) || (seconds * 1000) / 3, interval: 25 } },
+});
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: "ui", include: ["tests/ui/*.test.js"], environment: "jsdom", ...patient(30) } },
+      { test: { name: "integration", include: ["tests/integration/*.test.js"], ...patient(60) } },
+      { test: { name: "window", include: ["tests/window/*.test.js"], fileParallelism: false, ...patient(240) } },
+      { test: { name: "agents", include: ["tests/agents/*.test.js"], fileParallelism: false, ...patient(300) } },
+    ],
+  },
+});
