@@ -93,6 +93,12 @@ mod tests {
     }
 
     #[test]
+    fn a_merge_does_not_run_two_lines_together() {
+        assert_eq!(merge(b"a\nb\n", b"a\nb", b"a\nb\nc\n"), None);
+        assert_eq!(merge(b"a\nb\n", b"a\nb\nc\n", b"a\nb"), None);
+    }
+
+    #[test]
     fn a_huge_rewrite_is_not_searched_and_still_applies() {
         let text = |step: usize| (0..110_000).map(|line| format!("{}\n", line * step % 1009)).collect::<String>();
         let (before, after) = (text(7), text(11));

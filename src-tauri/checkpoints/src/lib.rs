@@ -16,7 +16,8 @@ mod restore;
 pub mod rules;
 mod stat_cache;
 mod store;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 mod tree;
 mod version;
