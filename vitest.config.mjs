@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 const patient = (seconds) => ({
   testTimeout: seconds * 1000,
   hookTimeout: 60_000,
-  expect: { poll: { timeout: Number(process.env.POLL) || (seconds * 1000) / 3, interval: 25 } },
+  expect: { poll: { timeout: Number(process.env.TEST_WAIT_MS) || (seconds * 1000) / 3, interval: 25 } },
 });
 
 export default defineConfig({

@@ -1,5 +1,6 @@
 // The real window, driven by WebdriverIO through WebKitWebDriver.
 
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { createServer } from "node:net";
@@ -36,6 +37,7 @@ export class Window {
       hostname: "127.0.0.1",
       port,
       logLevel: "silent",
+      connectionRetryCount: 0,
       capabilities: {
         browserName: "wry",
         "wdio:enforceWebDriverClassic": true,
@@ -119,13 +121,17 @@ export class Window {
     return this.click(id("decision-option", `[data-kind=${kind}]`));
   }
 
-  /** Saves the window in both themes, for a person to look at. */
+  /** With SCREENSHOTS=1, saves the window in both themes for a person to look at. It needs ImageMagick. */
   async screenshot(name) {
+    if (!process.env.SCREENSHOTS) return;
     mkdirSync(SCREENSHOTS, { recursive: true });
-    for (const scheme of ["dark", "light"]) {
-      await this.run((scheme) => document.documentElement.style.setProperty("color-scheme", scheme), scheme);
-      await this.browser.saveScreenshot(join(SCREENSHOTS, `${name}-${scheme}.png`));
+    for (const scheme of ["dark", "light", ""]) {
+      await this.browser.executeAsync((scheme, done) => {
+        document.documentElement.style.colorScheme = scheme;
+        requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done, 150)));
+      }, scheme);
+      // WebKitWebDriver's own screenshots hang on a page at rest.
+      if (scheme) execFileSync("import", ["-window", "Tiller", join(SCREENSHOTS, `${name}-${scheme}.png`)]);
     }
-    await this.run(() => document.documentElement.style.removeProperty("color-scheme"));
   }
 }

@@ -159,15 +159,15 @@ test("a long thread is virtual and paged, follows its end, and leaves a reader w
   expect((await window.texts(id("entry"))).length).toBeLessThan(80);
 
   await window.run(() => document.querySelector("[data-testid=transcript]").scrollTo({ top: 0 }));
-  await window.shows("[data-kind=tool]", /^Call 0\s/);
+  await window.shows("[data-kind=tool]", /Call 0\b/);
   box.signal("more");
   await window.idle();
-  await window.shows("[data-kind=tool]", /^Call 0\s/);
+  await window.shows("[data-kind=tool]", /Call 0\b/);
 
   await window.click(id("new-thread"));
   await window.shows("h1", "New thread");
   await window.click("button[title=go]");
-  await window.shows("[data-kind=tool]", /^Call 0\s/);
+  await window.shows("[data-kind=tool]", /Call 0\b/);
   await window.click(id("jump-to-latest"));
   await window.shows("[data-kind=agent]", "Paragraph 59");
   await expect.poll(() => distanceFromEnd(window)).toBe(0);

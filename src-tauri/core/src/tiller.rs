@@ -26,6 +26,8 @@ impl Options {
 
 pub(crate) struct Services {
     pub home: Home,
+    /// Tiller's own program, which is also the supervisor.
+    pub executable: PathBuf,
     pub idle: Duration,
     pub store: Store,
     pub agents: Agents,
@@ -33,7 +35,7 @@ pub(crate) struct Services {
     pub on_update: Box<dyn Fn(AgentUpdate) + Send + Sync>,
 }
 
-/// A cheap handle on the core. Its commands are listed in `api.rs`, and need a tokio runtime.
+/// A cheap handle on the core. Its commands are listed in `api`, and need a tokio runtime.
 #[derive(Clone)]
 pub struct Tiller {
     pub(crate) services: Arc<Services>,
@@ -47,7 +49,8 @@ impl Tiller {
         let services = Services {
             store: Store::open(&home.database())?,
             agents: Agents::new(home.clone(), executable.clone()),
-            pool: Pool::new(executable),
+            pool: Pool::new(executable.clone()),
+            executable,
             home,
             idle,
             on_update,

@@ -36,6 +36,7 @@ pub(crate) struct Launch {
     /// From the agent's settings. These win.
     pub env: BTreeMap<String, String>,
     pub write_policy: WritePolicy,
+    pub auth_method_id: Option<String>,
     pub profile: Option<&'static Profile>,
 }
 
@@ -95,8 +96,8 @@ impl Agents {
         let inherited = self.environment().await.clone();
         let program = candidate.find_program(&inherited).ok_or_else(|| self.not_found(&candidate, &inherited))?;
         let (model, title) = (candidate.model(), candidate.title());
-        let AgentSettings { args, env, write_policy, .. } = candidate.settings;
-        Ok(Launch { model, title, program, args, inherited, env, write_policy, profile: candidate.profile })
+        let AgentSettings { args, env, write_policy, auth_method_id, .. } = candidate.settings;
+        Ok(Launch { model, title, program, args, inherited, env, write_policy, auth_method_id, profile: candidate.profile })
     }
 
     fn candidate(&self, model: &str) -> Result<Candidate> {

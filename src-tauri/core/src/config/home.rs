@@ -45,6 +45,10 @@ impl Home {
         self.data.join("logs")
     }
 
+    pub(crate) fn checkpoints(&self) -> PathBuf {
+        self.data.join("checkpoints")
+    }
+
     pub(crate) fn sample(&self) -> PathBuf {
         self.data.join("sample")
     }

@@ -7,9 +7,10 @@ use agent_client_protocol::v1::schema::{
 use serde_json::Value;
 
 use super::AgentError;
+use crate::json::Lenient;
 
 #[derive(Debug)]
-pub(crate) struct Handshake(Value);
+pub(crate) struct Handshake(pub Value);
 
 pub(super) fn offer() -> InitializeRequest {
     let files = FileSystemCapabilities::new().read_text_file(true).write_text_file(true);
@@ -35,6 +36,10 @@ impl Handshake {
     pub fn offers(&self, capability: &str) -> bool {
         let value = self.0.pointer(&format!("/agentCapabilities/{capability}"));
         value.is_some_and(|value| value.is_object() || value == true)
+    }
+
+    pub fn auth_methods(&self) -> &[Value] {
+        self.0.items_at("authMethods")
     }
 
     pub fn can_restore(&self) -> bool {

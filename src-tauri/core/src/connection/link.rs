@@ -80,6 +80,10 @@ impl Connection {
         self.handshake.get().is_some_and(|handshake| handshake.offers(capability))
     }
 
+    pub fn auth_methods(&self) -> &[Value] {
+        self.handshake.get().map_or(&[], Handshake::auth_methods)
+    }
+
     pub fn can_restore(&self) -> bool {
         self.handshake.get().is_some_and(Handshake::can_restore)
     }

@@ -74,6 +74,11 @@ impl Pool {
         matching.filter_map(Slot::alive).collect()
     }
 
+    /// Later connections get a new process. Threads that use this one keep it.
+    pub fn retire(&self, connection: &Arc<Connection>) {
+        self.slots.lock().retain(|slot| !std::ptr::eq(slot.connection.as_ptr(), Arc::as_ptr(connection)));
+    }
+
     /// Keeps `work` going through a quit.
     pub fn finish(&self, work: impl Future<Output = ()> + Send + 'static) {
         self.tasks.spawn(work);

@@ -1,4 +1,4 @@
-//! The commands that concern threads. `api.rs` says what each does.
+//! The commands that concern threads. `api` says what each does.
 
 use std::ops::Range;
 

@@ -1,56 +1,10 @@
-//! Every command of the core, declared once. The window calls them by name, and their TypeScript types come from here.
-
-use serde::Deserialize;
-use serde_json::Value;
-use ts_rs::TS;
-
-use crate::agents::AgentList;
 use crate::projects::{Project, Startup};
 use crate::thread::{Answer, OptionValue, Page, ThreadSnapshot, ThreadSummary};
 use crate::transcript::{EntryDetail, EntryId};
-use crate::{Error, Result, Tiller};
-
-macro_rules! commands {
-    ($($(#[doc = $doc:literal])* $name:ident($($arg:ident: $ty:ty),*) -> $output:ty;)*) => {
-        /// The arguments of each command, as the JSON object that callers send.
-        #[allow(non_camel_case_types)]
-        mod arguments {
-            use super::*;
-            $(
-                #[derive(Deserialize, TS)]
-                #[serde(rename_all = "camelCase")]
-                #[ts(optional_fields = nullable)]
-                pub struct $name { $(pub $arg: $ty),* }
-            )*
-        }
-
-        impl Tiller {
-            /// Runs the command called `name`.
-            pub async fn call(&self, name: &str, arguments: Value) -> Result<Value> {
-                match name {
-                    $(stringify!($name) => {
-                        let arguments::$name { $($arg),* } = serde_json::from_value(arguments)
-                            .map_err(|error| Error::Usage(format!("Wrong arguments for {name}: {error}.")))?;
-                        let output: $output = self.$name($($arg),*).await?;
-                        Ok(serde_json::to_value(output)?)
-                    })*
-                    _ => Err(Error::Usage(format!("Tiller has no command called {name}."))),
-                }
-            }
-        }
-
-        #[cfg(test)]
-        pub(crate) fn declare(bindings: &mut crate::bindings::Bindings) {
-            $(bindings.command::<arguments::$name, $output>(stringify!($name), &[$($doc),*]);)*
-        }
-    };
-}
 
 commands! {
     /// All that the first screen needs. It starts no agent and no shell.
     app_start() -> Startup;
-    /// Reads the settings again. The first call waits for the login shell.
-    agents_list() -> AgentList;
 
     /// Adds the folder to the sidebar.
     project_open(path: String) -> Project;

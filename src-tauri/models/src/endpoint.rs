@@ -1,0 +1,165 @@
+//! The providers, and how to reach one.
+
+use std::fmt;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use reqwest::Url;
+
+use crate::Error;
+use crate::text::root_cause;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Provider {
+    Anthropic,
+    OpenAi,
+    /// Or any other server for OpenAI's chat completions.
+    LmStudio,
+}
+
+impl Provider {
+    pub const ALL: [Self; 3] = [Self::Anthropic, Self::OpenAi, Self::LmStudio];
+
+    pub fn from_prefix(prefix: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|provider| provider.prefix() == prefix)
+    }
+
+    /// What comes before the colon in a model's full name.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Anthropic => "anthropic",
+            Self::OpenAi => "openai",
+            Self::LmStudio => "lmstudio",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Anthropic => "Anthropic",
+            Self::OpenAi => "OpenAI",
+            Self::LmStudio => "LM Studio",
+        }
+    }
+
+    pub fn default_address(self) -> &'static str {
+        match self {
+            Self::Anthropic => "https://api.anthropic.com",
+            Self::OpenAi => "https://api.openai.com/v1",
+            Self::LmStudio => "http://localhost:1234/v1",
+        }
+    }
+
+    pub fn key_variable(self) -> &'static str {
+        match self {
+            Self::Anthropic => "ANTHROPIC_API_KEY",
+            Self::OpenAi => "OPENAI_API_KEY",
+            Self::LmStudio => "LMSTUDIO_API_KEY",
+        }
+    }
+
+    pub fn address_variable(self) -> &'static str {
+        match self {
+            Self::Anthropic => "ANTHROPIC_BASE_URL",
+            Self::OpenAi => "OPENAI_BASE_URL",
+            Self::LmStudio => "LMSTUDIO_BASE_URL",
+        }
+    }
+
+    pub fn needs_key(self) -> bool {
+        self != Self::LmStudio
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Endpoint {
+    pub provider: Provider,
+    /// With or without `/v1` and a trailing slash.
+    pub base_url: String,
+    pub api_key: Option<String>,
+}
+
+impl fmt::Debug for Endpoint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Endpoint")
+            .field("provider", &self.provider)
+            .field("origin", &self.origin())
+            .field("has_key", &self.api_key.is_some())
+            .finish()
+    }
+}
+
+impl Endpoint {
+    /// The URL that routes such as `models` are joined to.
+    pub(crate) fn api_root(&self) -> Result<Url, Error> {
+        let url = Url::parse(self.base_url.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let mut url = url.ok_or(Error::Address(self.provider))?;
+        let path = url.path().trim_end_matches('/');
+        let is_version = |segment: &str| matches!(segment.as_bytes(), [b'v', b'0'..=b'9', ..]);
+        // Anthropic's own clients always add `/v1`; OpenAI-compatible servers also use `/v4` and `/v1beta/openai`.
+        let versioned = match self.provider {
+            Provider::Anthropic => path.ends_with("/v1"),
+            Provider::OpenAi | Provider::LmStudio => path.split('/').any(is_version),
+        };
+        url.set_path(&format!("{path}{}", if versioned { "/" } else { "/v1/" }));
+        Ok(url)
+    }
+
+    /// The address without the parts that may hold a secret.
+    pub(crate) fn origin(&self) -> String {
+        self.api_root().map_or_else(|_| "an invalid address".into(), |url| url.origin().ascii_serialization())
+    }
+
+    pub(crate) fn key(&self) -> Result<Option<&str>, Error> {
+        match self.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty()) {
+            None if self.provider.needs_key() => Err(Error::NoKey(self.provider)),
+            Some(key) if !key.bytes().all(|byte| matches!(byte, b' '..=b'~')) => Err(Error::UnusableKey(self.provider)),
+            key => Ok(key),
+        }
+    }
+
+    pub(crate) fn http_client(&self) -> Result<reqwest::Client, Error> {
+        http_client(&self.api_root()?)
+    }
+}
+
+pub(crate) fn http_client(url: &Url) -> Result<reqwest::Client, Error> {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
+    // A redirect would carry headers such as `x-api-key` to another host.
+    let builder =
+        reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).redirect(reqwest::redirect::Policy::none());
+    let builder = if is_local { builder.no_proxy() } else { builder };
+    builder.build().map_err(|error| Error::Http(root_cause(&error)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn endpoint(provider: Provider, base_url: &str) -> Endpoint {
+        Endpoint { provider, base_url: base_url.into(), api_key: Some("sk-secret".into()) }
+    }
+
+    #[test]
+    fn addresses_work_with_or_without_a_version() {
+        for (provider, given, root) in [
+            (Provider::OpenAi, "http://host.test", "http://host.test/v1/"),
+            (Provider::OpenAi, " http://host.test/v1/ ", "http://host.test/v1/"),
+            (Provider::LmStudio, "http://host.test/v1beta/openai", "http://host.test/v1beta/openai/"),
+            (Provider::Anthropic, "http://host.test/v1", "http://host.test/v1/"),
+            (Provider::Anthropic, "http://host.test/v1/team/claude/", "http://host.test/v1/team/claude/v1/"),
+        ] {
+            assert_eq!(endpoint(provider, given).api_root().unwrap().as_str(), root);
+        }
+        assert!(matches!(endpoint(Provider::LmStudio, "host.test:1234").api_root(), Err(Error::Address(_))));
+    }
+
+    #[test]
+    fn debug_shows_no_secret() {
+        let shown = format!("{:?}", endpoint(Provider::OpenAi, "http://me:secret@host.test/v1?key=secret"));
+        assert!(shown.contains("host.test") && !shown.contains("secret"), "{shown}");
+    }
+}

@@ -1,0 +1,200 @@
+//! The part of a history that the model sees, and how to make it smaller.
+
+use agent_client_protocol::v1::schema::{ContentBlock, EmbeddedResourceResource};
+
+use super::record::{Call, Outcome, Record, Reply, Trim};
+
+/// About what providers charge for a large image.
+const IMAGE_TOKENS: u64 = 1600;
+/// For a role's markers, or for the note that replaces something removed.
+const FRAME_TOKENS: u64 = 20;
+
+pub(crate) enum Entry {
+    Prompt(Vec<ContentBlock>),
+    Step(Step),
+}
+
+/// A reply and what its calls returned, which are only ever kept or dropped together.
+pub(crate) struct Step {
+    pub reply: Reply,
+    outcomes: Vec<Outcome>,
+}
+
+#[derive(Default)]
+pub(crate) struct Context {
+    entries: Vec<Entry>,
+    trim: Trim,
+    /// A withdrawn prompt gives back the room that was made for it.
+    trim_before_turn: Trim,
+}
+
+/// A rough count. The provider's own figures correct it.
+pub(crate) fn tokens_in(text: &str) -> u64 {
+    text.len().div_ceil(4) as u64
+}
+
+impl Step {
+    pub fn outcome_of(&self, call: &Call) -> Option<&Outcome> {
+        self.outcomes.iter().find(|outcome| outcome.call == call.id)
+    }
+}
+
+impl Entry {
+    fn is_prompt(&self) -> bool {
+        matches!(self, Self::Prompt(_))
+    }
+
+    fn tokens(&self, shortened: bool) -> u64 {
+        let image = if shortened { FRAME_TOKENS } else { IMAGE_TOKENS };
+        let block = |block: &ContentBlock| match block {
+            ContentBlock::Text(content) => tokens_in(&content.text),
+            ContentBlock::Image(_) => image,
+            ContentBlock::Resource(embedded) => match &embedded.resource {
+                EmbeddedResourceResource::TextResourceContents(file) => tokens_in(&file.text),
+                _ => image,
+            },
+            _ => FRAME_TOKENS,
+        };
+        let content: u64 = match self {
+            Self::Prompt(blocks) => blocks.iter().map(block).sum(),
+            Self::Step(Step { reply, outcomes }) => {
+                let calls = reply.calls.iter().map(|call| FRAME_TOKENS + tokens_in(&call.arguments.to_string()));
+                let kept = outcomes.iter().filter(|outcome| !(shortened && outcome.is_bulky()));
+                calls.chain(kept.map(|outcome| tokens_in(&outcome.text))).sum::<u64>() + tokens_in(&reply.text)
+            }
+        };
+        FRAME_TOKENS + content
+    }
+}
+
+impl Context {
+    pub(super) fn apply(&mut self, record: Record) {
+        match record {
+            Record::Prompt { content } => {
+                self.trim_before_turn = self.trim;
+                self.entries.push(Entry::Prompt(content));
+            }
+            Record::Reply(reply) => self.entries.push(Entry::Step(Step { reply, outcomes: Vec::new() })),
+            Record::Outcome(outcome) => {
+                if let Some(Entry::Step(step)) = self.entries.last_mut() {
+                    step.outcomes.push(outcome);
+                }
+            }
+            Record::Trim(trim) => self.trim = trim,
+            Record::Withdrawal => {
+                self.entries.truncate(self.prompt_at(self.entries.len()));
+                self.trim = self.trim_before_turn;
+            }
+        }
+    }
+
+    pub fn has_call(&self, id: &str) -> bool {
+        let has =
+            |entry: &Entry| matches!(entry, Entry::Step(step) if step.reply.calls.iter().any(|call| call.id == id));
+        self.entries.iter().any(has)
+    }
+
+    /// Whether the model has yet to answer the latest prompt.
+    pub fn awaits_first_reply(&self) -> bool {
+        self.entries.last().is_some_and(Entry::is_prompt)
+    }
+
+    /// Each entry that is sent, and whether it is sent without its output and images.
+    pub fn visible(&self) -> impl Iterator<Item = (&Entry, bool)> {
+        self.visible_with(self.trim)
+    }
+
+    pub fn tokens(&self) -> u64 {
+        self.tokens_with(self.trim)
+    }
+
+    /// Gives up what matters least until `target` is met: old output, then old messages. The newest output goes only
+    /// if the rest still exceeds `limit`, and the current prompt never does.
+    pub fn trimmed(&self, target: u64, limit: u64) -> Option<Record> {
+        let newest = self.entries.len().checked_sub(1)?;
+        // The size only falls as either count rises, so the first count that is enough can be found by halving.
+        let first_enough = |from: usize, with: &dyn Fn(usize) -> Trim| {
+            let counts: Vec<usize> = (from..newest).collect();
+            with(from + counts.partition_point(|count| self.tokens_with(with(*count)) > target))
+        };
+        let trim = first_enough(self.trim.shortened, &|shortened| Trim { shortened, ..self.trim });
+        let mut trim = first_enough(trim.dropped, &|dropped| Trim { dropped, ..trim });
+        if self.tokens_with(trim) > limit {
+            trim.shortened = self.entries.len();
+        }
+        (self.tokens_with(trim) < self.tokens()).then_some(Record::Trim(trim))
+    }
+
+    /// The prompt of the turn that the entry at `index` belongs to.
+    fn prompt_at(&self, index: usize) -> usize {
+        self.entries.iter().take(index.saturating_add(1)).rposition(Entry::is_prompt).unwrap_or_default()
+    }
+
+    fn visible_with(&self, trim: Trim) -> impl Iterator<Item = (&Entry, bool)> {
+        // A turn that has lost its first steps keeps its prompt.
+        let (opening, current) = (self.prompt_at(trim.dropped), self.prompt_at(self.entries.len()));
+        let kept =
+            self.entries.iter().enumerate().filter(move |(index, _)| *index >= trim.dropped || *index == opening);
+        kept.map(move |(index, entry)| (entry, index < trim.shortened && index != current))
+    }
+
+    fn tokens_with(&self, trim: Trim) -> u64 {
+        self.visible_with(trim).map(|(entry, shortened)| entry.tokens(shortened)).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// `p` is a prompt and `s` a step with 1000 tokens of output.
+    fn context(shape: &str) -> Context {
+        let mut context = Context::default();
+        for letter in shape.chars() {
+            if letter == 'p' {
+                context.apply(Record::Prompt { content: vec!["word".repeat(100).into()] });
+            } else {
+                let calls = vec![Call { id: "a".into(), name: "shell".into(), arguments: json!({}) }];
+                context.apply(Record::Reply(Reply { calls, ..Reply::default() }));
+                context.apply(Record::Outcome(Outcome { call: "a".into(), text: "word".repeat(1000), failed: false }));
+            }
+        }
+        context
+    }
+
+    /// Capitals are whole entries.
+    fn after_trim(shape: &str, target: u64, limit: u64) -> String {
+        let mut context = context(shape);
+        context.apply(context.trimmed(target, limit).unwrap());
+        let letter = |(entry, shortened): (&Entry, bool)| match (entry.is_prompt(), shortened) {
+            (true, true) => 'p',
+            (true, false) => 'P',
+            (false, true) => 's',
+            (false, false) => 'S',
+        };
+        context.visible().map(letter).collect()
+    }
+
+    #[test]
+    fn old_output_goes_first_then_old_messages_then_the_newest_output() {
+        assert_eq!(after_trim("psspss", 3500, 9000), "psSPSS");
+        assert_eq!(after_trim("psspss", 1210, 9000), "PsS");
+        assert_eq!(after_trim("psspss", 500, 9000), "PS");
+        assert_eq!(after_trim("psspss", 500, 600), "Ps");
+    }
+
+    #[test]
+    fn a_prompt_alone_cannot_be_trimmed() {
+        assert!(context("p").trimmed(0, 0).is_none());
+    }
+
+    #[test]
+    fn a_withdrawn_prompt_gives_back_what_was_trimmed_for_it() {
+        let mut context = context("pssp");
+        context.apply(context.trimmed(0, 0).unwrap());
+        context.apply(Record::Withdrawal);
+        assert_eq!(context.tokens(), self::context("pss").tokens());
+    }
+}

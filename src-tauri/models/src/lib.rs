@@ -1,0 +1,42 @@
+//! Tiller's built-in agent: a tool loop around a provider's model, spoken to over ACP like any other agent.
+
+mod agent;
+mod catalogue;
+mod client;
+mod endpoint;
+mod error;
+mod history;
+mod instructions;
+mod mcp;
+mod model;
+mod project;
+mod replay;
+mod session;
+mod text;
+mod tools;
+mod turn;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+pub use agent::serve;
+pub use catalogue::{ListedModel, list_models};
+pub use endpoint::{Endpoint, Provider};
+pub use error::Error;
+
+/// Has no `Debug`, because the environment may hold secrets.
+#[derive(Clone)]
+pub struct Config {
+    pub endpoint: Endpoint,
+    /// The provider's own id for the model, without Tiller's prefix.
+    pub model: String,
+    /// Holds one file for each session. Agents for different models may share it.
+    pub history_folder: PathBuf,
+    /// The whole environment of stdio MCP servers, before each one's own variables.
+    pub environment: BTreeMap<OsString, OsString>,
+}
+
+fn new_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}

@@ -1,0 +1,127 @@
+//! The connection to one MCP server, from start to stop.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use agent_client_protocol::v1::schema::{McpServer, McpServerHttp};
+use reqwest::Url;
+use reqwest::header::{HeaderName, HeaderValue};
+use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion, Tool};
+use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::{Peer, RoleClient};
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+
+use super::process::Process;
+use crate::endpoint::http_client;
+use crate::text::clip;
+
+const START_TIMEOUT: Duration = Duration::from_secs(30);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+const REASON_BYTES: usize = 300;
+
+type Service = RunningService<RoleClient, ClientConfig>;
+
+pub(super) struct Link {
+    pub server: McpServer,
+    pub folder: PathBuf,
+    pub environment: BTreeMap<OsString, OsString>,
+}
+
+pub(super) struct Offer {
+    pub peer: Peer<RoleClient>,
+    pub tools: Vec<Tool>,
+}
+
+impl Link {
+    pub fn name(&self) -> &str {
+        match &self.server {
+            McpServer::Stdio(server) => &server.name,
+            McpServer::Http(server) => &server.name,
+            McpServer::Sse(server) => &server.name,
+            _ => "without a name",
+        }
+    }
+
+    pub async fn run(self, started: oneshot::Sender<Result<Offer, String>>, closing: CancellationToken) {
+        let mut process = None;
+        let start = closing.run_until_cancelled(tokio::time::timeout(START_TIMEOUT, self.start(&mut process))).await;
+        let reason = match start {
+            Some(Ok(Ok((mut service, tools)))) => {
+                if started.send(Ok(Offer { peer: service.peer().clone(), tools })).is_ok() {
+                    closing.cancelled().await;
+                }
+                if let Err(error) = service.close_with_timeout(CLOSE_TIMEOUT).await {
+                    tracing::warn!(%error, server = self.name(), "an MCP connection did not close cleanly");
+                }
+                Process::stop(process).await;
+                return;
+            }
+            Some(Ok(Err(reason))) => reason,
+            Some(Err(_)) => format!("it did not answer within {} s", START_TIMEOUT.as_secs()),
+            None => "the session was closed".into(),
+        };
+        let reason = match (Process::stop(process).await, &self.server) {
+            (Some(last_words), _) => format!("{reason}; it printed: {last_words}"),
+            // The address may hold a token.
+            (None, McpServer::Http(server)) => reason.replace(&server.url, "its address"),
+            (None, _) => reason,
+        };
+        // Nobody listens once the session is closed.
+        drop(started.send(Err(clip(&reason, REASON_BYTES).into())));
+    }
+
+    async fn start(&self, process: &mut Option<Process>) -> Result<(Service, Vec<Tool>), String> {
+        // Most servers expect `initialize`, and some die of anything else; the newest protocol has dropped it.
+        let service = match self.connect(ClientLifecycleMode::Initialize, process).await? {
+            Ok(service) => service,
+            Err(ClientInitializeError::ConnectionClosed(_)) => return Err("it closed the connection".into()),
+            Err(refusal) => {
+                Process::stop(process.take()).await;
+                let discover = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] };
+                self.connect(discover, process).await?.map_err(|_| refusal.to_string())?
+            }
+        };
+        if service.peer_info().is_some_and(|server| server.capabilities.tools.is_none()) {
+            return Ok((service, Vec::new()));
+        }
+        let tools = service.list_all_tools().await.map_err(|error| error.to_string())?;
+        Ok((service, tools))
+    }
+
+    /// The outer error is in the server's settings, the inner one in its answer.
+    async fn connect(
+        &self,
+        lifecycle: ClientLifecycleMode,
+        process: &mut Option<Process>,
+    ) -> Result<Result<Service, ClientInitializeError>, String> {
+        let us = Implementation::new("tiller", env!("CARGO_PKG_VERSION"));
+        let client = ClientConfig::new(ClientCapabilities::default(), us)
+            .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
+        match &self.server {
+            McpServer::Stdio(server) => {
+                let spawned = Process::spawn(server, &self.folder, &self.environment);
+                let (child, pipes) = spawned.map_err(|error| format!("{}: {error}", server.command.display()))?;
+                *process = Some(child);
+                Ok(client.serve_with_lifecycle(pipes, lifecycle).await)
+            }
+            McpServer::Http(server) => Ok(client.serve_with_lifecycle(http_transport(server)?, lifecycle).await),
+            _ => Err("only stdio and HTTP servers are supported".into()),
+        }
+    }
+}
+
+fn http_transport(server: &McpServerHttp) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
+    let url = Url::parse(&server.url).map_err(|error| format!("its address is not valid: {error}"))?;
+    let headers = server.headers.iter().map(|header| {
+        let parsed = HeaderName::try_from(&header.name).ok().zip(HeaderValue::try_from(&header.value).ok());
+        parsed.ok_or_else(|| format!("the header {} is not valid", header.name))
+    });
+    let headers = headers.collect::<Result<HashMap<_, _>, _>>()?;
+    let config = StreamableHttpClientTransportConfig::with_uri(server.url.as_str()).custom_headers(headers);
+    Ok(StreamableHttpClientTransport::with_client(http_client(&url).map_err(|error| error.to_string())?, config))
+}

@@ -1,0 +1,37 @@
+//! How full the context is. Sizes are the provider's tokens; estimates are our rough count of them.
+
+/// The rest is left for the reply.
+const FULL: f64 = 0.85;
+/// Well below full, because every trim also empties the provider's cache.
+const AFTER_TRIM: f64 = 0.6;
+
+pub(super) struct Gauge {
+    /// The size that the provider named when a request did not fit.
+    pub learned_size: Option<u64>,
+    tokens_per_estimate: f64,
+}
+
+/// In estimated tokens of history.
+pub(super) struct Room {
+    pub limit: u64,
+    pub target: u64,
+}
+
+impl Default for Gauge {
+    fn default() -> Self {
+        Self { learned_size: None, tokens_per_estimate: 1.0 }
+    }
+}
+
+impl Gauge {
+    pub fn calibrate(&mut self, estimate: u64, tokens: u64) {
+        // Bounded, since some servers count only what they had not cached.
+        self.tokens_per_estimate = (tokens as f64 / estimate.max(1) as f64).clamp(0.75, 3.0);
+    }
+
+    /// What a context of `size` leaves for the history, after `overhead` for instructions and tools.
+    pub fn room(&self, size: u64, overhead: u64) -> Room {
+        let room = (size as f64 / self.tokens_per_estimate - overhead as f64).max(0.0);
+        Room { limit: (room * FULL) as u64, target: (room * AFTER_TRIM) as u64 }
+    }
+}

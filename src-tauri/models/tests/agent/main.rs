@@ -1,0 +1,13 @@
+//! The agent as a client sees it, against a stand-in for each provider on loopback.
+
+#![allow(clippy::unwrap_used)]
+
+mod cancelling;
+mod catalogue;
+mod faults;
+mod formats;
+mod history;
+mod mcp;
+mod support;
+mod tools;
+mod trimming;
