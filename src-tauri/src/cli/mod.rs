@@ -1,10 +1,13 @@
 //! The command line. None of it needs a display.
 
+mod agents;
 mod approval;
-mod listings;
 mod output;
 mod progress;
+mod review;
 mod run;
+mod serve;
+mod threads;
 
 use std::process::ExitCode;
 
@@ -32,41 +35,34 @@ pub struct Arguments {
 pub enum Command {
     /// Run one turn, and print the reply as it streams
     Run(run::Run),
-    /// List threads, newest first
-    Threads {
-        /// Print a JSON array
-        #[arg(long)]
-        json: bool,
-    },
-    /// Print a thread's transcript as Markdown
-    Show {
-        /// The thread, as `tiller threads` lists it
-        id: String,
-        /// Print a JSON array of entries
-        #[arg(long)]
-        json: bool,
-    },
-    /// List agents, and how to install the known ones that are missing
-    Agents {
-        /// Print a JSON array
-        #[arg(long)]
-        json: bool,
-    },
+    #[command(flatten)]
+    Threads(threads::Command),
+    #[command(flatten)]
+    Review(review::Command),
+    #[command(flatten)]
+    Agents(agents::Command),
+    #[command(flatten)]
+    Serve(serve::Command),
 }
 
 pub fn execute(command: Command) -> Result<ExitCode> {
     let runtime =
         tokio::runtime::Runtime::new().map_err(|error| Error::Failed(format!("Tiller cannot start: {error}.")))?;
     let result = runtime.block_on(async {
-        let open = || Tiller::open(Options::new(crate::home()?, drop));
         match command {
             Command::Run(run) => run.execute().await,
-            Command::Threads { json } => listings::threads(&open()?, json).await,
-            Command::Show { id, json } => listings::show(&open()?, &id, json).await,
-            Command::Agents { json } => listings::agents(&open()?, json).await,
+            Command::Threads(command) => command.execute().await,
+            Command::Review(command) => command.execute().await,
+            Command::Agents(command) => command.execute().await,
+            Command::Serve(command) => command.execute().await,
         }
     });
     // A read of stdin may still be waiting, and cannot be cancelled.
     runtime.shutdown_background();
     result
+}
+
+/// The core, for a command that follows no thread.
+fn open() -> Result<Tiller> {
+    Tiller::open(Options::new(crate::home()?, drop))
 }

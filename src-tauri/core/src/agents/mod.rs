@@ -97,7 +97,17 @@ impl Agents {
         let program = candidate.find_program(&inherited).ok_or_else(|| self.not_found(&candidate, &inherited))?;
         let (model, title) = (candidate.model(), candidate.title());
         let AgentSettings { args, env, write_policy, auth_method_id, .. } = candidate.settings;
-        Ok(Launch { model, title, program, args, inherited, env, write_policy, auth_method_id, profile: candidate.profile })
+        Ok(Launch {
+            model,
+            title,
+            program,
+            args,
+            inherited,
+            env,
+            write_policy,
+            auth_method_id,
+            profile: candidate.profile,
+        })
     }
 
     fn candidate(&self, model: &str) -> Result<Candidate> {

@@ -62,7 +62,10 @@ macro_rules! groups {
     };
 }
 
+mod connections;
+mod review;
 mod settings;
 mod threads;
+mod workspace;
 
-groups!(threads, settings);
+groups!(threads, workspace, review, settings, connections);

@@ -1,28 +1,11 @@
-use crate::projects::{Project, Startup};
-use crate::thread::{Answer, OptionValue, Page, ThreadSnapshot, ThreadSummary};
+use crate::thread::{Answer, OptionValue, Page, ThreadSnapshot};
 use crate::transcript::{EntryDetail, EntryId};
 
 commands! {
-    /// All that the first screen needs. It starts no agent and no shell.
-    app_start() -> Startup;
-
-    /// Adds the folder to the sidebar.
-    project_open(path: String) -> Project;
-    /// Creates the demo agent's sample folder if need be, and opens it.
-    project_sample() -> Project;
-    /// Takes a project that has no threads off the sidebar.
-    project_forget(path: String) -> ();
-
-    /// Newest first.
-    threads_list() -> Vec<ThreadSummary>;
-    /// Returns the project's blank thread if it has one. `model` defaults to the one used last.
-    thread_create(cwd: String, model: Option<String>) -> ThreadSummary;
     /// The thread's state and last entries. It becomes the one that the next launch shows.
     thread_open(thread_id: String) -> ThreadSnapshot;
     thread_page(thread_id: String, from: EntryId, count: u32) -> Page;
-    thread_rename(thread_id: String, title: String) -> ();
     thread_delete(thread_id: String) -> ();
-    thread_mark_read(thread_id: String) -> ();
     /// Stores the composer's text. In a project prompted in before, it also starts the agent.
     thread_set_draft(thread_id: String, text: String) -> ();
     /// Refused during a turn. A thread with history continues by handover.

@@ -1,7 +1,9 @@
 //! SQLite holds everything that must outlive the process. Several Tiller processes may share it.
 
 mod entries;
+mod memory;
 mod projects;
+pub(crate) mod review;
 mod schema;
 mod threads;
 
@@ -9,9 +11,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use memory::*;
 use parking_lot::Mutex;
 use rusqlite::{Connection, TransactionBehavior};
-pub(crate) use threads::{AgentMemory, Binding, FolderAccess, ThreadKey, ThreadRecord, ThreadRow};
+pub(crate) use threads::{ThreadKey, ThreadRecord, ThreadRow};
 
 use crate::{Error, Result};
 

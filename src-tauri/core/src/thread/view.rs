@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::ThreadSummary;
 use crate::transcript::{Entry, EntryId};
 
 /// The payload of the `agent-update` event. It is emitted only after it is stored.
@@ -43,31 +44,6 @@ pub struct Page {
     /// The last batch that this page includes.
     pub seq: u64,
     pub entries: Vec<Entry>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct ThreadSummary {
-    pub id: String,
-    /// Empty until the first prompt or a rename.
-    pub title: String,
-    /// The dropdown value, such as `acp:gemini`. Null until one is chosen.
-    pub model: Option<String>,
-    pub cwd: String,
-    pub created_at: i64,
-    pub updated_at: i64,
-    pub activity: Activity,
-    /// A turn has ended since `thread_mark_read`.
-    pub unread: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum Activity {
-    Idle,
-    Working,
-    /// A decision is open.
-    Waiting,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

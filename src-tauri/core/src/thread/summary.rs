@@ -1,0 +1,29 @@
+//! A thread as lists show it.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadSummary {
+    pub id: String,
+    /// Empty until the first prompt or a rename.
+    pub title: String,
+    /// The dropdown value, such as `acp:gemini`. Null until one is chosen.
+    pub model: Option<String>,
+    pub cwd: String,
+    pub created_at: i64,
+    pub updated_at: i64,
+    pub activity: Activity,
+    /// A turn has ended since `thread_mark_read`.
+    pub unread: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Activity {
+    Idle,
+    Working,
+    /// A decision is open.
+    Waiting,
+}

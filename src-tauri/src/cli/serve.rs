@@ -1,0 +1,14 @@
+//! Offering a local agent to other machines.
+
+use std::process::ExitCode;
+
+use tiller_core::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub async fn execute(self) -> Result<ExitCode> {
+        match self {}
+    }
+}
