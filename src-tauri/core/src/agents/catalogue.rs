@@ -71,6 +71,15 @@ pub(super) static DEMO: Profile = Profile {
     ..PLAIN
 };
 
+pub(super) static BUILT_IN: Profile = Profile {
+    id: "tiller",
+    title: "Tiller",
+    agent_name: "tiller",
+    writer: Writer::Client,
+    resumes_after_close: true,
+    ..PLAIN
+};
+
 pub(super) static KNOWN: [Profile; 7] = [
     Profile {
         id: "gemini",
@@ -174,6 +183,6 @@ impl Profile {
     }
 
     pub fn by_agent_name(name: &str) -> Option<&'static Self> {
-        KNOWN.iter().chain([&DEMO]).find(|profile| profile.agent_name == name)
+        KNOWN.iter().chain([&DEMO, &BUILT_IN]).find(|profile| profile.agent_name == name)
     }
 }

@@ -3,6 +3,8 @@
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::{Candidate, Environment};
+
 #[derive(Debug, Clone, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentList {
@@ -22,7 +24,7 @@ pub struct AgentListing {
     pub source: AgentSource,
     /// False when its command was not found.
     pub available: bool,
-    /// The program that would be started.
+    /// The program that would be started, or the origin of the address that would be dialled.
     pub program: Option<String>,
     /// The shell command that installs a known agent.
     pub install: Option<String>,
@@ -36,4 +38,24 @@ pub enum AgentSource {
     Known,
     /// The scripted agent that ships with Tiller.
     Demo,
+}
+
+impl AgentListing {
+    pub(super) fn of(candidate: &Candidate, environment: &Environment) -> Self {
+        // The rest of an address may hold a secret.
+        let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin().ascii_serialization());
+        let program = match &candidate.settings.url {
+            Some(url) => origin(url),
+            None => candidate.find_program(environment).map(|program| program.to_string_lossy().into()),
+        };
+        Self {
+            id: candidate.settings.id.clone(),
+            model: candidate.model(),
+            title: candidate.title(),
+            source: candidate.source,
+            available: program.is_some(),
+            program: program.filter(|_| candidate.source != AgentSource::Demo),
+            install: candidate.install().map(str::to_owned),
+        }
+    }
 }

@@ -57,6 +57,11 @@ impl Home {
         self.data.join("demo")
     }
 
+    /// The built-in agent's sessions.
+    pub(crate) fn histories(&self) -> PathBuf {
+        self.data.join("histories")
+    }
+
     /// The webview's caches.
     pub fn webview(&self) -> PathBuf {
         self.data.join("webview")

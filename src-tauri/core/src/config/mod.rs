@@ -2,7 +2,9 @@
 
 mod document;
 mod home;
+mod secret;
 mod settings;
 
 pub use home::Home;
+pub(crate) use secret::{Reference, looks_secret, variable};
 pub(crate) use settings::{AgentSettings, Settings, WritePolicy};

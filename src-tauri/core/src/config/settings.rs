@@ -4,29 +4,63 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use jsonc_parser::ast::Value;
+use tiller_models::Provider;
 
+use super::Reference;
 use super::document::{Document, Fields, Mistake};
 
-const KEYS: &[&str] = &["agents"];
-const AGENT_KEYS: &[&str] =
-    &["id", "title", "command", "args", "env", "enabled", "authMethodId", "writePolicy", "url", "tokenEnv", "cwd"];
+const KEYS: &[&str] = &["agents", "providers", "registryUrl"];
+const AGENT_KEYS: &[&str] = &[
+    "id",
+    "title",
+    "command",
+    "args",
+    "env",
+    "enabled",
+    "authMethodId",
+    "writePolicy",
+    "url",
+    "token",
+    "tokenEnv",
+    "cwd",
+    "localAccess",
+    "publishServers",
+    "publishProject",
+];
+const PROVIDER_KEYS: &[&str] = &["baseUrl", "apiKey"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Settings {
     pub agents: Vec<AgentSettings>,
+    pub providers: BTreeMap<Provider, ProviderSettings>,
+    pub registry_url: Option<String>,
     pub problems: Vec<Problem>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+/// It has a command or a URL, unless it adjusts an agent that Tiller finds by itself.
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct AgentSettings {
     pub id: String,
     pub title: Option<String>,
-    pub command: String,
+    pub command: Option<String>,
     pub args: Vec<String>,
-    pub env: BTreeMap<String, String>,
+    pub env: BTreeMap<String, Reference>,
     pub enabled: bool,
     pub auth_method_id: Option<String>,
     pub write_policy: WritePolicy,
+    pub url: Option<String>,
+    pub token: Option<Reference>,
+    /// The agent's folder on another machine.
+    pub cwd: Option<String>,
+    pub local_access: bool,
+    pub publish_servers: Vec<String>,
+    pub publish_project: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct ProviderSettings {
+    pub base_url: Option<String>,
+    pub api_key: Option<Reference>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -46,12 +80,41 @@ pub(crate) struct Problem {
 enum Cost {
     Nothing,
     Agent(String),
+    Providers,
     EveryAgent,
 }
 
+impl AgentSettings {
+    pub fn new(id: &str) -> Self {
+        Self { id: id.into(), enabled: true, ..Self::default() }
+    }
+
+    pub fn has_local_access(&self) -> bool {
+        self.local_access || (self.url.is_none() && self.cwd.is_none())
+    }
+
+    /// What is wrong with the entry as a whole.
+    pub fn check(&self, is_usual: bool) -> Result<(), String> {
+        let id = &self.id;
+        match (&self.command, &self.url) {
+            (Some(_), Some(_)) => Err(format!("the agent \"{id}\" has both a \"command\" and a \"url\"; remove one")),
+            (None, None) if !is_usual => Err(format!("the agent \"{id}\" needs a \"command\" or a \"url\"")),
+            (_, Some(url))
+                if !url::Url::parse(url).is_ok_and(|it| ["ws", "wss", "http", "https"].contains(&it.scheme())) =>
+            {
+                Err(format!(
+                    "the \"url\" of \"{id}\" must be an address that starts with wss://, ws://, https:// or http://"
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 impl Settings {
-    pub fn load(path: &Path) -> Self {
-        Self::read(path).unwrap_or_else(|message| Self {
+    /// `is_usual` says whether Tiller finds the agent with that id by itself.
+    pub fn load(path: &Path, is_usual: &dyn Fn(&str) -> bool) -> Self {
+        Self::read(path, is_usual).unwrap_or_else(|message| Self {
             problems: vec![Problem { message, costs: Cost::EveryAgent }],
             ..Self::default()
         })
@@ -60,17 +123,22 @@ impl Settings {
     /// The mistake that keeps this agent from starting. Running a known agent without its entry would be a guess.
     pub fn problem_with(&self, agent_id: &str) -> Option<&Problem> {
         self.problems.iter().find(|problem| match &problem.costs {
-            Cost::Nothing => false,
+            Cost::Nothing | Cost::Providers => false,
             Cost::Agent(id) => id.eq_ignore_ascii_case(agent_id),
             Cost::EveryAgent => true,
         })
+    }
+
+    /// Without its address from the settings, a prompt would go to another server than the user meant.
+    pub fn problem_with_providers(&self) -> Option<&Problem> {
+        self.problems.iter().find(|problem| matches!(problem.costs, Cost::Providers | Cost::EveryAgent))
     }
 
     pub fn agent(&self, id: &str) -> Option<&AgentSettings> {
         self.agents.iter().find(|agent| agent.id.eq_ignore_ascii_case(id))
     }
 
-    fn read(path: &Path) -> Result<Self, String> {
+    fn read(path: &Path, is_usual: &dyn Fn(&str) -> bool) -> Result<Self, String> {
         let document = Document::read(path)?;
         let mut settings = Self::default();
         let Some(root) = document.root()? else { return Ok(settings) };
@@ -80,7 +148,7 @@ impl Settings {
         for entry in root.items("agents").map_err(|mistake| document.describe(&mistake))? {
             let fields = entry.as_object().map(Fields);
             ignored.extend(fields.into_iter().flat_map(|fields| fields.unknown(AGENT_KEYS)));
-            match settings.read_agent(entry) {
+            match settings.read_agent(entry, is_usual) {
                 Ok(agent) => settings.agents.push(agent),
                 Err(mistake) => {
                     let id = fields.and_then(|fields| fields.word("id").ok()?);
@@ -88,29 +156,56 @@ impl Settings {
                 }
             }
         }
+        if let Err(mistake) = settings.read_providers(root, &mut ignored) {
+            settings.problems.push(problem(mistake, Cost::Providers));
+        }
+        match root.word("registryUrl") {
+            Ok(url) => settings.registry_url = url,
+            Err(mistake) => ignored.push(mistake),
+        }
         settings.problems.extend(ignored.into_iter().map(|mistake| problem(mistake, Cost::Nothing)));
         Ok(settings)
     }
 
-    fn read_agent(&self, entry: &Value) -> Result<AgentSettings, Mistake> {
+    fn read_providers(&mut self, root: Fields, ignored: &mut Vec<Mistake>) -> Result<(), Mistake> {
+        let Some(providers) = root.get("providers")? else { return Ok(()) };
+        let providers = Fields::of(providers, "\"providers\"")?;
+        ignored.extend(providers.unknown(&Provider::ALL.map(Provider::prefix)));
+        for provider in Provider::ALL {
+            let Some(entry) = providers.get(provider.prefix())? else { continue };
+            let fields = Fields::of(entry, "each provider")?;
+            ignored.extend(fields.unknown(PROVIDER_KEYS));
+            let (base_url, api_key) = (fields.word("baseUrl")?, fields.word("apiKey")?.map(Reference::parse));
+            self.providers.insert(provider, ProviderSettings { base_url, api_key });
+        }
+        Ok(())
+    }
+
+    fn read_agent(&self, entry: &Value, is_usual: &dyn Fn(&str) -> bool) -> Result<AgentSettings, Mistake> {
         let fields = Fields::of(entry, "each agent")?;
         let id = fields.word("id")?.ok_or_else(|| Mistake::new(entry, "this agent needs an \"id\""))?;
         if self.agent(&id).is_some() {
             return Err(Mistake::new(entry, format!("two agents have the id \"{id}\"; change one")));
         }
         let policies = [("approve", WritePolicy::Approve), ("direct", WritePolicy::Direct)];
-        Ok(AgentSettings {
+        let agent = AgentSettings {
             title: fields.word("title")?,
-            command: fields
-                .word("command")?
-                .ok_or_else(|| Mistake::new(entry, format!("the agent \"{id}\" needs a \"command\"")))?,
+            command: fields.word("command")?,
             args: fields.texts("args")?,
-            env: fields.table("env")?,
+            env: fields.table("env")?.into_iter().map(|(name, value)| (name, Reference::parse(value))).collect(),
             enabled: fields.switch("enabled")?.unwrap_or(true),
             auth_method_id: fields.word("authMethodId")?,
             write_policy: fields.choice("writePolicy", &policies)?.unwrap_or_default(),
+            url: fields.word("url")?,
+            token: fields.word("tokenEnv")?.map(Reference::Variable).or(fields.word("token")?.map(Reference::parse)),
+            cwd: fields.word("cwd")?,
+            local_access: fields.switch("localAccess")?.unwrap_or(false),
+            publish_servers: fields.texts("publishServers")?,
+            publish_project: fields.switch("publishProject")?.unwrap_or(false),
             id,
-        })
+        };
+        agent.check(is_usual(&agent.id)).map_err(|message| Mistake::new(entry, message))?;
+        Ok(agent)
     }
 }
 
@@ -123,7 +218,7 @@ mod tests {
     fn load(bytes: impl AsRef<[u8]>) -> Settings {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, bytes).unwrap();
-        Settings::load(file.path())
+        Settings::load(file.path(), &|_| false)
     }
 
     #[test]
@@ -132,7 +227,7 @@ mod tests {
                      \"write_policy\": \"Direct\", \"title\": null,},],}";
         let utf16: Vec<u8> = typed.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let clean = load(CLEAN).agents;
-        assert_eq!((clean[0].write_policy, clean[0].env["Key"].as_str()), (WritePolicy::Direct, "1"));
+        assert_eq!((clean[0].write_policy, clean[0].env["Key"].to_string()), (WritePolicy::Direct, "1".into()));
         assert_eq!(load(typed).agents, clean);
         assert_eq!(load(utf16).agents, clean);
     }

@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 use tokio_util::task::TaskTracker;
 
 use super::log::AgentLog;
-use super::{AgentError, Connection, process};
-use crate::agents::Launch;
+use super::{AgentError, Connection, built_in, process};
+use crate::agents::{Launch, Reach};
 
 pub(crate) struct Pool {
     executable: PathBuf,
@@ -59,9 +59,13 @@ impl Pool {
             )));
         }
         let log = Arc::<AgentLog>::default();
-        let transport = process::spawn(&self.executable, &launch, cwd, &log)
-            .map_err(|error| AgentError::Refused(format!("{} could not be started: {error}.", launch.title)))?;
-        tracing::info!(model = launch.model, program = ?launch.program, "an agent started");
+        let transport = match &launch.reach {
+            Reach::Process(program) => process::spawn(&self.executable, &launch, program, cwd, &log)
+                .map_err(|error| AgentError::Refused(format!("{} could not be started: {error}.", launch.title)))?,
+            Reach::BuiltIn(agent) => built_in::start(agent),
+            Reach::Remote(_) => return Err(AgentError::Refused("Remote agents cannot be reached yet.".into())),
+        };
+        tracing::info!(model = launch.model, program = ?launch.program().map(|it| &it.path), "an agent started");
         let connection = Arc::new(Connection::start(launch, transport, log, &self.tasks));
         slots.push(Slot { cwd: cwd.into(), asked: asked.clone(), connection: Arc::downgrade(&connection) });
         Ok(connection)

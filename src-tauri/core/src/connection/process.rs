@@ -13,7 +13,7 @@ use tokio::process::{Child, ChildStderr, Command};
 use super::frames::{MAX_FRAME_BYTES, read_frame};
 use super::link::Transport;
 use super::log::AgentLog;
-use crate::agents::Launch;
+use crate::agents::{Launch, Program};
 
 /// A command that runs `program` under the supervisor. Its stdin must be a pipe that only we hold.
 #[cfg(unix)]
@@ -31,9 +31,15 @@ fn supervised(_executable: &Path, program: &Path) -> Command {
     command
 }
 
-pub(super) fn spawn(executable: &Path, launch: &Launch, cwd: &Path, log: &Arc<AgentLog>) -> io::Result<Transport> {
-    let mut child = supervised(executable, &launch.program)
-        .args(&launch.args)
+pub(super) fn spawn(
+    executable: &Path,
+    launch: &Launch,
+    program: &Program,
+    cwd: &Path,
+    log: &Arc<AgentLog>,
+) -> io::Result<Transport> {
+    let mut child = supervised(executable, &program.path)
+        .args(&program.args)
         .current_dir(cwd)
         .env_clear()
         .envs(launch.environment())

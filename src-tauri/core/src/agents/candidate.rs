@@ -1,0 +1,130 @@
+//! An external agent that the user could pick: its entry in the settings, laid over what Tiller finds by itself.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use super::launch::{Launch, Program, Reach, Remote};
+use super::{AgentSource, Environment, Profile};
+use crate::config::{AgentSettings, Reference};
+use crate::{Error, Result};
+
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub settings: AgentSettings,
+    pub source: AgentSource,
+    pub profile: Option<&'static Profile>,
+}
+
+impl Candidate {
+    pub fn usual(profile: &'static Profile, source: AgentSource, command: String, args: Vec<String>) -> Self {
+        let settings = AgentSettings { command: Some(command), args, ..AgentSettings::new(profile.id) };
+        Self { settings, source, profile: Some(profile) }
+    }
+
+    /// An entry with neither a command nor a URL adjusts the usual agent of that id.
+    pub fn configured(mut settings: AgentSettings, usual: &[Self]) -> Self {
+        let adjusts = settings.command.is_none() && settings.url.is_none();
+        let Some(base) = usual.iter().find(|base| adjusts && base.has_id(&settings.id)) else {
+            let profile = Profile::by_settings(&settings.id, settings.command.as_deref().unwrap_or_default());
+            return Self { settings, source: AgentSource::Settings, profile };
+        };
+        let AgentSettings { title, command, args, mut env, .. } = base.settings.clone();
+        env.append(&mut settings.env);
+        let args = if settings.args.is_empty() { args } else { settings.args };
+        let settings = AgentSettings { title: settings.title.or(title), command, args, env, ..settings };
+        Self { settings, ..base.clone() }
+    }
+
+    pub fn has_id(&self, id: &str) -> bool {
+        self.settings.id.eq_ignore_ascii_case(id)
+    }
+
+    pub fn model(&self) -> String {
+        format!("acp:{}", self.settings.id)
+    }
+
+    pub fn title(&self) -> String {
+        let known = self.profile.filter(|profile| self.has_id(profile.id)).map(|profile| profile.title);
+        self.settings.title.as_deref().or(known).unwrap_or(&self.settings.id).to_owned()
+    }
+
+    pub fn install(&self) -> Option<&'static str> {
+        self.profile.filter(|profile| Some(profile.command) == self.settings.command.as_deref()).map(|it| it.install)
+    }
+
+    /// A relative path counts from the user's home, never from the project: opening a project runs nothing from it.
+    pub fn find_program(&self, environment: &Environment) -> Option<PathBuf> {
+        find_program(self.settings.command.as_deref()?, &self.search_path(environment))
+    }
+
+    pub async fn launch(self, inherited: &Environment, settings_path: &Path) -> Result<Launch> {
+        let (model, title) = (self.model(), self.title());
+        let reach = match &self.settings.url {
+            Some(url) => Reach::Remote(self.remote(url, inherited).await?),
+            None => Reach::Process(self.program(inherited, settings_path).await?),
+        };
+        let AgentSettings { write_policy, auth_method_id, .. } = self.settings;
+        Ok(Launch { model, title, write_policy, auth_method_id, profile: self.profile, reach })
+    }
+
+    async fn remote(&self, url: &str, inherited: &Environment) -> Result<Remote> {
+        let token = match &self.settings.token {
+            Some(token) => Some(token.resolve(inherited, &format!("The token of {}", self.title())).await?),
+            None => None,
+        };
+        Ok(Remote {
+            url: url.into(),
+            token: token.map(|token| token.trim().into()),
+            cwd: self.settings.cwd.clone().unwrap_or_else(|| "/".into()),
+            local_access: self.settings.local_access,
+            publish_servers: self.settings.publish_servers.clone(),
+            publish_project: self.settings.publish_project,
+        })
+    }
+
+    async fn program(&self, inherited: &Environment, settings_path: &Path) -> Result<Program> {
+        let path = self.find_program(inherited).ok_or_else(|| self.not_found(inherited, settings_path))?;
+        let mut env = BTreeMap::new();
+        for (name, value) in &self.settings.env {
+            env.insert(name.clone(), value.resolve(inherited, &format!("{name} for {}", self.title())).await?);
+        }
+        Ok(Program {
+            path,
+            args: self.settings.args.clone(),
+            inherited: inherited.clone(),
+            env,
+            remote_cwd: self.settings.cwd.clone(),
+            local_access: self.settings.has_local_access(),
+        })
+    }
+
+    fn search_path(&self, environment: &Environment) -> OsString {
+        match self.settings.env.get("PATH") {
+            Some(Reference::Text(path)) => path.into(),
+            _ => environment.get(OsStr::new("PATH")).cloned().unwrap_or_default(),
+        }
+    }
+
+    fn not_found(&self, environment: &Environment, settings: &Path) -> Error {
+        let (command, settings) = (self.settings.command.as_deref().unwrap_or_default(), settings.display());
+        let advice = match self.install() {
+            Some(install) => format!("Install it with `{install}`, or give its full path in {settings}."),
+            None if command.contains(' ') => {
+                format!("In {settings}, \"command\" is the program alone; its arguments go in \"args\".")
+            }
+            None => format!("Install it, or give its full path in {settings}."),
+        };
+        let mut message = format!("{} cannot start: the command \"{command}\" was not found. {advice}", self.title());
+        if !command.contains(std::path::is_separator) {
+            message += &format!(" Looked in: {}", self.search_path(environment).to_string_lossy());
+        }
+        Error::Usage(message)
+    }
+}
+
+pub(super) fn find_program(command: &str, search_path: &OsStr) -> Option<PathBuf> {
+    let home = dirs::home_dir().unwrap_or_default();
+    let command = command.strip_prefix("~/").map_or_else(|| command.into(), |rest| home.join(rest));
+    which::which_in(command, Some(search_path), home).ok()
+}

@@ -1,0 +1,119 @@
+//! How to reach an agent, with every reference in its settings resolved. None of it has `Debug`: it holds secrets.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use tiller_models::Endpoint;
+
+use super::{Environment, Profile};
+use crate::config::{WritePolicy, looks_secret};
+
+/// Everything that decides which connection serves a thread. Equal launches in one folder share one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Launch {
+    pub model: String,
+    pub title: String,
+    pub write_policy: WritePolicy,
+    pub auth_method_id: Option<String>,
+    pub profile: Option<&'static Profile>,
+    pub reach: Reach,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Reach {
+    Process(Program),
+    BuiltIn(BuiltIn),
+    Remote(Remote),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Program {
+    pub path: PathBuf,
+    pub args: Vec<String>,
+    /// The user's environment.
+    pub inherited: Environment,
+    /// From the agent's settings. These win.
+    pub env: BTreeMap<String, String>,
+    /// Set when the program only relays to another machine, as `ssh host agent` does.
+    pub remote_cwd: Option<String>,
+    pub local_access: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct BuiltIn {
+    pub endpoint: Endpoint,
+    /// The provider's own name for the model.
+    pub model: String,
+    pub history_folder: PathBuf,
+    pub inherited: Environment,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Remote {
+    /// Its scheme is `ws`, `wss`, `http` or `https`.
+    pub url: String,
+    pub token: Option<String>,
+    pub cwd: String,
+    pub local_access: bool,
+    /// The local MCP servers to publish through the link, by name.
+    pub publish_servers: Vec<String>,
+    /// Publish Tiller's own project tools through the link.
+    pub publish_project: bool,
+}
+
+impl Launch {
+    /// The agent's folder, if it runs on another machine.
+    pub fn remote_cwd(&self) -> Option<&str> {
+        match &self.reach {
+            Reach::Process(program) => program.remote_cwd.as_deref(),
+            Reach::BuiltIn(_) => None,
+            Reach::Remote(remote) => Some(&remote.cwd),
+        }
+    }
+
+    /// Whether it is offered this machine's files, terminals and stdio MCP servers.
+    pub fn has_local_access(&self) -> bool {
+        match &self.reach {
+            Reach::Process(program) => program.local_access,
+            Reach::BuiltIn(_) => true,
+            Reach::Remote(remote) => remote.local_access,
+        }
+    }
+
+    pub fn program(&self) -> Option<&Program> {
+        if let Reach::Process(program) = &self.reach { Some(program) } else { None }
+    }
+
+    /// The variables that Tiller adds to make the agent ask. Only a child process can be given any.
+    pub fn asking_env(&self) -> &'static [(&'static str, &'static str)] {
+        let wanted = self.write_policy == WritePolicy::Approve && self.program().is_some();
+        self.profile.filter(|_| wanted).map_or(&[], |profile| profile.asking_env)
+    }
+
+    /// The whole environment of the agent's process. Empty if it has none.
+    pub fn environment(&self) -> Environment {
+        let Some(program) = self.program() else { return Environment::new() };
+        let mut environment = program.inherited.clone();
+        environment.extend(self.asking_env().iter().map(|(name, value)| (name.into(), value.into())));
+        environment.extend(program.env.iter().map(|(name, value)| (name.into(), value.into())));
+        environment
+    }
+
+    /// The values that a log of this agent must not show.
+    pub fn secrets(&self) -> Vec<String> {
+        match &self.reach {
+            Reach::Process(_) => {
+                let secret = self.environment().into_iter().filter(|(name, _)| looks_secret(&name.to_string_lossy()));
+                secret.filter_map(|(_, value)| value.into_string().ok()).filter(|value| !value.is_empty()).collect()
+            }
+            Reach::BuiltIn(built_in) => built_in.endpoint.api_key.iter().cloned().collect(),
+            Reach::Remote(remote) => remote.token.iter().cloned().collect(),
+        }
+    }
+}
+
+impl From<BuiltIn> for tiller_models::Config {
+    fn from(BuiltIn { endpoint, model, history_folder, inherited }: BuiltIn) -> Self {
+        Self { endpoint, model, history_folder, environment: inherited }
+    }
+}

@@ -1,0 +1,30 @@
+//! The built-in agent, on a channel inside this process.
+
+use std::io;
+
+use futures::channel::mpsc;
+use futures::{FutureExt, SinkExt, StreamExt};
+
+use super::frames::Frame;
+use super::link::Transport;
+use crate::agents::BuiltIn;
+
+const QUEUED_MESSAGES: usize = 64;
+
+pub(super) fn start(agent: &BuiltIn) -> Transport {
+    let ((to_agent, from_client), (to_client, from_agent)) =
+        (mpsc::channel(QUEUED_MESSAGES), mpsc::channel(QUEUED_MESSAGES));
+    let closed = |_| io::Error::from(io::ErrorKind::BrokenPipe);
+    let served =
+        tokio::spawn(tiller_models::serve(agent.clone().into(), to_client.sink_map_err(closed), from_client.map(Ok)));
+    let ended = served.map(|outcome| match outcome {
+        Ok(Ok(())) => "ended".into(),
+        Ok(Err(error)) => format!("stopped: {}", error.to_string().trim_end_matches('.')),
+        Err(error) => format!("stopped: {error}"),
+    });
+    Transport {
+        outgoing: Box::pin(to_agent.sink_map_err(closed)),
+        incoming: from_agent.map(|message| Ok(Frame::Message(message))).boxed(),
+        ended: ended.boxed(),
+    }
+}
