@@ -37,6 +37,11 @@ pub struct Config {
     pub environment: BTreeMap<OsString, OsString>,
 }
 
+/// Deletes a session's history with no agent running. That it is already gone is no error.
+pub fn delete_history(folder: &std::path::Path, session: &str) -> Result<(), Error> {
+    history::History::delete(history::History::path(folder, session)?)
+}
+
 fn new_id() -> String {
     uuid::Uuid::new_v4().to_string()
 }

@@ -2,27 +2,112 @@
 
 use std::process::ExitCode;
 
-use tiller_core::{AgentListing, Result, Tiller};
+use tiller_core::{AgentListing, Error, Result, Tiller, project_path};
 
 use super::open;
-use super::output::{print_json, print_table, say};
+use super::output::{print, print_json, print_table, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List agents, and how to install the known ones that are missing
     Agents {
-        /// Print a JSON array
+        #[command(subcommand)]
+        action: Option<AgentsAction>,
+        /// Print JSON
+        #[arg(long, global = true)]
+        json: bool,
+    },
+    /// Offer the built-in agent over stdio to another ACP client
+    Agent {
+        /// anthropic:NAME, openai:NAME or lmstudio:NAME
+        #[arg(long)]
+        model: String,
+    },
+    /// List the MCP servers that agents get in a project, and why any is left out
+    Mcp {
+        /// The project
+        #[arg(long, default_value = ".")]
+        cwd: String,
+        /// Trust the project's .mcp.json as it is now, so that agents run its servers
+        #[arg(long)]
+        trust: bool,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
 }
 
+#[derive(clap::Subcommand)]
+pub enum AgentsAction {
+    /// Start an agent, and print what it can do or why it fails
+    Test { id: String },
+    /// Add the remote agents of OAB Studio
+    Import {
+        /// Its remote.toml or agents.toml [default: the one that Studio uses]
+        file: Option<String>,
+    },
+}
+
 impl Command {
     pub async fn execute(self) -> Result<ExitCode> {
+        let tiller = open()?;
         match self {
-            Self::Agents { json } => agents(&open()?, json).await,
+            Self::Agents { action: None, json } => agents(&tiller, json).await,
+            Self::Agents { action: Some(AgentsAction::Test { id }), json } => test(&tiller, id, json).await,
+            Self::Agents { action: Some(AgentsAction::Import { file }), json } => {
+                let notes = tiller.settings_import_studio(file).await?;
+                if json { print_json(&notes) } else { print(&(notes.join("\n") + "\n")) }.map(|()| ExitCode::SUCCESS)
+            }
+            Self::Agent { model } => tiller.serve_built_in(&model).await.map(|()| ExitCode::SUCCESS),
+            Self::Mcp { cwd, trust, json } => mcp(&tiller, project_path(&cwd)?, trust, json).await,
         }
     }
+}
+
+async fn test(tiller: &Tiller, id: String, json: bool) -> Result<ExitCode> {
+    let patience = async {
+        tokio::time::sleep(std::time::Duration::from_secs(10)).await;
+        say("tiller: The agent has not answered yet. Press Ctrl-C to give up.");
+        std::future::pending().await
+    };
+    let report = tokio::select! { report = tiller.agents_test(id, None) => report?, never = patience => never };
+    report.warnings.iter().for_each(|warning| say(&format!("tiller: {warning}")));
+    if json {
+        return print_json(&report).map(|()| ExitCode::SUCCESS);
+    }
+    let mut rows = vec![["agent".into(), report.agent], ["protocolVersion".into(), "1".into()]];
+    rows.extend(report.capabilities.into_iter().map(|name| ["capability".into(), name]));
+    rows.extend(report.auth_methods.iter().map(|it| ["authMethod".into(), format!("{} ({})", it.id, it.name)]));
+    rows.extend(report.mcp_servers.into_iter().map(|server| {
+        let fate = server.skipped.map_or_else(|| "forwarded".into(), |why| format!("skipped. {why}"));
+        ["mcpServer".into(), format!("{}: {fate}", server.server)]
+    }));
+    print_table(&rows).map(|()| ExitCode::SUCCESS)
+}
+
+async fn mcp(tiller: &Tiller, project: String, trust: bool, json: bool) -> Result<ExitCode> {
+    let mut overview = tiller.mcp_list(Some(project.clone())).await?;
+    if trust {
+        let file = overview.project.ok_or_else(|| Error::Usage(format!("{project} has no .mcp.json to trust.")))?;
+        if let Some(problem) = file.problem {
+            return Err(Error::Usage(problem));
+        }
+        tiller.mcp_trust(project.clone(), Some(file.digest)).await?;
+        overview = tiller.mcp_list(Some(project)).await?;
+    }
+    let files = || [&overview.user].into_iter().chain(&overview.project);
+    if json {
+        print_json(&overview)?;
+    } else {
+        let rows = files().flat_map(|file| &file.servers).map(|server| {
+            let fate = server.skipped.as_ref().map(|why| format!("skipped: {why}")).or(server.warning.clone());
+            [server.name.clone(), server.summary.clone(), fate.unwrap_or_else(|| "ready".into())]
+        });
+        print_table(&rows.collect::<Vec<_>>())?;
+    }
+    let problems: Vec<_> = files().filter_map(|file| file.problem.as_ref()).collect();
+    problems.iter().for_each(|problem| say(&format!("tiller: {problem}")));
+    Ok(if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(2) })
 }
 
 async fn agents(tiller: &Tiller, json: bool) -> Result<ExitCode> {

@@ -36,6 +36,8 @@ pub enum AgentSource {
     Settings,
     /// A known agent, looked for on the login shell's PATH.
     Known,
+    /// Installed from the ACP Registry.
+    Registry,
     /// The scripted agent that ships with Tiller.
     Demo,
 }

@@ -2,22 +2,41 @@
 
 mod candidate;
 mod catalogue;
+mod editing;
 mod environment;
+mod form;
+mod import;
+mod jobs;
 mod launch;
 mod listing;
 #[cfg(unix)]
 mod login_shell;
+mod mcp;
+mod model_lists;
 mod native;
+mod probe;
+mod registry;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use candidate::Candidate;
 pub(crate) use catalogue::{Profile, Writer};
+pub(crate) use editing::SettingsView;
 pub(crate) use environment::Environment;
 pub use environment::{inherited_environment, set_for_webview};
+pub(crate) use form::{AgentForm, FormValue};
+use jobs::Jobs;
+pub(crate) use jobs::Progress;
 pub(crate) use launch::{BuiltIn, Launch, Program, Reach, Remote};
 pub use listing::{AgentList, AgentListing, AgentSource};
+pub(crate) use mcp::McpOverview;
+pub(crate) use model_lists::ModelGroup;
 use native::NativeModel;
+use parking_lot::Mutex;
+pub(crate) use probe::AgentReport;
+use registry::Installed;
+pub(crate) use registry::RegistryList;
 use tokio::sync::OnceCell;
 
 use crate::config::{Settings, WritePolicy};
@@ -27,11 +46,22 @@ pub(crate) struct Agents {
     home: Home,
     executable: PathBuf,
     environment: OnceCell<Environment>,
+    /// For each model, what became of the MCP servers when it last got them.
+    deliveries: Mutex<BTreeMap<String, Vec<mcp::McpDelivery>>>,
+    tests: Jobs,
+    installs: Jobs,
 }
 
 impl Agents {
     pub fn new(home: Home, executable: PathBuf) -> Self {
-        Self { home, executable, environment: OnceCell::new() }
+        Self {
+            home,
+            executable,
+            environment: OnceCell::new(),
+            deliveries: Mutex::default(),
+            tests: Jobs::default(),
+            installs: Jobs::default(),
+        }
     }
 
     pub async fn environment(&self) -> &Environment {
@@ -87,21 +117,26 @@ impl Agents {
                 )));
             }
         };
+        let candidate = self.find(id)?;
+        if !candidate.settings.enabled {
+            let path = self.home.settings();
+            let path = path.display();
+            return Err(Error::Usage(format!("The agent \"{id}\" is disabled. Enable it in Settings or in {path}.")));
+        }
+        Ok(candidate)
+    }
+
+    fn find(&self, id: &str) -> Result<Candidate> {
         let settings = self.settings();
         if let Some(problem) = settings.problem_with(id).filter(|_| id != catalogue::DEMO.id) {
             return Err(Error::Usage(problem.message.clone()));
         }
-        let path = self.home.settings();
-        let path = path.display();
-        match self.candidates(&settings).into_iter().find(|each| each.has_id(id)) {
-            Some(candidate) if candidate.settings.enabled => Ok(candidate),
-            Some(_) => {
-                Err(Error::Usage(format!("The agent \"{id}\" is disabled. Enable it in Settings or in {path}.")))
-            }
-            None => Err(Error::Usage(format!(
-                "There is no agent \"{id}\". Pick one that `tiller agents` lists, or add it in Settings or to {path}."
-            ))),
-        }
+        self.candidates(&settings).into_iter().find(|each| each.has_id(id)).ok_or_else(|| {
+            Error::Usage(format!(
+                "There is no agent \"{id}\". Pick one that `tiller agents` lists, or add it in Settings or to {}.",
+                self.home.settings().display()
+            ))
+        })
     }
 
     /// The settings' agents, then the usual ones that the settings do not mention.
@@ -111,7 +146,7 @@ impl Agents {
         configured.chain(usual.iter().filter(|each| settings.agent(&each.settings.id).is_none()).cloned()).collect()
     }
 
-    /// The agents that need no entry in the settings.
+    /// The agents that need no entry in the settings. One from the registry replaces a known one of the same id.
     fn usual(&self) -> Vec<Candidate> {
         let known = catalogue::KNOWN.iter().map(|profile| {
             let args = profile.args.iter().map(|arg| arg.to_string()).collect();
@@ -123,6 +158,13 @@ impl Agents {
             self.executable.to_string_lossy().into(),
             vec![helper::DEMO_AGENT.into(), self.home.demo_sessions().to_string_lossy().into()],
         );
-        known.chain([demo]).collect()
+        let mut usual: Vec<_> =
+            Installed::all(&self.home).into_iter().map(|it| it.into_candidate(&self.home)).collect();
+        for candidate in known.chain([demo]) {
+            if !usual.iter().any(|installed| installed.has_id(&candidate.settings.id)) {
+                usual.push(candidate);
+            }
+        }
+        usual
     }
 }

@@ -10,20 +10,26 @@ use jsonc_parser::{CollectOptions, ParseOptions};
 
 const MAX_BYTES: u64 = 4 << 20;
 
+#[derive(Clone)]
 pub(super) struct Document {
-    path: PathBuf,
+    pub path: PathBuf,
     pub text: String,
+    pub has_bom: bool,
 }
 
 /// What is wrong, and the byte of the file where it is.
 pub(super) struct Mistake {
     at: usize,
-    message: String,
+    pub message: String,
 }
 
 impl Mistake {
     pub fn new(place: &impl Ranged, message: impl Into<String>) -> Self {
-        Self { at: place.start(), message: message.into() }
+        Self::at(place.start(), message)
+    }
+
+    pub fn at(at: usize, message: impl Into<String>) -> Self {
+        Self { at, message: message.into() }
     }
 }
 
@@ -31,6 +37,10 @@ impl Document {
     /// A missing file reads as an empty one.
     pub fn read(path: &Path) -> Result<Self, String> {
         let name = path.display();
+        // A project's file may be a link to anything, and opening a pipe would wait for ever.
+        if path.exists() && !path.is_file() {
+            return Err(format!("{name} is not a file."));
+        }
         let mut bytes = Vec::new();
         match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
@@ -42,7 +52,11 @@ impl Document {
             _ => {}
         }
         match encoding_rs::UTF_8.decode(&bytes) {
-            (text, _, false) => Ok(Self { path: path.into(), text: text.into() }),
+            (text, _, false) => Ok(Self {
+                path: path.into(),
+                text: text.into(),
+                has_bom: encoding_rs::Encoding::for_bom(&bytes).is_some(),
+            }),
             _ => Err(format!("{name} is not UTF-8 text. Save it as UTF-8.")),
         }
     }

@@ -33,6 +33,23 @@ impl Home {
         self.config.join("settings.json")
     }
 
+    pub(crate) fn mcp(&self) -> PathBuf {
+        self.config.join("mcp.json")
+    }
+
+    pub(crate) fn trusted_mcp(&self) -> PathBuf {
+        self.data.join("trusted-mcp.json")
+    }
+
+    /// From the ACP Registry.
+    pub(crate) fn installed_agents(&self) -> PathBuf {
+        self.data.join("agents")
+    }
+
+    pub(crate) fn caches(&self) -> PathBuf {
+        self.data.join("cache")
+    }
+
     pub(crate) fn database(&self) -> PathBuf {
         self.data.join("tiller.db")
     }

@@ -1,10 +1,20 @@
 //! Where Tiller keeps things, and the files that users edit.
 
 mod document;
+mod edit;
+mod files;
 mod home;
+pub(crate) mod keychain;
+mod mcp;
 mod secret;
 mod settings;
+mod studio;
+mod variables;
 
+pub(crate) use edit::{Editor, Patch};
+pub(crate) use files::{digest, hex, load_json, lock_file, save_json};
 pub use home::Home;
+pub(crate) use mcp::{McpEntry, McpFile, McpServer};
 pub(crate) use secret::{Reference, looks_secret, variable};
 pub(crate) use settings::{AgentSettings, Settings, WritePolicy};
+pub(crate) use studio::{StudioAgent, read_studio, studio_file};

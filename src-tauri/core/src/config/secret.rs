@@ -3,11 +3,13 @@
 use std::ffi::OsStr;
 use std::fmt;
 
+use super::keychain;
 use crate::agents::Environment;
 use crate::{Error, Result};
 
-const SERVICE: &str = "tiller";
 const SECRET_WORDS: &[&str] = &["KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "AUTHORIZATION"];
+/// With one of these at its end, a name is about a secret and does not hold one.
+const HARMLESS_ENDINGS: &[&str] = &["FILE", "PATH", "DIR", "URL", "ID", "NAME", "HELPER", "COMMAND", "LIMIT"];
 
 /// A value as the settings spell it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,10 +40,9 @@ impl Reference {
                 Some(value) => return Ok(value),
                 None => format!("comes from the variable {name}, which is not set. Set it and start Tiller again."),
             },
-            Self::Keychain(account) => match keychain(account, |entry| entry.get_password()).await? {
+            Self::Keychain(account) => match keychain::read(account).await? {
                 Ok(value) => return Ok(value),
-                Err(keyring::Error::NoEntry) => "is no longer in the keychain. Enter it again in Settings.".into(),
-                Err(error) => format!("is in the keychain, which cannot be read ({error}). Unlock it and try again."),
+                Err(why) => why,
             },
         };
         Err(Error::Usage(format!("{what} {why}")))
@@ -66,14 +67,7 @@ pub(crate) fn variable(environment: &Environment, name: &str) -> Option<String> 
 /// Whether a variable of this name is likely to hold a secret.
 pub(crate) fn looks_secret(name: &str) -> bool {
     let name = name.to_uppercase();
-    name.split(['_', '-']).any(|word| SECRET_WORDS.iter().any(|secret| word.ends_with(secret)))
-}
-
-/// The keychain may wait for the user to unlock it.
-async fn keychain<T: Send + 'static>(
-    account: &str,
-    action: impl FnOnce(keyring::Entry) -> keyring::Result<T> + Send + 'static,
-) -> Result<keyring::Result<T>> {
-    let account = account.to_owned();
-    Ok(tokio::task::spawn_blocking(move || action(keyring::Entry::new(SERVICE, &account)?)).await?)
+    let words: Vec<_> = name.split(['_', '-']).collect();
+    !words.last().is_some_and(|last| HARMLESS_ENDINGS.contains(last))
+        && words.iter().any(|word| *word == "PAT" || SECRET_WORDS.iter().any(|secret| word.ends_with(secret)))
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use jsonc_parser::ast::Value;
+use serde::{Deserialize, Serialize};
 use tiller_models::Provider;
+use ts_rs::TS;
 
 use super::Reference;
 use super::document::{Document, Fields, Mistake};
@@ -63,8 +65,9 @@ pub(crate) struct ProviderSettings {
     pub api_key: Option<Reference>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) enum WritePolicy {
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum WritePolicy {
     #[default]
     Approve,
     Direct,
@@ -72,7 +75,9 @@ pub(crate) enum WritePolicy {
 
 #[derive(Debug)]
 pub(crate) struct Problem {
+    /// It names the file and line.
     pub message: String,
+    mistake: String,
     costs: Cost,
 }
 
@@ -82,6 +87,13 @@ enum Cost {
     Agent(String),
     Providers,
     EveryAgent,
+}
+
+impl Problem {
+    /// For a form, where the file and line would mean nothing.
+    pub fn sentence(&self) -> String {
+        format!("This cannot be saved: {}.", self.mistake)
+    }
 }
 
 impl AgentSettings {
@@ -94,7 +106,7 @@ impl AgentSettings {
     }
 
     /// What is wrong with the entry as a whole.
-    pub fn check(&self, is_usual: bool) -> Result<(), String> {
+    fn check(&self, is_usual: bool) -> Result<(), String> {
         let id = &self.id;
         match (&self.command, &self.url) {
             (Some(_), Some(_)) => Err(format!("the agent \"{id}\" has both a \"command\" and a \"url\"; remove one")),
@@ -114,8 +126,12 @@ impl AgentSettings {
 impl Settings {
     /// `is_usual` says whether Tiller finds the agent with that id by itself.
     pub fn load(path: &Path, is_usual: &dyn Fn(&str) -> bool) -> Self {
-        Self::read(path, is_usual).unwrap_or_else(|message| Self {
-            problems: vec![Problem { message, costs: Cost::EveryAgent }],
+        Self::parse(Document::read(path), is_usual)
+    }
+
+    pub(super) fn parse(document: Result<Document, String>, is_usual: &dyn Fn(&str) -> bool) -> Self {
+        document.and_then(|document| Self::read(&document, is_usual)).unwrap_or_else(|message| Self {
+            problems: vec![Problem { mistake: message.clone(), message, costs: Cost::EveryAgent }],
             ..Self::default()
         })
     }
@@ -134,16 +150,26 @@ impl Settings {
         self.problems.iter().find(|problem| matches!(problem.costs, Cost::Providers | Cost::EveryAgent))
     }
 
+    pub fn problem_with_file(&self) -> Option<&Problem> {
+        self.problems.iter().find(|problem| matches!(problem.costs, Cost::EveryAgent))
+    }
+
+    pub fn keychain_accounts(&self) -> impl Iterator<Item = String> {
+        let of_agents = self.agents.iter().flat_map(|agent| agent.env.values().chain(&agent.token));
+        let references = of_agents.chain(self.providers.values().flat_map(|provider| &provider.api_key));
+        references.filter_map(|it| if let Reference::Keychain(account) = it { Some(account.clone()) } else { None })
+    }
+
     pub fn agent(&self, id: &str) -> Option<&AgentSettings> {
         self.agents.iter().find(|agent| agent.id.eq_ignore_ascii_case(id))
     }
 
-    fn read(path: &Path, is_usual: &dyn Fn(&str) -> bool) -> Result<Self, String> {
-        let document = Document::read(path)?;
+    fn read(document: &Document, is_usual: &dyn Fn(&str) -> bool) -> Result<Self, String> {
         let mut settings = Self::default();
         let Some(root) = document.root()? else { return Ok(settings) };
         let root = Fields(&root);
-        let problem = |mistake: Mistake, costs| Problem { message: document.describe(&mistake), costs };
+        let problem =
+            |mistake: Mistake, costs| Problem { message: document.describe(&mistake), mistake: mistake.message, costs };
         let mut ignored = root.unknown(KEYS);
         for entry in root.items("agents").map_err(|mistake| document.describe(&mistake))? {
             let fields = entry.as_object().map(Fields);

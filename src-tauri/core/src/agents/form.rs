@@ -1,0 +1,192 @@
+//! An agent's entry as Settings shows and edits it. A secret can be put in, and never comes back out.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use crate::config::{AgentSettings, Patch, Reference, WritePolicy, looks_secret};
+use crate::{Error, Result};
+
+const MAX_ID_BYTES: usize = 64;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct AgentForm {
+    pub id: String,
+    /// Here and below, empty text means that the entry leaves it out.
+    pub title: String,
+    pub command: String,
+    pub args: Vec<String>,
+    pub env: Vec<FormVariable>,
+    pub disabled: bool,
+    pub auth_method_id: String,
+    pub write_policy: WritePolicy,
+    pub url: String,
+    pub token: Option<FormValue>,
+    pub cwd: String,
+    pub local_access: bool,
+    pub publish_servers: Vec<String>,
+    pub publish_project: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct FormVariable {
+    pub name: String,
+    pub value: FormValue,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum FormValue {
+    Text {
+        text: String,
+    },
+    /// The name of an environment variable.
+    Variable {
+        text: String,
+    },
+    /// A new secret, on its way to the keychain.
+    Secret {
+        text: String,
+    },
+    InKeychain,
+    /// A secret that the user wrote into the file.
+    InFile,
+}
+
+/// The secrets that an edit needs in the keychain, by account.
+#[derive(Default)]
+pub(super) struct NewSecrets(pub Vec<(String, String)>);
+
+impl FormValue {
+    pub(super) fn of(reference: &Reference, is_secret: bool) -> Self {
+        match reference {
+            Reference::Text(_) if is_secret => Self::InFile,
+            Reference::Text(text) => Self::Text { text: text.clone() },
+            Reference::Variable(name) => Self::Variable { text: name.clone() },
+            Reference::Keychain(_) => Self::InKeychain,
+        }
+    }
+
+    /// What goes into the file for a value that has changed.
+    pub(super) fn spell(&self, what: &str, is_secret: bool, secrets: &mut NewSecrets) -> Result<String> {
+        let refuse = |why: &str| Err(Error::Usage(format!("{what} {why}")));
+        match self {
+            Self::Text { text } if text.contains('\0') => refuse("cannot hold a NUL character."),
+            Self::Text { text } if is_secret && !text.is_empty() => {
+                refuse("looks like a secret. Keep it in the keychain, or take it from an environment variable.")
+            }
+            Self::Text { text } => Ok(text.clone()),
+            Self::Variable { text } => match variable_name(text) {
+                Some(name) => Ok(Reference::Variable(name.into()).to_string()),
+                None => refuse("needs the name of an environment variable, such as MY_TOKEN, rather than its value."),
+            },
+            Self::Secret { text } if text.trim().is_empty() => refuse("is empty. Enter it, or remove it."),
+            Self::Secret { text } => {
+                let account = crate::new_id();
+                secrets.0.push((account.clone(), text.trim().into()));
+                Ok(Reference::Keychain(account).to_string())
+            }
+            Self::InKeychain | Self::InFile => refuse("has to be entered again."),
+        }
+    }
+}
+
+impl AgentForm {
+    pub(super) fn of(agent: &AgentSettings) -> Self {
+        let text = |text: &Option<String>| text.clone().unwrap_or_default();
+        let variable = |(name, value): (&String, _)| FormVariable {
+            name: name.clone(),
+            value: FormValue::of(value, looks_secret(name)),
+        };
+        Self {
+            id: agent.id.clone(),
+            title: text(&agent.title),
+            command: text(&agent.command),
+            args: agent.args.clone(),
+            env: agent.env.iter().map(variable).collect(),
+            disabled: !agent.enabled,
+            auth_method_id: text(&agent.auth_method_id),
+            write_policy: agent.write_policy,
+            url: text(&agent.url),
+            token: agent.token.as_ref().map(|token| FormValue::of(token, true)),
+            cwd: text(&agent.cwd),
+            local_access: agent.local_access,
+            publish_servers: agent.publish_servers.clone(),
+            publish_project: agent.publish_project,
+        }
+    }
+
+    /// Only what the user changed, so that an edit made in the file meanwhile survives.
+    pub(super) fn changes_since(&self, was: &Self, secrets: &mut NewSecrets) -> Result<Patch> {
+        self.check_changes(was)?;
+        let changed = self.plain_fields().into_iter().zip(was.plain_fields()).filter(|(now, was)| now != was);
+        let mut patch: Patch = changed.map(|((name, value), _)| (name.into(), value)).collect();
+        let mut env: Patch = was.env.iter().map(|old| (old.name.clone(), Value::Null)).collect();
+        for (index, variable) in self.env.iter().enumerate() {
+            let name = variable.name.trim();
+            if name.is_empty() || name.contains(['=', '\0']) {
+                return Err(Error::Usage("Each variable needs a name, with no = in it.".into()));
+            }
+            if self.env[..index].iter().any(|earlier| earlier.name.trim() == name) {
+                return Err(Error::Usage(format!("The variable {name} is given twice. Remove one.")));
+            }
+            match was.env.contains(variable) {
+                true => env.remove(&variable.name),
+                false => env.insert(name.into(), variable.value.spell(name, looks_secret(name), secrets)?.into()),
+            };
+        }
+        patch.insert("env".into(), env.into());
+        if self.token != was.token {
+            let spelt = self.token.as_ref().map(|token| token.spell("The token", true, secrets)).transpose()?;
+            let (token, variable) = match spelt.map(Reference::parse) {
+                Some(Reference::Variable(name)) => (None, Some(name)),
+                other => (other.map(|token| token.to_string()), None),
+            };
+            patch.extend([("token".into(), token.into()), ("tokenEnv".into(), variable.into())]);
+        }
+        Ok(patch)
+    }
+
+    fn check_changes(&self, was: &Self) -> Result<()> {
+        let id = self.id.trim();
+        let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+        if id.is_empty() || (id != was.id && (!is_plain || id.len() > MAX_ID_BYTES)) {
+            return Err(Error::Usage(format!(
+                "Give the agent an id of 1 to {MAX_ID_BYTES} letters, digits, dots, dashes or underscores."
+            )));
+        }
+        if self.url != was.url && url::Url::parse(self.url.trim()).is_ok_and(|url| url.password().is_some()) {
+            return Err(Error::Usage("The address holds a password. Enter that as the token instead.".into()));
+        }
+        Ok(())
+    }
+
+    /// A default is `null`, which keeps it out of the file.
+    fn plain_fields(&self) -> [(&'static str, Value); 12] {
+        let word = |text: &str| json!(Some(text.trim()).filter(|text| !text.is_empty()));
+        let list = |items: &[String]| json!(Some(items).filter(|items| !items.is_empty()));
+        [
+            ("id", word(&self.id)),
+            ("title", word(&self.title)),
+            ("command", word(&self.command)),
+            ("args", list(&self.args)),
+            ("url", word(&self.url)),
+            ("cwd", word(&self.cwd)),
+            ("enabled", json!(self.disabled.then_some(false))),
+            ("authMethodId", word(&self.auth_method_id)),
+            ("writePolicy", json!(Some(self.write_policy).filter(|policy| *policy != WritePolicy::default()))),
+            ("localAccess", json!(self.local_access.then_some(true))),
+            ("publishServers", list(&self.publish_servers)),
+            ("publishProject", json!(self.publish_project.then_some(true))),
+        ]
+    }
+}
+
+/// Strict, so that a key pasted by mistake does not end up in the file.
+fn variable_name(text: &str) -> Option<&str> {
+    let name = text.trim().trim_start_matches(['$', '{']).trim_end_matches('}');
+    let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_one_case = name == name.to_uppercase() || (name == name.to_lowercase() && name.len() < 24);
+    (is_word && is_one_case && name.starts_with(|first: char| !first.is_ascii_digit())).then_some(name)
+}

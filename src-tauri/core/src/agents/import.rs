@@ -1,0 +1,64 @@
+//! Taking over the remote agents of OAB Studio.
+
+use std::path::PathBuf;
+
+use super::form::{AgentForm, FormValue};
+use super::probe::cleartext_warning;
+use crate::config::{StudioAgent, keychain, read_studio, studio_file};
+use crate::{Error, Result, Tiller};
+
+impl Tiller {
+    /// Returns a sentence on what became of each agent.
+    pub async fn settings_import_studio(&self, path: Option<String>) -> Result<Vec<String>> {
+        let in_home = |path: &str| Some(dirs::home_dir()?.join(path.strip_prefix("~/")?));
+        let path = path.as_deref().map(str::trim).filter(|path| !path.is_empty());
+        let path = path.map_or_else(studio_file, |path| in_home(path).unwrap_or_else(|| PathBuf::from(path)));
+        let mut notes = Vec::new();
+        for agent in read_studio(&path).map_err(Error::Usage)? {
+            notes.push(self.import(agent).await?);
+        }
+        Ok(notes)
+    }
+
+    async fn import(&self, StudioAgent { name, url, token, cwd }: StudioAgent) -> Result<String> {
+        let agents = &self.services.agents;
+        let known = agents.candidates(&agents.settings());
+        let cwd = cwd.unwrap_or_else(|| "/".into());
+        let is_same = |agent: &crate::config::AgentSettings| {
+            agent.url.as_ref() == Some(&url)
+                && agent.cwd.as_ref() == Some(&cwd)
+                && (name.is_none() || agent.title == name)
+        };
+        if let Some(same) = known.iter().find(|candidate| is_same(&candidate.settings)) {
+            return Ok(format!("{} is already there, and was left as it is.", same.model()));
+        }
+        let lowercase = name.as_deref().unwrap_or_default().to_lowercase();
+        let words: Vec<_> =
+            lowercase.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
+        let stem: String = if words.is_empty() { "openab".into() } else { words.join("-").chars().take(40).collect() };
+        let mut id = stem.clone();
+        for number in 2.. {
+            if !known.iter().any(|candidate| candidate.has_id(&id)) {
+                break;
+            }
+            id = format!("{stem}-{number}");
+        }
+        let mut note = format!("Added acp:{id}.");
+        let warning = cleartext_warning(&url).filter(|_| token.is_some());
+        let token = match token {
+            Some(text) if keychain::problem().await?.is_none() => {
+                note += " Its token is in the keychain.";
+                Some(FormValue::Secret { text })
+            }
+            Some(_) => {
+                let text = format!("TILLER_{}_TOKEN", id.to_uppercase().replace('-', "_"));
+                note += &format!(" There is no keychain, so its token was not copied: put it in the variable {text}.");
+                Some(FormValue::Variable { text })
+            }
+            None => None,
+        };
+        let title = name.unwrap_or_else(|| "OpenAB".into());
+        self.settings_save_agent(AgentForm { id, title, url, token, cwd, ..AgentForm::default() }, None).await?;
+        Ok([note].into_iter().chain(warning).collect::<Vec<_>>().join(" "))
+    }
+}

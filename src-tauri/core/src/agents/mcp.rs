@@ -1,0 +1,237 @@
+//! Which MCP servers go to which agent. Tiller only passes them on; the agent connects to them.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::{Agents, Launch, Reach};
+use crate::config::{McpEntry, McpFile, McpServer, load_json, save_json};
+use crate::{Error, Result, Tiller, project_path};
+
+const PROJECT_FILE: &str = ".mcp.json";
+
+pub(crate) struct Forwarded {
+    /// ACP's `mcpServers`.
+    pub servers: Vec<Value>,
+    /// What the user has to put right, as opposed to what this agent cannot take.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct McpOverview {
+    pub user: McpFileListing,
+    /// Absent if the project has no `.mcp.json`.
+    pub project: Option<McpFileListing>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct McpFileListing {
+    pub path: String,
+    pub servers: Vec<McpListing>,
+    pub problem: Option<String>,
+    pub trusted: bool,
+    /// Names this content of the file, for `mcp_trust`.
+    pub digest: String,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct McpListing {
+    pub name: String,
+    /// What it runs or calls; in full for a project's server, which the user has to judge.
+    pub summary: String,
+    /// Why no agent gets it.
+    pub skipped: Option<String>,
+    /// Something that may keep it from starting.
+    pub warning: Option<String>,
+    /// What became of it for each agent that was started or tested since Tiller started.
+    pub deliveries: Vec<McpDelivery>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct McpDelivery {
+    pub server: String,
+    pub agent: String,
+    /// Why it was not forwarded.
+    pub skipped: Option<String>,
+}
+
+struct Files {
+    user: McpFile,
+    project: McpFile,
+    trusted: bool,
+}
+
+impl Files {
+    /// A trusted project's server replaces the user's of the same name.
+    fn in_force(&self) -> impl Iterator<Item = &McpEntry> {
+        let own = self.user.entries.iter().filter(|entry| !self.replaces(&entry.name));
+        own.chain(self.project.entries.iter().filter(|_| self.trusted))
+    }
+
+    fn replaces(&self, name: &str) -> bool {
+        self.trusted && self.project.entries.iter().any(|entry| entry.name == name)
+    }
+}
+
+impl Agents {
+    /// `offers` tells the agent's capabilities, by their path under `agentCapabilities`.
+    pub async fn mcp_servers(&self, launch: &Launch, project: &Path, offers: impl Fn(&str) -> bool) -> Forwarded {
+        let files = self.mcp_files(project).await;
+        let mut warnings: Vec<_> = files.user.problem.iter().chain(&files.project.problem).cloned().collect();
+        if !files.trusted && files.project.entries.iter().any(|entry| entry.enabled) {
+            warnings.push(format!(
+                "The MCP servers in this project's {PROJECT_FILE} were left out, because you have not trusted the \
+                 file as it is now. Review it in Settings, under MCP Servers."
+            ));
+        }
+        let (mut servers, mut deliveries) = (Vec::new(), Vec::new());
+        for McpEntry { name, server, .. } in files.in_force().filter(|entry| entry.enabled) {
+            let skipped = match server {
+                Ok(server) => obstacle(name, server, launch, &offers).map(str::to_owned),
+                Err(why) => {
+                    warnings.push(format!("The MCP server \"{name}\" was left out. {why}"));
+                    Some(why.clone())
+                }
+            };
+            if let (Ok(server), None) = (server, &skipped) {
+                let located = if launch.remote_cwd().is_none() { self.locate(server, project).await } else { None };
+                servers.push(located.as_ref().unwrap_or(server).to_acp(name));
+            }
+            deliveries.push(McpDelivery { server: name.clone(), agent: launch.title.clone(), skipped });
+        }
+        self.deliveries.lock().insert(launch.model.clone(), deliveries);
+        Forwarded { servers, warnings }
+    }
+
+    /// Every server in force, ready to start on this machine, or why it is not.
+    pub async fn mcp_by_name(&self, project: &Path) -> BTreeMap<String, Result<McpServer, String>> {
+        let mut servers = BTreeMap::new();
+        for entry in self.mcp_files(project).await.in_force() {
+            let server = match usable(entry) {
+                Ok(server) => Ok(self.locate(server, project).await.unwrap_or_else(|| server.clone())),
+                Err(why) => Err(why),
+            };
+            servers.insert(entry.name.clone(), server);
+        }
+        servers
+    }
+
+    /// ACP wants a command's absolute path. `None` if it is not found, though the agent may yet find it.
+    async fn locate(&self, server: &McpServer, project: &Path) -> Option<McpServer> {
+        let mut server = server.clone();
+        if let McpServer::Stdio { command, env, .. } = &mut server {
+            let inherited = self.environment().await.get(OsStr::new("PATH")).map(AsRef::as_ref);
+            let in_home = command.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+            let search_path = env.get("PATH").map(OsStr::new).or(inherited);
+            *command = which::which_in(in_home.as_ref().unwrap_or(command), search_path, project).ok()?;
+        }
+        Some(server)
+    }
+
+    async fn mcp_files(&self, folder: &Path) -> Files {
+        let environment = self.environment().await;
+        let project = McpFile::load(&folder.join(PROJECT_FILE), environment, folder);
+        let trusted = self.trusted_files().get(folder) == Some(&project.digest);
+        Files { user: McpFile::load(&self.home.mcp(), environment, folder), project, trusted }
+    }
+
+    /// For each project, the digest of the file that the user trusted.
+    fn trusted_files(&self) -> BTreeMap<PathBuf, String> {
+        load_json(&self.home.trusted_mcp()).unwrap_or_default()
+    }
+
+    pub(super) fn mcp_paths(&self, project: Option<&str>) -> Vec<PathBuf> {
+        let in_project = project.map(|project| Path::new(project).join(PROJECT_FILE));
+        [self.home.mcp(), self.home.trusted_mcp()].into_iter().chain(in_project).collect()
+    }
+
+    async fn list_server(
+        &self,
+        entry: &McpEntry,
+        summary: &str,
+        held_back: Option<&str>,
+        project: &Path,
+    ) -> McpListing {
+        let found = match usable(entry) {
+            Ok(server) => self.locate(server, project).await.is_some(),
+            Err(_) => true,
+        };
+        let skipped = usable(entry).err().or(held_back.map(str::to_owned));
+        let deliveries = self.deliveries.lock();
+        let own = deliveries.values().flatten().filter(|each| each.server == entry.name && skipped.is_none());
+        McpListing {
+            name: entry.name.clone(),
+            summary: summary.into(),
+            warning: (!found).then(|| "Its command was not found on this machine.".into()),
+            deliveries: own.cloned().collect(),
+            skipped,
+        }
+    }
+}
+
+impl Tiller {
+    pub async fn mcp_list(&self, project: Option<String>) -> Result<McpOverview> {
+        let agents = &self.services.agents;
+        let folder =
+            project.as_deref().map(project_path).transpose()?.map_or_else(|| agents.home.logs(), PathBuf::from);
+        let files = agents.mcp_files(&folder).await;
+        let listing = |path: &Path, file: &McpFile, trusted| McpFileListing {
+            path: path.to_string_lossy().into(),
+            servers: Vec::new(),
+            problem: file.problem.clone(),
+            digest: file.digest.clone(),
+            trusted,
+        };
+        let mut user = listing(&agents.home.mcp(), &files.user, true);
+        for entry in &files.user.entries {
+            let replaced = files.replaces(&entry.name).then_some("The project's server of this name replaces it.");
+            user.servers.push(agents.list_server(entry, &entry.outline, replaced, &folder).await);
+        }
+        let path = folder.join(PROJECT_FILE);
+        let mut project = listing(&path, &files.project, files.trusted);
+        for entry in &files.project.entries {
+            let untrusted = (!files.trusted).then_some("The file is not trusted.");
+            project.servers.push(agents.list_server(entry, &entry.spelling, untrusted, &folder).await);
+        }
+        Ok(McpOverview { user, project: path.exists().then_some(project) })
+    }
+
+    pub async fn mcp_trust(&self, project: String, digest: Option<String>) -> Result<()> {
+        let (agents, folder) = (&self.services.agents, PathBuf::from(project_path(&project)?));
+        let current = agents.mcp_files(&folder).await.project.digest;
+        let _lock = agents.lock_settings().await?;
+        let mut trusted = agents.trusted_files();
+        match digest {
+            Some(digest) if digest == current => trusted.insert(folder, digest),
+            Some(_) => return Err(Error::Usage(format!("{PROJECT_FILE} has just changed. Review it again."))),
+            None => trusted.remove(&folder),
+        };
+        save_json(&agents.home.trusted_mcp(), &trusted)
+    }
+}
+
+fn usable(entry: &McpEntry) -> Result<&McpServer, String> {
+    if entry.enabled { entry.server.as_ref().map_err(String::clone) } else { Err("It is disabled in the file.".into()) }
+}
+
+fn obstacle(name: &str, server: &McpServer, launch: &Launch, offers: impl Fn(&str) -> bool) -> Option<&'static str> {
+    if matches!(&launch.reach, Reach::Remote(remote) if remote.publish_servers.iter().any(|each| each == name)) {
+        return Some("It is published through the link instead.");
+    }
+    match server {
+        McpServer::Stdio { .. } if !launch.has_local_access() => {
+            Some("The agent is on another machine, and has no local access.")
+        }
+        McpServer::Http { .. } if !offers("mcpCapabilities/http") => Some("The agent takes no HTTP servers."),
+        McpServer::Sse { .. } if !offers("mcpCapabilities/sse") => Some("The agent takes no SSE servers."),
+        _ => None,
+    }
+}

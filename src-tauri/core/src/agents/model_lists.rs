@@ -1,0 +1,93 @@
+//! The providers' lists of models. The dropdown opens on the last ones fetched.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use tiller_models::Provider;
+use ts_rs::TS;
+
+use super::Agents;
+use super::native::{address, provider_named};
+use crate::config::{Settings, digest, load_json, save_json, variable};
+use crate::{Error, Result, Tiller};
+
+const FRESH_FOR_MS: i64 = 6 * 60 * 60 * 1000;
+
+#[derive(Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ModelGroup {
+    /// The prefix of its models, without the colon.
+    pub provider: String,
+    pub title: String,
+    /// The user has set it up. Until then Tiller sends it nothing unasked.
+    pub ready: bool,
+    /// The list is worth fetching again.
+    pub stale: bool,
+    pub models: Vec<ModelListing>,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct ModelListing {
+    /// The dropdown value.
+    pub model: String,
+    pub title: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Cached {
+    /// The digest of the address that it came from.
+    source: String,
+    fetched_at: i64,
+    models: Vec<ModelListing>,
+}
+
+impl Tiller {
+    pub async fn models_list(&self) -> Result<Vec<ModelGroup>> {
+        let (agents, mut groups) = (&self.services.agents, Vec::new());
+        let settings = agents.settings();
+        for provider in Provider::ALL {
+            groups.push(agents.model_group(&settings, provider).await);
+        }
+        Ok(groups)
+    }
+
+    pub async fn models_refresh(&self, provider: String) -> Result<ModelGroup> {
+        let (agents, provider) = (&self.services.agents, provider_named(&provider)?);
+        let settings = agents.settings();
+        let endpoint = agents.endpoint(&settings, provider).await?;
+        let listed = tiller_models::list_models(&endpoint).await.map_err(|error| Error::Failed(error.to_string()))?;
+        let prefix = provider.prefix();
+        let models = listed.into_iter().map(|it| ModelListing { model: format!("{prefix}:{}", it.id), title: it.name });
+        let cached = Cached { source: digest(&endpoint.base_url), fetched_at: crate::now(), models: models.collect() };
+        save_json(&agents.model_cache(provider), &cached)?;
+        Ok(agents.model_group(&settings, provider).await)
+    }
+}
+
+impl Agents {
+    async fn model_group(&self, settings: &Settings, provider: Provider) -> ModelGroup {
+        let environment = self.environment().await;
+        let (own, address) = (settings.providers.get(&provider), address(settings, environment, provider));
+        let cached = load_json::<Cached>(&self.model_cache(provider)).filter(|it| it.source == digest(&address));
+        let has_key =
+            own.is_some_and(|own| own.api_key.is_some()) || variable(environment, provider.key_variable()).is_some();
+        let has_address = own.is_some_and(|own| own.base_url.is_some())
+            || variable(environment, provider.address_variable()).is_some();
+        let ready = has_key || (!provider.needs_key() && (has_address || cached.is_some()));
+        // A local server's models come and go.
+        let is_fresh =
+            |cached: &Cached| provider.needs_key() && (0..FRESH_FOR_MS).contains(&(crate::now() - cached.fetched_at));
+        ModelGroup {
+            provider: provider.prefix().into(),
+            title: provider.title().into(),
+            ready,
+            stale: !cached.as_ref().is_some_and(is_fresh),
+            models: cached.filter(|_| ready).map(|cached| cached.models).unwrap_or_default(),
+        }
+    }
+
+    fn model_cache(&self, provider: Provider) -> PathBuf {
+        self.home.caches().join(format!("{}-models.json", provider.prefix()))
+    }
+}

@@ -1,0 +1,127 @@
+//! Testing an agent: `initialize`, and nothing more.
+
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+use url::Host;
+
+use super::Reach;
+use super::mcp::McpDelivery;
+use crate::connection::AgentError;
+use crate::json::Lenient;
+use crate::{Error, Result, Tiller};
+
+#[derive(Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentReport {
+    /// The name and version that the agent gives.
+    pub agent: String,
+    /// By their ACP names, such as `promptCapabilities.image`.
+    pub capabilities: Vec<String>,
+    pub auth_methods: Vec<SignInChoice>,
+    /// What would become of each MCP server.
+    pub mcp_servers: Vec<McpDelivery>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct SignInChoice {
+    pub id: String,
+    pub name: String,
+}
+
+impl Tiller {
+    /// It waits as long as the agent takes. A disabled agent can be tested too.
+    pub async fn agents_test(&self, id: String, project: Option<String>) -> Result<AgentReport> {
+        let (agents, id) = (&self.services.agents, id.strip_prefix("acp:").unwrap_or(&id));
+        let job = agents.tests.start(id).ok_or_else(|| Error::Usage(format!("A test of {id} is still running.")))?;
+        let launch = agents.find(id)?.launch(agents.environment().await, &agents.home.settings()).await?;
+        let failed = |error: AgentError| {
+            let notice = error.notice(&launch.title);
+            let mut words = [notice.text].into_iter().chain(notice.detail).collect::<Vec<_>>().join("\n");
+            for secret in launch.secrets().iter().filter(|secret| secret.len() >= 6) {
+                words = words.replace(secret, "[hidden]");
+            }
+            Error::Failed(words.trim_end().into())
+        };
+        // In a folder of its own, it shares no process with a thread.
+        let folder = tempfile::tempdir().map_err(|error| Error::io("create", &std::env::temp_dir(), error))?;
+        let connecting = async { self.services.pool.connect(launch.clone(), folder.path()).await.map_err(failed) };
+        let connection = job.run(connecting).await?;
+        let answer = connection.ready().await.map_err(failed)?.0.clone();
+        let project = project.as_deref().map_or(folder.path(), AsRef::as_ref);
+        let mut warnings = agents.mcp_servers(&launch, project, |name| connection.offers(name)).await.warnings;
+        connection.end();
+        connection.exit().await;
+
+        if let Reach::Remote(remote) = &launch.reach {
+            warnings.extend(cleartext_warning(&remote.url).filter(|_| remote.token.is_some()));
+        }
+        let choice = |method: &Value| {
+            let id = method.string_at("id")?;
+            Some(SignInChoice { name: method.string_at("name").unwrap_or_else(|| id.clone()), id })
+        };
+        let auth_methods: Vec<_> = answer.items_at("authMethods").iter().filter_map(choice).collect();
+        if let Some(id) = launch.auth_method_id.as_ref().filter(|id| auth_methods.iter().all(|it| it.id != **id)) {
+            warnings.push(format!("The agent has no sign-in method \"{id}\". Choose another."));
+        }
+        let info = &answer["agentInfo"];
+        let name = info.str_at("title").or(info.str_at("name")).unwrap_or(&launch.title);
+        Ok(AgentReport {
+            agent: format!("{name} {}", info.str_at("version").unwrap_or_default()).trim().into(),
+            capabilities: capabilities(&answer["agentCapabilities"], ""),
+            mcp_servers: agents.deliveries.lock().get(&launch.model).cloned().unwrap_or_default(),
+            auth_methods,
+            warnings,
+        })
+    }
+
+    pub async fn agents_stop_test(&self, id: String) -> Result<()> {
+        self.services.agents.tests.cancel(&id);
+        Ok(())
+    }
+}
+
+/// A capability is `true` or an object. At the top level, objects only group others.
+fn capabilities(group: &Value, prefix: &str) -> Vec<String> {
+    let fields = group.as_object().into_iter().flatten().filter(|(name, _)| *name != "_meta");
+    let names = fields.flat_map(|(name, value)| match value {
+        Value::Object(_) if prefix.is_empty() => capabilities(value, &format!("{name}.")),
+        Value::Object(_) | Value::Bool(true) => vec![format!("{prefix}{name}")],
+        _ => Vec::new(),
+    });
+    names.collect()
+}
+
+pub(super) fn cleartext_warning(url: &str) -> Option<String> {
+    let url = url::Url::parse(url).ok().filter(is_exposed)?;
+    let secure = if url.scheme() == "ws" { "wss" } else { "https" };
+    Some(format!("The token would travel unencrypted to {}. Use {secure}:// or an SSH tunnel.", url.host_str()?))
+}
+
+/// Whether traffic to this address leaves the machine unencrypted.
+pub(super) fn is_exposed(url: &url::Url) -> bool {
+    matches!(url.scheme(), "ws" | "http") && !is_loopback(url)
+}
+
+pub(super) fn is_loopback(url: &url::Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::cleartext_warning;
+
+    #[test]
+    fn only_an_unencrypted_link_off_this_machine_is_warned_about() {
+        for url in ["wss://host.test/acp", "ws://localhost:1", "http://127.0.0.2", "ws://[::1]:1"] {
+            assert_eq!(cleartext_warning(url), None);
+        }
+        assert!(cleartext_warning("WS://127.0.0.1.host.test").unwrap().contains("to 127.0.0.1.host.test. Use wss://"));
+    }
+}

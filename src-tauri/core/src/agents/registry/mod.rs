@@ -1,0 +1,217 @@
+//! The ACP Registry: browsing its index, and installing, updating and removing its agents.
+
+mod archive;
+mod download;
+mod index;
+mod installed;
+mod packages;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub(super) use installed::Installed;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use self::index::{Distribution, InstallMethod, Offer};
+use self::installed::Shelf;
+use super::form::NewSecrets;
+use super::jobs::{Job, Progress};
+use super::{Agents, Environment};
+use crate::config::{Editor, Patch, digest, load_json, save_json};
+use crate::{Error, Result, Tiller};
+
+const PUBLIC_INDEX: &str = "https://cdn.agentclientprotocol.com/registry/v1/latest/registry.json";
+const MAX_INDEX_BYTES: u64 = 16 << 20;
+
+#[derive(Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RegistryList {
+    pub agents: Vec<RegistryAgent>,
+    /// Absent if the index has never been fetched.
+    pub fetched_at: Option<i64>,
+    /// Why it could not be fetched just now.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RegistryAgent {
+    pub id: String,
+    pub name: String,
+    pub version: String,
+    pub description: String,
+    pub authors: Vec<String>,
+    pub license: Option<String>,
+    pub website: Option<String>,
+    pub method: Option<InstallMethod>,
+    /// The package or archive that would be fetched.
+    pub source: Option<String>,
+    pub has_checksum: bool,
+    /// Why it cannot be installed here.
+    pub obstacle: Option<String>,
+    pub installed_version: Option<String>,
+    pub has_update: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Cached {
+    /// The digest of the address that it came from.
+    source: String,
+    fetched_at: i64,
+    index: Value,
+}
+
+impl Tiller {
+    pub async fn registry_list(&self, refresh: bool) -> Result<RegistryList> {
+        let agents = &self.services.agents;
+        let problem = if refresh { agents.fetch_index().await.err().map(|error| error.to_string()) } else { None };
+        let (cached, environment) = (agents.cached_index(), agents.environment().await);
+        let offers = cached.as_ref().map(|cached| index::offers(&cached.index)).unwrap_or_default();
+        let mut installed = Installed::all(&agents.home);
+        let mut listed = Vec::new();
+        for offer in offers {
+            let own = installed.iter().position(|own| own.id == offer.id).map(|at| installed.remove(at).version);
+            listed.push(RegistryAgent::of(offer, own, environment));
+        }
+        // One that has left the index can still be removed.
+        listed.extend(installed.into_iter().map(|Installed { id, name, version, .. }| RegistryAgent {
+            installed_version: Some(version.clone()),
+            id,
+            name,
+            version,
+            ..RegistryAgent::default()
+        }));
+        Ok(RegistryList { agents: listed, fetched_at: cached.map(|cached| cached.fetched_at), problem })
+    }
+
+    pub async fn registry_set_url(&self, url: String) -> Result<()> {
+        let url = Some(url.trim()).filter(|url| !url.is_empty());
+        url.map(download::safe_address).transpose()?;
+        let edit = |editor: &Editor| {
+            editor.patch(&Patch::from_iter([("registryUrl".into(), json!(url))]));
+            Ok(())
+        };
+        self.services.agents.edit_settings(NewSecrets::default(), edit).await
+    }
+
+    pub async fn registry_install(&self, id: String) -> Result<()> {
+        let agents = &self.services.agents;
+        let job = agents.installs.start(&id).ok_or_else(|| installed::busy(&id))?;
+        let offers = agents.cached_index().map(|cached| index::offers(&cached.index)).unwrap_or_default();
+        let missing = || Error::Usage(format!("The registry lists no agent \"{id}\". Refresh it, and pick one."));
+        let offer = offers.into_iter().find(|offer| offer.id == id).ok_or_else(missing)?;
+        let shelf = Shelf::take(&agents.home, &id)?;
+        // The release that an update replaces stays until the next one, since a thread may still be running it.
+        let shelf = tokio::task::spawn_blocking(move || shelf.sweep().map(|()| shelf)).await??;
+        let Err(error) = agents.install(&offer, &shelf, &job).await else { return Ok(()) };
+        tokio::task::spawn_blocking(move || shelf.sweep()).await??;
+        if job.cancel.is_cancelled() {
+            return Err(error);
+        }
+        Err(Error::Failed(format!("{} {} was not installed. {error}", offer.name, offer.version)))
+    }
+
+    pub async fn registry_progress(&self) -> Result<BTreeMap<String, Progress>> {
+        Ok(self.services.agents.installs.progress())
+    }
+
+    pub async fn registry_cancel(&self, id: String) -> Result<()> {
+        self.services.agents.installs.cancel(&id);
+        Ok(())
+    }
+
+    pub async fn registry_remove(&self, id: String) -> Result<()> {
+        let agents = &self.services.agents;
+        let shelf = Shelf::take(&agents.home, &id)?;
+        let adjusted = agents.settings().agent(&id).is_some_and(|entry| entry.command.is_none() && entry.url.is_none());
+        tokio::task::spawn_blocking(move || shelf.empty()).await??;
+        // An entry that only adjusted it would now be a mistake.
+        if adjusted && !agents.usual().iter().any(|candidate| candidate.has_id(&id)) {
+            self.settings_remove_agent(id).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Agents {
+    /// With unreadable settings, the public index might not be the one that the user meant.
+    fn index_address(&self) -> Result<String> {
+        let settings = self.settings();
+        match settings.problem_with_file() {
+            Some(problem) => Err(Error::Usage(problem.message.clone())),
+            None => Ok(settings.registry_url.unwrap_or_else(|| PUBLIC_INDEX.into())),
+        }
+    }
+
+    fn cached_index(&self) -> Option<Cached> {
+        let source = digest(&self.index_address().ok()?);
+        load_json::<Cached>(&self.home.caches().join("registry.json")).filter(|cached| cached.source == source)
+    }
+
+    async fn fetch_index(&self) -> Result<()> {
+        let (address, mut bytes) = (self.index_address()?, Vec::new());
+        download::download(&address, MAX_INDEX_BYTES, &mut bytes, |_, _| {}).await?;
+        let index = serde_json::from_str::<Value>(&encoding_rs::UTF_8.decode(&bytes).0).ok();
+        let index = index.filter(|index| index["agents"].is_array());
+        let index =
+            index.ok_or_else(|| Error::Failed("The registry's address gave no list of agents. Check it.".into()))?;
+        let cached = Cached { source: digest(&address), fetched_at: crate::now(), index };
+        save_json(&self.home.caches().join("registry.json"), &cached)
+    }
+
+    async fn install(&self, offer: &Offer, shelf: &Shelf, job: &Job) -> Result<()> {
+        let (method, distribution) = choose(offer, self.environment().await).map_err(|why| Error::Usage(why.into()))?;
+        let folder = shelf.new_release()?;
+        let program = match method {
+            InstallMethod::Binary => archive::install(&distribution, &folder, job).await?,
+            _ => self.install_package(method, &distribution.source, &folder, job).await?,
+        };
+        shelf.commit(&Installed {
+            id: offer.id.clone(),
+            name: offer.name.clone(),
+            version: offer.version.clone(),
+            command: program
+                .strip_prefix(&shelf.folder)
+                .map(Path::to_owned)
+                .map_err(|e| Error::io("use", &program, e))?,
+            args: distribution.args,
+            env: distribution.env,
+        })
+    }
+}
+
+/// The first way that works on this machine, or why none does.
+fn choose(offer: &Offer, environment: &Environment) -> Result<(InstallMethod, Distribution), &'static str> {
+    let mut obstacle = None;
+    for (method, distribution) in offer.distributions() {
+        match packages::installer(method, environment) {
+            Err(advice) if method != InstallMethod::Binary => obstacle = obstacle.or(Some(advice)),
+            _ => return Ok((method, distribution)),
+        }
+    }
+    Err(obstacle.unwrap_or("It has no release for this system."))
+}
+
+impl RegistryAgent {
+    fn of(offer: Offer, installed_version: Option<String>, environment: &Environment) -> Self {
+        let way = choose(&offer, environment);
+        Self {
+            authors: offer.authors(),
+            license: offer.license(),
+            website: offer.website(),
+            method: way.as_ref().ok().map(|(method, _)| *method),
+            has_checksum: way.as_ref().is_ok_and(|(_, distribution)| distribution.sha256.is_some()),
+            obstacle: way.as_ref().err().map(|why| why.to_string()),
+            source: way.ok().map(|(_, distribution)| distribution.source),
+            has_update: installed_version.as_ref().is_some_and(|version| offer.is_newer_than(version)),
+            installed_version,
+            id: offer.id,
+            name: offer.name,
+            version: offer.version,
+            description: offer.description,
+        }
+    }
+}
