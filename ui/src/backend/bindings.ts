@@ -2,6 +2,18 @@
 
 export type Activity = "idle" | "working" | "waiting";
 
+export type AgentEntry = { listing: AgentListing, form: AgentForm, inFile: boolean, 
+/**
+ * The command and arguments that apply if the form names no command or URL.
+ */
+usualCommand: Array<string> | null, };
+
+export type AgentForm = { id: string, 
+/**
+ * Here and below, empty text means that the entry leaves it out.
+ */
+title: string, command: string, args: Array<string>, env: Array<FormVariable>, disabled: boolean, authMethodId: string, writePolicy: WritePolicy, url: string, token: FormValue | null, cwd: string, localAccess: boolean, publishServers: Array<string>, publishProject: boolean, };
+
 export type AgentList = { agents: Array<AgentListing>, 
 /**
  * Mistakes in the settings file, each naming the file and line.
@@ -18,7 +30,7 @@ model: string, title: string, source: AgentSource,
  */
 available: boolean, 
 /**
- * The program that would be started.
+ * The program that would be started, or the origin of the address that would be dialled.
  */
 program: string | null, 
 /**
@@ -26,7 +38,21 @@ program: string | null,
  */
 install: string | null, };
 
-export type AgentSource = "settings" | "known" | "demo";
+export type AgentReport = { 
+/**
+ * The name and version that the agent gives.
+ */
+agent: string, 
+/**
+ * By their ACP names, such as `promptCapabilities.image`.
+ */
+capabilities: Array<string>, authMethods: Array<SignInChoice>, 
+/**
+ * What would become of each MCP server.
+ */
+mcpServers: Array<McpDelivery>, warnings: Array<string>, };
+
+export type AgentSource = "settings" | "known" | "registry" | "demo";
 
 /**
  * The payload of the `agent-update` event. It is emitted only after it is stored.
@@ -123,6 +149,22 @@ sections: Array<Section>, path: string, added: number, removed: number, created:
 
 export type FileStat = { path: string, added: number, removed: number, created: boolean, };
 
+export type FormValue = { "type": "text", text: string, } | { "type": "variable", text: string, } | { "type": "secret", text: string, } | { "type": "inKeychain" } | { "type": "inFile" };
+
+export type FormVariable = { name: string, value: FormValue, };
+
+export type InstallMethod = "binary" | "npx" | "uvx";
+
+export type InstallProgress = { 
+/**
+ * What is going on, in a few words.
+ */
+step: string, 
+/**
+ * Bytes downloaded.
+ */
+done: number, total: number | null, };
+
 export type Line = { spans: Array<Span>, 
 /**
  * The file ends here without a line end.
@@ -130,6 +172,62 @@ export type Line = { spans: Array<Span>,
 unterminated: boolean, };
 
 export type Location = { path: string, line: number | null, };
+
+export type McpDelivery = { server: string, agent: string, 
+/**
+ * Why it was not forwarded.
+ */
+skipped: string | null, };
+
+export type McpFileListing = { path: string, servers: Array<McpListing>, problem: string | null, trusted: boolean, 
+/**
+ * Names this content of the file, for `mcp_trust`.
+ */
+digest: string, };
+
+export type McpListing = { name: string, 
+/**
+ * What it runs or calls; in full for a project's server, which the user has to judge.
+ */
+summary: string, 
+/**
+ * Why no agent gets it.
+ */
+skipped: string | null, 
+/**
+ * Something that may keep it from starting.
+ */
+warning: string | null, 
+/**
+ * What became of it for each agent that was started or tested since Tiller started.
+ */
+deliveries: Array<McpDelivery>, };
+
+export type McpOverview = { user: McpFileListing, 
+/**
+ * Absent if the project has no `.mcp.json`.
+ */
+project: McpFileListing | null, };
+
+export type ModelGroup = { 
+/**
+ * The prefix of its models, without the colon.
+ */
+provider: string, title: string, 
+/**
+ * The user has set it up. Until then Tiller sends it nothing unasked.
+ */
+ready: boolean, 
+/**
+ * The list is worth fetching again.
+ */
+stale: boolean, models: Array<ModelListing>, };
+
+export type ModelListing = { 
+/**
+ * The dropdown value.
+ */
+model: string, title: string, };
 
 export type Notice = { level: NoticeLevel, text: string, 
 /**
@@ -161,7 +259,45 @@ export type Project = {
  */
 path: string, name: string, };
 
+export type ProviderForm = { 
+/**
+ * The prefix of its models, without the colon.
+ */
+provider: string, title: string, 
+/**
+ * Empty if the settings give none.
+ */
+baseUrl: string, 
+/**
+ * What applies then: the default, or the name of the variable that is set.
+ */
+usualUrl: string, apiKey: FormValue | null, needsKey: boolean, 
+/**
+ * It gives the key if the settings do not.
+ */
+keyVariable: string, keyVariableIsSet: boolean, };
+
 export type QueuedMessage = { id: string, text: string, };
+
+export type RegistryAgent = { id: string, name: string, version: string, description: string, authors: Array<string>, license: string | null, website: string | null, method: InstallMethod | null, 
+/**
+ * The package or archive that would be fetched.
+ */
+source: string | null, hasChecksum: boolean, 
+/**
+ * Why it cannot be installed here.
+ */
+obstacle: string | null, installedVersion: string | null, hasUpdate: boolean, };
+
+export type RegistryList = { agents: Array<RegistryAgent>, 
+/**
+ * Absent if the index has never been fetched.
+ */
+fetchedAt: number | null, 
+/**
+ * Why it could not be fetched just now.
+ */
+problem: string | null, };
 
 /**
  * Line numbers count from 1. Lines carry no line end.
@@ -185,6 +321,18 @@ category: string | null, value: OptionValue,
  * Empty for a switch.
  */
 choices: Array<Choice>, };
+
+export type SettingsView = { path: string, problems: Array<string>, 
+/**
+ * Disabled ones too.
+ */
+agents: Array<AgentEntry>, providers: Array<ProviderForm>, 
+/**
+ * Empty for the public registry.
+ */
+registryUrl: string, };
+
+export type SignInChoice = { id: string, name: string, };
 
 export type SlashCommand = { name: string, description: string, hint: string | null, };
 
@@ -294,27 +442,13 @@ reason: string | null, };
 
 export type VerdictOutcome = "allowed" | "rejected" | "withdrawn";
 
+export type WritePolicy = "approve" | "direct";
+
 export type Commands = {
-  /** All that the first screen needs. It starts no agent and no shell. */
-  app_start: { args: Record<symbol, never>; result: Startup };
-  /** Reads the settings again. The first call waits for the login shell. */
-  agents_list: { args: Record<symbol, never>; result: AgentList };
-  /** Adds the folder to the sidebar. */
-  project_open: { args: { path: string, }; result: Project };
-  /** Creates the demo agent's sample folder if need be, and opens it. */
-  project_sample: { args: Record<symbol, never>; result: Project };
-  /** Takes a project that has no threads off the sidebar. */
-  project_forget: { args: { path: string, }; result: null };
-  /** Newest first. */
-  threads_list: { args: Record<symbol, never>; result: Array<ThreadSummary> };
-  /** Returns the project's blank thread if it has one. `model` defaults to the one used last. */
-  thread_create: { args: { cwd: string, model?: string | null, }; result: ThreadSummary };
   /** The thread's state and last entries. It becomes the one that the next launch shows. */
   thread_open: { args: { threadId: string, }; result: ThreadSnapshot };
   thread_page: { args: { threadId: string, from: number, count: number, }; result: Page };
-  thread_rename: { args: { threadId: string, title: string, }; result: null };
   thread_delete: { args: { threadId: string, }; result: null };
-  thread_mark_read: { args: { threadId: string, }; result: null };
   /** Stores the composer's text. In a project prompted in before, it also starts the agent. */
   thread_set_draft: { args: { threadId: string, text: string, }; result: null };
   /** Refused during a turn. A thread with history continues by handover. */
@@ -338,4 +472,51 @@ export type Commands = {
   queue_remove: { args: { threadId: string, messageId: string, }; result: null };
   /** Sends the queue as one prompt, stopping a running turn first. */
   queue_send: { args: { threadId: string, }; result: null };
+  /** All that the first screen needs. It starts no agent and no shell. */
+  app_start: { args: Record<symbol, never>; result: Startup };
+  /** Adds the folder to the sidebar. */
+  project_open: { args: { path: string, }; result: Project };
+  /** Creates the demo agent's sample folder if need be, and opens it. */
+  project_sample: { args: Record<symbol, never>; result: Project };
+  /** Takes a project that has no threads off the sidebar. */
+  project_forget: { args: { path: string, }; result: null };
+  /** Newest first. */
+  threads_list: { args: Record<symbol, never>; result: Array<ThreadSummary> };
+  /** Returns the project's blank thread if it has one. `model` defaults to the one used last. */
+  thread_create: { args: { cwd: string, model?: string | null, }; result: ThreadSummary };
+  thread_rename: { args: { threadId: string, title: string, }; result: null };
+  thread_mark_read: { args: { threadId: string, }; result: null };
+  /** Reads the settings again. The first call waits for the login shell. */
+  agents_list: { args: Record<symbol, never>; result: AgentList };
+  /** Starts the agent, runs `initialize` and ends it. With `project`, that project's MCP servers count too. */
+  agents_test: { args: { id: string, project?: string | null, }; result: AgentReport };
+  agents_stop_test: { args: { id: string, }; result: null };
+  settings_read: { args: Record<symbol, never>; result: SettingsView };
+  /** Returns the revision of the settings and MCP files as soon as it is not `revision`, or after 20 seconds. */
+  settings_wait: { args: { revision?: string | null, project?: string | null, }; result: string };
+  /** Why secrets cannot be stored, if they cannot. */
+  settings_keychain_problem: { args: Record<symbol, never>; result: string | null };
+  /** Writes what differs from `was`, the form as it was read. Without `was`, adds the agent. */
+  settings_save_agent: { args: { agent: AgentForm, was?: AgentForm | null, }; result: null };
+  /** Removes its entry and its secrets. */
+  settings_remove_agent: { args: { id: string, }; result: null };
+  /** Adds the agents of an OAB Studio file, by default the one that Studio uses. */
+  settings_import_studio: { args: { path?: string | null, }; result: Array<string> };
+  settings_save_provider: { args: { provider: string, baseUrl: string, apiKey?: FormValue | null, }; result: null };
+  /** The lists fetched last. It touches neither the network nor the keychain. */
+  models_list: { args: Record<symbol, never>; result: Array<ModelGroup> };
+  models_refresh: { args: { provider: string, }; result: ModelGroup };
+  mcp_list: { args: { project?: string | null, }; result: McpOverview };
+  /** Trusts the project's `.mcp.json` for as long as it has this digest. Without one, withdraws the trust. */
+  mcp_trust: { args: { project: string, digest?: string | null, }; result: null };
+  /** The index fetched last, after a try to fetch it again if `refresh`. */
+  registry_list: { args: { refresh: boolean, }; result: RegistryList };
+  /** Empty for the public registry. */
+  registry_set_url: { args: { url: string, }; result: null };
+  /** Installs or updates, and returns when that is done. */
+  registry_install: { args: { id: string, }; result: null };
+  /** The installs under way, by id. */
+  registry_progress: { args: Record<symbol, never>; result: { [key in string]: InstallProgress } };
+  registry_cancel: { args: { id: string, }; result: null };
+  registry_remove: { args: { id: string, }; result: null };
 };

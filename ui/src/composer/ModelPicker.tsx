@@ -1,17 +1,27 @@
-import { Bot, ChevronDown } from "lucide-react";
-import type { JSX } from "react";
+import { Bot, ChevronDown, KeyRound, Plus, Search } from "lucide-react";
+import { Fragment, type JSX, useState } from "react";
 import { refreshAgents, useApp, useModelTitle } from "../app/store";
-import { type AgentListing, call } from "../backend";
-import { Menu, MenuChoice, MenuLabel, MenuSeparator } from "../controls/Menu";
+import { type AgentListing, call, type ModelListing } from "../backend";
+import { Menu, MenuChoice, MenuItem, MenuLabel, MenuSeparator } from "../controls/Menu";
 import { ask } from "../controls/Question";
+import { openSettings } from "../settings";
+import { ModelSearch } from "../settings/ModelSearch";
+import { type Group, refreshModels, useModels } from "../settings/models";
 import { useThread, useView } from "../thread/context";
+
+/** A provider's other models are a search away. */
+const MODELS_SHOWN = 4;
 
 export function ModelPicker(): JSX.Element {
   const threadId = useThread().id;
   const current = useView((view) => view.state.summary.model);
   const title = useModelTitle(current);
   const agents = useApp((app) => app.agents?.agents);
+  const groups = useModels((models) => models.groups);
+  const [searching, setSearching] = useState<string | null>(null);
   const missing = agents?.filter((agent) => !agent.available) ?? [];
+  const unready = groups.filter((group) => !group.ready).map((group) => group.title);
+  const pick = (model: string): Promise<null> => call("thread_set_model", { threadId, model });
 
   const choice = (agent: AgentListing): JSX.Element => (
     <MenuChoice
@@ -22,8 +32,35 @@ export function ModelPicker(): JSX.Element {
       title={agent.program ?? undefined}
       note={note(agent)}
       checked={agent.model === current}
-      onSelect={() => (agent.available ? call("thread_set_model", { threadId, model: agent.model }) : explain(agent))}
+      onSelect={() => (agent.available ? pick(agent.model) : explain(agent))}
     />
+  );
+  const native = (group: Group): JSX.Element => (
+    <Fragment key={group.provider}>
+      <MenuSeparator />
+      <MenuLabel>{group.title}</MenuLabel>
+      {firstModels(group, current).map(({ model, title }) => (
+        <MenuChoice
+          key={model}
+          data-testid="model-option"
+          data-model={model}
+          name={title}
+          checked={model === current}
+          onSelect={() => pick(model)}
+        />
+      ))}
+      <MenuItem
+        icon={Search}
+        data-testid="other-model"
+        data-provider={group.provider}
+        onSelect={() => setSearching(group.provider)}
+      >
+        <span className="menu-text">
+          Another model…
+          {group.problem && <small>The list could not be fetched</small>}
+        </span>
+      </MenuItem>
+    </Fragment>
   );
   const trigger = (
     <button type="button" className={current ? "quiet model" : "quiet model unchosen"} data-testid="model-picker">
@@ -33,18 +70,41 @@ export function ModelPicker(): JSX.Element {
     </button>
   );
   return (
-    <Menu trigger={trigger} onOpen={refreshAgents} thenFocus="composer">
-      <MenuLabel>ACP Agents</MenuLabel>
-      {agents?.filter((agent) => agent.available).map(choice) ?? <MenuLabel>Looking for agents…</MenuLabel>}
-      {missing.length > 0 && (
-        <>
-          <MenuSeparator />
-          <MenuLabel>Not installed</MenuLabel>
-          {missing.map(choice)}
-        </>
-      )}
-    </Menu>
+    <>
+      <Menu trigger={trigger} onOpen={() => Promise.all([refreshAgents(), refreshModels()])} thenFocus="composer">
+        <MenuLabel>ACP Agents</MenuLabel>
+        {agents?.filter((agent) => agent.available).map(choice) ?? <MenuLabel>Looking for agents…</MenuLabel>}
+        <MenuItem icon={Plus} onSelect={() => openSettings("agents")}>
+          Add an agent…
+        </MenuItem>
+        {groups.filter((group) => group.ready).map(native)}
+        {unready.length > 0 && (
+          <>
+            <MenuSeparator />
+            <MenuItem icon={KeyRound} data-testid="set-up-models" onSelect={() => openSettings("models")}>
+              Set up {new Intl.ListFormat("en-GB", { type: "disjunction" }).format(unready)}…
+            </MenuItem>
+          </>
+        )}
+        {missing.length > 0 && (
+          <>
+            <MenuSeparator />
+            <MenuLabel>Not installed</MenuLabel>
+            {missing.map(choice)}
+          </>
+        )}
+      </Menu>
+      {searching && <ModelSearch provider={searching} onPick={pick} onClose={() => setSearching(null)} />}
+    </>
   );
+}
+
+/** The newest few, and the one in use even if the provider does not list it. */
+function firstModels({ provider, models }: Group, current: string | null): ModelListing[] {
+  const first = models.slice(0, MODELS_SHOWN);
+  if (!current?.startsWith(`${provider}:`) || first.some(({ model }) => model === current)) return first;
+  const typed = { model: current, title: current.slice(provider.length + 1) };
+  return [...first, models.find(({ model }) => model === current) ?? typed];
 }
 
 function note({ available, install, source }: AgentListing): string | undefined {
@@ -53,13 +113,14 @@ function note({ available, install, source }: AgentListing): string | undefined 
 }
 
 function explain({ title, install }: AgentListing): void {
-  const settings = useApp.getState().agents?.settingsPath ?? "";
+  if (!install) {
+    openSettings("agents");
+    return;
+  }
   ask({
     title: `${title} is not installed`,
-    body: install
-      ? "Run this in a terminal, then pick it again."
-      : "Install it, or give its command's full path in this file.",
-    field: { label: install ? "Command" : "Path", value: install ?? settings },
+    body: "Run this in a terminal, then pick it again. Or look for it in Settings, under ACP Registry.",
+    field: { label: "Command", value: install },
     action: "Copy",
     run: ({ text }) => navigator.clipboard.writeText(text),
   });

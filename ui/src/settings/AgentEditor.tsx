@@ -1,0 +1,182 @@
+import { type JSX, type SubmitEvent, useId, useState } from "react";
+import { type AgentEntry, type AgentForm, call, type WritePolicy } from "../backend";
+import { useAttempt } from "../controls/useAttempt";
+import { TestOutcome, useTest } from "./AgentTest";
+import { Failure, Field, PageFrame, TextField } from "./parts";
+import { RemoteFields, RemoteFolder } from "./RemoteFields";
+import { reload } from "./store";
+import { idFrom, joinWords, splitWords } from "./text";
+import { leave, useUnsaved } from "./unsaved";
+import { filled } from "./ValueInput";
+import { Variables } from "./Variables";
+
+const NOT_REMOTE = { url: "", token: null, publishServers: [], publishProject: false };
+const NOT_LOCAL = { command: "", args: [], env: [] };
+const BLANK: AgentForm = {
+  ...NOT_REMOTE,
+  ...NOT_LOCAL,
+  id: "",
+  title: "",
+  disabled: false,
+  authMethodId: "",
+  writePolicy: "approve",
+  cwd: "",
+  localAccess: false,
+};
+
+type Props = { entry?: AgentEntry; onDone: () => void };
+
+export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
+  const [entry, setEntry] = useState(opened);
+  const saved = entry?.form ?? BLANK;
+  const [form, setForm] = useState(saved);
+  const [args, setArgs] = useState(joinWords(saved.args));
+  const [isRemote, setRemote] = useState(Boolean(saved.url));
+  const { busy, error, attempt } = useAttempt();
+  const test = useTest();
+  const formId = useId();
+  const argsChanged = args !== joinWords(saved.args);
+  const isDirty = argsChanged || isRemote !== Boolean(saved.url) || JSON.stringify(form) !== JSON.stringify(saved);
+  useUnsaved(isDirty);
+
+  const change = (fields: Partial<AgentForm>): void => setForm({ ...form, ...fields });
+  const [usualCommand, ...usualArgs] = entry?.usualCommand ?? [];
+  const isTesting = test.outcome !== null && "since" in test.outcome;
+
+  async function save(): Promise<void> {
+    const words = argsChanged ? splitWords(args) : saved.args;
+    if (!words) throw new Error("A quote in the arguments is not closed.");
+    const env = form.env.filter(({ name, value }) => name || filled(value));
+    const agent = { ...form, args: words, env, token: filled(form.token), ...(isRemote ? NOT_LOCAL : NOT_REMOTE) };
+    await call("settings_save_agent", { agent, was: entry?.form });
+    await reload();
+  }
+
+  async function saveAndTest(): Promise<void> {
+    const id = form.id.trim();
+    if (isDirty) {
+      await save();
+      const stored = (await call("settings_read", {})).agents.find((each) => each.form.id === id);
+      setEntry(stored);
+      setForm(stored?.form ?? form);
+      setArgs(stored ? joinWords(stored.form.args) : args);
+    }
+    void test.run(id);
+  }
+
+  function submit(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const wantsTest = event.nativeEvent.submitter?.dataset.action === "test";
+    void attempt(wantsTest ? saveAndTest : () => (isDirty ? save() : Promise.resolve()).then(onDone));
+  }
+
+  const footer = (
+    <>
+      {error && <Failure message={error} />}
+      {/* Save comes first, so that Enter in a field means it. */}
+      <div className="row reversed">
+        <button type="submit" form={formId} className="button primary" disabled={busy}>
+          {isDirty || !entry ? "Save" : "Done"}
+        </button>
+        <button type="submit" form={formId} className="button" data-action="test" disabled={busy || isTesting}>
+          {isDirty || !entry ? "Save and test" : "Test"}
+        </button>
+      </div>
+    </>
+  );
+  return (
+    <PageFrame title={entry?.listing.title ?? "New agent"} onBack={() => leave(onDone)} footer={footer}>
+      <form id={formId} className="stack" data-testid="agent-form" onSubmit={submit}>
+        <TextField
+          label="Title"
+          name="title"
+          autoFocus
+          placeholder={entry?.listing.title}
+          value={form.title}
+          onChange={(title) =>
+            change(!entry && form.id === idFrom(form.title) ? { title, id: idFrom(title) } : { title })
+          }
+        />
+        <TextField
+          label="Id"
+          name="id"
+          className="mono"
+          required
+          readOnly={Boolean(usualCommand) && !saved.command && !saved.url}
+          hint={entry && form.id !== saved.id && `Threads that use acp:${saved.id} will need their agent chosen again.`}
+          value={form.id}
+          onChange={(id) => change({ id })}
+        />
+        <Field label="Runs">
+          {(id) => (
+            <select
+              id={id}
+              name="reach"
+              className="input"
+              value={isRemote ? "url" : "command"}
+              onChange={(event) => setRemote(event.target.value === "url")}
+            >
+              <option value="command">As a command on this machine</option>
+              <option value="url">At an address</option>
+            </select>
+          )}
+        </Field>
+        {isRemote ? (
+          <RemoteFields form={form} change={change} />
+        ) : (
+          <>
+            <TextField
+              label="Command"
+              name="command"
+              className="mono"
+              required={!usualCommand}
+              placeholder={usualCommand ?? "The program alone, by name or path"}
+              value={form.command}
+              onChange={(command) => change({ command })}
+            />
+            <TextField
+              label="Arguments"
+              name="args"
+              className="mono"
+              placeholder={form.command ? undefined : joinWords(usualArgs)}
+              hint="Put quotes around one that holds spaces. No shell is involved."
+              value={args}
+              onChange={setArgs}
+            />
+            <Variables variables={form.env} onChange={(env) => change({ env })} />
+            <RemoteFolder form={form} change={change} />
+          </>
+        )}
+        <Field label="Edits">
+          {(id) => (
+            <select
+              id={id}
+              name="writePolicy"
+              className="input"
+              value={form.writePolicy}
+              onChange={(event) => change({ writePolicy: event.target.value as WritePolicy })}
+            >
+              <option value="approve">Wait for my approval</option>
+              <option value="direct">Go through; I review them afterwards</option>
+            </select>
+          )}
+        </Field>
+        <TextField
+          label="Sign-in method"
+          name="authMethodId"
+          list={`${formId}-methods`}
+          placeholder="Ask me when it is needed"
+          hint="The id of one of the agent’s methods. A test lists them."
+          value={form.authMethodId}
+          onChange={(authMethodId) => change({ authMethodId })}
+        />
+        <datalist id={`${formId}-methods`}>
+          {test.outcome &&
+            "report" in test.outcome &&
+            test.outcome.report.authMethods.map(({ id, name }) => <option key={id} value={id} label={name} />)}
+        </datalist>
+      </form>
+      {test.outcome && <TestOutcome outcome={test.outcome} />}
+    </PageFrame>
+  );
+}

@@ -1,0 +1,146 @@
+import { Ellipsis, Import, Package, Pencil, Plus, RotateCcw, Trash2 } from "lucide-react";
+import { type JSX, useState } from "react";
+import { type AgentEntry, call } from "../backend";
+import { Banner } from "../controls/Banner";
+import { IconButton } from "../controls/IconButton";
+import { Menu, MenuItem } from "../controls/Menu";
+import { ask } from "../controls/Question";
+import { AgentEditor } from "./AgentEditor";
+import { TestOutcome, useTest } from "./AgentTest";
+import { FilePath, PageFrame, Problems } from "./parts";
+import { openSettings, reload, useSettings } from "./store";
+
+type Detail = { show: "editor"; entry?: AgentEntry };
+
+export function AgentsPage(): JSX.Element {
+  const view = useSettings((settings) => settings.view);
+  const [detail, setDetail] = useState<Detail | null>(null);
+  const [imported, setImported] = useState<string[]>([]);
+  if (detail) return <AgentEditor entry={detail.entry} onDone={() => setDetail(null)} />;
+
+  function importStudio(): void {
+    ask({
+      title: "Import from OAB Studio",
+      body: "Give the path of a remote.toml or agents.toml, or leave it empty for the one that Studio uses.",
+      field: { label: "Path", value: "" },
+      action: "Import",
+      run: ({ text }) => call("settings_import_studio", { path: text }).then(setImported).finally(reload),
+    });
+  }
+
+  const isAbsent = (entry: AgentEntry): boolean => !entry.listing.available && !entry.inFile;
+  const rows = (entries: AgentEntry[]): JSX.Element => (
+    <ul className="settings-list">
+      {entries.map((entry) => (
+        <AgentRow key={entry.form.id} entry={entry} show={(show) => setDetail({ show, entry })} />
+      ))}
+    </ul>
+  );
+  const agents = view?.agents.toSorted((a, b) => a.listing.title.localeCompare(b.listing.title)) ?? [];
+  const [present, absent] = [agents.filter((entry) => !isAbsent(entry)), agents.filter(isAbsent)];
+  const actions = (
+    <>
+      <button type="button" className="quiet" onClick={importStudio}>
+        <Import /> Import
+      </button>
+      <button type="button" className="quiet" onClick={() => openSettings("registry")}>
+        <Package /> Browse the registry
+      </button>
+      <button type="button" className="button" data-testid="add-agent" onClick={() => setDetail({ show: "editor" })}>
+        <Plus /> Add an agent
+      </button>
+    </>
+  );
+  return (
+    <PageFrame title="ACP Agents" actions={actions} footer={view && <FilePath path={view.path} />}>
+      <Problems />
+      {imported.map((note) => (
+        <Banner key={note} level="info" text={note} />
+      ))}
+      {present.length > 0 ? (
+        rows(present)
+      ) : (
+        <p className="muted">No agent was found on this machine. Install one from the registry, or add your own.</p>
+      )}
+      {absent.length > 0 && (
+        <section>
+          <h4>Known to Tiller, but not installed</h4>
+          {rows(absent)}
+        </section>
+      )}
+    </PageFrame>
+  );
+}
+
+function AgentRow({ entry, show }: { entry: AgentEntry; show: (detail: Detail["show"]) => void }): JSX.Element {
+  const { listing, form, inFile, usualCommand } = entry;
+  const test = useTest();
+  const isThere = listing.available || inFile;
+
+  async function toggle(): Promise<void> {
+    await call("settings_save_agent", { agent: { ...form, disabled: !form.disabled }, was: form });
+    await reload();
+  }
+
+  function remove(): void {
+    ask({
+      title: `${usualCommand ? "Reset" : "Remove"} ${listing.title}?`,
+      body: "Its entry in the settings and its secrets in the keychain are deleted. Its threads stay.",
+      action: usualCommand ? "Reset" : "Remove",
+      danger: true,
+      run: () => call("settings_remove_agent", { id: form.id }).then(reload),
+    });
+  }
+
+  return (
+    <li data-testid="agent-row" data-agent={form.id} data-off={form.disabled || undefined}>
+      <div className="row">
+        <button type="button" className="settings-item" title="Edit" onClick={() => show("editor")}>
+          <span className="row">
+            <strong className="clipped">{listing.title}</strong>
+            {(form.url || form.cwd) && <span className="tag">Remote</span>}
+            {listing.source === "registry" && <span className="tag">Registry</span>}
+            {form.writePolicy === "direct" && <span className="tag warn">Edits go through</span>}
+          </span>
+          <span className={`clipped mono ${inFile && !listing.available ? "bad" : "faint"}`}>
+            {listing.program ?? (inFile ? "Its command was not found" : listing.install)}
+          </span>
+        </button>
+        {isThere && (
+          <>
+            <button
+              type="button"
+              className="quiet"
+              data-testid="test-agent"
+              aria-label={`Test ${listing.title}`}
+              disabled={test.outcome !== null && "since" in test.outcome}
+              onClick={() => test.run(form.id)}
+            >
+              Test
+            </button>
+            <button
+              type="button"
+              role="switch"
+              className="switch"
+              aria-checked={!form.disabled}
+              aria-label={`Offer ${listing.title}`}
+              title={form.disabled ? "Disabled" : "Enabled"}
+              onClick={toggle}
+            />
+            <Menu align="end" trigger={<IconButton icon={Ellipsis} label={`More for ${listing.title}`} />}>
+              <MenuItem icon={Pencil} onSelect={() => show("editor")}>
+                Edit
+              </MenuItem>
+              {inFile && (
+                <MenuItem icon={usualCommand ? RotateCcw : Trash2} danger onSelect={remove}>
+                  {usualCommand ? "Reset" : "Remove"}
+                </MenuItem>
+              )}
+            </Menu>
+          </>
+        )}
+      </div>
+      {test.outcome && <TestOutcome outcome={test.outcome} />}
+    </li>
+  );
+}

@@ -1,0 +1,25 @@
+import { type JSX, lazy, Suspense } from "react";
+import { useAction } from "../controls/actions";
+import { openSettings, useSettings } from "./store";
+
+export { openSettings };
+
+const SettingsDialog = lazy(() => import("./SettingsDialog"));
+
+/** Mounted once. The pages load when they are first opened. */
+export function Settings(): JSX.Element | null {
+  const page = useSettings((settings) => settings.page);
+  useAction({ id: "settings.open", title: "Settings", shortcut: "Mod+," }, () => openSettings());
+  useAction({ id: "settings.registry", title: "Install an agent from the ACP Registry" }, () =>
+    openSettings("registry"),
+  );
+  useAction({ id: "settings.models", title: "Set up models and API keys" }, () => openSettings("models"));
+  useAction({ id: "settings.mcp", title: "Show MCP servers" }, () => openSettings("mcp"));
+  return (
+    page && (
+      <Suspense>
+        <SettingsDialog page={page} />
+      </Suspense>
+    )
+  );
+}

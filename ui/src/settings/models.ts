@@ -1,0 +1,21 @@
+// The native models that the dropdown offers.
+
+import { create } from "zustand";
+import { call, type ModelGroup, messageOf } from "../backend";
+
+export type Group = ModelGroup & { problem?: string };
+
+export const useModels = create<{ groups: Group[] }>(() => ({ groups: [] }));
+
+/** Shows the lists fetched last, and fetches those that are worth it. */
+export async function refreshModels(): Promise<void> {
+  const groups = await call("models_list", {});
+  useModels.setState({ groups });
+  await Promise.all(groups.filter((group) => group.ready && group.stale).map(refresh));
+}
+
+async function refresh(known: ModelGroup): Promise<void> {
+  const { provider } = known;
+  const fresh = await call("models_refresh", { provider }).catch((error) => ({ ...known, problem: messageOf(error) }));
+  useModels.setState(({ groups }) => ({ groups: groups.map((each) => (each.provider === provider ? fresh : each)) }));
+}

@@ -1,0 +1,66 @@
+// Which page of Settings is open, and what the files say.
+
+import { create } from "zustand";
+import { refreshAgents, useApp } from "../app/store";
+import { call, type McpOverview, type SettingsView } from "../backend";
+
+export type Page = "general" | "agents" | "registry" | "models" | "mcp" | "rules";
+
+type SettingsState = {
+  page: Page | null;
+  view: SettingsView | null;
+  mcp: McpOverview | null;
+  /** Why secrets cannot be stored, once that is known. */
+  keychainProblem: string | null;
+  /** A form on screen holds changes that are not saved. */
+  isDirty: boolean;
+};
+
+export const useSettings = create<SettingsState>(() => ({
+  page: null,
+  view: null,
+  mcp: null,
+  keychainProblem: null,
+  isDirty: false,
+}));
+
+export function openSettings(page: Page = useSettings.getState().page ?? "agents"): void {
+  useSettings.setState({ page });
+}
+
+export function closeSettings(): void {
+  useSettings.setState({ page: null });
+}
+
+/** The folder of the thread on screen. */
+export function currentProject(): string | undefined {
+  return useApp.getState().open?.view.getState().state.summary.cwd;
+}
+
+let readings = 0;
+
+export async function reload(): Promise<void> {
+  const reading = ++readings;
+  const [view, mcp] = await Promise.all([
+    call("settings_read", {}),
+    call("mcp_list", { project: currentProject() }),
+    refreshAgents(),
+  ]);
+  if (reading === readings) useSettings.setState({ view, mcp });
+}
+
+/** Reads the files now and whenever they change, until the returned function is called. */
+export function follow(): () => void {
+  let isOver = false;
+  async function watch(revision?: string): Promise<void> {
+    const latest = await call("settings_wait", { revision, project: currentProject() });
+    if (isOver) return;
+    if (latest !== revision) await reload();
+    void watch(latest);
+  }
+  void watch();
+  void call("settings_keychain_problem", {}).then((keychainProblem) => useSettings.setState({ keychainProblem }));
+  return () => {
+    isOver = true;
+  };
+}
