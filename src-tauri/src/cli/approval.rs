@@ -21,7 +21,7 @@ impl Approve {
     /// By the option's kind, never by its place or name. An empty answer declines.
     pub fn answer(self, decision: &Decision) -> Answer {
         let covered = match self {
-            Self::All => !decision.outside,
+            Self::All => !decision.outside && decision.subject != Subject::Form,
             Self::Edits => !decision.outside && decision.subject == Subject::Edit,
             Self::None => false,
         };

@@ -29,6 +29,7 @@ impl Progress {
                 Body::Tool(tool) if !tool.status.is_open() && self.reported.insert(entry.id) => {
                     self.aside(&format!("· {}", tool.summary()))
                 }
+                Body::Changes(counts) => self.aside(&counts.to_string()),
                 Body::Media { name } => self.aside(&format!("· {name} (open the thread in the window to see it)")),
                 Body::Notice(notice) if self.reported.insert(entry.id) => {
                     self.aside(&format!("tiller: {}", notice.text))?;

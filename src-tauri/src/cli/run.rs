@@ -226,7 +226,7 @@ impl<'a> Watch<'a> {
                 continue;
             }
             self.progress.end_line()?;
-            if self.run.approve.is_none() && on_terminal {
+            if self.run.approve.is_none() && on_terminal && decision.form.is_none() {
                 approval::pose(self.tiller, self.thread, &decision).await?;
                 self.posed = Some(decision);
                 continue;
@@ -234,6 +234,7 @@ impl<'a> Watch<'a> {
             let answer = self.run.approve.unwrap_or(Approve::None).answer(&decision);
             if answer.option_id.is_none() {
                 let why = match self.run.approve {
+                    _ if decision.form.is_some() => "Forms and web pages need Tiller's window.",
                     _ if decision.outside => "It is outside the project, so only a person can allow it.",
                     None => "There is no terminal to ask on; see --approve.",
                     Some(_) => "--approve does not cover it.",

@@ -1,11 +1,15 @@
 import "./composer.css";
 import { ArrowUp, ListPlus, Square } from "lucide-react";
-import { type JSX, type KeyboardEvent, useLayoutEffect, useRef } from "react";
+import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { useModelTitle } from "../app/store";
-import { call } from "../backend";
+import { call, onDrop } from "../backend";
 import { IconButton } from "../controls/IconButton";
 import { useThread, useView } from "../thread/context";
+import { mention, useCompletion } from "./completion";
+import { useHistory } from "./history";
+import { AttachButton, DraftImages, IMAGE_FILE, pasteImages } from "./Images";
+import { Suggestions } from "./Suggestions";
 import { ModelPicker } from "./ModelPicker";
 import { ContextUsed, EditApproval, SessionOptions } from "./SessionControls";
 
@@ -16,7 +20,34 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const isBusy = useView((view) => "since" in view.state.turn);
   const agent = useModelTitle(model);
   const input = useRef<HTMLTextAreaElement>(null);
-  const canSend = text.trim() !== "";
+  const hasImages = useView((view) => view.state.images.length > 0);
+  const cwd = useView((view) => view.state.summary.cwd);
+  const canSend = text.trim() !== "" || hasImages;
+  const [caret, setCaret] = useState(0);
+  const completion = useCompletion(text, caret, insert);
+  const recalls = useHistory(text, (prompt) => draft.type(prompt));
+
+  function insert(start: number, words: string): void {
+    const box = input.current;
+    box?.setRangeText(words, start, box.selectionEnd, "end");
+    if (box) typed(box);
+  }
+
+  function typed(box: HTMLTextAreaElement): void {
+    draft.type(box.value);
+    setCaret(box.selectionEnd);
+  }
+
+  const dropped = useEffectEvent(async (paths: string[]) => {
+    const mentions = paths.filter((path) => !IMAGE_FILE.test(path)).map((path) => mention(path.replace(`${cwd}/`, "")));
+    input.current?.focus();
+    if (mentions.length > 0) insert(input.current?.selectionEnd ?? 0, `${text && " "}${mentions.join(" ")} `);
+    for (const path of paths.filter((path) => IMAGE_FILE.test(path))) await call("image_attach_file", { threadId, path });
+  });
+  useEffect(() => {
+    const listening = onDrop((paths) => void dropped(paths));
+    return () => void listening.then((stop) => stop());
+  }, []);
 
   useLayoutEffect(() => {
     input.current?.focus();
@@ -33,7 +64,9 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const stop = (): Promise<null> => call("agent_cancel", { threadId });
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key === "Enter" && !event.shiftKey) {
+    if (completion.takes(event) || recalls(event)) {
+      event.preventDefault();
+    } else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
       void send();
     } else if (event.key === "Escape" && isBusy) {
@@ -43,6 +76,8 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
 
   return (
     <div className="composer">
+      <Suggestions {...completion} />
+      <DraftImages />
       {/* The copy of the text sizes the box. Its first lines are enough to fill it. */}
       <div className="composer-text" data-copy={text.slice(0, 3000)}>
         <textarea
@@ -52,10 +87,15 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
           rows={1}
           aria-label="Message"
           placeholder={
-            isBusy ? "Write a follow-up; it is sent when this turn ends" : `Message ${model ? agent : "an agent"}`
+            isBusy ? "Write a follow-up; it is sent when this turn ends" : `Message ${model ? agent : "an agent"} · @ for files, / for commands`
           }
           value={text}
-          onChange={(event) => draft.type(event.target.value)}
+          aria-autocomplete="list"
+          aria-controls={completion.suggestions.length > 0 ? "suggestions" : undefined}
+          aria-activedescendant={completion.suggestions.length > 0 ? `suggestion-${completion.active}` : undefined}
+          onChange={(event) => typed(event.target)}
+          onSelect={(event) => setCaret(event.currentTarget.selectionEnd)}
+          onPaste={(event) => pasteImages(threadId, event)}
           onBlur={() => draft.save()}
           onKeyDown={onKeyDown}
         />
@@ -67,6 +107,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
           {model && <EditApproval />}
         </div>
         <ContextUsed />
+        <AttachButton />
         {isBusy && (
           <IconButton icon={Square} label="Stop" shortcut="Esc" className="stop" data-testid="stop" onClick={stop} />
         )}

@@ -3,6 +3,7 @@
 import { Pencil, X } from "lucide-react";
 import { type JSX, type KeyboardEvent, useState } from "react";
 import { call, type QueuedMessage } from "../backend";
+import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { useThread, useView } from "../thread/context";
 
@@ -63,6 +64,7 @@ function Queued({ threadId, message }: { threadId: string; message: QueuedMessag
       ) : (
         <>
           <span className="clipped spacer">{message.text.slice(0, 500)}</span>
+          {message.images.length > 0 && <span className="faint small">{plural(message.images.length, "image")}</span>}
           <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(true)} />
         </>
       )}

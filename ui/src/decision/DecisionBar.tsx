@@ -8,6 +8,7 @@ import { Banner } from "../controls/Banner";
 import { visible } from "../controls/format";
 import { spelled, useShortcut } from "../controls/keys";
 import { useThread, useView } from "../thread/context";
+import { FormAnswer } from "./FormAnswer";
 
 const ALLOW = "Alt+Y";
 const REJECT = "Alt+N";
@@ -35,7 +36,7 @@ export function DecisionBar({ onShow }: Props): JSX.Element | null {
         {decisions.length > 1 && <span className="muted small">1 of {decisions.length}</span>}
       </div>
       {first.warning && <Banner level="warning" text={first.warning} />}
-      <Options key={first.id} decision={first} />
+      {first.form ? <FormAnswer key={first.id} decision={first} form={first.form} /> : <Options key={first.id} decision={first} />}
     </section>
   );
 }

@@ -6,6 +6,7 @@ import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { Banner } from "../controls/Banner";
 import { DecisionBar } from "../decision/DecisionBar";
+import { SignIn } from "../signin/SignIn";
 import { Transcript, type TranscriptHandle } from "../transcript/Transcript";
 import { BlankThread } from "./BlankThread";
 import { useThread, useView } from "./context";
@@ -33,6 +34,7 @@ export function ThreadPane(): JSX.Element {
           <Banner key={problem} level="warning" text={problem} />
         ))}
         {unsaved && <Banner level="error" text={unsaved} />}
+        <SignIn />
         <DecisionBar onShow={(entryId) => transcript.current?.show(entryId)} />
         <Queue />
         <Composer onSend={() => transcript.current?.follow()} />

@@ -37,7 +37,7 @@ const ICONS: Record<ToolKind, LucideIcon> = {
 export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> }): JSX.Element {
   const asking = useView((view) => view.state.decisions.some((decision) => decision.entryId === entry.id));
   const changes = entry.files.length > 0;
-  const [unfolded, toggle] = useUnfolded(entry.id, changes && entry.verdict?.outcome !== "rejected");
+  const [unfolded, toggle] = useUnfolded(entry.id, entry.terminal !== null || (changes && entry.verdict?.outcome !== "rejected"));
   // What is being asked about cannot be folded away.
   const open = unfolded || asking;
   const Icon = ICONS[entry.toolKind];
@@ -52,13 +52,16 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
         {asking ? <span className="status warn">Waiting for you</span> : <Status tool={entry} />}
       </button>
       {open && <ToolDetail id={entry.id} tool={entry} asking={asking} />}
+      {entry.verdict?.notable && <p className="reason">{visible(entry.verdict.label)}</p>}
       {entry.verdict?.reason && <p className="reason">You said: {entry.verdict.reason}</p>}
     </div>
   );
 }
 
-function Status({ tool: { status, verdict, files } }: { tool: Tool }): JSX.Element | null {
+function Status({ tool: { status, verdict, files, terminal } }: { tool: Tool }): JSX.Element | null {
   if (verdict?.outcome === "rejected") return <span className="status bad">Rejected</span>;
+  if (terminal?.exit?.signal) return <span className="status">Ended</span>;
+  if (terminal?.exit?.code) return <span className="status bad">Exit status {terminal.exit.code}</span>;
   switch (status) {
     case "pending":
     case "in_progress":

@@ -3,6 +3,8 @@ import { Fragment, type JSX, useState } from "react";
 import type { Field, Tool } from "../backend";
 import { visible } from "../controls/format";
 import { Counts, DiffView } from "../diff/DiffView";
+import { CommandInput, CommandOutput } from "../terminal/CommandOutput";
+import { useView } from "../thread/context";
 import { Blocks } from "./Blocks";
 import { useDetail } from "./useDetail";
 
@@ -10,11 +12,13 @@ export function ToolDetail({ id, tool, asking }: { id: number; tool: Tool; askin
   const [whole, setWhole] = useState(false);
   const [raw, setRaw] = useState(false);
   const detail = useDetail(id, tool.revision, whole || asking);
-  const { diffs = [], input = [], output = [], truncated } = detail ?? {};
+  const { diffs = [], input = [], output = [], screen, truncated } = detail ?? {};
+  const isRunning = useView((view) => view.state.terminals.includes(id));
   // A diff or a command says what the call does; the input, and an edit's output, then only repeat it.
   const isTold = diffs.length > 0 || tool.command !== null;
-  const showsOutput = raw || diffs.length === 0 || (tool.status === "failed" && tool.verdict?.outcome !== "rejected");
-  const hasMore = isTold && (input.length > 0 || (diffs.length > 0 && output.length > 0));
+  const hasFailed = tool.status === "failed" && tool.verdict?.outcome !== "rejected";
+  const showsOutput = raw || (!screen && (diffs.length === 0 || hasFailed));
+  const hasMore = isTold && (input.length > 0 || (!!(diffs.length || screen) && output.length > 0));
   return (
     <div className="tool-detail">
       {tool.command !== null && (
@@ -22,6 +26,8 @@ export function ToolDetail({ id, tool, asking }: { id: number; tool: Tool; askin
           {visible(tool.command)}
         </pre>
       )}
+      {screen && <CommandOutput screen={screen} />}
+      {isRunning && <CommandInput entryId={id} />}
       {diffs.map((diff, index) => (
         <div key={index}>
           {diffs.length > 1 && (
@@ -34,7 +40,7 @@ export function ToolDetail({ id, tool, asking }: { id: number; tool: Tool; askin
       ))}
       {hasMore && (
         <button type="button" className="disclosure" aria-expanded={raw} onClick={() => setRaw(!raw)}>
-          <ChevronRight className="chevron" /> {diffs.length > 0 ? "Input and output" : "Input"}
+          <ChevronRight className="chevron" /> {diffs.length > 0 || screen ? "Input and output" : "Input"}
         </button>
       )}
       {input.length > 0 && (raw || !isTold) && <Fields fields={input} />}

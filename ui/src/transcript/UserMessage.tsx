@@ -1,5 +1,6 @@
 import type { JSX } from "react";
 import type { Entry } from "../backend";
+import { Thumbnail } from "../composer/Images";
 import { CopyButton } from "../controls/CopyButton";
 import { timestamp } from "../controls/format";
 import { useUnfolded } from "./useUnfolded";
@@ -13,6 +14,13 @@ export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }>
     <div className="prompt">
       <div className="prompt-body">
         <p>{isLong && !whole ? `${entry.text.slice(0, FOLDED_AFTER / 2)}…` : entry.text}</p>
+        {entry.images && (
+          <div className="row wrap">
+            {entry.images.map((image) => (
+              <Thumbnail key={image.id} image={image} />
+            ))}
+          </div>
+        )}
         {isLong && (
           <button type="button" className="quiet" aria-expanded={whole} onClick={toggle}>
             {whole ? "Show less" : "Show all"}

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { call, type EntryDetail } from "../backend";
 import { useThread } from "../thread/context";
 
@@ -6,10 +6,15 @@ import { useThread } from "../thread/context";
 export function useDetail(entryId: number, revision: number, whole = false): EntryDetail | null {
   const threadId = useThread().id;
   const [detail, setDetail] = useState<EntryDetail | null>(null);
+  const reading = useRef<Promise<unknown>>(Promise.resolve());
   useEffect(() => {
     if (revision === 0) return;
     let wanted = true;
-    void call("entry_detail", { threadId, entryId, whole }).then((fresh) => wanted && setDetail(fresh));
+    // One read at a time, and only the latest: a command's output can change faster than it is read.
+    const read = async (): Promise<unknown> => wanted && setDetail(await call("entry_detail", { threadId, entryId, whole }));
+    const next = reading.current.then(read);
+    reading.current = Promise.allSettled([next]);
+    next.catch(reportError);
     return () => {
       wanted = false;
     };

@@ -1,7 +1,15 @@
 //! What agents ask Tiller to do to the machine. Whether to do it is decided in `thread`.
 
+mod command;
+mod form;
+mod mentions;
+mod pty;
 mod target;
 mod text_file;
 
+pub(crate) use command::Command;
+pub use form::Form;
+pub(crate) use mentions::{best_matches, mentioned_files, project_files};
+pub(crate) use pty::{Invocation, Printed, Pty};
 pub(crate) use target::Target;
 pub(crate) use text_file::{FileError, TextFile, line_range, normalise};

@@ -1,22 +1,33 @@
 //! `initialize`: what Tiller offers, and what the agent says it can do.
 
-use agent_client_protocol::schema::ProtocolVersion;
-use agent_client_protocol::v1::schema::{
-    ClientCapabilities, FileSystemCapabilities, Implementation, InitializeRequest,
-};
-use serde_json::Value;
+use agent_client_protocol::UntypedMessage;
+use serde_json::{Value, json};
 
 use super::AgentError;
+use crate::agents::Launch;
 use crate::json::Lenient;
 
 #[derive(Debug)]
 pub(crate) struct Handshake(pub Value);
 
-pub(super) fn offer() -> InitializeRequest {
-    let files = FileSystemCapabilities::new().read_text_file(true).write_text_file(true);
-    InitializeRequest::new(ProtocolVersion::V1)
-        .client_info(Implementation::new("tiller", env!("CARGO_PKG_VERSION")).title("Tiller"))
-        .client_capabilities(ClientCapabilities::new().fs(files))
+/// As JSON, since the SDK's types lack some stable capabilities.
+pub(super) fn offer(launch: &Launch) -> UntypedMessage {
+    let (local, signs_in_here) =
+        (launch.has_local_access(), launch.program().is_some() && launch.remote_cwd().is_none());
+    let params = json!({
+        "protocolVersion": 1,
+        "clientInfo": { "name": "tiller", "title": "Tiller", "version": env!("CARGO_PKG_VERSION") },
+        "clientCapabilities": {
+            "fs": { "readTextFile": local, "writeTextFile": local },
+            "terminal": local,
+            "auth": { "terminal": signs_in_here },
+            "elicitation": { "form": {}, "url": {} },
+            "plan": {},
+            "session": { "notices": {}, "compaction": {}, "configOptions": { "boolean": {} } },
+            "_meta": { "terminal_output": true, "terminal-auth": signs_in_here },
+        },
+    });
+    UntypedMessage { method: "initialize".into(), params }
 }
 
 impl Handshake {

@@ -60,8 +60,8 @@ impl Connection {
             give_exit.send(exit).ok();
         });
         let peer = Peer { sdk: sdk.shared(), exit: exit.shared() };
-        let initializing = peer.clone();
-        let initialized = async move { initializing.request(untyped(handshake::offer())?).await }.boxed().shared();
+        let (initializing, offer) = (peer.clone(), handshake::offer(&launch));
+        let initialized = async move { initializing.request(offer).await }.boxed().shared();
         Self { launch, log, peer, router, initialized, handshake: OnceCell::new(), stop }
     }
 

@@ -20,6 +20,8 @@ pub(crate) enum Incoming {
     /// The `update` of a `session/update`.
     Update(Value),
     Request(Box<Request>),
+    /// The page of the URL elicitation with this id has done its job.
+    PageDone(String),
     /// A message was past a limit. The sentence says which.
     Dropped(String),
 }
@@ -148,6 +150,14 @@ impl Router {
     }
 
     pub async fn notification(&self, method: &str, mut params: Value) {
+        if let Some(id) = params.str_at("elicitationId").filter(|_| method == "elicitation/complete") {
+            // It names no session.
+            let inboxes: Vec<_> = self.routes.lock().inboxes.values().cloned().collect();
+            for inbox in inboxes {
+                self.deliver(&inbox, Incoming::PageDone(id.into())).await;
+            }
+            return;
+        }
         let message = match method {
             "session/update" => params.get_mut("update").map(|update| Incoming::Update(update.take())),
             DROPPED => params.string_at("why").map(Incoming::Dropped),
@@ -179,7 +189,10 @@ impl Router {
         };
         match inbox {
             Some(inbox) => self.deliver(&inbox, Incoming::Request(Box::new(Request { method, params, reply }))).await,
-            None if ["fs/", "session/", "terminal/"].iter().any(|family| method.starts_with(family)) => {
+            None if ["fs/", "session/", "terminal/", "elicitation/"]
+                .iter()
+                .any(|family| method.starts_with(family)) =>
+            {
                 reply.fail(ErrorCode::INVALID_PARAMS, "There is no such session.");
             }
             None => reply.unknown_method(),

@@ -1,6 +1,7 @@
 //! The commands that concern threads. `api` says what each does.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use futures::FutureExt;
 use serde_json::Value;
@@ -11,6 +12,8 @@ use super::options::set_request;
 use super::task::{Task, busy_elsewhere};
 use super::turn::Phase;
 use super::{Answer, OptionValue, Page, SessionInfo, ThreadSnapshot};
+use crate::connection::Connection;
+use crate::store::ThreadRow;
 use crate::transcript::{Entry, EntryDetail, EntryId};
 use crate::{Error, Result, Tiller};
 
@@ -20,6 +23,24 @@ const MAX_PAGE: u32 = 1000;
 impl Tiller {
     pub(super) async fn thread(&self, thread_id: &str) -> Result<Handle> {
         self.live.get(&self.services, thread_id).await
+    }
+
+    pub(super) async fn row(&self, thread_id: &str) -> Result<ThreadRow> {
+        let thread_id = thread_id.to_owned();
+        self.services.store.read(move |db| db.thread(&thread_id)).await
+    }
+
+    /// The thread's agent, started if need be, for a request that is about no open session.
+    pub(super) async fn agent_of(&self, thread_id: &str) -> Result<Arc<Connection>> {
+        let row = self.row(thread_id).await?;
+        let model = row.record.model.ok_or_else(|| Error::Usage("Choose an agent first.".into()))?;
+        let launch = self.services.agents.launch(&model).await?;
+        let agent = launch.title.clone();
+        self.services
+            .pool
+            .connect(launch, row.cwd.as_ref())
+            .await
+            .map_err(|error| Error::Failed(error.notice(&agent).text))
     }
 
     pub async fn thread_open(&self, thread_id: String) -> Result<ThreadSnapshot> {
@@ -51,12 +72,19 @@ impl Tiller {
         self.thread(thread_id).await?.run(move |task| all(task).boxed()).await
     }
 
+    pub async fn thread_prompts(&self, thread_id: String) -> Result<Vec<String>> {
+        self.services.store.read(move |db| db.recent_prompts(&db.thread(&thread_id)?)).await
+    }
+
     pub async fn entry_detail(&self, thread_id: String, entry_id: EntryId, whole: Option<bool>) -> Result<EntryDetail> {
         let parts = self.services.store.read(move |db| db.parts(db.thread(&thread_id)?.key, entry_id)).await?;
         Ok(tokio::task::spawn_blocking(move || EntryDetail::assemble(parts, whole.unwrap_or(false))).await?)
     }
 
-    pub async fn thread_delete(&self, thread_id: String) -> Result<()> {
+    pub async fn thread_delete(&self, thread_id: String, at_agent: Option<bool>) -> Result<()> {
+        if at_agent == Some(true) {
+            self.delete_at_agent(&thread_id).await?;
+        }
         self.thread(&thread_id).await?.run(|task| task.delete().boxed()).await
     }
 
@@ -123,12 +151,7 @@ impl Tiller {
             Some(answer) => answer.await.map_err(|error| Error::Failed(error.notice("The agent").text))?,
             None => Value::Null,
         };
-        thread
-            .change(move |task| {
-                let _: () = task.keep_choice(option_id, value, &result);
-                Ok(())
-            })
-            .await
+        thread.apply(move |task| task.keep_choice(option_id, value, &result)).await
     }
 
     pub async fn agent_restart(&self, thread_id: String) -> Result<()> {
@@ -144,9 +167,8 @@ impl Tiller {
         Ok(self.agent_processes(&thread_id).await?.last().map(|connection| connection.log.tail()).unwrap_or_default())
     }
 
-    async fn agent_processes(&self, thread_id: &str) -> Result<Vec<std::sync::Arc<crate::connection::Connection>>> {
-        let thread_id = thread_id.to_owned();
-        let row = self.services.store.read(move |db| db.thread(&thread_id)).await?;
+    async fn agent_processes(&self, thread_id: &str) -> Result<Vec<Arc<Connection>>> {
+        let row = self.row(thread_id).await?;
         Ok(self.services.pool.running(&row.record.model.unwrap_or_default(), row.cwd.as_ref()))
     }
 
@@ -195,6 +217,7 @@ impl Task {
         }
         self.release_session();
         self.link.forget_failures();
+        self.sign_in = Default::default();
         self.journal.session = SessionInfo::default();
         let record = &mut self.journal.record;
         (record.model, record.memory.lost_binding, record.memory.always_allow_edits) = (Some(model), None, false);

@@ -6,9 +6,10 @@ use tokio::task::AbortHandle;
 use super::files::{Read, WriteRequest};
 use super::permission::{self, Permission};
 use super::task::Task;
-use super::{Answer, Decision, DecisionOption, OptionKind};
+use super::terminals::Run;
+use super::{Answer, Decision, DecisionOption, OptionKind, Subject};
 use crate::connection::Reply;
-use crate::transcript::{EntryId, ToolStatus, Verdict, VerdictOutcome};
+use crate::transcript::{Block, EntryId, Part, Tool, ToolStatus, Verdict, VerdictOutcome};
 use crate::{Error, Result};
 
 /// Real agents have a handful open at once.
@@ -25,6 +26,8 @@ pub(super) enum Question {
     Permission(Permission),
     Read(Read),
     Write(Box<WriteRequest>),
+    Command(Run),
+    Form { page_id: Option<String> },
 }
 
 /// What the user said.
@@ -32,6 +35,31 @@ pub(super) struct Choice {
     /// `None` for a refusal where the agent offered no way to refuse.
     pub option: Option<DecisionOption>,
     pub reason: Option<String>,
+    /// A form's values, checked.
+    pub values: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Decision {
+    pub(super) fn new(entry_id: EntryId, subject: Subject, title: String) -> Self {
+        Self {
+            id: crate::new_id(),
+            entry_id,
+            subject,
+            title,
+            warning: None,
+            outside: false,
+            options: Vec::new(),
+            form: None,
+        }
+    }
+
+    /// With options of Tiller's own, each an id, a name and a kind.
+    pub(super) fn offering<const N: usize>(self, options: [(&str, &str, OptionKind); N]) -> Self {
+        Self {
+            options: options.map(|(id, name, kind)| DecisionOption { id: id.into(), name: name.into(), kind }).into(),
+            ..self
+        }
+    }
 }
 
 impl Choice {
@@ -45,13 +73,17 @@ impl Choice {
             outcome: if rejects { VerdictOutcome::Rejected } else { VerdictOutcome::Allowed },
             label: self.option.as_ref().map_or("Declined", |option| &option.name).into(),
             reason: self.reason.clone(),
+            notable: false,
         }
     }
 }
 
 impl Task {
     pub fn ask(&mut self, decision: Decision, question: Question, reply: Reply) {
-        if self.phase.is_ending() || self.link.is_closed() || self.pending.len() >= MAX_PENDING {
+        if self.phase.is_ending()
+            || (self.link.is_closed() && !self.sign_in.is_running())
+            || self.pending.len() >= MAX_PENDING
+        {
             return self.withdraw(decision.entry_id, &question, reply);
         }
         let (cancellation, id) = (reply.cancellation(), decision.id.clone());
@@ -66,7 +98,8 @@ impl Task {
 
     pub fn decide(&mut self, id: &str, answer: Answer) -> Result<()> {
         let gone = || Error::Usage("That question is no longer open.".into());
-        let options = &self.pending.iter().find(|pending| pending.decision.id == id).ok_or_else(gone)?.decision.options;
+        let Decision { options, form, .. } =
+            &self.pending.iter().find(|pending| pending.decision.id == id).ok_or_else(gone)?.decision;
         let option = match &answer.option_id {
             Some(chosen) => Some(
                 options
@@ -76,7 +109,10 @@ impl Task {
             ),
             None => options.iter().find(|option| option.kind == OptionKind::RejectOnce),
         };
-        let mut choice = Choice { option: option.cloned(), reason: None };
+        let mut choice = Choice { option: option.cloned(), reason: None, values: Default::default() };
+        if let Some(form) = form.as_ref().filter(|_| choice.kind().allows()) {
+            choice.values = form.check(answer.values.unwrap_or_default()).map_err(Error::Usage)?;
+        }
         if !choice.kind().allows() {
             choice.reason = answer.reason.filter(|reason| !reason.trim().is_empty());
             if let Some(turn) = self.phase.turn() {
@@ -89,6 +125,10 @@ impl Task {
             Question::Permission(permission) => self.answer_permission(permission, choice, reply),
             Question::Read(read) => self.answer_read(decision.entry_id, read, choice, reply),
             Question::Write(write) => self.answer_write(*write, choice, reply),
+            Question::Command(run) => self.answer_command(run, choice, reply),
+            Question::Form { page_id } => {
+                self.answer_form(decision.entry_id, &decision.form.ok_or_else(gone)?, page_id, choice, reply);
+            }
         }
         Ok(())
     }
@@ -107,13 +147,40 @@ impl Task {
     }
 
     pub fn withdraw(&mut self, entry: EntryId, question: &Question, reply: Reply) {
-        let verdict = Verdict { outcome: VerdictOutcome::Withdrawn, label: "Not answered".into(), reason: None };
+        let verdict =
+            Verdict { outcome: VerdictOutcome::Withdrawn, label: "Not answered".into(), reason: None, notable: false };
         self.set_verdict(entry, Some(verdict));
         if matches!(question, Question::Permission(_)) {
             return permission::respond(reply, None);
         }
         self.set_status(entry, ToolStatus::Stopped);
-        reply.fail(ErrorCode::REQUEST_CANCELLED, "The request was cancelled before the user answered.");
+        match question {
+            Question::Form { .. } => reply.ok(serde_json::json!({ "action": "cancel" })),
+            _ => reply.fail(ErrorCode::REQUEST_CANCELLED, "The request was cancelled before the user answered."),
+        }
+    }
+
+    pub fn is_asked_about(&self, entry: EntryId) -> bool {
+        self.pending.iter().any(|pending| pending.decision.entry_id == entry)
+    }
+
+    /// A card for a request that belongs to none of the agent's calls.
+    pub fn add_card(&mut self, tool: Tool) -> EntryId {
+        self.fold.calls.add(Tool { call_id: format!("tiller-{}", crate::new_id()), ..tool }, &mut self.journal.batch)
+    }
+
+    pub fn fail_card(&mut self, entry: EntryId, error: &dyn std::fmt::Display, reply: Reply) {
+        self.fold.calls.change(entry, &mut self.journal.batch, |call, batch| {
+            call.tool.status = ToolStatus::Failed;
+            call.set_part(Part::Output(vec![Block::Text { text: error.to_string() }]), batch);
+        });
+        reply.fail(ErrorCode::INTERNAL_ERROR, error.to_string());
+    }
+
+    pub fn reject(&mut self, entry: EntryId, what: &str, choice: Choice, reply: Reply) {
+        self.set_status(entry, ToolStatus::Failed);
+        let reason = choice.reason.map(|reason| format!(" Their reason: {reason}")).unwrap_or_default();
+        reply.fail(ErrorCode::INTERNAL_ERROR, format!("The user rejected {what}.{reason}"));
     }
 
     pub fn set_verdict(&mut self, entry: EntryId, verdict: Option<Verdict>) {
@@ -126,6 +193,9 @@ impl Task {
 
     pub fn allow_unasked(&mut self, entry: EntryId) {
         let label = "Edits go straight through".into();
-        self.set_verdict(entry, Some(Verdict { outcome: VerdictOutcome::Allowed, label, reason: None }));
+        self.set_verdict(
+            entry,
+            Some(Verdict { outcome: VerdictOutcome::Allowed, label, reason: None, notable: false }),
+        );
     }
 }

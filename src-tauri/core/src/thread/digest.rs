@@ -63,7 +63,7 @@ mod tests {
     use super::*;
 
     fn said(texts: impl IntoIterator<Item = String>) -> Vec<Entry> {
-        texts.into_iter().map(|text| Entry { id: 0, at: 0, body: Body::User { text } }).collect()
+        texts.into_iter().map(|text| Entry { id: 0, at: 0, body: Body::User { text, images: Vec::new() } }).collect()
     }
 
     #[test]

@@ -10,14 +10,14 @@ use super::decisions::{Choice, Question};
 use super::permission::CHANGED_MEANWHILE;
 use super::task::Task;
 use super::updates::Described;
-use super::{Decision, DecisionOption, OptionKind, Subject};
+use super::{Decision, OptionKind, Subject};
 use crate::agents::Writer;
 use crate::client::{FileError, Target, TextFile, line_range, normalise};
 use crate::connection::{Reply, Request};
 use crate::json::Lenient;
 use crate::review::{Proposal, Write};
 use crate::store::FolderAccess;
-use crate::transcript::{Block, Diffs, EntryId, Location, Part, Tool, ToolKind, ToolStatus};
+use crate::transcript::{Diffs, EntryId, Location, Tool, ToolKind, ToolStatus};
 
 const MERGED: &str = "The file changed after the agent read it. This keeps both changes.";
 
@@ -107,7 +107,7 @@ impl Task {
             {
                 return task.read(read, None, reply);
             }
-            let entry = task.add_card(ToolKind::Read, &read.target);
+            let entry = task.add_file_card(ToolKind::Read, &read.target);
             let decision = task.file_decision(entry, Subject::Read, "read", &read.target);
             task.ask(decision, Question::Read(read), reply);
         });
@@ -236,33 +236,17 @@ impl Task {
 
     /// The agent's own open call for this file, so that one edit is one card. Else a card of ours.
     fn card_for_write(&mut self, target: &Target) -> EntryId {
-        let is_asked_about = |id| self.pending.iter().any(|pending| pending.decision.entry_id == id);
         let own = self.fold.calls.open().filter(|call| call.tool.tool_kind == ToolKind::Edit).rfind(|call| {
             call.paths(&self.project) == [target.shown.as_str()]
                 && call.diffs != Diffs::Proposed
-                && !is_asked_about(call.id)
+                && !self.is_asked_about(call.id)
         });
-        own.map(|call| call.id).unwrap_or_else(|| self.add_card(ToolKind::Edit, target))
+        own.map(|call| call.id).unwrap_or_else(|| self.add_file_card(ToolKind::Edit, target))
     }
 
-    fn add_card(&mut self, tool_kind: ToolKind, target: &Target) -> EntryId {
+    fn add_file_card(&mut self, tool_kind: ToolKind, target: &Target) -> EntryId {
         let locations = vec![Location { path: target.shown.clone(), line: None }];
-        let tool = Tool { call_id: format!("tiller-{}", crate::new_id()), tool_kind, locations, ..Tool::default() };
-        self.fold.calls.add(tool, &mut self.journal.batch)
-    }
-
-    fn fail_card(&mut self, entry: EntryId, error: &FileError, reply: Reply) {
-        self.fold.calls.change(entry, &mut self.journal.batch, |call, batch| {
-            call.tool.status = ToolStatus::Failed;
-            call.set_part(Part::Output(vec![Block::Text { text: error.to_string() }]), batch);
-        });
-        refuse(reply, error);
-    }
-
-    fn reject(&mut self, entry: EntryId, what: &str, choice: Choice, reply: Reply) {
-        self.set_status(entry, ToolStatus::Failed);
-        let reason = choice.reason.map(|reason| format!(" Their reason: {reason}")).unwrap_or_default();
-        reply.fail(ErrorCode::INTERNAL_ERROR, format!("The user rejected {what}.{reason}"));
+        self.add_card(Tool { tool_kind, locations, ..Tool::default() })
     }
 
     fn open_folder(&mut self, target: &Target, access: FolderAccess) {
@@ -281,13 +265,8 @@ impl Task {
             ("reject", "Reject", OptionKind::RejectOnce),
         ];
         Decision {
-            id: crate::new_id(),
-            title: format!("Wants to {verb} {}", target.shown),
-            warning: None,
-            options: options.map(|(id, name, kind)| DecisionOption { id: id.into(), name: name.into(), kind }).into(),
-            entry_id,
-            subject,
             outside,
+            ..Decision::new(entry_id, subject, format!("Wants to {verb} {}", target.shown)).offering(options)
         }
     }
 }

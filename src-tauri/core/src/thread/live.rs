@@ -15,7 +15,10 @@ use crate::{Error, Result};
 pub(super) type Command = Box<dyn for<'a> FnOnce(&'a mut Task) -> BoxFuture<'a, ()> + Send>;
 
 #[derive(Default)]
-pub(crate) struct LiveThreads(Mutex<HashMap<String, Handle>>);
+pub(crate) struct LiveThreads {
+    handles: Mutex<HashMap<String, Handle>>,
+    pub(super) files: super::file_search::FileList,
+}
 
 /// Unbounded, since commands come at a person's pace and their callers wait.
 #[derive(Clone)]
@@ -26,7 +29,7 @@ pub(super) struct Handle {
 
 impl LiveThreads {
     pub(super) async fn get(&self, services: &Arc<Services>, thread_id: &str) -> Result<Handle> {
-        let mut live = self.0.lock().await;
+        let mut live = self.handles.lock().await;
         if let Some(handle) = live.get(thread_id).filter(|handle| !handle.commands.is_closed()) {
             return Ok(handle.clone());
         }
@@ -39,11 +42,11 @@ impl LiveThreads {
     }
 
     pub(super) async fn activities(&self) -> HashMap<String, Activity> {
-        self.0.lock().await.iter().map(|(id, handle)| (id.clone(), *handle.activity.borrow())).collect()
+        self.handles.lock().await.iter().map(|(id, handle)| (id.clone(), *handle.activity.borrow())).collect()
     }
 
     pub async fn quit(&self) {
-        let handles: Vec<_> = self.0.lock().await.drain().map(|(_, handle)| handle).collect();
+        let handles: Vec<_> = self.handles.lock().await.drain().map(|(_, handle)| handle).collect();
         let live = handles.iter().filter(|handle| !handle.commands.is_closed());
         for result in futures::future::join_all(live.map(|handle| handle.run(|task| task.quit().boxed()))).await {
             if let Err(error) = result {
@@ -78,6 +81,15 @@ impl Handle {
             Ok(value)
         };
         self.run(|task| work(task).boxed()).await
+    }
+
+    /// [`Self::change`], for one that cannot be refused.
+    pub async fn apply(&self, change: impl FnOnce(&mut Task) + Send + 'static) -> Result<()> {
+        self.change(|task| {
+            change(task);
+            Ok(())
+        })
+        .await
     }
 
     /// Hands `work` to the task without waiting. If the task has ended, the work is dropped.

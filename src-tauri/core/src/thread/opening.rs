@@ -201,6 +201,7 @@ impl Opening {
             }
             Incoming::Update(update) => self.backlog.push(update),
             Incoming::Request(request) => self.thread.post(|task| task.on_request(*request)),
+            Incoming::PageDone(id) => self.thread.post(move |task| task.on_page_done(&id)),
             Incoming::Dropped(_) if self.replaying => self.replayed_a_reply = true,
             Incoming::Dropped(why) => self.warnings.push(Notice::new(NoticeLevel::Warning, why)),
         }

@@ -22,6 +22,7 @@ pub(super) struct Permission {
     entry: EntryId,
     subject: Subject,
     options: Vec<DecisionOption>,
+    command: Option<String>,
     edits: Vec<Edit>,
     /// The paths that the call names.
     paths: Vec<String>,
@@ -57,6 +58,7 @@ impl Task {
         };
         let permission = Permission {
             options: options.collect(),
+            command: call.tool.command.clone(),
             edits: call.edits.clone(),
             paths: call.paths(&self.project),
             proposals: Vec::new(),
@@ -122,16 +124,15 @@ impl Task {
             (Subject::Edit, Some(tool)) if tool.tool_kind == ToolKind::Move => format!("Wants to move {files}"),
             (Subject::Edit, Some(tool)) if tool.creates_files() => format!("Wants to create {files}"),
             (Subject::Edit, _) => format!("Wants to change {files}"),
-            (Subject::Other, tool) => format!("Asks permission: {}", tool.map_or("", |tool| &tool.label)),
+            (Subject::Form | Subject::Other, tool) => {
+                format!("Asks permission: {}", tool.map_or("", |tool| &tool.label))
+            }
         };
         let decision = Decision {
-            id: crate::new_id(),
-            entry_id: permission.entry,
-            subject: permission.subject,
             warning: warning.or(unplaced).map(str::to_owned),
             options: permission.options.clone(),
-            title,
             outside,
+            ..Decision::new(permission.entry, permission.subject, title)
         };
         self.ask(decision, Question::Permission(permission), reply);
     }
@@ -140,7 +141,7 @@ impl Task {
         let Some(option) = choice.option.clone().filter(|option| option.kind.allows()) else {
             respond(reply, choice.option.as_ref());
             // The protocol has no place for a reason.
-            return choice.reason.into_iter().for_each(|reason| self.enqueue(reason));
+            return choice.reason.into_iter().for_each(|reason| self.enqueue(reason, Vec::new()));
         };
         self.examine(permission, move |task, permission, changed| {
             if task.phase.is_ending() {
@@ -161,6 +162,9 @@ impl Task {
         }
         if matches!(permission.subject, Subject::Edit | Subject::Read) {
             self.files.allow_reading(permission.targets.into_iter().flatten());
+        }
+        if let Some(line) = permission.command {
+            self.terminals.allow(permission.entry, line, option.kind == OptionKind::AllowAlways);
         }
         self.files.allow_writing(permission.entry, permission.proposals);
         respond(reply, Some(option));

@@ -3,25 +3,34 @@
 use super::QueuedMessage;
 use super::task::Task;
 use super::turn::Phase;
+use crate::transcript::Image;
 use crate::{Error, Result};
 
 const MAX_PROMPT_BYTES: usize = 8 << 20;
 
 impl Task {
-    pub async fn prompt(&mut self, text: String, clear_draft: bool) -> Result<()> {
-        check_prompt(&text)?;
-        if self.phase.is_ours() {
-            self.enqueue(text);
-        } else {
-            self.take_the_wheel().await?;
-            self.begin_turn(text);
+    /// A message from the composer takes the draft's images with it.
+    pub async fn prompt(&mut self, text: String, from_composer: bool) -> Result<()> {
+        let has_images = from_composer && !self.journal.record.memory.draft_images.is_empty();
+        if !(has_images && text.trim().is_empty()) {
+            check_prompt(&text)?;
         }
-        self.journal.also.clear_draft = clear_draft;
+        if !self.phase.is_ours() {
+            self.take_the_wheel().await?;
+        }
+        let images =
+            if from_composer { std::mem::take(&mut self.journal.record.memory.draft_images) } else { Vec::new() };
+        if self.phase.is_ours() {
+            self.enqueue(text, images);
+        } else {
+            self.begin_turn(text, images);
+        }
+        self.journal.also.clear_draft = from_composer;
         self.flush().await
     }
 
-    pub fn enqueue(&mut self, text: String) {
-        self.journal.record.queue.push(QueuedMessage { id: crate::new_id(), text });
+    pub fn enqueue(&mut self, text: String, images: Vec<Image>) {
+        self.journal.record.queue.push(QueuedMessage { id: crate::new_id(), text, images });
         self.queue_is_due = true;
     }
 
@@ -30,9 +39,10 @@ impl Task {
             return Ok(());
         }
         self.take_the_wheel().await?;
-        let texts: Vec<_> = self.journal.record.queue.drain(..).map(|message| message.text).collect();
+        let (texts, images): (Vec<_>, Vec<_>) =
+            self.journal.record.queue.drain(..).map(|message| (message.text, message.images)).unzip();
         if !texts.is_empty() {
-            self.begin_turn(texts.join("\n\n"));
+            self.begin_turn(texts.join("\n\n"), images.concat());
         }
         self.flush().await
     }

@@ -9,7 +9,7 @@ use tokio::task::AbortHandle;
 use super::opening::{Opening, Origin};
 use super::replay::LateReplay;
 use super::task::Task;
-use super::turn::{Ending, Phase};
+use super::turn::Phase;
 use crate::connection::{AgentError, Connection, Inbox, Incoming};
 use crate::store::Binding;
 use crate::transcript::{EntryId, Notice, NoticeLevel};
@@ -62,6 +62,7 @@ struct Failure {
     error: AgentError,
     agent: String,
     while_restoring: Option<String>,
+    connection: Option<Arc<Connection>>,
 }
 
 type Opened = Result<(Opening, Option<LateReplay>), Failure>;
@@ -135,10 +136,16 @@ impl Task {
         let opening = async move {
             let launch = services.agents.launch(&model).await;
             let agent = launch.as_ref().map_or(model, |launch| launch.title.clone());
-            let failure = |error, while_restoring| Failure { error, agent: agent.clone(), while_restoring };
+            let unreached = |error| Failure { error, agent: agent.clone(), while_restoring: None, connection: None };
+            let connection = services
+                .pool
+                .connect(launch.map_err(|error| unreached(error.into()))?, &cwd)
+                .await
+                .map_err(unreached)?;
+            let reached = Some(connection.clone());
+            let failure =
+                |error, while_restoring| Failure { while_restoring, connection: reached.clone(), ..unreached(error) };
             let fail = |error| failure(error, None);
-            let connection =
-                services.pool.connect(launch.map_err(|error| fail(error.into()))?, &cwd).await.map_err(fail)?;
             let mut opening = Opening::on(connection, thread, cwd);
             let lost = match &binding {
                 Some(binding) if fatal.as_ref() == Some(&binding.session_id) => {
@@ -192,7 +199,12 @@ impl Task {
             // The user set an option while the agent was starting.
             let agent = opening.connection.launch.title.clone();
             let again = async move {
-                opening.configure(choices).await.map_err(|error| Failure { error, agent, while_restoring: None })?;
+                opening.configure(choices).await.map_err(|error| Failure {
+                    error,
+                    agent,
+                    while_restoring: None,
+                    connection: None,
+                })?;
                 Ok((opening, late_replay))
             };
             return self.await_opening(again, purpose);
@@ -207,6 +219,8 @@ impl Task {
             info.commands = earlier.commands;
         }
         self.journal.session = info;
+        self.note_agent(&connection);
+        self.hand_over_signed_in_process();
         if purpose == Purpose::Recover {
             let memory = &mut self.journal.record.memory;
             memory.binding = memory.lost_binding.take();
@@ -223,16 +237,15 @@ impl Task {
         }
     }
 
-    fn on_opening_failed(&mut self, Failure { error, agent, while_restoring }: Failure, purpose: Purpose) {
+    fn on_opening_failed(&mut self, Failure { error, agent, while_restoring, connection }: Failure, purpose: Purpose) {
         self.withdraw_all();
         if matches!(&error, AgentError::Gone(exit) if !exit.on_purpose) && while_restoring.is_some() {
             self.link.fatal_session = while_restoring;
         }
-        let notice = self.explain(&error, &agent);
         self.link.failed_unasked = true;
         match (purpose, &self.phase) {
-            (Purpose::Recover, _) => self.notice(notice),
-            (Purpose::Continue, Phase::Starting(_)) => self.end_turn(Ending::Failed(notice)),
+            (Purpose::Recover, _) => self.notice(self.explain(&error, &agent)),
+            (Purpose::Continue, Phase::Starting(_)) => self.on_turn_error(&error, &agent, connection),
             // Nobody has asked yet. Sending will meet the same failure, and show it.
             (Purpose::Continue, _) => tracing::info!(agent, "an agent did not start ahead of its prompt"),
         }
@@ -288,7 +301,10 @@ impl Task {
 
     /// How long the session may now sit unused, if it is unused.
     pub fn idle_limit(&mut self) -> Option<Duration> {
-        let session = self.link.session().filter(|_| !self.phase.is_ours() && self.pending.is_empty())?;
+        let session = self
+            .link
+            .session()
+            .filter(|_| !self.phase.is_ours() && self.pending.is_empty() && self.terminals.running().is_empty())?;
         let can_go = session.connection.can_restore() || session.origin.is_some();
         Some(self.services.idle * if can_go { 1 } else { PATIENCE_WITHOUT_RESTORE })
     }
@@ -309,6 +325,7 @@ impl Task {
     fn let_go(&mut self, may_close: impl Fn(&Session) -> bool) {
         self.withdraw_all();
         self.files = Default::default();
+        self.release_terminals();
         let Some(session) = self.link.take() else { return };
         let connection = session.connection.clone();
         let closed = (connection.offers("sessionCapabilities/close") && may_close(&session))
@@ -329,6 +346,7 @@ impl Task {
     pub fn on_disconnect(&mut self) {
         self.withdraw_all();
         self.files = Default::default();
+        self.release_terminals();
         // A running turn reports the exit itself.
         let Some(session) = self.link.take().filter(|session| session.origin.is_none() && !self.phase.is_ours()) else {
             self.link.failed_unasked = true;

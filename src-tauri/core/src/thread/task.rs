@@ -1,5 +1,6 @@
 //! The task's state and its loop.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,6 +15,8 @@ use super::journal::{Journal, Unsaved};
 use super::live::{Command, Handle};
 use super::lock::ThreadLock;
 use super::session::Link;
+use super::sign_in::SignIn;
+use super::terminals::Terminals;
 use super::turn::Phase;
 use super::{Activity, Outcome, ThreadState};
 use crate::agents::Profile;
@@ -40,6 +43,10 @@ pub(super) struct Task {
     pub link: Link,
     pub pending: Vec<Pending>,
     pub files: FileAccess,
+    pub terminals: Terminals,
+    pub sign_in: SignIn,
+    /// The URL elicitations that the user has accepted.
+    pub opened_pages: HashSet<String>,
     /// The agent as its settings describe it, until its process says more.
     pub agent: (WritePolicy, Option<&'static Profile>),
     /// The queue goes out as soon as no turn is running.
@@ -69,6 +76,9 @@ impl Task {
             link: Link::default(),
             pending: Vec::new(),
             files: FileAccess::default(),
+            terminals: Terminals::default(),
+            sign_in: SignIn::default(),
+            opened_pages: HashSet::new(),
             agent: Default::default(),
             queue_is_due: false,
             ended: false,
@@ -186,6 +196,9 @@ impl Task {
             queue: record.queue.clone(),
             decisions: self.pending.iter().map(|pending| pending.decision.clone()).collect(),
             edits: self.edit_policy().approval(),
+            images: record.memory.draft_images.clone(),
+            terminals: self.terminals.running(),
+            sign_in: self.sign_in.state.clone(),
             can_retry: record.retry.is_some() && activity == Activity::Idle,
             can_restore: record.memory.lost_binding.is_some(),
             unsaved: self.unsaved.clone(),
@@ -216,6 +229,7 @@ impl Task {
     fn abandon(&mut self, unsaved: Unsaved) -> Error {
         self.cancel_at_agent();
         self.release_session();
+        self.sign_in.cancel();
         self.journal.discard();
         self.jobs = JoinSet::new();
         self.waits = JoinSet::new();
@@ -283,6 +297,10 @@ impl Task {
         // Our session knows nothing of a turn that another process drove.
         if (ours.memory.turns, &ours.model) != (theirs.memory.turns, &theirs.model) {
             self.release_session();
+        }
+        if fresh.stored.cwd != self.journal.stored.cwd {
+            self.release_session();
+            self.project = PathBuf::from(&fresh.stored.cwd);
         }
         self.journal.adopt(fresh);
         self.fold = Fold::new(self.project.clone());

@@ -1,6 +1,6 @@
 //! A turn, from the prompt to its outcome.
 
-use agent_client_protocol::v1::schema::{CancelNotification, ContentBlock, PromptRequest, TextContent};
+use agent_client_protocol::v1::schema::{CancelNotification, PromptRequest};
 use serde_json::Value;
 
 use super::lock::ThreadLock;
@@ -8,7 +8,7 @@ use super::task::{Task, busy_elsewhere};
 use super::{Outcome, Turn};
 use crate::connection::AgentError;
 use crate::json::Lenient;
-use crate::transcript::{Body, EntryId, Notice, NoticeLevel, ToolStatus, first_line};
+use crate::transcript::{Body, EntryId, Image, Notice, NoticeLevel, ToolStatus, first_line};
 use crate::{Error, Result, now};
 
 const TITLE_CHARACTERS: usize = 80;
@@ -26,8 +26,9 @@ pub(super) enum Phase {
 
 #[derive(Clone)]
 pub(super) struct OpenTurn {
-    prompt: EntryId,
-    text: String,
+    pub prompt: EntryId,
+    pub text: String,
+    pub images: Vec<Image>,
     since: i64,
     /// The agent has sent something to show.
     pub answered: bool,
@@ -73,13 +74,13 @@ impl Task {
     pub async fn advance(&mut self) -> Result<()> {
         while !self.ended {
             match &self.phase {
+                Phase::Starting(_) if self.sign_in.is_running() => break,
                 Phase::Starting(turn) if self.link.session().is_some() => self.dispatch(turn.clone()).await?,
                 Phase::Starting(_) => {
-                    return {
-                        self.open_session();
-                        Ok(())
-                    };
+                    self.open_session();
+                    break;
                 }
+                Phase::Idle(_) if std::mem::take(&mut self.sign_in.retry_is_due) => self.retry().await?,
                 Phase::Settling(..) => self.settle().await?,
                 Phase::Idle(_) if std::mem::take(&mut self.queue_is_due) => self.send_queue().await?,
                 _ => break,
@@ -99,12 +100,17 @@ impl Task {
     }
 
     /// Adds the user's entry and begins its turn.
-    pub fn begin_turn(&mut self, text: String) {
+    pub fn begin_turn(&mut self, text: String, images: Vec<Image>) {
+        self.title_after(images.first().filter(|_| text.trim().is_empty()).map_or(&text, |image| &image.name));
+        let prompt = self.journal.batch.add(Body::User { text: text.clone(), images: images.clone() });
+        self.open_turn(prompt, text, images);
+    }
+
+    /// A thread with no title is named after its first message.
+    pub fn title_after(&mut self, text: &str) {
         if self.journal.record.title.is_empty() {
-            self.journal.record.title = first_line(&text, TITLE_CHARACTERS);
+            self.journal.record.title = first_line(text, TITLE_CHARACTERS);
         }
-        let prompt = self.journal.batch.add(Body::User { text: text.clone() });
-        self.open_turn(prompt, text);
     }
 
     pub async fn retry(&mut self) -> Result<()> {
@@ -114,51 +120,41 @@ impl Task {
         }
         self.take_the_wheel().await?;
         let prompt = self.journal.record.retry.ok_or_else(nothing)?;
-        let Some(Body::User { text }) = self.entries(prompt..prompt + 1).await?.pop().map(|entry| entry.body) else {
+        let Some(Body::User { text, images }) = self.entries(prompt..prompt + 1).await?.pop().map(|entry| entry.body)
+        else {
             return Err(nothing());
         };
-        self.open_turn(prompt, text);
+        self.open_turn(prompt, text, images);
         self.flush().await
     }
 
-    fn open_turn(&mut self, prompt: EntryId, text: String) {
+    fn open_turn(&mut self, prompt: EntryId, text: String, images: Vec<Image>) {
         let record = &mut self.journal.record;
         (record.open_turn, record.retry, record.updated_at) = (Some(prompt), None, now());
         self.fold.begin_turn();
-        self.phase = Phase::Starting(OpenTurn { prompt, text, since: now(), answered: false, had_rejection: false });
+        self.sign_in.state.demanded = false;
+        self.phase =
+            Phase::Starting(OpenTurn { prompt, text, images, since: now(), answered: false, had_rejection: false });
     }
 
     async fn dispatch(&mut self, turn: OpenTurn) -> Result<()> {
         self.bind_session(turn.prompt);
-        let mut texts = Vec::new();
-        // A slash command is recognised only at the very start, so the digest waits for the next prompt.
-        if !self.is_slash_command(&turn.text) {
-            match self.owed_digest(turn.prompt).await {
-                Ok(digest) => texts.extend(digest),
-                Err(error) => {
-                    return {
-                        self.end_turn(Ending::Failed(Notice::new(NoticeLevel::Error, error.to_string())));
-                        Ok(())
-                    };
-                }
+        let blocks = match self.prompt_blocks(&turn).await {
+            Ok(blocks) => blocks,
+            Err(error) => {
+                self.end_turn(Ending::Failed(Notice::new(NoticeLevel::Error, error.to_string())));
+                return Ok(());
             }
-        }
-        texts.push(turn.text.clone());
+        };
         self.journal.record.memory.turns += 1;
         self.phase = Phase::Running(OpenTurn { since: now(), ..turn });
         self.flush().await?;
 
         let Some(session) = self.link.session() else { return Ok(()) };
-        let blocks = texts.into_iter().map(|text| ContentBlock::Text(TextContent::new(text))).collect();
         let answer = session.connection.request(PromptRequest::new(session.id.clone(), blocks));
         let agent = session.connection.launch.title.clone();
         self.wait(answer, move |task, answer| task.on_prompt_answered(answer, &agent));
         Ok(())
-    }
-
-    fn is_slash_command(&self, text: &str) -> bool {
-        let name = text.strip_prefix('/').and_then(|rest| rest.split_whitespace().next());
-        self.journal.session.commands.iter().any(|command| Some(command.name.as_str()) == name)
     }
 
     fn on_prompt_answered(&mut self, answer: Result<Value, AgentError>, agent: &str) {
@@ -167,21 +163,12 @@ impl Task {
             // A stopped turn may report anything, an error included.
             _ if matches!(self.phase, Phase::Stopping(_)) => Ending::Stopped { prompt_went_out: true },
             Ok(result) => Ending::Reason(result.string_at("stopReason").unwrap_or_else(|| "end_turn".into())),
-            Err(error) => Ending::Failed(self.explain(&error, agent)),
+            Err(error) => {
+                let connection = self.link.session().map(|session| session.connection.clone());
+                return self.on_turn_error(&error, agent, connection);
+            }
         };
         self.end_turn(ending);
-    }
-
-    pub fn explain(&self, error: &AgentError, agent: &str) -> Notice {
-        let mut notice = error.notice(agent);
-        if error.wants_sign_in() {
-            let how = match self.agent.1.map(|profile| profile.sign_in).filter(|command| !command.is_empty()) {
-                Some(command) => format!("Run `{command}` in a terminal and sign in there, then retry."),
-                None => "Sign in with the agent's own command line, then retry.".into(),
-            };
-            notice.text = format!("{agent} needs you to sign in. {how}");
-        }
-        notice
     }
 
     pub fn end_turn(&mut self, ending: Ending) {
@@ -193,6 +180,7 @@ impl Task {
     pub fn stop(&mut self) {
         match &self.phase {
             Phase::Starting(_) => {
+                self.sign_in.cancel();
                 self.release_session();
                 self.end_turn(Ending::Stopped { prompt_went_out: false });
             }
@@ -212,6 +200,7 @@ impl Task {
         if let (Phase::Running(_), Some(session)) = (&self.phase, self.link.session()) {
             session.connection.notify(CancelNotification::new(session.id.clone()));
         }
+        self.kill_commands_of_turn();
         self.withdraw_all();
     }
 
@@ -221,6 +210,8 @@ impl Task {
         self.release_held_replay();
         self.fold.calls.stop_open(&mut self.journal.batch);
         self.files.end_turn();
+        self.terminals.end_turn();
+        self.sign_in.end_turn();
         let Phase::Settling(turn, ending) = std::mem::replace(&mut self.phase, Phase::Idle(None)) else {
             return Ok(());
         };

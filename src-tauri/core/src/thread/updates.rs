@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
+use super::AgentOffer;
 use super::opening::{Origin, is_content};
 use super::task::Task;
-use crate::connection::{Incoming, Request};
+use crate::agents::Launch;
+use crate::connection::{Connection, Incoming, Request};
 use crate::json::Lenient;
 use crate::review::{self, FileChange};
 use crate::transcript::{Diffs, EntryId, FileStat, Notice, NoticeLevel, Part, ToolStatus, chunk_text, first_line};
@@ -29,18 +31,44 @@ impl Task {
         match message {
             Incoming::Update(update) => self.on_update(&update),
             Incoming::Request(request) => self.on_request(*request),
+            Incoming::PageDone(id) => self.on_page_done(&id),
             Incoming::Dropped(why) => self.notice(Notice::new(NoticeLevel::Warning, why)),
         }
     }
 
     pub fn on_request(&mut self, request: Request) {
         match request.method.as_str() {
+            method
+                if (method.starts_with("fs/") || method.starts_with("terminal/"))
+                    && !self.may_use_this_machine(&request) =>
+            {
+                return request.reply.unknown_method();
+            }
             "session/request_permission" => self.on_permission_request(request),
             "fs/read_text_file" => self.on_read_request(request),
             "fs/write_text_file" => self.on_write_request(request),
+            "terminal/create" => self.on_terminal_create(request),
+            "terminal/output" | "terminal/wait_for_exit" | "terminal/kill" | "terminal/release" => {
+                self.on_terminal_request(request)
+            }
+            "elicitation/create" => return self.on_elicitation(request),
             _ => return request.reply.unknown_method(),
         }
         self.note_answer();
+    }
+
+    fn may_use_this_machine(&mut self, _request: &Request) -> bool {
+        self.launch_is(Launch::has_local_access)
+    }
+
+    /// Whether `test` holds for the agent that the thread is talking to, also while its session opens.
+    pub fn launch_is(&mut self, test: impl Fn(&Launch) -> bool) -> bool {
+        if let Some(session) = self.link.session() {
+            return test(&session.connection.launch);
+        }
+        let running =
+            self.services.pool.running(self.journal.record.model.as_deref().unwrap_or_default(), &self.project);
+        !running.is_empty() && running.iter().all(|connection| test(&connection.launch))
     }
 
     pub fn on_update(&mut self, update: &Value) {
@@ -71,6 +99,14 @@ impl Task {
         if let Some(binding) = &mut self.journal.record.memory.binding {
             binding.answered = true;
         }
+    }
+
+    pub fn note_agent(&mut self, connection: &Connection) {
+        self.journal.session.agent = AgentOffer {
+            images: Some(connection.offers("promptCapabilities/image")),
+            sign_in: super::sign_in::methods(connection),
+            sign_out: connection.offers("auth/logout"),
+        };
     }
 
     fn take_title(&mut self, update: &Value) {

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::ThreadSummary;
-use crate::transcript::{Entry, EntryId};
+use crate::client::Form;
+use crate::transcript::{Entry, EntryId, Image};
 
 /// The payload of the `agent-update` event. It is emitted only after it is stored.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -55,6 +56,11 @@ pub struct ThreadState {
     /// Oldest first.
     pub decisions: Vec<Decision>,
     pub edits: EditApproval,
+    /// Attached to the message in the composer.
+    pub images: Vec<Image>,
+    /// The cards of the commands that Tiller is running, which can be typed into or ended.
+    pub terminals: Vec<EntryId>,
+    pub sign_in: SignInState,
     /// The last turn failed or was interrupted, and `agent_retry` would send its prompt again.
     pub can_retry: bool,
     /// A session could not be restored earlier, and `agent_restore` would try again.
@@ -96,6 +102,27 @@ pub enum Outcome {
 pub struct QueuedMessage {
     pub id: String,
     pub text: String,
+    #[serde(default)]
+    pub images: Vec<Image>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct SignInState {
+    /// The agent refused the last prompt until the user signs in.
+    pub demanded: bool,
+    /// The id of the method that is being tried.
+    pub running: Option<String>,
+    /// It has a terminal, for `sign_in_read` and `sign_in_write`.
+    pub terminal: bool,
+    pub error: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct SignInOutput {
+    pub text: String,
+    /// Where to read from next.
+    pub next: u64,
+    pub ended: bool,
 }
 
 /// Whether the agent's edits wait for the user.
@@ -124,6 +151,8 @@ pub struct Decision {
     pub outside: bool,
     /// In the order the agent gave them.
     pub options: Vec<DecisionOption>,
+    /// What to fill in or open, when the subject is `form`.
+    pub form: Option<Form>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
@@ -132,6 +161,7 @@ pub enum Subject {
     Edit,
     Read,
     Command,
+    Form,
     Other,
 }
 
@@ -168,6 +198,8 @@ pub struct Answer {
     pub option_id: Option<String>,
     /// Why it is rejected. The agent is told.
     pub reason: Option<String>,
+    /// For a form, by field name.
+    pub values: Option<serde_json::Map<String, serde_json::Value>>,
 }
 
 /// What the agent last offered for this thread. It is stored, so it shows with no agent running.
@@ -177,6 +209,45 @@ pub struct SessionInfo {
     pub options: Vec<SessionOption>,
     pub commands: Vec<SlashCommand>,
     pub usage: Option<Usage>,
+    pub agent: AgentOffer,
+}
+
+/// What the agent said it can do when it last started.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct AgentOffer {
+    /// Null until the agent has started for this thread.
+    pub images: Option<bool>,
+    pub sign_in: Vec<SignInMethod>,
+    pub sign_out: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct SignInMethod {
+    pub id: String,
+    pub name: String,
+    pub description: Option<String>,
+    /// What it runs, if it signs in through a terminal.
+    pub command: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct AgentSessions {
+    pub sessions: Vec<AgentSession>,
+    /// The cursor of the next page.
+    pub next: Option<String>,
+}
+
+/// A conversation that the agent has stored.
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentSession {
+    pub id: String,
+    pub title: String,
+    /// In ISO 8601.
+    pub updated_at: Option<String>,
+    /// The thread that already holds it.
+    pub thread_id: Option<String>,
 }
 
 /// A mode, a model or another setting of the agent's.

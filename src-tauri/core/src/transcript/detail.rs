@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, EntryDetail, Field};
+use super::{Block, EntryDetail, Field, Screen};
 use crate::review::FileChange;
 
 const PREVIEW_BYTES: usize = 64 << 10;
@@ -13,6 +13,7 @@ pub(crate) enum Part {
     Input(Vec<Field>),
     Output(Vec<Block>),
     Changes(Vec<FileChange>),
+    Screen(Screen),
 }
 
 impl Part {
@@ -21,6 +22,7 @@ impl Part {
             Self::Input(_) => "input",
             Self::Output(_) => "output",
             Self::Changes(_) => "changes",
+            Self::Screen(_) => "screen",
         }
     }
 }
@@ -31,6 +33,7 @@ impl EntryDetail {
         for part in parts {
             match part {
                 Part::Input(fields) => detail.input = fields,
+                Part::Screen(screen) => detail.screen = Some(screen),
                 Part::Output(blocks) => detail.output = blocks,
                 Part::Changes(changes) => detail.diffs = changes.iter().map(FileChange::diff).collect(),
             }

@@ -22,6 +22,8 @@ pub struct Entry {
 pub enum Body {
     User {
         text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        images: Vec<Image>,
     },
     Agent {
         text: String,
@@ -40,15 +42,49 @@ pub enum Body {
         items: Vec<PlanItem>,
     },
     Notice(Notice),
+    /// What a turn changed on disk.
+    Changes(ChangeCounts),
+    /// Files that the user brought back to an earlier state.
+    Restore {
+        text: String,
+    },
+}
+
+/// An image in a prompt. `image_read` gives its content.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Image {
+    pub id: String,
+    pub name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct ChangeCounts {
+    pub files: usize,
+    pub added: u32,
+    pub removed: u32,
+    /// How many of the files may be someone else's work.
+    pub doubtful: usize,
+}
+
+impl std::fmt::Display for ChangeCounts {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} changed, +{} −{}", super::plural(self.files, "file"), self.added, self.removed)?;
+        if self.doubtful > 0 {
+            write!(formatter, " ({} may not be the agent's work)", self.doubtful)?;
+        }
+        Ok(())
+    }
 }
 
 impl Body {
     /// The text that later chunks are appended to.
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {
-            Self::User { text, .. } | Self::Agent { text, .. } | Self::Thought { text } => Some(text),
+            Self::User { text, .. } | Self::Agent { text, .. } | Self::Thought { text } | Self::Restore { text } => {
+                Some(text)
+            }
             Self::Notice(notice) => Some(&mut notice.text),
-            Self::Media { .. } | Self::Tool(_) | Self::Plan { .. } => None,
+            Self::Media { .. } | Self::Tool(_) | Self::Plan { .. } | Self::Changes(_) => None,
         }
     }
 }
@@ -71,6 +107,28 @@ pub struct Tool {
     pub verdict: Option<Verdict>,
     /// Grows whenever the entry's detail changes; 0 means that it has none.
     pub revision: u32,
+    /// Set for a command whose output is in the detail's `screen`.
+    pub terminal: Option<Terminal>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Terminal {
+    /// Null until the command is seen to end.
+    pub exit: Option<TerminalExit>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct TerminalExit {
+    pub code: Option<i64>,
+    pub signal: Option<String>,
+}
+
+/// What a command printed, with its colour codes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Screen {
+    pub text: String,
+    /// The beginning was dropped.
+    pub cut: bool,
 }
 
 impl Tool {
@@ -135,6 +193,9 @@ pub struct Verdict {
     pub label: String,
     /// What the user gave as the reason for a rejection.
     pub reason: Option<String>,
+    /// The label says what the card could not: that a rule decided, or that the user altered the edit.
+    #[serde(default)]
+    pub notable: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -195,6 +256,7 @@ pub struct EntryDetail {
     pub input: Vec<Field>,
     pub output: Vec<Block>,
     pub diffs: Vec<FileDiff>,
+    pub screen: Option<Screen>,
     /// Long text was cut. Ask again with `whole` for all of it.
     pub truncated: bool,
 }

@@ -24,6 +24,8 @@ pub(crate) struct Fold {
     indent: String,
     /// This turn's plans and compactions, which later updates replace. The value is the entry's id and time.
     replaceable: HashMap<String, (EntryId, i64)>,
+    /// Of the latest compaction.
+    summary: String,
     unknown_kinds: HashSet<String>,
 }
 
@@ -43,6 +45,7 @@ impl Fold {
             earlier_message: None,
             indent: String::new(),
             replaceable: HashMap::new(),
+            summary: String::new(),
             unknown_kinds: HashSet::new(),
         }
     }
@@ -63,6 +66,12 @@ impl Fold {
             "tool_call" => return Some(self.calls.mention(update, true, batch)),
             "tool_call_update" => return Some(self.calls.mention(update, false, batch)),
             "plan" => self.put("plan".into(), plan(update), batch),
+            "plan_update" => self.put_plan(&update["plan"], batch),
+            "plan_removed" => {
+                let removed = Notice::new(NoticeLevel::Info, "The agent dropped its plan.");
+                self.put(plan_key(update), Body::Notice(removed), batch);
+            }
+            "compaction_update" | "compaction_summary_chunk" => self.compaction(update, batch),
             "notice" => batch.notice(notice(update)),
             kind => self.unknown(kind, update, batch),
         }
@@ -97,6 +106,36 @@ impl Fold {
         self.message = Some(Message { entry: batch.add(body), is_thought, id: id.map(str::to_owned) });
     }
 
+    fn put_plan(&mut self, wire: &Value, batch: &mut Batch) {
+        let body = match wire.string_at("content") {
+            Some(text) => Body::Agent { text, model: self.model.clone() },
+            None => plan(wire),
+        };
+        self.put(plan_key(wire), body, batch);
+    }
+
+    fn compaction(&mut self, update: &Value, batch: &mut Batch) {
+        let key = format!("compaction {}", update.str_at("compactionId").unwrap_or_default());
+        let summary = &mut self.summary;
+        if !self.replaceable.contains_key(&key) || !update.items_at("summary").is_empty() {
+            summary.clear();
+        }
+        summary.extend(
+            update.items_at("summary").iter().filter_map(|block| block.str_at("text")).chain(chunk_text(update)),
+        );
+        let Some(status) = update.str_at("status") else { return };
+        let (level, text) = match status {
+            "in_progress" => (NoticeLevel::Info, "The agent is compacting its memory of this conversation."),
+            "completed" => {
+                (NoticeLevel::Info, "The agent compacted its memory of this conversation. The transcript stays whole.")
+            }
+            "failed" => (NoticeLevel::Warning, "The agent could not compact its memory of this conversation."),
+            _ => (NoticeLevel::Info, "The agent stopped compacting its memory of this conversation."),
+        };
+        let notice = Notice::new(level, text).with_detail(update.str_at("error").unwrap_or(summary));
+        self.put(key, Body::Notice(notice), batch);
+    }
+
     fn put(&mut self, key: String, body: Body, batch: &mut Batch) {
         if let Some(&(id, at)) = self.replaceable.get(&key) {
             return batch.replace(Entry { id, at, body });
@@ -111,6 +150,10 @@ impl Fold {
             batch.notice(Notice::new(NoticeLevel::Info, text).with_detail(first_line(&update.to_string(), 4000)));
         }
     }
+}
+
+fn plan_key(wire: &Value) -> String {
+    format!("plan {}", wire.str_at("planId").unwrap_or_default())
 }
 
 fn plan(plan: &Value) -> Body {

@@ -13,6 +13,10 @@ pub(crate) fn first_line(text: &str, limit: usize) -> String {
     if line.len() < text.len() { format!("{}…", line.trim_end()) } else { line }
 }
 
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A path inside the project as a relative one; any other as it is.
 pub(crate) fn shown_path(path: &Path, project: &Path) -> String {
     match path.strip_prefix(project) {

@@ -8,7 +8,7 @@ pub fn to_markdown(entries: &[Entry]) -> String {
     for entry in entries {
         let now_speaking = match &entry.body {
             Body::User { .. } => "User",
-            Body::Notice(_) => speaker,
+            Body::Notice(_) | Body::Changes(_) | Body::Restore { .. } => speaker,
             _ => "Agent",
         };
         if now_speaking != speaker || matches!(entry.body, Body::User { .. }) {
@@ -24,7 +24,12 @@ pub fn to_markdown(entries: &[Entry]) -> String {
 impl Body {
     pub(crate) fn to_markdown(&self) -> String {
         match self {
-            Self::User { text, .. } | Self::Agent { text, .. } => text.clone(),
+            Self::User { text, images } => {
+                images.iter().fold(text.clone(), |text, image| format!("{text}\n\n[Image: {}]", image.name))
+            }
+            Self::Agent { text, .. } => text.clone(),
+            Self::Changes(counts) => quoted(&counts.to_string()),
+            Self::Restore { text } => quoted(text),
             Self::Thought { text } => quoted(&format!("*Thought:* {text}")),
             Self::Media { name } => format!("[{name}]"),
             Self::Tool(tool) => format!("- {}", tool.summary()),
@@ -48,6 +53,9 @@ impl Tool {
             let (added, removed) =
                 self.files.iter().fold((0, 0), |sum, file| (sum.0 + file.added, sum.1 + file.removed));
             summary += &format!(" +{added} −{removed}");
+        }
+        if let Some(verdict) = self.verdict.as_ref().filter(|verdict| verdict.notable) {
+            summary += &format!(" [{}]", verdict.label);
         }
         let rejection = self.verdict.as_ref().filter(|verdict| verdict.outcome == VerdictOutcome::Rejected);
         match (rejection.map(|verdict| &verdict.reason), self.status) {

@@ -7,6 +7,8 @@ mod entry;
 mod fold;
 mod label;
 mod markdown;
+mod tail;
+mod terminal;
 #[cfg(test)]
 mod tests;
 mod tool_calls;
@@ -16,6 +18,7 @@ pub(crate) use content::chunk_text;
 pub(crate) use detail::Part;
 pub use entry::*;
 pub(crate) use fold::Fold;
-pub(crate) use label::{first_line, shown_path};
+pub(crate) use label::{first_line, plural, shown_path};
 pub use markdown::to_markdown;
+pub(crate) use tail::Tail;
 pub(crate) use tool_calls::{Call, Diffs};

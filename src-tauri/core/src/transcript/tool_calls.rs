@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::label::{label, shown_path};
-use super::{Batch, Block, Body, Entry, EntryId, Field, Location, Part, Tool, ToolKind, ToolStatus};
+use super::terminal::STORED_BYTES;
+use super::{Batch, Block, Body, Entry, EntryId, Field, Location, Part, Tail, Tool, ToolKind, ToolStatus};
 use crate::json::{Lenient, readable};
 use crate::review::Edit;
 
@@ -34,10 +35,13 @@ pub(crate) struct Call {
     pub tool: Tool,
     pub edits: Vec<Edit>,
     pub diffs: Diffs,
-    pub(super) title: String,
+    pub title: String,
     pub(super) name: String,
     /// What a search or fetch is after.
     pub(super) query: Option<String>,
+    pub(super) screen: Tail<STORED_BYTES>,
+    /// The id of the terminal that Tiller runs for it.
+    pub terminal_id: Option<String>,
     replaces_all: bool,
     has_input: bool,
     has_content: bool,
@@ -70,11 +74,23 @@ impl ToolCalls {
         let known = self.by_call_id.get(&call_id).and_then(|id| self.calls.get(id));
         let id = match known.filter(|call| !begins || call.tool.status.is_open()) {
             Some(call) => call.id,
-            None => self.add(Tool { call_id, ..Tool::default() }, batch),
+            None => match self.card_of_terminal(wire) {
+                Some(id) => {
+                    self.by_call_id.insert(call_id, id);
+                    id
+                }
+                None => self.add(Tool { call_id, ..Tool::default() }, batch),
+            },
         };
         let project = self.project.clone();
         self.change(id, batch, |call, batch| call.absorb(wire, &project, batch));
         id
+    }
+
+    /// An agent may start a command first, and only then announce the call that shows it.
+    fn card_of_terminal(&self, wire: &Value) -> Option<EntryId> {
+        let terminal = wire.items_at("content").iter().find_map(|item| item.str_at("terminalId"))?;
+        self.calls.values().rfind(|call| call.terminal_id.as_deref() == Some(terminal)).map(|call| call.id)
     }
 
     /// Whether the call that `wire` names was last heard of before the turn that began at `prompt`.
@@ -147,6 +163,7 @@ impl Call {
     }
 
     fn absorb(&mut self, wire: &Value, project: &Path, batch: &mut Batch) {
+        let running = self.terminal_id.as_ref().and(self.tool.command.clone());
         self.tool.tool_kind = wire.parse_at("kind").unwrap_or(self.tool.tool_kind);
         self.tool.status = wire.parse_at("status").unwrap_or(self.tool.status);
         for (field, key) in [(&mut self.title, "title"), (&mut self.name, "name")] {
@@ -169,6 +186,11 @@ impl Call {
             self.tool.command = Some(self.title.clone());
         }
         self.absorb_output(wire, batch);
+        match self.terminal_id {
+            // What really ran counts for more than what the agent says ran.
+            Some(_) => self.tool.command = running,
+            None => self.absorb_terminal(&wire["_meta"], batch),
+        }
     }
 
     fn absorb_input(&mut self, input: &Value, batch: &mut Batch) {

@@ -1,0 +1,165 @@
+//! A program in a pseudo-terminal. It and all that it starts end when the [`Pty`] is dropped.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::thread::spawn;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use portable_pty::{ChildKiller, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use tokio::sync::watch;
+
+use crate::agents::Environment;
+use crate::transcript::{Tail, TerminalExit};
+use crate::{Error, Result};
+
+/// This much of the end of the output is kept for the agent.
+const KEPT_BYTES: usize = 1 << 20;
+const TIME_TO_DRAIN: Duration = Duration::from_millis(500);
+const WHERE_IS_THE_CURSOR: &str = "\x1b[6n";
+
+pub(crate) struct Invocation {
+    pub program: OsString,
+    pub args: Vec<String>,
+    pub environment: Environment,
+    pub cwd: PathBuf,
+}
+
+#[derive(Default)]
+pub(crate) struct Printed {
+    pub tail: Tail<KEPT_BYTES>,
+    /// Set after the last output.
+    pub exit: Option<TerminalExit>,
+}
+
+pub(crate) struct Pty {
+    pub printed: watch::Receiver<Printed>,
+    keys: mpsc::Sender<String>,
+    /// `None` once the program has ended, when its process id may be another's.
+    running: Arc<Mutex<Option<Running>>>,
+}
+
+struct Running {
+    master: Box<dyn MasterPty + Send>,
+    killer: Box<dyn ChildKiller + Send + Sync>,
+    #[cfg(windows)]
+    _job: win32job::Job,
+}
+
+impl Pty {
+    /// `executable` is Tiller's own, which supervises the program.
+    pub fn spawn(executable: &Path, invocation: Invocation) -> Result<Self> {
+        let failed = |error: &dyn std::fmt::Display| {
+            Error::Failed(format!("{} could not be started: {error}.", invocation.program.display()))
+        };
+        if !invocation.cwd.is_dir() {
+            return Err(failed(&format!("{} is not a folder", invocation.cwd.display())));
+        }
+        let size = PtySize { rows: 30, cols: 100, ..PtySize::default() };
+        let pair = native_pty_system().openpty(size).map_err(|error| failed(&error))?;
+        let reader = pair.master.try_clone_reader().map_err(|error| failed(&error))?;
+        let mut writer = pair.master.take_writer().map_err(|error| failed(&error))?;
+        let mut child = pair.slave.spawn_command(command(executable, &invocation)).map_err(|error| failed(&error))?;
+        drop(pair.slave);
+        let running = Arc::new(Mutex::new(Some(Running {
+            killer: child.clone_killer(),
+            #[cfg(windows)]
+            _job: confine(child.as_ref()).map_err(|error| failed(&error))?,
+            master: pair.master,
+        })));
+
+        let ((keys, typed), (report, printed)) = (mpsc::channel::<String>(), watch::channel(Printed::default()));
+        // A program that reads nothing would block whoever types.
+        spawn(move || typed.iter().try_for_each(|text| writer.write_all(text.as_bytes())));
+        let (answers, output, ending, (reading, drained)) =
+            (keys.clone(), report.clone(), running.clone(), mpsc::channel::<()>());
+        spawn(move || {
+            read(reader, &output, &answers);
+            drop(reading);
+        });
+        spawn(move || {
+            let status = child.wait();
+            // On Windows the reader sees no end until the terminal is closed.
+            ending.lock().take();
+            drained.recv_timeout(TIME_TO_DRAIN).ok();
+            report.send_modify(|printed| printed.exit = Some(exit(status)));
+        });
+        Ok(Self { printed, keys, running })
+    }
+
+    pub fn type_in(&self, text: String) -> Result<()> {
+        self.keys.send(text).map_err(|_| Error::Usage("The command has ended.".into()))
+    }
+
+    pub fn resize(&self, cols: u16, rows: u16) -> Result<()> {
+        let size = PtySize { rows, cols, ..PtySize::default() };
+        let resized = self.running.lock().as_ref().map_or(Ok(()), |running| running.master.resize(size));
+        resized.map_err(|error| Error::Failed(format!("The terminal could not be resized: {error}.")))
+    }
+
+    pub fn kill(&self) {
+        if let Some(Err(error)) = self.running.lock().as_mut().map(|running| running.killer.kill()) {
+            tracing::info!(%error, "a command could not be ended");
+        }
+    }
+
+    pub fn ended(&self) -> impl Future<Output = Option<TerminalExit>> + use<> {
+        let mut printed = self.printed.clone();
+        async move { printed.wait_for(|printed| printed.exit.is_some()).await.ok()?.exit.clone() }
+    }
+}
+
+impl Drop for Pty {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+#[cfg_attr(windows, expect(unused_variables))]
+fn command(executable: &Path, Invocation { program, args, environment, cwd }: &Invocation) -> CommandBuilder {
+    #[cfg(unix)]
+    let mut command =
+        CommandBuilder::from_argv(vec![executable.into(), crate::helper::SUPERVISE.into(), program.clone()]);
+    #[cfg(windows)]
+    let mut command = CommandBuilder::new(program);
+    command.args(args);
+    command.cwd(cwd);
+    command.env_clear();
+    environment.iter().for_each(|(name, value)| command.env(name, value));
+    command.env("PWD", cwd);
+    command.env("TERM", "xterm-256color");
+    command
+}
+
+#[cfg(windows)]
+fn confine(child: &dyn portable_pty::Child) -> io::Result<win32job::Job> {
+    let job = win32job::Job::create_with_limit_info(win32job::ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+    job.assign_process(child.as_raw_handle().ok_or(io::ErrorKind::NotFound)? as isize)?;
+    Ok(job)
+}
+
+fn read(mut reader: impl Read, printed: &watch::Sender<Printed>, keys: &mpsc::Sender<String>) {
+    let (mut decoder, mut bytes) = (encoding_rs::UTF_8.new_decoder(), vec![0; 16 << 10]);
+    while let Ok(length @ 1..) = reader.read(&mut bytes) {
+        let mut text = String::with_capacity(3 * length + 16);
+        let _fits = decoder.decode_to_string(&bytes[..length], &mut text, false);
+        // The Windows console, and some programs, wait for this answer though no terminal view is open.
+        if text.contains(WHERE_IS_THE_CURSOR) {
+            keys.send("\x1b[1;1R".into()).ok();
+            text = text.replace(WHERE_IS_THE_CURSOR, "");
+        }
+        printed.send_modify(|printed| printed.tail.push(&text));
+    }
+}
+
+fn exit(status: io::Result<portable_pty::ExitStatus>) -> TerminalExit {
+    match status {
+        Ok(status) => {
+            let signal = status.signal().map(str::to_owned);
+            TerminalExit { code: signal.is_none().then(|| status.exit_code().into()), signal }
+        }
+        Err(error) => TerminalExit { code: None, signal: Some(error.to_string()) },
+    }
+}

@@ -1,0 +1,102 @@
+// An agent's form, or the page that it wants opened.
+
+import { type JSX, type SubmitEvent, useId } from "react";
+import { call, type Decision, type Form, type FormField } from "../backend";
+import { Banner } from "../controls/Banner";
+import { visible } from "../controls/format";
+import { useAttempt } from "../controls/useAttempt";
+import { useThread } from "../thread/context";
+
+type Value = string | number | boolean | string[] | null;
+
+const INPUT_TYPES: Record<string, string> = { email: "email", uri: "url", date: "date" };
+
+export function FormAnswer({ decision, form }: { decision: Decision; form: Form }): JSX.Element {
+  const threadId = useThread().id;
+  const { busy, error, attempt } = useAttempt();
+  const asked = { threadId, decisionId: decision.id };
+
+  function submit(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const data = new FormData(event.currentTarget);
+    const values = Object.fromEntries(form.fields.map((field, index) => [field.name, valueIn(data, index, field)]));
+    void attempt(async () => {
+      if (form.url) await call("open_link", { url: form.url });
+      await call("agent_decide", { ...asked, answer: { optionId: "accept", values } });
+    });
+  }
+
+  return (
+    <form className="stack agent-form" onSubmit={submit}>
+      <p>{visible(form.message)}</p>
+      {form.url && <pre className="output card">{form.url}</pre>}
+      {form.fields.map((field, index) => (
+        <Field key={field.name} name={`field-${index}`} field={field} />
+      ))}
+      {error && <Banner level="error" text={error} />}
+      <div className="row">
+        <button type="submit" className="button primary" disabled={busy}>
+          {decision.options[0]?.name}
+        </button>
+        <button type="button" className="button" onClick={() => call("agent_decide", { ...asked, answer: {} })}>
+          Decline
+        </button>
+      </div>
+    </form>
+  );
+}
+
+function valueIn(data: FormData, index: number, { kind, required }: FormField): Value {
+  const given = data.getAll(`field-${index}`).map(String);
+  if (kind === "boolean") return given.length > 0;
+  if (kind === "array") return given.length > 0 || required ? given : null;
+  if (!given[0]) return null;
+  return kind === "string" ? given[0] : Number(given[0]);
+}
+
+function Field({ name, field }: { name: string; field: FormField }): JSX.Element {
+  const id = useId();
+  const title = `${visible(field.title)}${field.required || field.kind === "boolean" ? "" : " (optional)"}`;
+  const note = field.description && <small className="muted">{visible(field.description)}</small>;
+  if (field.kind === "boolean") {
+    return (
+      <label className="row">
+        <input type="checkbox" name={name} defaultChecked={field.default === true} /> {title} {note}
+      </label>
+    );
+  }
+  if (field.choices.length > 0) {
+    return (
+      <fieldset>
+        <legend>{title}</legend>
+        {note}
+        {field.choices.map((choice) => (
+          <label key={choice.value} className="row">
+            <input
+              type={field.kind === "array" ? "checkbox" : "radio"}
+              name={name}
+              value={choice.value}
+              defaultChecked={[field.default].flat().some((each) => String(each) === choice.value)}
+            />
+            <span>
+              {visible(choice.name)} <small className="muted">{visible(choice.description ?? "")}</small>
+            </span>
+          </label>
+        ))}
+      </fieldset>
+    );
+  }
+  return (
+    <div>
+      <label htmlFor={id}>{title}</label> {note}
+      <input
+        id={id}
+        className="input"
+        name={name}
+        type={field.kind === "string" ? (INPUT_TYPES[field.format ?? ""] ?? "text") : "number"}
+        step="any"
+        defaultValue={String(field.default ?? "")}
+      />
+    </div>
+  );
+}
