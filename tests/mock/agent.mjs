@@ -7,6 +7,7 @@
 
 import * as childProcess from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import * as fs from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -60,6 +61,15 @@ function toolkit(params = {}) {
     },
     read: (path, more) => request("fs/read_text_file", { path, ...more }),
     write: (path, content) => request("fs/write_text_file", { path, content }),
+    /** Runs a command in the client's terminal to its end, and resolves with its output or the error. */
+    run: async (command, more) => {
+      const { result, error } = await request("terminal/create", { command, ...more });
+      if (error) return { error };
+      await request("terminal/wait_for_exit", result);
+      const output = await request("terminal/output", result);
+      await request("terminal/release", result);
+      return output.result;
+    },
     cancelled: () => new Promise((resolve) => cancels.set(sessionId, () => resolve("cancelled"))),
     /** Waits until the test has made a file of this name beside the project. */
     signal: async (name) => {
@@ -101,6 +111,13 @@ async function handle({ id, method, params }) {
   } catch ({ code = -32603, message, data }) {
     if (id !== undefined) send({ id, error: { code, message, data } });
   }
+}
+
+if (process.argv[3] === "--login") {
+  process.stdout.write("Code:");
+  const [code] = await once(process.stdin, "data");
+  fs.writeFileSync(`${script.values.out}/token`, code);
+  process.exit(0);
 }
 
 for await (const line of createInterface(process.stdin)) {

@@ -123,6 +123,11 @@ class Thread {
     return decision;
   }
 
+  async screen() {
+    const [card] = await this.entries("tool");
+    return (await this.call("entry_detail", { entryId: card.id })).screen;
+  }
+
   /** The changed lines of an entry's diffs, such as "-2 old" and "+2 new". */
   async changedLines(entryId) {
     const { diffs } = await this.call("entry_detail", { entryId });

@@ -36,6 +36,7 @@ export class OpenThread {
       const { epoch } = this.view.getState();
       if (epoch === 0) this.draft.restore(draft);
       this.#seq = seq;
+      this.#includedUpTo.clear();
       const byId = new Map(entries.map((entry) => [entry.id, entry]));
       this.view.setState({ state, session, total, entries: byId, epoch: epoch + 1 });
     });

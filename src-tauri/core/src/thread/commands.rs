@@ -246,6 +246,10 @@ impl Task {
         self.ended = true;
         self.cancel_at_agent();
         self.close_session();
+        let memory = &self.journal.record.memory;
+        for binding in memory.binding.iter().chain(&memory.lost_binding) {
+            self.services.agents.forget_session(&binding.model, &binding.session_id);
+        }
         if let Err(error) = std::fs::remove_file(&lock_path) {
             tracing::warn!(%error, "a deleted thread's lock file was left");
         }

@@ -56,7 +56,8 @@ impl Tiller {
 
     pub async fn image_remove(&self, thread_id: String, image_id: String) -> Result<()> {
         let id = image_id.clone();
-        let removed = self.thread(&thread_id).await?.change(move |task| {
+        let thread = self.thread(&thread_id).await?;
+        let removed = thread.change(move |task| {
             let drafted = task.journal.record.memory.draft_images.extract_if(.., |image| image.id == id).count();
             Ok((drafted > 0).then_some(task.journal.stored.key))
         });

@@ -51,7 +51,7 @@ impl Transcript {
     }
 
     fn prompt(&mut self, text: &str) {
-        self.batch.add(Body::User { text: text.into() });
+        self.batch.add(Body::User { text: text.into(), images: Vec::new() });
         self.fold.begin_turn();
     }
 

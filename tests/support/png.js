@@ -1,0 +1,2 @@
+/** Two pixels, in base64. */
+export const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAIAAAABCAIAAAB7QOjdAAAAD0lEQVR4nGPgLuh4uS0cAAkXAvpg/4gOAAAAAElFTkSuQmCC";
