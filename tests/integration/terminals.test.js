@@ -28,7 +28,7 @@ test("arguments arrive untouched, and the question shows them with the variables
 
 test("a command that cannot start ends with a status", async () => {
   const { result } = await running("no-such-program", { args: ["x"] });
-  expect(await result()).toMatchObject({ output: /no-such-program/, exitStatus: { exitCode: 127 } });
+  expect(await result()).toMatchObject({ output: expect.stringContaining("no-such-program"), exitStatus: { exitCode: 127 } });
 });
 
 test("a flood is cut to its end, for the agent and on the card", async () => {
