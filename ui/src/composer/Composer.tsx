@@ -3,7 +3,7 @@ import { ArrowUp, ListPlus, Square } from "lucide-react";
 import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { useModelTitle } from "../app/store";
-import { call, onDrop } from "../backend";
+import { call } from "../backend";
 import { IconButton } from "../controls/IconButton";
 import { useThread, useView } from "../thread/context";
 import { mention, useCompletion } from "./completion";
@@ -37,17 +37,6 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
     draft.type(box.value);
     setCaret(box.selectionEnd);
   }
-
-  const dropped = useEffectEvent(async (paths: string[]) => {
-    const mentions = paths.filter((path) => !IMAGE_FILE.test(path)).map((path) => mention(path.replace(`${cwd}/`, "")));
-    input.current?.focus();
-    if (mentions.length > 0) insert(input.current?.selectionEnd ?? 0, `${text && " "}${mentions.join(" ")} `);
-    for (const path of paths.filter((path) => IMAGE_FILE.test(path))) await call("image_attach_file", { threadId, path });
-  });
-  useEffect(() => {
-    const listening = onDrop((paths) => void dropped(paths));
-    return () => void listening.then((stop) => stop());
-  }, []);
 
   useLayoutEffect(() => {
     input.current?.focus();
