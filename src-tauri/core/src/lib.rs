@@ -21,6 +21,7 @@ mod transcript;
 
 pub use agents::{AgentList, AgentListing, AgentSource, inherited_environment, set_for_webview};
 pub use config::Home;
+pub use connection::Server;
 pub use error::{Error, Result};
 pub use helper::run_helper;
 pub use logging::start_logging;

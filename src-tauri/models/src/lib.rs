@@ -24,6 +24,8 @@ pub use agent::serve;
 pub use catalogue::{ListedModel, list_models};
 pub use endpoint::{Endpoint, Provider};
 pub use error::Error;
+pub use mcp::tool_server::ToolServer;
+pub use tools::browse;
 
 /// Has no `Debug`, because the environment may hold secrets.
 #[derive(Clone)]

@@ -38,6 +38,15 @@ program: string | null,
  */
 install: string | null, };
 
+/**
+ * What the agent said it can do when it last started.
+ */
+export type AgentOffer = { 
+/**
+ * Null until the agent has started for this thread.
+ */
+images: boolean | null, signIn: Array<SignInMethod>, signOut: boolean, };
+
 export type AgentReport = { 
 /**
  * The name and version that the agent gives.
@@ -51,6 +60,25 @@ capabilities: Array<string>, authMethods: Array<SignInChoice>,
  * What would become of each MCP server.
  */
 mcpServers: Array<McpDelivery>, warnings: Array<string>, };
+
+/**
+ * A conversation that the agent has stored.
+ */
+export type AgentSession = { id: string, title: string, 
+/**
+ * In ISO 8601.
+ */
+updatedAt: string | null, 
+/**
+ * The thread that already holds it.
+ */
+threadId: string | null, };
+
+export type AgentSessions = { sessions: Array<AgentSession>, 
+/**
+ * The cursor of the next page.
+ */
+next: string | null, };
 
 export type AgentSource = "settings" | "known" | "registry" | "demo";
 
@@ -71,13 +99,28 @@ optionId?: string,
 /**
  * Why it is rejected. The agent is told.
  */
-reason?: string, };
+reason?: string, 
+/**
+ * For a form, by field name.
+ */
+values?: { [key in string]: JsonValue }, };
 
 export type Block = { "type": "text", text: string, } | { "type": "image", mimeType: string, data: string, } | { "type": "audio", mimeType: string, data: string, } | { "type": "link", uri: string, name: string, } | { "type": "resource", uri: string, text: string | null, };
 
 export type Change = { "type": "add", entry: Entry, } | { "type": "append", entryId: number, text: string, } | { "type": "replace", entry: Entry, } | { "type": "state", state: ThreadState, } | { "type": "session", session: SessionInfo, };
 
+export type ChangeCounts = { files: number, added: number, removed: number, 
+/**
+ * How many of the files may be someone else's work.
+ */
+doubtful: number, };
+
 export type Choice = { value: string, name: string, description: string | null, group: string | null, };
+
+/**
+ * How the link to a remote agent stands. `reason` is a sentence.
+ */
+export type ConnectionStatus = { "status": "connected" } | { "status": "reconnecting", reason: string, retryAt: number | null, } | { "status": "failed", reason: string, };
 
 export type Cost = { amount: number, currency: string, };
 
@@ -104,7 +147,11 @@ outside: boolean,
 /**
  * In the order the agent gave them.
  */
-options: Array<DecisionOption>, };
+options: Array<DecisionOption>, 
+/**
+ * What to fill in or open, when the subject is `form`.
+ */
+form: Form | null, };
 
 export type DecisionOption = { id: string, name: string, kind: OptionKind, };
 
@@ -117,16 +164,16 @@ export type Entry = { id: number,
 /**
  * Milliseconds since the Unix epoch.
  */
-at: number, } & ({ "kind": "user", text: string, } | { "kind": "agent", text: string, 
+at: number, } & ({ "kind": "user", text: string, images?: Array<Image>, } | { "kind": "agent", text: string, 
 /**
  * The dropdown value of whoever wrote it, such as `acp:gemini`.
  */
-model: string, } | { "kind": "thought", text: string, } | { "kind": "media", name: string, } | { "kind": "tool" } & Tool | { "kind": "plan", items: Array<PlanItem>, } | { "kind": "notice" } & Notice);
+model: string, } | { "kind": "thought", text: string, } | { "kind": "media", name: string, } | { "kind": "tool" } & Tool | { "kind": "plan", items: Array<PlanItem>, } | { "kind": "notice" } & Notice | { "kind": "changes" } & ChangeCounts | { "kind": "restore", text: string, });
 
 /**
  * The large parts of an entry, loaded on demand.
  */
-export type EntryDetail = { input: Array<Field>, output: Array<Block>, diffs: Array<FileDiff>, 
+export type EntryDetail = { input: Array<Field>, output: Array<Block>, diffs: Array<FileDiff>, screen: Screen | null, 
 /**
  * Long text was cut. Ask again with `whole` for all of it.
  */
@@ -136,6 +183,8 @@ truncated: boolean, };
  * One argument of a tool call.
  */
 export type Field = { name: string, value: string, };
+
+export type FieldKind = "string" | "number" | "integer" | "boolean" | "array";
 
 export type FileDiff = { 
 /**
@@ -149,9 +198,34 @@ sections: Array<Section>, path: string, added: number, removed: number, created:
 
 export type FileStat = { path: string, added: number, removed: number, created: boolean, };
 
+export type Form = { message: string, 
+/**
+ * A web page that the agent wants the user to open. Such a form has no fields.
+ */
+url: string | null, fields: Array<FormField>, };
+
+export type FormField = { name: string, title: string, description: string | null, kind: FieldKind, required: boolean, 
+/**
+ * Empty where any value will do.
+ */
+choices: Array<Choice>, default: JsonValue, 
+/**
+ * Bounds on a number, on the length of a text, or on how many are chosen.
+ */
+min: number | null, max: number | null, 
+/**
+ * `email`, `uri`, `date` or `date-time`.
+ */
+format: string | null, pattern: string | null, };
+
 export type FormValue = { "type": "text", text: string, } | { "type": "variable", text: string, } | { "type": "secret", text: string, } | { "type": "inKeychain" } | { "type": "inFile" };
 
 export type FormVariable = { name: string, value: FormValue, };
+
+/**
+ * An image in a prompt. `image_read` gives its content.
+ */
+export type Image = { id: string, name: string, };
 
 export type InstallMethod = "binary" | "npx" | "uvx";
 
@@ -165,6 +239,8 @@ step: string,
  */
 done: number, total: number | null, };
 
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
 export type Line = { spans: Array<Span>, 
 /**
  * The file ends here without a line end.
@@ -172,6 +248,14 @@ export type Line = { spans: Array<Span>,
 unterminated: boolean, };
 
 export type Location = { path: string, line: number | null, };
+
+export type LogLine = { 
+/**
+ * Rises with each line of the agent's log.
+ */
+id: number, at: number, source: LogSource, text: string, };
+
+export type LogSource = "stderr" | "sent" | "received" | "tiller";
 
 export type McpDelivery = { server: string, agent: string, 
 /**
@@ -277,7 +361,7 @@ usualUrl: string, apiKey: FormValue | null, needsKey: boolean,
  */
 keyVariable: string, keyVariableIsSet: boolean, };
 
-export type QueuedMessage = { id: string, text: string, };
+export type QueuedMessage = { id: string, text: string, images: Array<Image>, };
 
 export type RegistryAgent = { id: string, name: string, version: string, description: string, authors: Array<string>, license: string | null, website: string | null, method: InstallMethod | null, 
 /**
@@ -300,6 +384,15 @@ fetchedAt: number | null,
 problem: string | null, };
 
 /**
+ * What a command printed, with its colour codes.
+ */
+export type Screen = { text: string, 
+/**
+ * The beginning was dropped.
+ */
+cut: boolean, };
+
+/**
  * Line numbers count from 1. Lines carry no line end.
  */
 export type Section = { "type": "context", oldStart: number, newStart: number, lines: Array<string>, } | { "type": "hunk", oldStart: number, newStart: number, removed: Array<Line>, added: Array<Line>, };
@@ -307,7 +400,7 @@ export type Section = { "type": "context", oldStart: number, newStart: number, l
 /**
  * What the agent last offered for this thread. It is stored, so it shows with no agent running.
  */
-export type SessionInfo = { options: Array<SessionOption>, commands: Array<SlashCommand>, usage: Usage | null, };
+export type SessionInfo = { options: Array<SessionOption>, commands: Array<SlashCommand>, usage: Usage | null, agent: AgentOffer, };
 
 /**
  * A mode, a model or another setting of the agent's.
@@ -334,6 +427,32 @@ registryUrl: string, };
 
 export type SignInChoice = { id: string, name: string, };
 
+export type SignInMethod = { id: string, name: string, description: string | null, 
+/**
+ * What it runs, if it signs in through a terminal.
+ */
+command: string | null, };
+
+export type SignInOutput = { text: string, 
+/**
+ * Where to read from next.
+ */
+next: number, ended: boolean, };
+
+export type SignInState = { 
+/**
+ * The agent refused the last prompt until the user signs in.
+ */
+demanded: boolean, 
+/**
+ * The id of the method that is being tried.
+ */
+running: string | null, 
+/**
+ * It has a terminal, for `sign_in_read` and `sign_in_write`.
+ */
+terminal: boolean, error: string | null, };
+
 export type SlashCommand = { name: string, description: string, hint: string | null, };
 
 export type Span = { text: string, changed: boolean, };
@@ -348,7 +467,15 @@ projects: Array<Project>, threads: Array<ThreadSummary>,
  */
 lastThreadId: string | null, };
 
-export type Subject = "edit" | "read" | "command" | "other";
+export type Subject = "edit" | "read" | "command" | "form" | "other";
+
+export type Terminal = { 
+/**
+ * Null until the command is seen to end.
+ */
+exit: TerminalExit | null, };
+
+export type TerminalExit = { code: number | null, signal: string | null, };
 
 export type ThreadSnapshot = { 
 /**
@@ -366,6 +493,14 @@ export type ThreadState = { summary: ThreadSummary, turn: Turn, queue: Array<Que
  */
 decisions: Array<Decision>, edits: EditApproval, 
 /**
+ * Attached to the message in the composer.
+ */
+images: Array<Image>, 
+/**
+ * The cards of the commands that Tiller is running, which can be typed into or ended.
+ */
+terminals: Array<number>, signIn: SignInState, 
+/**
  * The last turn failed or was interrupted, and `agent_retry` would send its prompt again.
  */
 canRetry: boolean, 
@@ -376,7 +511,11 @@ canRestore: boolean,
 /**
  * Why the thread could not be stored, and so was stopped. It is the one message that is not an entry.
  */
-unsaved: string | null, };
+unsaved: string | null, 
+/**
+ * Null unless the agent is reached at a URL and has been dialled.
+ */
+connection: ConnectionStatus | null, };
 
 export type ThreadSummary = { id: string, 
 /**
@@ -416,7 +555,11 @@ verdict: Verdict | null,
 /**
  * Grows whenever the entry's detail changes; 0 means that it has none.
  */
-revision: number, };
+revision: number, 
+/**
+ * Set for a command whose output is in the detail's `screen`.
+ */
+terminal: Terminal | null, };
 
 export type ToolKind = "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "switch_mode" | "other";
 
@@ -438,9 +581,26 @@ label: string,
 /**
  * What the user gave as the reason for a rejection.
  */
-reason: string | null, };
+reason: string | null, 
+/**
+ * The label says what the card could not: that a rule decided, or that the user altered the edit.
+ */
+notable: boolean, };
 
 export type VerdictOutcome = "allowed" | "rejected" | "withdrawn";
+
+/**
+ * Where an agent on another machine works, and what it may reach on this one.
+ */
+export type Whereabouts = { 
+/**
+ * Null for a command that relays, such as `ssh`.
+ */
+host: string | null, cwd: string, 
+/**
+ * Its token would leave this machine unencrypted.
+ */
+exposesToken: boolean, localAccess: boolean, publishesProject: boolean, publishedServers: Array<string>, };
 
 export type WritePolicy = "approve" | "direct";
 
@@ -448,11 +608,14 @@ export type Commands = {
   /** The thread's state and last entries. It becomes the one that the next launch shows. */
   thread_open: { args: { threadId: string, }; result: ThreadSnapshot };
   thread_page: { args: { threadId: string, from: number, count: number, }; result: Page };
-  thread_delete: { args: { threadId: string, }; result: null };
+  /** With `atAgent`, the agent deletes its own copy first; if it cannot, nothing is deleted. */
+  thread_delete: { args: { threadId: string, atAgent?: boolean | null, }; result: null };
   /** Stores the composer's text. In a project prompted in before, it also starts the agent. */
   thread_set_draft: { args: { threadId: string, text: string, }; result: null };
   /** Refused during a turn. A thread with history continues by handover. */
   thread_set_model: { args: { threadId: string, model: string, }; result: null };
+  /** What the user has sent in this thread and then in others of its project, latest first. */
+  thread_prompts: { args: { threadId: string, }; result: Array<string> };
   entry_detail: { args: { threadId: string, entryId: number, whole?: boolean | null, }; result: EntryDetail };
   /** Starts a turn, or queues the text behind a running one, and clears the draft. Returns once that is stored. */
   agent_prompt: { args: { threadId: string, text: string, }; result: null };
@@ -468,6 +631,30 @@ export type Commands = {
   agent_restore: { args: { threadId: string, }; result: null };
   /** The last lines that the thread's agent wrote to stderr. */
   agent_stderr: { args: { threadId: string, }; result: string };
+  /** The conversations that the thread's agent has stored for this project. */
+  agent_sessions: { args: { threadId: string, cursor?: string | null, }; result: AgentSessions };
+  /** Fills a blank thread with one of them, and continues it there. */
+  thread_import: { args: { threadId: string, sessionId: string, title?: string | null, }; result: null };
+  /** Starts the agent, so that the thread's `session.agent` lists its ways to sign in. */
+  sign_in_methods: { args: { threadId: string, }; result: null };
+  /** Begins a sign-in, which the thread's state follows. After it, a prompt that was refused goes again. */
+  sign_in: { args: { threadId: string, methodId: string, }; result: null };
+  sign_in_cancel: { args: { threadId: string, }; result: null };
+  /** Waits for output of the sign-in's terminal. That output is never stored. */
+  sign_in_read: { args: { threadId: string, from: number, }; result: SignInOutput };
+  sign_in_write: { args: { threadId: string, text: string, }; result: null };
+  sign_in_resize: { args: { threadId: string, columns: number, rows: number, }; result: null };
+  sign_out: { args: { threadId: string, }; result: null };
+  /** Types into the command on this card. */
+  terminal_write: { args: { threadId: string, entryId: number, text: string, }; result: null };
+  terminal_kill: { args: { threadId: string, entryId: number, }; result: null };
+  /** The project's files that match best, for an `@` mention. */
+  files_search: { args: { threadId: string, query: string, }; result: Array<string> };
+  /** Attaches an image, given in base64, to the message in the composer. */
+  image_attach: { args: { threadId: string, name: string, data: string, }; result: null };
+  image_attach_file: { args: { threadId: string, path: string, }; result: null };
+  image_remove: { args: { threadId: string, imageId: string, }; result: null };
+  image_read: { args: { threadId: string, imageId: string, }; result: Block };
   queue_edit: { args: { threadId: string, messageId: string, text: string, }; result: null };
   queue_remove: { args: { threadId: string, messageId: string, }; result: null };
   /** Sends the queue as one prompt, stopping a running turn first. */
@@ -519,4 +706,12 @@ export type Commands = {
   registry_progress: { args: Record<symbol, never>; result: { [key in string]: InstallProgress } };
   registry_cancel: { args: { id: string, }; result: null };
   registry_remove: { args: { id: string, }; result: null };
+  /** The agent's stderr and traffic since Tiller started, past the line `after`: the last of each, without secrets. */
+  agent_log: { args: { model: string, after?: number | null, }; result: Array<LogLine> };
+  /** Ends the agent's processes in all projects, and their running turns. */
+  agent_restart_everywhere: { args: { model: string, }; result: null };
+  /** Null for an agent on this machine. */
+  agent_whereabouts: { args: { model: string, }; result: Whereabouts | null };
+  /** Dials the thread's remote agent now, if the link to it is down. */
+  agent_reconnect: { args: { threadId: string, }; result: null };
 };

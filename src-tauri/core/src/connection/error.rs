@@ -33,8 +33,33 @@ pub(crate) struct Exit {
     /// Follows the agent's name: "exited with status 1".
     pub how: String,
     pub stderr: String,
+    pub cause: Cause,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cause {
     /// Tiller ended it.
-    pub on_purpose: bool,
+    OnPurpose,
+    /// The agent died, or broke the link.
+    Ended,
+    /// The link to a remote agent was up, and went down.
+    Lost,
+    /// The link never came up, and may yet.
+    Unreachable,
+    /// The link will not come up until the user changes something, such as the token.
+    Refused,
+}
+
+/// What a transport says of its end.
+pub(super) struct Ended {
+    pub how: String,
+    pub cause: Cause,
+}
+
+impl From<String> for Ended {
+    fn from(how: String) -> Self {
+        Self { how, cause: Cause::Ended }
+    }
 }
 
 impl From<crate::Error> for AgentError {
@@ -59,6 +84,9 @@ impl AgentError {
         let error = |text: String| Notice::new(NoticeLevel::Error, text);
         match self {
             Self::Refused(message) => error(message.clone()),
+            Self::Gone(exit) if exit.cause == Cause::Lost => {
+                error(format!("This turn was interrupted. {agent} {}.", exit.how))
+            }
             Self::Gone(exit) => error(format!("{agent} {}.", exit.how)).with_detail(&exit.stderr),
             Self::Answered(answer) => {
                 let mut reason = innermost_message(&answer.message);

@@ -65,7 +65,7 @@ struct Envelope<'a> {
     error: Option<Value>,
 }
 
-fn classify(mut line: String) -> Frame {
+pub(super) fn classify(mut line: String) -> Frame {
     if line.contains("\\ud") || line.contains("\\uD") {
         line = repair_surrogates(&line);
     }

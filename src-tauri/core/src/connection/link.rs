@@ -11,24 +11,32 @@ use agent_client_protocol::{
 };
 use futures::future::{BoxFuture, Shared};
 use futures::stream::BoxStream;
-use futures::{FutureExt, Sink, StreamExt};
+use futures::{FutureExt, Sink, SinkExt, StreamExt};
 use serde_json::Value;
 use tokio::sync::{OnceCell, oneshot};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::error::{AgentError, Exit};
+use super::error::{AgentError, Cause, Ended, Exit};
 use super::frames::Frame;
 use super::handshake::{self, Handshake};
 use super::log::AgentLog;
+use super::remote::gateway;
 use super::router::{Inbox, Router};
-use crate::agents::{Launch, Profile};
+use crate::agents::{Launch, Profile, Reach};
 
-pub(super) struct Transport {
+pub(super) struct Transport<End = String> {
     pub outgoing: Pin<Box<dyn Sink<String, Error = io::Error> + Send>>,
     pub incoming: BoxStream<'static, io::Result<Frame>>,
     /// Awaited after both halves are dropped. It says how the agent ended: "exited with status 1".
-    pub ended: BoxFuture<'static, String>,
+    pub ended: BoxFuture<'static, End>,
+}
+
+impl Transport {
+    /// One on this machine, where an end has no cause but the agent's own.
+    pub fn local(self) -> Transport<Ended> {
+        Transport { outgoing: self.outgoing, incoming: self.incoming, ended: self.ended.map(Ended::from).boxed() }
+    }
 }
 
 pub(crate) struct Connection {
@@ -49,14 +57,16 @@ struct Peer {
 }
 
 impl Connection {
-    pub(super) fn start(launch: Launch, transport: Transport, log: Arc<AgentLog>, tasks: &TaskTracker) -> Self {
+    pub(super) fn start(launch: Launch, transport: Transport<Ended>, log: Arc<AgentLog>, tasks: &TaskTracker) -> Self {
         let (router, stop) = (Arc::<Router>::default(), CancellationToken::new());
         let ((give_sdk, sdk), (give_exit, exit)) = (oneshot::channel(), oneshot::channel());
         let running = run(transport, router.clone(), log.clone(), stop.clone(), give_sdk);
-        let model = launch.model.clone();
+        let (model, title, events) = (launch.model.clone(), launch.title.clone(), log.clone());
         tasks.spawn(async move {
             let exit = running.await;
-            tracing::info!(model, how = exit.how, "an agent ended");
+            tracing::info!(model, how = exit.how, cause = ?exit.cause, "an agent ended");
+            let how = if exit.cause == Cause::OnPurpose { "was ended by Tiller" } else { &exit.how };
+            events.event(&format!("{title} {how}."));
             give_exit.send(exit).ok();
         });
         let peer = Peer { sdk: sdk.shared(), exit: exit.shared() };
@@ -93,6 +103,15 @@ impl Connection {
         self.handshake.get().and_then(Handshake::agent_name).and_then(Profile::by_agent_name).or(self.launch.profile)
     }
 
+    /// It is reached at a URL.
+    pub fn is_remote(&self) -> bool {
+        matches!(self.launch.reach, Reach::Remote(_))
+    }
+
+    pub fn is_gateway(&self) -> bool {
+        self.is_remote() && self.handshake.get().is_some_and(gateway::is_announced)
+    }
+
     pub fn inbox(&self) -> Inbox {
         self.router.inbox()
     }
@@ -101,7 +120,16 @@ impl Connection {
     /// The request is on its way when this returns, so it stays ahead of whatever is sent next.
     pub fn request<R: JsonRpcMessage>(&self, request: R) -> BoxFuture<'static, Result<Value, AgentError>> {
         let peer = self.peer.clone();
-        let mut answer = async move { peer.request(untyped(request)?).await }.boxed();
+        let (is_gateway, remote) = (self.is_gateway(), self.is_remote().then(|| self.launch.title.clone()));
+        let answer = async move {
+            let request = untyped(request)?;
+            let Some(agent) = remote else { return peer.request(request).await };
+            if is_gateway {
+                gateway::check_size(&request, &agent)?;
+            }
+            peer.request(request).await.map_err(|error| gateway::reword(error, is_gateway, &agent))
+        };
+        let mut answer = answer.boxed();
         match tokio::task::unconstrained(&mut answer).now_or_never() {
             Some(result) => std::future::ready(result).boxed(),
             None => answer,
@@ -151,7 +179,7 @@ impl Peer {
     }
 
     async fn exit(&self) -> Exit {
-        let unknown = |_| Exit { how: "ended".into(), stderr: String::new(), on_purpose: false };
+        let unknown = |_| Exit { how: "ended".into(), stderr: String::new(), cause: Cause::Ended };
         self.exit.clone().await.unwrap_or_else(unknown)
     }
 }
@@ -163,13 +191,18 @@ fn untyped(message: impl JsonRpcMessage) -> Result<UntypedMessage, AgentError> {
 }
 
 async fn run(
-    Transport { outgoing, incoming, ended }: Transport,
+    Transport { outgoing, incoming, ended }: Transport<Ended>,
     router: Arc<Router>,
     log: Arc<AgentLog>,
     stop: CancellationToken,
     give_sdk: oneshot::Sender<ConnectionTo<Agent>>,
 ) -> Exit {
     let (for_requests, for_notifications) = (router.clone(), router.clone());
+    let tap = log.clone();
+    let outgoing = outgoing.with(move |message: String| {
+        tap.sent(&message);
+        std::future::ready(io::Result::Ok(message))
+    });
     let speaking = Client
         .v1()
         .on_receive_notification(
@@ -201,11 +234,11 @@ async fn run(
     };
     stop.cancel();
     router.close();
-    let how = ended.await;
+    let Ended { how, cause } = ended.await;
     if on_purpose {
-        return Exit { how: "was restarted".into(), stderr: String::new(), on_purpose };
+        return Exit { how: "was restarted".into(), stderr: String::new(), cause: Cause::OnPurpose };
     }
-    Exit { how, stderr: log.tail(), on_purpose }
+    Exit { how: log.redact(&how), stderr: log.tail(), cause }
 }
 
 /// Sets junk aside, and stops reading while a thread is behind.
@@ -218,7 +251,10 @@ fn messages(
         let message = loop {
             drop(router.congestion.lock().await);
             match frames.next().await? {
-                Ok(Frame::Message(message)) => break Ok(message),
+                Ok(Frame::Message(message)) => {
+                    log.received(&message);
+                    break Ok(message);
+                }
                 Ok(Frame::Junk(line)) if line.trim().is_empty() => {}
                 Ok(Frame::Junk(line)) => log.junk(&line),
                 Err(error) => break Err(error),

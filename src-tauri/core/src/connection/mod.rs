@@ -1,22 +1,33 @@
 //! One link to one agent: starting it, speaking JSON-RPC to it, sharing it between threads, and ending it.
 
 mod built_in;
+mod commands;
 mod error;
 mod frames;
 mod handshake;
 mod link;
 mod log;
+mod mcp_servers;
 mod pool;
 mod process;
+mod published;
+mod remote;
+mod reply;
 mod router;
+mod serve;
 #[cfg(unix)]
 mod supervisor;
 
-pub(crate) use error::AgentError;
+pub(crate) use commands::Whereabouts;
+pub(crate) use error::{AgentError, Cause, Exit};
 pub(crate) use link::Connection;
+pub(crate) use log::LogLine;
 pub(crate) use pool::Pool;
 #[cfg(unix)]
 pub(crate) use process::supervised;
-pub(crate) use router::{Inbox, Incoming, Reply, Request};
+pub(crate) use remote::gateway::session_may_have_expired;
+pub(crate) use reply::Reply;
+pub(crate) use router::{Inbox, Incoming, Request};
+pub use serve::Server;
 #[cfg(unix)]
 pub(crate) use supervisor::{LEAVE_DAEMONS, supervise};

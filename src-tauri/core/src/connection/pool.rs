@@ -1,18 +1,23 @@
 //! One process for each agent and project, shared by that project's threads.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use tokio_util::task::TaskTracker;
 
-use super::log::AgentLog;
-use super::{AgentError, Connection, built_in, process};
+use super::error::Ended;
+use super::link::Transport;
+use super::log::{AgentLog, History};
+use super::{AgentError, Connection, built_in, process, remote};
 use crate::agents::{Launch, Reach};
 
 pub(crate) struct Pool {
     executable: PathBuf,
     slots: Mutex<Vec<Slot>>,
+    /// By model, in lower case.
+    histories: Mutex<HashMap<String, Arc<History>>>,
     tasks: TaskTracker,
 }
 
@@ -26,7 +31,7 @@ struct Slot {
 
 impl Pool {
     pub fn new(executable: PathBuf) -> Self {
-        Self { executable, slots: Mutex::default(), tasks: TaskTracker::new() }
+        Self { executable, slots: Mutex::default(), histories: Mutex::default(), tasks: TaskTracker::new() }
     }
 
     /// An initialized agent.
@@ -58,17 +63,52 @@ impl Pool {
                 cwd.display()
             )));
         }
-        let log = Arc::<AgentLog>::default();
-        let transport = match &launch.reach {
-            Reach::Process(program) => process::spawn(&self.executable, &launch, program, cwd, &log)
-                .map_err(|error| AgentError::Refused(format!("{} could not be started: {error}.", launch.title)))?,
-            Reach::BuiltIn(agent) => built_in::start(agent),
-            Reach::Remote(_) => return Err(AgentError::Refused("Remote agents cannot be reached yet.".into())),
-        };
+        let log = Arc::new(AgentLog::new(self.history(&launch.model), &launch));
+        let transport = self.transport(&launch, cwd, &log).map_err(|why| {
+            let sentence = format!("{} could not be started: {why}.", launch.title);
+            log.event(&sentence);
+            AgentError::Refused(sentence)
+        })?;
         tracing::info!(model = launch.model, program = ?launch.program().map(|it| &it.path), "an agent started");
         let connection = Arc::new(Connection::start(launch, transport, log, &self.tasks));
         slots.push(Slot { cwd: cwd.into(), asked: asked.clone(), connection: Arc::downgrade(&connection) });
         Ok(connection)
+    }
+
+    fn transport(&self, launch: &Launch, cwd: &Path, log: &Arc<AgentLog>) -> Result<Transport<Ended>, String> {
+        let (agent, folder) = (&launch.title, cwd.display());
+        match &launch.reach {
+            Reach::Process(program) => {
+                log.event(&format!("Starting {agent} in {folder}: {}", program.path.display()));
+                process::spawn(&self.executable, launch, program, cwd, log)
+                    .map(Transport::local)
+                    .map_err(|error| error.to_string())
+            }
+            Reach::BuiltIn(built_in) => {
+                log.event(&format!("Starting {agent} in {folder}."));
+                Ok(built_in::start(built_in).local())
+            }
+            Reach::Remote(remote) => {
+                log.event(&format!("Connecting to {agent}."));
+                remote::dial(remote)
+            }
+        }
+    }
+
+    pub(super) fn history(&self, model: &str) -> Arc<History> {
+        self.histories.lock().entry(model.to_lowercase()).or_default().clone()
+    }
+
+    /// Ends this agent in every project.
+    pub(super) fn end_all_of(&self, model: &str) {
+        let slots = self.slots.lock();
+        let matching = slots.iter().filter(|slot| slot.asked.model.eq_ignore_ascii_case(model));
+        matching.filter_map(Slot::alive).for_each(|connection| connection.end());
+    }
+
+    /// A quit waits for what is spawned on it.
+    pub(super) fn tasks(&self) -> TaskTracker {
+        self.tasks.clone()
     }
 
     /// The live processes of this agent in this project. There are two while threads still use one from older settings.

@@ -1,16 +1,19 @@
 //! Hands what an agent sends to the thread that owns the session, in wire order.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
+use agent_client_protocol::ErrorCode;
 use agent_client_protocol::v1::Responder;
-use agent_client_protocol::{Error, ErrorCode, RequestCancellation};
 use parking_lot::Mutex;
-use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 
+use super::Reply;
 use super::frames::DROPPED;
+use super::published::{ProjectTools, Published, Tools};
 use crate::json::Lenient;
 
 const INBOX_SIZE: usize = 1024;
@@ -32,38 +35,10 @@ pub(crate) struct Request {
     pub reply: Reply,
 }
 
-/// The one answer to a request. Dropping it answers with an internal error.
-pub(crate) struct Reply(Responder);
-
-impl Reply {
-    pub fn ok(self, result: impl Serialize) {
-        self.send(serde_json::to_value(result).map_err(Error::into_internal_error));
-    }
-
-    pub fn fail(self, code: ErrorCode, message: impl Into<String>) {
-        self.send(Err(Error::new(code, message)));
-    }
-
-    pub fn unknown_method(self) {
-        tracing::info!(method = self.0.method(), "an agent asked for a method that Tiller does not have");
-        self.send(Err(Error::method_not_found()));
-    }
-
-    /// Fires when the agent withdraws the request.
-    pub fn cancellation(&self) -> RequestCancellation {
-        self.0.cancellation()
-    }
-
-    fn send(self, result: Result<Value, Error>) {
-        if let Err(error) = self.0.respond_with_result(result) {
-            tracing::info!(%error, "the agent was gone before its answer");
-        }
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Router {
     routes: Mutex<Routes>,
+    published: Published,
     /// Held while a thread's inbox is full. The reader waits for it, since the SDK's own queues have no bound.
     pub congestion: tokio::sync::Mutex<()>,
 }
@@ -86,6 +61,8 @@ pub(crate) struct Inbox {
     key: u64,
     router: Arc<Router>,
     pub messages: mpsc::Receiver<Incoming>,
+    /// Ends what the thread has published.
+    dropped: CancellationToken,
 }
 
 impl Inbox {
@@ -96,6 +73,17 @@ impl Inbox {
         routes.forget(self.key);
         routes.sessions.insert(session_id.into(), self.key);
         early
+    }
+
+    /// Serves `tools` to the agent for as long as this inbox lasts, and returns their entry for `mcpServers`.
+    pub(super) fn publish(&self, tools: Tools) -> Value {
+        self.router.published.declare(tools, self.dropped.clone())
+    }
+
+    /// `None` once the connection has ended.
+    pub(super) fn project_tools(&self, project: &Path) -> Option<Tools> {
+        let thread = self.router.routes.lock().inboxes.get(&self.key)?.downgrade();
+        Some(Tools::Project(ProjectTools { project: project.into(), thread }))
     }
 
     /// Waits for a session id again.
@@ -110,6 +98,8 @@ impl Inbox {
 
 impl Drop for Inbox {
     fn drop(&mut self) {
+        self.dropped.cancel();
+        self.router.published.sweep();
         let mut routes = self.router.routes.lock();
         routes.forget(self.key);
         routes.inboxes.remove(&self.key);
@@ -140,7 +130,7 @@ impl Router {
             routes.inboxes.insert(key, sender);
             routes.unbound.push(key);
         }
-        Inbox { key, router: self.clone(), messages }
+        Inbox { key, router: self.clone(), messages, dropped: CancellationToken::new() }
     }
 
     pub fn close(&self) {
@@ -161,6 +151,7 @@ impl Router {
         let message = match method {
             "session/update" => params.get_mut("update").map(|update| Incoming::Update(update.take())),
             DROPPED => params.string_at("why").map(Incoming::Dropped),
+            "mcp/cancel" => return self.published.cancel(&params),
             _ => None,
         };
         let (Some(message), Some(session_id)) = (message, params.str_at("sessionId")) else { return };
@@ -176,7 +167,11 @@ impl Router {
     }
 
     pub async fn request(&self, method: String, params: Value, responder: Responder) {
-        let reply = Reply(responder);
+        if method.starts_with("mcp/") {
+            let id = serde_json::json!(responder.id()).to_string();
+            return self.published.request(&method, params, id, Reply::to_agent(responder));
+        }
+        let reply = Reply::to_agent(responder);
         if method == DROPPED {
             reply.fail(ErrorCode::INVALID_REQUEST, params.str_at("why").unwrap_or_default());
             return self.notification(DROPPED, params).await;

@@ -17,6 +17,7 @@ mod own_sessions;
 mod permission;
 mod prompt;
 mod queue;
+mod reconnect;
 mod replay;
 mod session;
 mod sign_in;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use agent_client_protocol::JsonRpcMessage;
 use agent_client_protocol::v1::schema::{LoadSessionRequest, NewSessionRequest, ResumeSessionRequest};
+use agent_client_protocol::{JsonRpcMessage, UntypedMessage};
 use serde_json::Value;
 
 use super::live::Handle;
@@ -16,6 +16,7 @@ use crate::config::WritePolicy;
 use crate::connection::{AgentError, Connection, Inbox, Incoming};
 use crate::json::Lenient;
 use crate::store::Binding;
+use crate::tiller::Services;
 use crate::transcript::{Notice, NoticeLevel};
 
 /// How long an agent must be silent after `session/load` for its replay to count as over, once it has begun and before.
@@ -31,6 +32,8 @@ pub(super) enum Origin {
     Loaded,
     /// The load succeeded but replayed no reply, so it may have restored nothing.
     LoadedEmpty,
+    /// A gateway resumed it after a long pause, which it does even for a session that it has forgotten.
+    MayHaveExpired,
     /// A new session, because the bound one could not be restored. The text says why.
     Replacement(String),
 }
@@ -47,13 +50,15 @@ pub(super) struct Opening {
     /// The user's choices as they were when they were set.
     pub choices: BTreeMap<String, OptionValue>,
     thread: Handle,
-    cwd: PathBuf,
+    project: PathBuf,
+    /// The `mcpServers` of new, load and resume.
+    servers: Vec<Value>,
     replaying: bool,
     replayed_a_reply: bool,
 }
 
 impl Opening {
-    pub fn on(connection: Arc<Connection>, thread: Handle, cwd: PathBuf) -> Self {
+    pub fn on(connection: Arc<Connection>, thread: Handle, project: PathBuf) -> Self {
         Self {
             inbox: connection.inbox(),
             id: String::new(),
@@ -66,8 +71,23 @@ impl Opening {
             replayed_a_reply: false,
             connection,
             thread,
-            cwd,
+            project,
+            servers: Vec::new(),
         }
+    }
+
+    /// The MCP servers that the agent is to connect to itself, and those published to it.
+    pub async fn gather_servers(&mut self, services: &Services) {
+        let (servers, warnings) = self.connection.mcp_servers(&self.inbox, &self.project, services).await;
+        self.servers = servers;
+        self.warnings.extend(warnings.into_iter().map(|text| Notice::new(NoticeLevel::Warning, text)));
+    }
+
+    /// Untyped, since the SDK knows no published server and leaves out an empty list, which some agents insist on.
+    fn with_servers(&self, request: impl JsonRpcMessage) -> Result<UntypedMessage, AgentError> {
+        let mut request = request.to_untyped_message().map_err(|error| AgentError::Answered(error.into()))?;
+        request.params["mcpServers"] = self.servers.clone().into();
+        Ok(request)
     }
 
     /// The inner error says why the session seems to be lost. The outer one means that nothing can be told.
@@ -81,8 +101,8 @@ impl Opening {
             }
             let (id, cwd) = (self.id.clone(), binding.cwd.clone());
             let answer = match origin {
-                Origin::Resumed => self.ask(resume_request(id, cwd)?).await,
-                _ => self.ask(LoadSessionRequest::new(id, cwd)).await,
+                Origin::Resumed => self.ask(self.with_servers(ResumeSessionRequest::new(id, cwd))?).await,
+                _ => self.ask(self.with_servers(LoadSessionRequest::new(id, cwd))?).await,
             };
             match answer {
                 Ok(result) => {
@@ -115,7 +135,8 @@ impl Opening {
 
     pub async fn create(&mut self, origin: Origin) -> Result<(), AgentError> {
         self.inbox.unbind();
-        let result = self.ask(NewSessionRequest::new(self.cwd.clone())).await?;
+        let cwd = self.connection.launch.remote_cwd().map_or_else(|| self.project.clone(), PathBuf::from);
+        let result = self.ask(self.with_servers(NewSessionRequest::new(cwd))?).await?;
         self.id = result.string_at("sessionId").ok_or_else(|| {
             AgentError::Refused(format!("{} made a session but gave it no id.", self.connection.launch.title))
         })?;
@@ -206,14 +227,6 @@ impl Opening {
             Incoming::Dropped(why) => self.warnings.push(Notice::new(NoticeLevel::Warning, why)),
         }
     }
-}
-
-/// The SDK leaves out an empty `mcpServers`, and some agents insist on it.
-fn resume_request(id: String, cwd: String) -> Result<agent_client_protocol::UntypedMessage, AgentError> {
-    let mut request =
-        ResumeSessionRequest::new(id, cwd).to_untyped_message().map_err(|e| AgentError::Answered(e.into()))?;
-    request.params["mcpServers"] = Value::Array(Vec::new());
-    Ok(request)
 }
 
 /// Whether an update is part of the conversation, as opposed to news about the session.

@@ -1,5 +1,7 @@
 //! A thread's hold on a session of its agent: getting one, binding it to the thread, and letting go.
 
+mod binding;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,12 +9,12 @@ use agent_client_protocol::v1::schema::CloseSessionRequest;
 use tokio::task::AbortHandle;
 
 use super::opening::{Opening, Origin};
+use super::reconnect::{ConnectionStatus, Outage};
 use super::replay::LateReplay;
 use super::task::Task;
 use super::turn::Phase;
-use crate::connection::{AgentError, Connection, Inbox, Incoming};
-use crate::store::Binding;
-use crate::transcript::{EntryId, Notice, NoticeLevel};
+use crate::connection::{AgentError, Cause, Connection, Inbox, Incoming, session_may_have_expired};
+use crate::transcript::{Notice, NoticeLevel};
 use crate::{Error, Result};
 
 /// An agent that cannot restore a session forgets the conversation when it ends, so it is kept this much longer.
@@ -30,6 +32,7 @@ pub(super) struct Link {
     failed_unasked: bool,
     /// The agent died while restoring this session, and would only die again.
     fatal_session: Option<String>,
+    pub outage: Outage,
 }
 
 #[derive(Default)]
@@ -77,6 +80,15 @@ impl Link {
 
     pub fn is_closed(&self) -> bool {
         matches!(self.state, State::Closed)
+    }
+
+    /// `None` unless the agent is remote, and has been dialled.
+    pub fn status(&self) -> Option<ConnectionStatus> {
+        match &self.state {
+            State::Open(session) => session.connection.is_remote().then_some(ConnectionStatus::Connected),
+            State::Opening(_) => self.outage.status(true),
+            State::Closed => self.outage.status(false),
+        }
     }
 
     pub fn forget_failures(&mut self) {
@@ -147,6 +159,7 @@ impl Task {
                 |error, while_restoring| Failure { while_restoring, connection: reached.clone(), ..unreached(error) };
             let fail = |error| failure(error, None);
             let mut opening = Opening::on(connection, thread, cwd);
+            opening.gather_servers(&services).await;
             let lost = match &binding {
                 Some(binding) if fatal.as_ref() == Some(&binding.session_id) => {
                     Some("The agent died while restoring it.".into())
@@ -169,17 +182,23 @@ impl Task {
                 (None, Some(_)) => {}
             }
             opening.configure(choices).await.map_err(fail)?;
-            if !matches!(opening.origin, Origin::LoadedEmpty) {
+            let can_expire = matches!(opening.origin, Origin::Resumed) && opening.connection.is_gateway();
+            if !can_expire && !matches!(opening.origin, Origin::LoadedEmpty) {
                 return Ok((opening, None));
             }
             let recent =
                 services.store.read(move |db| db.entries(key, total.saturating_sub(REPLAY_ENTRIES)..total)).await;
-            Ok((opening, Some(LateReplay::of(recent.map_err(|error| fail(error.into()))?))))
+            let recent = recent.map_err(|error| fail(error.into()))?;
+            if can_expire && session_may_have_expired(&recent, crate::now()) {
+                opening.origin = Origin::MayHaveExpired;
+            }
+            Ok((opening, (!can_expire).then(|| LateReplay::of(recent))))
         };
         self.await_opening(opening, purpose);
     }
 
     fn await_opening(&mut self, opening: impl Future<Output = Opened> + Send + 'static, purpose: Purpose) {
+        self.link.outage.stop_waiting();
         self.link.attempt += 1;
         let attempt = self.link.attempt;
         self.link.state = State::Opening(self.wait(opening, move |task, opened| {
@@ -230,6 +249,7 @@ impl Task {
             ));
         }
         self.link.failed_unasked = false;
+        self.link.outage.end();
         self.link.state =
             State::Open(Box::new(Session { connection, id, inbox, origin: Some(origin), late_replay, warnings }));
         for update in backlog {
@@ -239,63 +259,19 @@ impl Task {
 
     fn on_opening_failed(&mut self, Failure { error, agent, while_restoring, connection }: Failure, purpose: Purpose) {
         self.withdraw_all();
-        if matches!(&error, AgentError::Gone(exit) if !exit.on_purpose) && while_restoring.is_some() {
+        if matches!(&error, AgentError::Gone(exit) if exit.cause == Cause::Ended) && while_restoring.is_some() {
             self.link.fatal_session = while_restoring;
         }
         self.link.failed_unasked = true;
+        match &error {
+            AgentError::Gone(exit) => self.on_link_down(exit, &agent),
+            _ => self.link.outage.give_up(&error.notice(&agent).text),
+        }
         match (purpose, &self.phase) {
             (Purpose::Recover, _) => self.notice(self.explain(&error, &agent)),
             (Purpose::Continue, Phase::Starting(_)) => self.on_turn_error(&error, &agent, connection),
             // Nobody has asked yet. Sending will meet the same failure, and show it.
             (Purpose::Continue, _) => tracing::info!(agent, "an agent did not start ahead of its prompt"),
-        }
-    }
-
-    /// Makes the open session the thread's own, just before its first prompt, and says what it does not remember.
-    pub fn bind_session(&mut self, prompt: EntryId) {
-        let Some(session) = self.link.session() else { return };
-        let Some(origin) = session.origin.take() else { return };
-        let (agent, memory) = (&session.connection.launch.title, &mut self.journal.record.memory);
-        let earlier = memory.binding.take();
-        // A session in which nothing was ever answered is no loss.
-        let has_history = earlier.as_ref().is_some_and(|binding| binding.answered || binding.unaware_from.is_some());
-        let fresh = Binding {
-            model: session.connection.launch.model.clone(),
-            session_id: session.id.clone(),
-            cwd: self.journal.stored.cwd.clone(),
-            unaware_from: has_history.then_some(0),
-            answered: false,
-        };
-        let warning =
-            |what: &str| Notice::new(NoticeLevel::Warning, format!("{what} It was given a digest of this thread."));
-        let (binding, notice) = match (origin, earlier) {
-            (Origin::Resumed | Origin::Loaded, Some(earlier)) => (earlier, None),
-            (Origin::LoadedEmpty, Some(earlier)) => {
-                let what =
-                    format!("{agent} showed none of this conversation when it loaded it, and may not remember it.");
-                (Binding { unaware_from: Some(0), ..earlier }, Some(warning(&what)))
-            }
-            (Origin::Replacement(why), Some(earlier)) => {
-                if earlier.answered && session.connection.can_restore() {
-                    let unaware_from = earlier.unaware_from.or(Some(prompt));
-                    memory.lost_binding = Some(Binding { unaware_from, ..earlier });
-                }
-                (
-                    fresh,
-                    Some(
-                        warning(&format!("{agent}'s own memory of this conversation was not restored."))
-                            .with_detail(why),
-                    ),
-                )
-            }
-            _ => {
-                let notice = warning(&format!("{agent} takes over, without the earlier agent's memory."));
-                (fresh, Some(Notice { level: NoticeLevel::Info, ..notice }))
-            }
-        };
-        memory.binding = Some(binding);
-        for notice in notice.filter(|_| has_history).into_iter().chain(session.warnings.drain(..)) {
-            self.journal.batch.notice(notice);
         }
     }
 
@@ -326,6 +302,7 @@ impl Task {
         self.withdraw_all();
         self.files = Default::default();
         self.release_terminals();
+        self.link.outage.forget();
         let Some(session) = self.link.take() else { return };
         let connection = session.connection.clone();
         let closed = (connection.offers("sessionCapabilities/close") && may_close(&session))
@@ -347,14 +324,17 @@ impl Task {
         self.withdraw_all();
         self.files = Default::default();
         self.release_terminals();
+        let Some(session) = self.link.take() else { return };
         // A running turn reports the exit itself.
-        let Some(session) = self.link.take().filter(|session| session.origin.is_none() && !self.phase.is_ours()) else {
-            self.link.failed_unasked = true;
-            return;
-        };
-        let agent = session.connection.launch.title.clone();
-        self.wait(async move { session.connection.exit().await }, move |task, exit| {
-            if !exit.on_purpose {
+        let is_news = session.origin.is_none() && !self.phase.is_ours();
+        self.link.failed_unasked |= !is_news;
+        let (connection, attempt) = (session.connection.clone(), self.link.attempt);
+        let agent = connection.launch.title.clone();
+        self.wait(async move { connection.exit().await }, move |task, exit| {
+            if task.link.attempt == attempt {
+                task.on_link_down(&exit, &agent);
+            }
+            if is_news && exit.cause == Cause::Ended {
                 let notice = AgentError::Gone(exit).notice(&agent);
                 let text = format!("{} Your next message starts it again.", notice.text);
                 task.notice(Notice { level: NoticeLevel::Warning, text, ..notice });

@@ -202,6 +202,7 @@ impl Task {
             can_retry: record.retry.is_some() && activity == Activity::Idle,
             can_restore: record.memory.lost_binding.is_some(),
             unsaved: self.unsaved.clone(),
+            connection: self.link.status(),
         }
     }
 

@@ -57,8 +57,8 @@ impl Task {
         self.note_answer();
     }
 
-    fn may_use_this_machine(&mut self, _request: &Request) -> bool {
-        self.launch_is(Launch::has_local_access)
+    fn may_use_this_machine(&mut self, request: &Request) -> bool {
+        request.reply.is_for_project_tools() || self.launch_is(Launch::has_local_access)
     }
 
     /// Whether `test` holds for the agent that the thread is talking to, also while its session opens.

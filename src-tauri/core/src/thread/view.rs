@@ -67,6 +67,8 @@ pub struct ThreadState {
     pub can_restore: bool,
     /// Why the thread could not be stored, and so was stopped. It is the one message that is not an entry.
     pub unsaved: Option<String>,
+    /// Null unless the agent is reached at a URL and has been dialled.
+    pub connection: Option<super::reconnect::ConnectionStatus>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

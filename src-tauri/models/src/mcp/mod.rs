@@ -2,6 +2,7 @@
 
 mod link;
 mod process;
+pub(crate) mod tool_server;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ffi::OsString;

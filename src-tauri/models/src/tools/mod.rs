@@ -1,5 +1,6 @@
 //! Runs the model's calls. Whatever happens to one becomes text for the model.
 
+pub mod browse;
 mod card;
 mod files;
 mod finding;

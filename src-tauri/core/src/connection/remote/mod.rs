@@ -1,0 +1,117 @@
+//! An agent at a URL, reached over WebSocket or Streamable HTTP.
+
+mod events;
+mod failure;
+pub(super) mod gateway;
+mod http;
+pub(super) mod relay;
+mod websocket;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{FutureExt, StreamExt};
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
+use tokio::sync::mpsc;
+use url::{Host, Url};
+
+use self::relay::Near;
+use super::error::{Cause, Ended};
+use super::frames::classify;
+use super::link::Transport;
+use crate::agents::Remote;
+
+const TIME_TO_CONNECT: Duration = Duration::from_secs(15);
+/// How long a goodbye may hold up a quit.
+const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
+const FRAMES_AHEAD: usize = 64;
+
+/// Returns at once. Messages wait until the link is up, and a failure to connect ends the transport.
+pub(super) fn dial(remote: &Remote) -> Result<Transport<Ended>, String> {
+    let url = endpoint(&remote.url)?;
+    let client = client(&url, remote.token.as_deref())?;
+    let ((send, to_send), (deliver, mut delivered)) =
+        (futures::channel::mpsc::unbounded(), mpsc::channel(FRAMES_AHEAD));
+    let has_token = remote.token.is_some();
+    let running = tokio::spawn(async move {
+        let deliver = Arc::new(deliver);
+        let incoming = futures::sink::unfold(deliver.clone(), async |deliver, text| {
+            deliver.send(classify(text)).await.map(|()| deliver).map_err(std::io::Error::other)
+        });
+        let near = Near { messages: to_send.boxed(), deliver: Box::pin(incoming) };
+        let talk = match url.scheme() {
+            "ws" | "wss" => websocket::talk(client, &url, near).boxed(),
+            _ => http::talk(client, &url, near).boxed(),
+        };
+        let given_up = deliver.closed().then(|()| tokio::time::sleep(TIME_TO_CLOSE));
+        tokio::select! {
+            failure = talk => failure.explain(&url, has_token),
+            () = given_up => Ended { how: "was disconnected".into(), cause: Cause::Ended },
+        }
+    });
+    // What is sent to a link that has ended is dropped, so that what came before its end is still read.
+    let outgoing = futures::sink::unfold(send, async |send, line: String| {
+        send.unbounded_send(line).ok();
+        Ok(send)
+    });
+    Ok(Transport {
+        outgoing: Box::pin(outgoing),
+        incoming: futures::stream::poll_fn(move |context| delivered.poll_recv(context)).map(Ok).boxed(),
+        ended: running.map(|ended| ended.unwrap_or_else(|error| format!("was lost: {error}").into())).boxed(),
+    })
+}
+
+/// A URL without a path means the usual one.
+pub(super) fn endpoint(url: &str) -> Result<Url, String> {
+    let mut url = Url::parse(url.trim()).map_err(|error| format!("its URL is not valid ({error})"))?;
+    if !["ws", "wss", "http", "https"].contains(&url.scheme()) {
+        return Err("its URL must start with wss://, ws://, https:// or http://".into());
+    }
+    if url.path() == "/" {
+        url.set_path("/acp");
+    }
+    Ok(url)
+}
+
+/// All of a URL that is fit to show, since the rest can hold a secret.
+pub(super) fn host(url: &Url) -> &str {
+    &url[url::Position::BeforeHost..url::Position::AfterPort]
+}
+
+/// Whether what is sent there leaves this machine unencrypted.
+pub(super) fn is_exposed(url: &Url) -> bool {
+    matches!(url.scheme(), "ws" | "http") && !is_loopback(url)
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        Some(Host::Domain(name)) => name == "localhost",
+        None => false,
+    }
+}
+
+fn client(url: &Url, token: Option<&str>) -> Result<reqwest::Client, String> {
+    let mut headers = HeaderMap::new();
+    if let Some(token) = token {
+        let mut value = HeaderValue::try_from(format!("Bearer {}", token.trim()))
+            .map_err(|_| "its token holds a line break or another character that a header cannot")?;
+        value.set_sensitive(true);
+        headers.insert(AUTHORIZATION, value);
+    }
+    // A redirect could lead the token and the conversation to a place that the user never named.
+    let mut client = reqwest::Client::builder()
+        .default_headers(headers)
+        .user_agent(concat!("tiller/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .cookie_store(true)
+        .connect_timeout(TIME_TO_CONNECT);
+    if url.scheme().starts_with("ws") {
+        client = client.http1_only();
+    }
+    if is_loopback(url) {
+        client = client.no_proxy();
+    }
+    client.build().map_err(|error| format!("secure connections cannot be set up ({})", failure::innermost(&error)))
+}

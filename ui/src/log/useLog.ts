@@ -1,0 +1,47 @@
+import { useEffect, useState } from "react";
+import { call, type LogLine, messageOf } from "../backend";
+
+const POLL_MS = 500;
+const KEPT_MESSAGES = 2000;
+const KEPT_OUTPUT = 1000;
+
+export function isTraffic(line: LogLine): boolean {
+  return line.source === "sent" || line.source === "received";
+}
+
+/** Each kind has its own bound, as in the core, so that a long reply does not push out stderr. */
+function trimmed(lines: LogLine[]): LogLine[] {
+  const room = { traffic: KEPT_MESSAGES, output: KEPT_OUTPUT };
+  const fits = (line: LogLine): boolean => room[isTraffic(line) ? "traffic" : "output"]-- > 0;
+  return lines.reverse().filter(fits).reverse();
+}
+
+/** The agent's log, kept up to date. It is asked for, not pushed, so that it costs nothing while no one looks. */
+export function useLog(model: string): { lines: LogLine[]; error: string | null } {
+  const [lines, setLines] = useState<LogLine[]>([]);
+  const [error, setError] = useState<string | null>(null);
+  useEffect(() => {
+    let timer: number | undefined;
+    let isOver = false;
+    async function poll(after: number): Promise<void> {
+      let last = after;
+      try {
+        const news = await call("agent_log", { model, after });
+        if (isOver) return;
+        last = news.at(-1)?.id ?? after;
+        if (news.length > 0) setLines((lines) => trimmed([...lines, ...news]));
+        setError(null);
+      } catch (error) {
+        setError(messageOf(error));
+      }
+      if (!isOver) timer = window.setTimeout(poll, POLL_MS, last);
+    }
+    setLines([]);
+    void poll(0);
+    return () => {
+      isOver = true;
+      clearTimeout(timer);
+    };
+  }, [model]);
+  return { lines, error };
+}
