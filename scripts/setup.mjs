@@ -7,7 +7,20 @@ import { createInterface } from "node:readline/promises";
 import { fail, ROOT, run } from "./run.mjs";
 
 export const TO_BUILD = ["build-essential", "pkg-config", "libwebkit2gtk-4.1-dev", "librsvg2-dev", "libxdo-dev"];
-export const TO_TEST = ["webkit2gtk-driver", "xvfb", "xauth", "dbus-x11", "iproute2", "fonts-dejavu-core", "git"];
+export const TO_TEST = [
+  "webkit2gtk-driver",
+  "xvfb",
+  "xauth",
+  "dbus-x11",
+  "iproute2",
+  "fonts-dejavu-core",
+  "git",
+  "gnome-keyring",
+  "bzip2",
+  "zip",
+  "xdotool",
+  "sqlite3",
+];
 
 /**
  * @param {string[]} debianPackages

@@ -30,7 +30,7 @@ const STAGES = {
     run(offline(["xvfb-run", "-a", "-s", "-screen 0 1400x900x24", "dbus-run-session", "--", ...vitest("window")]));
   },
   agents() {
-    installAgents(["gemini", "opencode", "qwen", "claude", "codex", "copilot"]);
+    installAgents(["gemini", "opencode", "qwen", "claude", "codex", "copilot", "mcp"]);
     run(["cargo", "build", ...CARGO]);
     run(offline(vitest("agents")));
   },

@@ -2,6 +2,7 @@
 //!
 //! In: `{"id", "command", "args"}`. Out: `{"id", "result"}`, `{"id", "error"}` and `{"event", "payload"}`.
 //! The end of stdin is a clean quit. `--idle-ms N` sets how long an unused session stays open.
+//! `--watch` follows other processes, as the window does.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -38,6 +39,9 @@ async fn serve() -> Result<(), Box<dyn std::error::Error>> {
         options.idle = Duration::from_millis(idle.parse()?);
     }
     let tiller = Tiller::open(options)?;
+    if std::env::args().any(|arg| arg == "--watch") {
+        tiller.watch(|news| println!("{}", json!({ "event": "news", "payload": news }))).await?;
+    }
     let mut lines = BufReader::new(tokio::io::stdin()).lines();
     while let Some(line) = lines.next_line().await? {
         let (Call { id, command, args }, tiller) = (serde_json::from_str(&line)?, tiller.clone());

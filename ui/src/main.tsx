@@ -4,7 +4,7 @@ import "./styles/theme.css";
 import "./controls/controls.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
-import { start } from "./app/store";
+import { start } from "./app/start";
 import { report } from "./app/toasts";
 
 // A command that fails is always shown, unless its caller has a better place for the message.

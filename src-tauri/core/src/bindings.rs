@@ -41,6 +41,7 @@ fn bindings_are_current() {
     let config = Config::new().with_large_int("number");
     let mut bindings = Bindings { config, types: BTreeMap::new(), commands: String::new() };
     bindings.visit::<crate::AgentUpdate>();
+    bindings.visit::<crate::News>();
     crate::api::declare(&mut bindings);
     let types: String = bindings.types.into_values().collect();
     let generated = format!(

@@ -3,16 +3,21 @@
 use std::path::Path;
 
 use serde::Serialize;
+use serde_json::Value;
 use ts_rs::TS;
 
 use crate::thread::ThreadSummary;
-use crate::{Error, Result, Tiller, demo};
+use crate::{Error, Preferences, Result, Tiller, demo};
 
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct Project {
-    /// The folder's real path. A thread's `cwd` equals it.
+    /// The folder's real path. A thread's `project` equals it.
     pub path: String,
     pub name: String,
+    /// The folder is no longer there. `project_move` says where it went.
+    pub missing: bool,
+    /// It is in a git repository, so a thread can have a worktree.
+    pub git: bool,
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -20,15 +25,21 @@ pub struct Project {
 pub struct Startup {
     /// Most recently opened first.
     pub projects: Vec<Project>,
-    pub threads: Vec<ThreadSummary>,
     /// The thread to show.
     pub last_thread_id: Option<String>,
+    pub preferences: Preferences,
+    /// As last given to `layout_save`.
+    pub layout: Value,
+    /// That a damaged database was set aside.
+    pub warning: Option<String>,
 }
 
 impl Project {
     fn at(path: String) -> Self {
         let name = Path::new(&path).file_name().map_or_else(|| path.clone(), |name| name.to_string_lossy().into());
-        Self { path, name }
+        let folder = Path::new(&path);
+        let (missing, git) = (!folder.is_dir(), folder.ancestors().any(|folder| folder.join(".git").exists()));
+        Self { path, name, missing, git }
     }
 }
 
@@ -46,9 +57,28 @@ pub fn project_path(path: &str) -> Result<String> {
 
 impl Tiller {
     pub async fn app_start(&self) -> Result<Startup> {
-        let (paths, last_thread_id) = self.services.store.read(|db| Ok((db.projects()?, db.last_thread()?))).await?;
-        let projects = paths.into_iter().map(Project::at).collect();
-        Ok(Startup { projects, threads: self.threads_list().await?, last_thread_id })
+        Ok(Startup {
+            projects: self.projects_list().await?,
+            last_thread_id: self.services.store.read(|db| db.last_thread()).await?,
+            preferences: self.preferences().await?,
+            layout: self.layout().await?,
+            warning: self.services.store.damage.clone(),
+        })
+    }
+
+    pub async fn projects_list(&self) -> Result<Vec<Project>> {
+        self.services.store.read(|db| Ok(db.projects()?.into_iter().map(Project::at).collect())).await
+    }
+
+    pub async fn project_move(&self, path: String, to: String) -> Result<Project> {
+        let (from, to) = (path.clone(), project_path(&to)?);
+        let project = Project::at(to.clone());
+        if from != to {
+            let threads = self.services.store.read(move |db| db.threads_in(&path)).await?;
+            self.move_threads(threads, to.clone(), move |db| db.move_project(&from, &to)).await?;
+            self.repair_worktrees(project.path.clone()).await?;
+        }
+        Ok(project)
     }
 
     pub async fn project_open(&self, path: String) -> Result<Project> {
@@ -71,7 +101,8 @@ impl Tiller {
     /// Opens a folder and makes its latest thread, or a new one, the thread to show.
     pub async fn show_folder(&self, path: String) -> Result<ThreadSummary> {
         let project = self.project_open(path).await?;
-        let thread = match self.threads_list().await?.into_iter().find(|thread| thread.cwd == project.path) {
+        let is_there = |thread: &ThreadSummary| thread.cwd == project.path && !thread.archived;
+        let thread = match self.threads_list().await?.into_iter().find(is_there) {
             Some(thread) => thread,
             None => self.thread_create(project.path, None).await?,
         };

@@ -15,14 +15,26 @@ use clap::{Parser, Subcommand};
 pub use output::say;
 use tiller_core::{Error, Options, Result, Tiller};
 
+const AFTER_HELP: &str = "\
+With no command, Tiller opens its window, or brings forward the one that is open.
+
+Examples:
+  tiller .                              Open the window on this folder
+  tiller run --model acp:demo hello     Try the scripted agent, which needs no account
+  tiller run --thread ID 'go on'        Continue a thread that `tiller threads` lists
+  tiller search retry backoff           Find messages that hold both words
+  tiller show ID > thread.md            Export a thread
+
+Settings and threads live in the platform's usual folders, or in TILLER_HOME if it is set.
+Exit status: 0 done, 1 failed, 2 wrong usage or settings, 130 cancelled.";
+
 /// A desktop app for working with coding agents.
 #[derive(Parser)]
 #[command(
     name = "tiller",
     version,
     args_conflicts_with_subcommands = true,
-    after_help = "Settings and threads live in the platform's usual folders, or in TILLER_HOME if it is set.\n\
-                  Exit status: 0 done, 1 failed, 2 wrong usage or settings, 130 cancelled."
+    after_help = AFTER_HELP
 )]
 pub struct Arguments {
     /// Open the window on this project

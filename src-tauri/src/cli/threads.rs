@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use tiller_core::{Result, Tiller};
+use tiller_core::{ExportFormat, Result, Tiller};
 
 use super::open;
 use super::output::{print, print_json, print_table, say};
@@ -23,6 +23,20 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Search every thread, and list the newest matches first
+    ///
+    /// Each word may be any part of a word, in any letter case. No character has a special meaning.
+    Search {
+        /// Words that must all be in one message. Put `--` before them if the first begins with a dash
+        #[arg(required = true)]
+        words: Vec<String>,
+        /// List at most this many
+        #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..=1000))]
+        limit: u32,
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 impl Command {
@@ -30,6 +44,7 @@ impl Command {
         match self {
             Self::Threads { json } => threads(&open()?, json).await,
             Self::Show { id, json } => show(&open()?, &id, json).await,
+            Self::Search { words, limit, json } => search(&open()?, words.join(" "), limit, json).await,
         }
     }
 }
@@ -49,12 +64,23 @@ async fn threads(tiller: &Tiller, json: bool) -> Result<ExitCode> {
 }
 
 async fn show(tiller: &Tiller, id: &str, json: bool) -> Result<ExitCode> {
-    let entries = tiller.transcript(id).await?;
+    let format = if json { ExportFormat::Json } else { ExportFormat::Markdown };
+    print(&tiller.thread_export(id.into(), format).await?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn search(tiller: &Tiller, query: String, limit: u32, json: bool) -> Result<ExitCode> {
+    let hits = tiller.search(query, Some(limit)).await?;
+    let is_cut = hits.len() == limit as usize;
     if json {
-        print_json(&entries)?;
+        print_json(&hits)?;
+    } else if hits.is_empty() {
+        say("Nothing matches.");
     } else {
-        let title = tiller.snapshot(id).await?.state.summary.title;
-        print(&format!("# {title}\n\n{}\n", tiller_core::to_markdown(&entries).trim_end()))?;
+        print_table(&hits.into_iter().map(|hit| [hit.thread_id, hit.snippet]).collect::<Vec<_>>())?;
+    }
+    if is_cut {
+        say(&format!("These are the newest {limit}. Add a word, or raise --limit."));
     }
     Ok(ExitCode::SUCCESS)
 }

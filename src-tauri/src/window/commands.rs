@@ -1,47 +1,39 @@
 //! The page's commands: the core's, by name, and the few that need the desktop.
 
-use std::process::Stdio;
-
-use serde_json::Value;
+use serde_json::{Value, from_value};
 use tauri::ipc::{Invoke, InvokeBody};
-use tauri::{Url, Webview};
-use tauri_plugin_dialog::DialogExt;
-use tiller_core::{Error, Result, Tiller};
+use tauri::{Manager, Webview};
+use tiller_core::{Result, Tiller};
 
-pub fn handler(tiller: Tiller) -> impl Fn(Invoke) -> bool + Send + Sync {
+use super::{desktop, frame};
+
+/// If the core could not start, every command answers why, and the page shows that.
+pub fn handler(tiller: Result<Tiller>) -> impl Fn(Invoke) -> bool + Send + Sync {
     move |Invoke { message, resolver, .. }| {
         let (tiller, webview, name) = (tiller.clone(), message.webview(), message.command().to_owned());
         let arguments = match message.payload() {
             InvokeBody::Json(arguments) => arguments.clone(),
             InvokeBody::Raw(_) => Value::Null,
         };
-        resolver.respond_async(async move {
-            Ok(match name.as_str() {
-                "pick_folder" => pick_folder(&webview).await,
-                "open_link" => open_link(arguments["url"].as_str().unwrap_or_default()).map(|()| Value::Null)?,
-                _ => tiller.call(&name, arguments).await?,
-            })
-        });
+        resolver.respond_async(async move { Ok(call(&tiller?, &webview, &name, arguments).await?) });
         true
     }
 }
 
-async fn pick_folder(webview: &Webview) -> Value {
-    let (picked, folder) = tokio::sync::oneshot::channel();
-    webview.dialog().file().set_title("Open a project").pick_folder(move |folder| drop(picked.send(folder)));
-    folder.await.ok().flatten().map(|folder| folder.to_string()).into()
-}
-
-fn open_link(url: &str) -> Result<()> {
-    let url = Url::parse(url).ok().filter(|url| ["http", "https", "mailto"].contains(&url.scheme()));
-    let url = url.ok_or_else(|| Error::Usage("Only web and mail links can be opened.".into()))?;
-    let mut openers = open::commands(url.as_str()).into_iter();
-    let opener = openers.find_map(|mut opener| {
-        let opener = opener.env_clear().envs(tiller_core::inherited_environment());
-        opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
-    });
-    let mut opener =
-        opener.ok_or_else(|| Error::Failed("No program for opening links was found. Copy the link instead.".into()))?;
-    std::thread::spawn(move || opener.wait());
-    Ok(())
+async fn call(tiller: &Tiller, webview: &Webview, name: &str, arguments: Value) -> Result<Value> {
+    let text = |key: &str| arguments[key].as_str().unwrap_or_default();
+    match name {
+        "pick_folder" => return Ok(desktop::pick_folder(webview, text("title")).await.into()),
+        "save_export" => return Ok(desktop::save_export(webview, tiller, from_value(arguments)?).await?.into()),
+        "clipboard_image" => return Ok(desktop::clipboard_image(webview).await?.into()),
+        "open_link" => desktop::open_link(text("url"))?,
+        "notify" => desktop::notify(webview, from_value(arguments)?),
+        "quit" => webview.app_handle().exit(0),
+        "preferences_set" => {
+            tiller.call(name, arguments).await?;
+            frame::restyle(webview.app_handle(), &tiller.preferences().await?);
+        }
+        _ => return tiller.call(name, arguments).await,
+    }
+    Ok(Value::Null)
 }

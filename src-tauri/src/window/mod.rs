@@ -1,64 +1,88 @@
 //! The window: one webview, whose commands go to the core.
 
 mod commands;
+mod desktop;
 #[cfg(debug_assertions)]
 mod disk_assets;
+mod frame;
+mod menu;
 #[cfg(target_os = "linux")]
 mod renderer;
 
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
+use serde::Serialize;
 use tauri::async_runtime::block_on;
-use tauri::webview::NewWindowResponse;
-use tauri::{AppHandle, Emitter, Url, WebviewUrl, WebviewWindowBuilder};
-use tiller_core::{Error, Options, Result, Tiller};
+use tauri::{AppHandle, Emitter};
+use tiller_core::{Error, Home, Options, Result, Tiller, WindowClaim};
 
 pub fn open(folder: Option<String>) -> Result<ExitCode> {
     #[cfg(target_os = "linux")]
     renderer::prepare()?;
-    let (home, window) = (crate::home()?, Arc::new(OnceLock::<AppHandle>::new()));
-    let (caches, emitter) = (home.webview(), window.clone());
-    let tiller = Tiller::open(Options::new(home, move |update| {
-        if let Some(Err(error)) = emitter.get().map(|app| app.emit("agent-update", update)) {
-            tracing::warn!(%error, "a batch did not reach the window");
-        }
-    }))?;
-    if let Some(folder) = folder {
-        block_on(tiller.show_folder(folder))?;
-    }
+    let folder = folder.as_deref().map(tiller_core::project_path).transpose()?;
+    let home = crate::home()?;
+    let Some(_claim) = WindowClaim::take(&home)? else { return summon(home, folder) };
 
+    let window = Arc::new(OnceLock::<AppHandle>::new());
+    let tiller = start_core(home.clone(), folder, window.clone());
+    if let Err(error) = &tiller {
+        crate::cli::say(&format!("tiller: {error}"));
+    }
     let context = tauri::generate_context!();
     #[cfg(debug_assertions)]
     let context = disk_assets::if_asked_for(context);
+    let (core, has_core) = (tiller.clone().ok(), tiller.is_ok());
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(commands::handler(tiller.clone()))
-        .setup(move |app| {
-            window.get_or_init(|| app.handle().clone());
-            WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
-                .title("Tiller")
-                .inner_size(1180.0, 800.0)
-                .min_inner_size(700.0, 480.0)
-                .data_directory(caches)
-                .on_navigation(is_our_page)
-                .on_new_window(|_, _| NewWindowResponse::Deny)
-                .build()?;
-            Ok(())
+        .menu(menu::build)
+        .on_menu_event(move |app, event| match event.id().as_ref() {
+            menu::QUIT if !has_core => app.exit(1),
+            id => emit(app, "action", id),
         })
+        .setup(move |app| Ok(frame::create(window.get_or_init(|| app.handle().clone()), &home, core.as_ref())?))
         .build(context)
         .map_err(|error| Error::Failed(format!("The window cannot be opened: {error}.")))?;
     // macOS ends the process from inside the loop, so the core is stopped there too.
     app.run(move |_, event| {
-        if matches!(event, tauri::RunEvent::Exit) {
+        if let (tauri::RunEvent::Exit, Ok(tiller)) = (event, &tiller) {
             block_on(tiller.quit());
         }
     });
     Ok(ExitCode::SUCCESS)
 }
 
-/// Nothing may replace the app's one page.
-fn is_our_page(url: &Url) -> bool {
-    let origin = if cfg!(windows) { ("http", Some("tauri.localhost")) } else { ("tauri", Some("localhost")) };
-    (url.scheme(), url.host_str()) == origin && url.port().is_none() && ["", "/", "/index.html"].contains(&url.path())
+fn start_core(home: Home, folder: Option<String>, window: Arc<OnceLock<AppHandle>>) -> Result<Tiller> {
+    let for_updates = window.clone();
+    let tiller = Tiller::open(Options::new(home, move |update| {
+        if let Some(app) = for_updates.get() {
+            emit(app, "agent-update", update);
+        }
+    }))?;
+    if let Some(folder) = folder {
+        block_on(tiller.show_folder(folder))?;
+    }
+    block_on(tiller.watch(move |news| {
+        let Some(app) = window.get() else { return };
+        if news.summons.is_some() {
+            frame::come_forward(app);
+        }
+        emit(app, "news", news);
+    }))?;
+    Ok(tiller)
+}
+
+/// Hands the folder to the window that another process has open.
+fn summon(home: Home, folder: Option<String>) -> Result<ExitCode> {
+    let tiller = Tiller::open(Options::new(home, drop))?;
+    let thread = folder.map(|folder| block_on(tiller.show_folder(folder))).transpose()?;
+    block_on(tiller.summon_window(thread.map(|thread| thread.id)))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn emit(app: &AppHandle, event: &str, payload: impl Serialize + Clone) {
+    if let Err(error) = app.emit(event, payload) {
+        tracing::warn!(%error, event, "an event did not reach the page");
+    }
 }

@@ -1,48 +1,72 @@
+import "./app.css";
 import { X } from "lucide-react";
 import type { JSX } from "react";
 import { IconButton } from "../controls/IconButton";
-import { useShortcut } from "../controls/keys";
 import { Question } from "../controls/Question";
+import { Palette } from "../palette/Palette";
+import { Shortcuts } from "../palette/Shortcuts";
+import { Search } from "../search/Search";
+import { Settings } from "../settings";
 import { Sidebar } from "../sidebar/Sidebar";
 import { ThreadContext } from "../thread/context";
+import { ThreadActions } from "../thread/ThreadMenu";
 import { ThreadPane } from "../thread/ThreadPane";
-import { newThread, openProject, useApp } from "./store";
+import { BringBack } from "../worktree/BringBack";
+import { AppActions } from "./AppActions";
+import { useAnnouncement } from "./attention";
+import { Boundary, Failure } from "./Failure";
+import { useStart } from "./start";
+import { useApp } from "./store";
 import { dismiss, useToasts } from "./toasts";
 import { Welcome } from "./Welcome";
 
 export function App(): JSX.Element | null {
-  const started = useApp((app) => app.started);
+  const { started, failure } = useStart();
   const open = useApp((app) => app.open);
   const hasProjects = useApp((app) => app.projects.length > 0);
-  useShortcut("Mod+O", openProject);
-  useShortcut("Mod+N", () => (open ? newThread(open.view.getState().state.summary.cwd) : openProject()));
   if (!started) return null;
+  if (failure) return <Failure title="Tiller cannot start" message={failure} />;
   return (
     <>
+      <AppActions />
       {hasProjects && <Sidebar />}
       {open ? (
         <ThreadContext value={open}>
-          <ThreadPane key={open.id} />
+          <ThreadActions />
+          <Boundary key={open.id}>
+            <ThreadPane />
+          </Boundary>
         </ThreadContext>
       ) : (
         <Welcome />
       )}
+      <Palette />
+      <Search />
+      <Shortcuts />
+      <BringBack />
+      <Settings />
       <Question />
-      <Toasts />
+      <Messages />
     </>
   );
 }
 
-function Toasts(): JSX.Element {
-  const messages = useToasts((toasts) => toasts.messages);
+function Messages(): JSX.Element {
+  const toasts = useToasts((state) => state.toasts);
+  const announcement = useAnnouncement((state) => state.text);
   return (
-    <div className="toasts" role="alert">
-      {messages.map((message) => (
-        <div key={message} className="toast floating" data-testid="toast">
-          <p>{message}</p>
-          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(message)} />
-        </div>
-      ))}
-    </div>
+    <>
+      <div className="toasts" role="alert">
+        {toasts.map(({ level, message }) => (
+          <div key={message} className="toast floating" data-level={level} data-testid="toast">
+            <p>{message}</p>
+            <IconButton icon={X} label="Dismiss" onClick={() => dismiss(message)} />
+          </div>
+        ))}
+      </div>
+      <p className="unseen" role="status" data-testid="announcement">
+        {announcement}
+      </p>
+    </>
   );
 }

@@ -1,19 +1,26 @@
-import { FolderOpen, Play } from "lucide-react";
+import { FolderOpen, Play, Plus, Settings } from "lucide-react";
 import type { JSX } from "react";
 import { Banner } from "../controls/Banner";
+import { openSettings } from "../settings";
 import { Logo } from "./Logo";
-import { openProject, tryDemo, useApp } from "./store";
+import { newThread, openProject, tryDemo, useApp } from "./store";
 
 export function Welcome(): JSX.Element {
   const list = useApp((app) => app.agents);
+  const project = useApp((app) => app.projects[0]);
   const found = list?.agents.filter((agent) => agent.available && agent.source !== "demo") ?? [];
   return (
     <main className="empty">
       <Logo size={64} />
       <h1>Welcome to Tiller</h1>
       <p>Work with coding agents. See every change as a diff, and pick any thread up where you left it.</p>
-      <div className="row">
-        <button type="button" className="button primary large" onClick={openProject}>
+      <div className="row wrap">
+        {project && (
+          <button type="button" className="button primary large" onClick={() => newThread(project.path)}>
+            <Plus /> New thread in {project.name}
+          </button>
+        )}
+        <button type="button" className={project ? "button large" : "button primary large"} onClick={openProject}>
           <FolderOpen /> Open a project
         </button>
         <button type="button" className="button large" data-testid="try-demo" onClick={tryDemo}>
@@ -25,6 +32,9 @@ export function Welcome(): JSX.Element {
         {list && found.length === 0 && "No agent is installed yet. The demo is scripted, and needs no account."}
         {found.length > 0 && `Ready to use: ${found.map((agent) => agent.title).join(", ")}.`}
       </p>
+      <button type="button" className="quiet" onClick={() => openSettings()}>
+        <Settings /> Set up agents and models
+      </button>
       {list?.problems.map((problem) => (
         <Banner key={problem} level="warning" text={problem} />
       ))}

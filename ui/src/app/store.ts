@@ -1,35 +1,28 @@
 // Projects, threads and agents, and which thread is on screen.
 
 import { create } from "zustand";
-import { type AgentList, type AgentUpdate, call, on, type Project, type ThreadSummary } from "../backend";
+import { type AgentList, type AgentUpdate, call, type News, on, type Project, type ThreadSummary } from "../backend";
 import { OpenThread } from "../thread/OpenThread";
 
 type AppState = {
-  started: boolean;
   projects: Project[];
+  /** Newest first. */
   threads: ThreadSummary[];
   /** Null until the login shell has answered. */
   agents: AgentList | null;
   open: OpenThread | null;
 };
 
-export const useApp = create<AppState>(() => ({ started: false, projects: [], threads: [], agents: null, open: null }));
+export const useApp = create<AppState>(() => ({ projects: [], threads: [], agents: null, open: null }));
 
 /** Counts requests to show a thread, so that a slow one cannot replace a later one. */
 let showing = 0;
 let opening: OpenThread | null = null;
+/** What is heard while the list is being read may be newer than the list. */
+const heardDuringReads = new Set<ThreadSummary[]>();
 
-export async function start(): Promise<void> {
-  await on("agent-update", receive);
-  try {
-    const { projects, threads, lastThreadId } = await call("app_start", {});
-    useApp.setState({ projects, threads });
-    if (lastThreadId) await showThread(lastThreadId);
-  } finally {
-    useApp.setState({ started: true });
-  }
-  window.addEventListener("focus", () => void Promise.all([refreshThreads(), refreshAgents()]));
-  await refreshAgents();
+export async function follow(): Promise<void> {
+  await Promise.all([on("agent-update", receive), on("news", receiveNews), on("show-thread", showThread)]);
 }
 
 function receive(update: AgentUpdate): void {
@@ -37,29 +30,47 @@ function receive(update: AgentUpdate): void {
     if (thread?.id === update.threadId) thread.receive(update);
   }
   for (const change of update.changes) {
-    if (change.type === "state") remember(change.state.summary);
+    if (change.type === "state") remember([change.state.summary]);
   }
 }
 
-function remember(summary: ThreadSummary): void {
-  const { threads, open } = useApp.getState();
-  const others = threads.filter((thread) => thread.id !== summary.id);
-  if (!summary.title && others.length === threads.length && open?.id !== summary.id) return;
-  useApp.setState({ threads: [summary, ...others].sort((a, b) => b.updatedAt - a.updatedAt) });
+async function receiveNews({ threads, deleted, summons }: News): Promise<void> {
+  remember(threads, true);
+  if (deleted.length > 0) await leave((thread) => deleted.includes(thread.id));
+  if (summons?.threadId) await showThread(summons.threadId);
+}
+
+/** A blank thread is listed only while it is on screen. */
+function remember(summaries: ThreadSummary[], areListed = false): void {
+  const { threads, projects, open } = useApp.getState();
+  const ids = new Set(summaries.map((summary) => summary.id));
+  const others = threads.filter((thread) => !ids.has(thread.id));
+  const isKnown = others.length < threads.length;
+  const shown = summaries.filter((summary) => areListed || isKnown || summary.title || open?.id === summary.id);
+  if (shown.length === 0) return;
+  for (const heard of heardDuringReads) heard.push(...shown);
+  useApp.setState({ threads: [...shown, ...others].sort((a, b) => b.updatedAt - a.updatedAt) });
+  if (shown.some((thread) => !projects.some(({ path }) => path === thread.project))) void refreshProjects();
 }
 
 export async function refreshAgents(): Promise<void> {
   useApp.setState({ agents: await call("agents_list", {}) });
 }
 
-export async function refreshThreads(): Promise<void> {
-  const { projects, threads } = await call("app_start", {});
+export async function refreshProjects(): Promise<void> {
+  const projects = await call("projects_list", {});
   // Projects keep their places while the window is open.
   const known = useApp.getState().projects.map((project) => project.path);
-  projects.sort((a, b) => known.indexOf(a.path) - known.indexOf(b.path));
-  useApp.setState({ projects, threads });
-  const open = useApp.getState().open;
-  if (open) remember(open.view.getState().state.summary);
+  useApp.setState({ projects: projects.sort((a, b) => known.indexOf(a.path) - known.indexOf(b.path)) });
+}
+
+export async function refreshThreads(): Promise<void> {
+  const heard: ThreadSummary[] = [];
+  heardDuringReads.add(heard);
+  const threads = await call("threads_list", {}).finally(() => heardDuringReads.delete(heard));
+  useApp.setState({ threads });
+  const open = useApp.getState().open?.view.getState().state.summary;
+  remember([...new Map([...heard, ...(open ? [open] : [])].map((each) => [each.id, each])).values()], true);
 }
 
 export async function showThread(threadId: string): Promise<void> {
@@ -71,21 +82,42 @@ export async function showThread(threadId: string): Promise<void> {
   await thread.load();
   if (request !== showing) return;
   useApp.setState({ open: thread });
-  remember(thread.view.getState().state.summary);
-  // A blank thread leaves the sidebar once it is off screen.
-  if (previous?.view.getState().total === 0) await refreshThreads();
+  remember([thread.view.getState().state.summary]);
+  if (previous && isBlank(previous)) forget((each) => each.id === previous.id);
 }
 
-export async function newThread(cwd: string, model?: string): Promise<void> {
-  await useApp.getState().open?.draft.save();
-  await showThread((await call("thread_create", { cwd, model })).id);
-  await refreshThreads();
+function isBlank({ view, draft }: OpenThread): boolean {
+  const { total, state } = view.getState();
+  return total === 0 && !state.summary.title && !state.summary.branch && !draft.store.getState().text;
+}
+
+function forget(isGone: (thread: ThreadSummary) => boolean): void {
+  useApp.setState(({ threads }) => ({ threads: threads.filter((thread) => !isGone(thread)) }));
+}
+
+export function focusComposer(): void {
   document.getElementById("composer")?.focus();
 }
 
+/** Returns the thread's id. */
+export async function newThread(cwd: string, model?: string): Promise<string> {
+  await useApp.getState().open?.draft.save();
+  const { id } = await call("thread_create", { cwd, model });
+  await showThread(id);
+  focusComposer();
+  return id;
+}
+
 export async function openProject(): Promise<void> {
-  const folder = await call("pick_folder", {});
+  const folder = await call("pick_folder", { title: "Open a project" });
   if (folder) await newThread(folder);
+}
+
+export async function locateProject({ path, name }: Project): Promise<void> {
+  const to = await call("pick_folder", { title: `Where is ${name} now?` });
+  if (!to) return;
+  await call("project_move", { path, to });
+  await Promise.all([refreshProjects(), refreshThreads()]);
 }
 
 export async function tryDemo(): Promise<void> {
@@ -94,25 +126,34 @@ export async function tryDemo(): Promise<void> {
 
 export async function deleteThread(thread: ThreadSummary): Promise<void> {
   await call("thread_delete", { threadId: thread.id });
-  await leave((shown) => shown.id === thread.id, thread.cwd);
+  await leave((each) => each.id === thread.id);
 }
 
 export async function forgetProject(path: string): Promise<void> {
   await call("project_forget", { path });
-  await leave((shown) => shown.cwd === path, path);
+  await leave((thread) => thread.project === path);
+  await refreshProjects();
 }
 
-/** Shows a neighbour if the thread on screen is gone. */
-async function leave(isGone: (thread: ThreadSummary) => boolean, cwd: string): Promise<void> {
-  const open = useApp.getState().open;
-  if (open && isGone(open.view.getState().state.summary)) {
-    open.draft.abandon();
-    useApp.setState({ open: null });
-  }
-  await refreshThreads();
-  const { threads, open: shown } = useApp.getState();
-  const next = threads.find((thread) => thread.cwd === cwd) ?? threads[0];
-  if (!shown && next) await showThread(next.id);
+/** Takes threads off the list, and shows a neighbour if the one on screen is among them. */
+async function leave(isGone: (thread: ThreadSummary) => boolean): Promise<void> {
+  forget(isGone);
+  const { open, threads } = useApp.getState();
+  const shown = open?.view.getState().state.summary;
+  if (!open || !shown || !isGone(shown)) return;
+  open.draft.abandon();
+  useApp.setState({ open: null });
+  const current = threads.filter((thread) => !thread.archived);
+  const next = current.find((thread) => thread.project === shown.project) ?? current[0];
+  if (next) await showThread(next.id);
+}
+
+export function useProject(path: string | undefined): Project | undefined {
+  return useApp((app) => app.projects.find((project) => project.path === path));
+}
+
+export function titleOf(thread: { title: string }): string {
+  return thread.title || "New thread";
 }
 
 /** The name that a person knows a dropdown value by. */

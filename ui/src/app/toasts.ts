@@ -2,16 +2,27 @@ import { create } from "zustand";
 import { messageOf } from "../backend";
 
 const MOST = 3;
+const INFORM_FOR_MS = 4000;
 
-export const useToasts = create<{ messages: string[] }>(() => ({ messages: [] }));
+type Toast = { level: "info" | "error"; message: string };
 
+export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
+
+function show(toast: Toast): void {
+  dismiss(toast.message);
+  useToasts.setState(({ toasts }) => ({ toasts: [...toasts, toast].slice(-MOST) }));
+}
+
+/** It stays until it is dismissed. */
 export function report(error: unknown): void {
-  const message = messageOf(error);
-  useToasts.setState(({ messages }) => ({
-    messages: [...messages.filter((each) => each !== message), message].slice(-MOST),
-  }));
+  show({ level: "error", message: messageOf(error) });
+}
+
+export function inform(message: string): void {
+  show({ level: "info", message });
+  setTimeout(() => dismiss(message), INFORM_FOR_MS);
 }
 
 export function dismiss(message: string): void {
-  useToasts.setState(({ messages }) => ({ messages: messages.filter((each) => each !== message) }));
+  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((each) => each.message !== message) }));
 }

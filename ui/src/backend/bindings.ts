@@ -179,6 +179,8 @@ export type EntryDetail = { input: Array<Field>, output: Array<Block>, diffs: Ar
  */
 truncated: boolean, };
 
+export type ExportFormat = "markdown" | "json";
+
 /**
  * One argument of a tool call.
  */
@@ -222,10 +224,42 @@ export type FormValue = { "type": "text", text: string, } | { "type": "variable"
 
 export type FormVariable = { name: string, value: FormValue, };
 
+export type Found = { 
+/**
+ * Each entry, and how often the query occurs in it.
+ */
+entries: Array<[number, number]>, 
+/**
+ * Older entries match too.
+ */
+more: boolean, };
+
+export type Hit = { threadId: string, title: string, project: string, 
+/**
+ * Null when it is the title that matches.
+ */
+entryId: number | null, at: number, snippet: string, 
+/**
+ * The snippet again, cut where a match begins or ends.
+ */
+parts: Array<SnippetPart>, };
+
 /**
  * An image in a prompt. `image_read` gives its content.
  */
 export type Image = { id: string, name: string, };
+
+export type IncomingChange = "added" | "changed" | "deleted" | "leftBehind";
+
+export type IncomingFile = { 
+/**
+ * From the top of the repository.
+ */
+path: string, change: IncomingChange, 
+/**
+ * Both sides changed it. Text gets conflict markers.
+ */
+conflict: boolean, };
 
 export type InstallMethod = "binary" | "npx" | "uvx";
 
@@ -313,6 +347,19 @@ export type ModelListing = {
  */
 model: string, title: string, };
 
+/**
+ * The payload of the `news` event. A thread that has a task here tells of itself in `agent-update`.
+ */
+export type News = { threads: Array<ThreadSummary>, 
+/**
+ * The ids of threads that were deleted.
+ */
+deleted: Array<string>, 
+/**
+ * Tiller was launched again.
+ */
+summons: Summons | null, };
+
 export type Notice = { level: NoticeLevel, text: string, 
 /**
  * Plain text that backs the notice up, such as the agent's last stderr.
@@ -337,11 +384,35 @@ export type PlanItem = { text: string, status: PlanStatus, };
 
 export type PlanStatus = "pending" | "in_progress" | "completed";
 
+export type Preferences = { theme: Theme, 
+/**
+ * In percent.
+ */
+zoom: number, notifications: boolean, 
+/**
+ * A command line with `{path}` and `{line}`. When it is empty, Tiller looks for a well-known editor.
+ */
+editor: string, };
+
+export type Preview = { 
+/**
+ * Git's ids for the project's files as they are, and as they would be.
+ */
+from: string, to: string, files: Array<IncomingFile>, };
+
 export type Project = { 
 /**
- * The folder's real path. A thread's `cwd` equals it.
+ * The folder's real path. A thread's `project` equals it.
  */
-path: string, name: string, };
+path: string, name: string, 
+/**
+ * The folder is no longer there. `project_move` says where it went.
+ */
+missing: boolean, 
+/**
+ * It is in a git repository, so a thread can have a worktree.
+ */
+git: boolean, };
 
 export type ProviderForm = { 
 /**
@@ -455,19 +526,35 @@ terminal: boolean, error: string | null, };
 
 export type SlashCommand = { name: string, description: string, hint: string | null, };
 
+export type SnippetPart = { text: string, matched: boolean, };
+
 export type Span = { text: string, changed: boolean, };
 
 export type Startup = { 
 /**
  * Most recently opened first.
  */
-projects: Array<Project>, threads: Array<ThreadSummary>, 
+projects: Array<Project>, 
 /**
  * The thread to show.
  */
-lastThreadId: string | null, };
+lastThreadId: string | null, preferences: Preferences, 
+/**
+ * As last given to `layout_save`.
+ */
+layout: JsonValue, 
+/**
+ * That a damaged database was set aside.
+ */
+warning: string | null, };
 
 export type Subject = "edit" | "read" | "command" | "form" | "other";
+
+export type Summons = { id: string, 
+/**
+ * The thread to show, if the launch named a folder.
+ */
+threadId: string | null, };
 
 export type Terminal = { 
 /**
@@ -476,6 +563,8 @@ export type Terminal = {
 exit: TerminalExit | null, };
 
 export type TerminalExit = { code: number | null, signal: string | null, };
+
+export type Theme = "system" | "light" | "dark";
 
 export type ThreadSnapshot = { 
 /**
@@ -525,11 +614,23 @@ title: string,
 /**
  * The dropdown value, such as `acp:gemini`. Null until one is chosen.
  */
-model: string | null, cwd: string, createdAt: number, updatedAt: number, activity: Activity, 
+model: string | null, 
+/**
+ * The folder that the thread is listed under.
+ */
+project: string, 
+/**
+ * Where its agent works: the project, or the thread's worktree.
+ */
+cwd: string, 
+/**
+ * The worktree's branch, if it has a worktree.
+ */
+branch: string | null, createdAt: number, updatedAt: number, activity: Activity, 
 /**
  * A turn has ended since `thread_mark_read`.
  */
-unread: boolean, };
+unread: boolean, pinned: boolean, archived: boolean, };
 
 export type Tool = { callId: string, toolKind: ToolKind, 
 /**
@@ -659,20 +760,50 @@ export type Commands = {
   queue_remove: { args: { threadId: string, messageId: string, }; result: null };
   /** Sends the queue as one prompt, stopping a running turn first. */
   queue_send: { args: { threadId: string, }; result: null };
-  /** All that the first screen needs. It starts no agent and no shell. */
+  /** What the first screen needs but for its threads. It starts no agent and no shell. */
   app_start: { args: Record<symbol, never>; result: Startup };
+  preferences_set: { args: { preferences: Preferences, }; result: null };
+  /** Keeps what the page needs to look the same next time, such as scroll positions. The core does not read it. */
+  layout_save: { args: { layout: JsonValue, }; result: null };
+  /** Most recently opened first. */
+  projects_list: { args: Record<symbol, never>; result: Array<Project> };
   /** Adds the folder to the sidebar. */
   project_open: { args: { path: string, }; result: Project };
   /** Creates the demo agent's sample folder if need be, and opens it. */
   project_sample: { args: Record<symbol, never>; result: Project };
+  /** Tells Tiller that the project's folder is now at `to`. Its threads follow. */
+  project_move: { args: { path: string, to: string, }; result: Project };
   /** Takes a project that has no threads off the sidebar. */
   project_forget: { args: { path: string, }; result: null };
   /** Newest first. */
   threads_list: { args: Record<symbol, never>; result: Array<ThreadSummary> };
+  /** The threads whose turns a quit would interrupt. */
+  threads_running: { args: Record<symbol, never>; result: Array<ThreadSummary> };
   /** Returns the project's blank thread if it has one. `model` defaults to the one used last. */
   thread_create: { args: { cwd: string, model?: string | null, }; result: ThreadSummary };
   thread_rename: { args: { threadId: string, title: string, }; result: null };
   thread_mark_read: { args: { threadId: string, }; result: null };
+  /** It also takes the thread out of the archive. */
+  thread_set_pinned: { args: { threadId: string, pinned: boolean, }; result: null };
+  /** It also unpins the thread. */
+  thread_set_archived: { args: { threadId: string, archived: boolean, }; result: null };
+  thread_export: { args: { threadId: string, format: ExportFormat, }; result: string };
+  /** Opens a file, named from the thread's folder, in the user's editor. */
+  editor_open: { args: { threadId: string, path: string, line?: number | null, }; result: null };
+  /** The newest entries that hold every word of the query, then the threads whose titles do. */
+  search: { args: { query: string, limit?: number | null, }; result: Array<Hit> };
+  /** The thread's entries that hold the query as it is written, oldest first. */
+  thread_find: { args: { threadId: string, query: string, }; result: Found };
+  /** Moves a thread that has no entries yet into a new worktree and branch, made from the project's last commit. */
+  worktree_create: { args: { threadId: string, }; result: null };
+  /** What bringing the worktree's changes into the project would do there. */
+  worktree_preview: { args: { threadId: string, }; result: Preview };
+  /** One file of a preview. Null for one that is binary or too large to show. */
+  worktree_diff: { args: { threadId: string, from: string, to: string, path: string, }; result: FileDiff | null };
+  /** Does what the preview that ended in `to` showed. Refused if either side has changed since. */
+  worktree_apply: { args: { threadId: string, to: string, }; result: null };
+  /** Its threads go on in the project. Without `discard`, refused if it has changes that the project lacks. */
+  worktree_remove: { args: { threadId: string, discard?: boolean | null, }; result: null };
   /** Reads the settings again. The first call waits for the login shell. */
   agents_list: { args: Record<symbol, never>; result: AgentList };
   /** Starts the agent, runs `initialize` and ends it. With `project`, that project's MCP servers count too. */

@@ -2,18 +2,32 @@
 
 import { invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
-import type { AgentUpdate, Commands } from "./bindings";
+import type { AgentUpdate, Commands, ExportFormat, News } from "./bindings";
 
 export type * from "./bindings";
 
 type ShellCommands = {
-  pick_folder: { args: Record<symbol, never>; result: string | null };
+  pick_folder: { args: { title: string }; result: string | null };
+  /** Asks where to, and returns that. */
+  save_export: { args: { threadId: string; format: ExportFormat }; result: string | null };
+  /** A PNG in base64. Only Linux needs it, and elsewhere it is null. */
+  clipboard_image: { args: Record<symbol, never>; result: string | null };
+  notify: { args: { title: string; body: string; threadId: string }; result: null };
+  quit: { args: Record<symbol, never>; result: null };
   open_link: { args: { url: string }; result: null };
 };
 
 type AllCommands = Commands & ShellCommands;
 
-type Events = { "agent-update": AgentUpdate };
+type Events = {
+  "agent-update": AgentUpdate;
+  news: News;
+  /** An action's id, from a native menu or the window's close button. */
+  action: string;
+  /** A thread's id, from a click on a notification. */
+  "show-thread": string;
+  "tauri://drag-drop": { paths: string[] };
+};
 
 export function call<Name extends keyof AllCommands>(
   name: Name,
@@ -27,6 +41,10 @@ export function on<Name extends keyof Events>(
   handle: (payload: Events[Name]) => void,
 ): Promise<() => void> {
   return listen<Events[Name]>(name, (event) => handle(event.payload));
+}
+
+export function onDrop(handle: (paths: string[]) => void): Promise<() => void> {
+  return on("tauri://drag-drop", ({ paths }) => handle(paths));
 }
 
 export function messageOf(error: unknown): string {

@@ -1,6 +1,7 @@
 import { Check, type LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import type { ComponentProps, JSX, ReactNode } from "react";
+import type { ComponentProps, JSX, MouseEvent, ReactNode } from "react";
+import { Keys } from "./Shortcut";
 
 type MenuProps = {
   trigger: ReactNode;
@@ -37,13 +38,14 @@ export function Menu({ trigger, children, align = "start", onOpen, thenFocus }: 
   );
 }
 
-type ItemProps = ComponentProps<typeof DropdownMenu.Item> & { icon?: LucideIcon; danger?: boolean };
+type ItemProps = ComponentProps<typeof DropdownMenu.Item> & { icon?: LucideIcon; danger?: boolean; shortcut?: string };
 
-export function MenuItem({ icon: Icon, danger, children, ...item }: ItemProps): JSX.Element {
+export function MenuItem({ icon: Icon, danger, shortcut, children, ...item }: ItemProps): JSX.Element {
   return (
     <DropdownMenu.Item className={danger ? "menu-item danger" : "menu-item"} {...item}>
       {Icon && <Icon />}
       {children}
+      {shortcut && <Keys shortcut={shortcut} />}
     </DropdownMenu.Item>
   );
 }
@@ -68,4 +70,11 @@ export function MenuLabel({ children }: { children: ReactNode }): JSX.Element {
 
 export function MenuSeparator(): JSX.Element {
   return <DropdownMenu.Separator className="menu-separator" />;
+}
+
+/** For `onContextMenu`: opens the menu whose trigger is inside the element. */
+export function openMenuWithin(event: MouseEvent): void {
+  event.preventDefault();
+  const trigger = event.currentTarget.querySelector("[aria-haspopup=menu]");
+  trigger?.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown", bubbles: true }));
 }

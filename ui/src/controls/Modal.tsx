@@ -1,16 +1,27 @@
 import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
-import type { JSX, ReactNode } from "react";
+import { type JSX, type ReactNode, useState } from "react";
 import { IconButton } from "./IconButton";
 
 type Props = { title: string; onClose: () => void; className?: string; children: ReactNode };
 
 export function Modal({ title, onClose, className = "", children }: Props): JSX.Element {
+  const [opener] = useState(() => document.activeElement);
+  // A dialog has no trigger here, and what it did may have put the keyboard in a better place.
+  function returnFocus(event: Event): void {
+    event.preventDefault();
+    if (document.activeElement !== document.body) return;
+    (opener?.isConnected && opener instanceof HTMLElement ? opener : document.getElementById("composer"))?.focus();
+  }
   return (
     <Dialog.Root open onOpenChange={(open) => open || onClose()}>
       <Dialog.Portal>
         <Dialog.Overlay className="overlay" />
-        <Dialog.Content className={`modal floating ${className}`} aria-describedby={undefined}>
+        <Dialog.Content
+          className={`modal floating ${className}`}
+          aria-describedby={undefined}
+          onCloseAutoFocus={returnFocus}
+        >
           <Dialog.Title>{title}</Dialog.Title>
           {children}
           <IconButton icon={X} label="Close" className="modal-close" onClick={onClose} />

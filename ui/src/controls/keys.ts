@@ -23,7 +23,7 @@ window.addEventListener(
 /** `shortcut` is such as "Mod+Shift+N", where Mod is Command on macOS and Control elsewhere. */
 export function matches(event: KeyboardEvent, shortcut: string): boolean {
   const parts = shortcut.split("+");
-  const key = parts.at(-1) ?? "";
+  const key = parts.at(-1)?.replace("Plus", "+") ?? "";
   // With Option held, macOS reports another character.
   const isKey = event.key.toLowerCase() === key.toLowerCase() || (event.altKey && event.code === `Key${key}`);
   return (
@@ -35,15 +35,19 @@ export function matches(event: KeyboardEvent, shortcut: string): boolean {
 }
 
 export function spelled(shortcut: string): string {
-  if (!IS_MAC) return shortcut.replace("Mod", "Ctrl");
+  if (!IS_MAC) return shortcut.replace("Mod", "Ctrl").replace("PageUp", "PgUp").replace("PageDown", "PgDn");
   return shortcut.replace("Mod", "⌘").replace("Alt", "⌥").replace("Shift", "⇧").replaceAll("+", "");
+}
+
+export function hasDialog(): boolean {
+  return document.querySelector("[role=dialog]") !== null;
 }
 
 /** A shortcut for as long as the component is mounted. It rests while a dialog is open. */
 export function useShortcut(shortcut: string, run: (() => unknown) | undefined): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (!run || event.repeat || event.defaultPrevented || !matches(event, shortcut)) return;
-    if (document.querySelector("[role=dialog]")) return;
+    if (hasDialog()) return;
     event.preventDefault();
     run();
   });

@@ -1,9 +1,11 @@
 import "./markdown.css";
 import { type JSX, type MouseEvent, memo, useCallback, useState } from "react";
+import { openPath } from "../app/editor";
 import { call } from "../backend";
 import { plural } from "../controls/format";
 import { BlockSplitter } from "./blocks";
 import { dressCode } from "./code";
+import { placeOf } from "./paths";
 import { renderBlocks } from "./render";
 
 /** Blocks that finish together are rendered together, up to this many characters. */
@@ -93,5 +95,6 @@ function followLink(event: MouseEvent): void {
   const url = (event.target as Element).closest("a")?.getAttribute("href");
   if (!url || event.button === 2) return;
   event.preventDefault();
-  void call("open_link", { url });
+  const place = placeOf(url);
+  void (place ? openPath(place.path, place.line) : call("open_link", { url }));
 }

@@ -12,6 +12,8 @@ export function dressCode(fragment: DocumentFragment): void {
     header.append(copyButton(text));
     const block = element("div", "code-block", "");
     const pre = code.parentElement as HTMLElement;
+    // It may scroll sideways.
+    pre.tabIndex = 0;
     pre.replaceWith(block);
     block.append(header, pre);
     if (language) void colour(code, text, language);

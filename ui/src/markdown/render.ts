@@ -2,6 +2,7 @@
 
 import DOMPurify from "dompurify";
 import MarkdownIt from "markdown-it";
+import { linkTo, placeInCode, placeInLink, placeOf } from "./paths";
 
 // Blocks are rendered apart, so a link definition could not reach its uses and would only vanish.
 const markdown = new MarkdownIt({ html: false, linkify: true, maxNesting: 40 }).disable("reference");
@@ -13,6 +14,22 @@ const { escapeHtml } = markdown.utils;
 markdown.renderer.rules.image = (tokens, index): string => {
   const [source, name] = [String(tokens[index]?.attrGet("src") ?? ""), tokens[index]?.content];
   return `<a href="${escapeHtml(source)}">Image: ${escapeHtml(name || source.slice(0, 200))}</a>`;
+};
+
+const isSafeLink = markdown.validateLink;
+markdown.validateLink = (url): boolean => url.startsWith("file://") || isSafeLink(url);
+
+markdown.renderer.rules.link_open = (tokens, index): string => {
+  const url = String(tokens[index]?.attrGet("href") ?? "");
+  const place = placeInLink(url);
+  return `<a href="${escapeHtml(place ? linkTo(place) : url)}">`;
+};
+
+markdown.renderer.rules.code_inline = (tokens, index): string => {
+  const text = tokens[index]?.content ?? "";
+  const [code, place] = [`<code>${escapeHtml(text)}</code>`, placeInCode(text)];
+  const isInLink = place && tokens.findLast((token, at) => at < index && token.type.startsWith("link_"))?.nesting === 1;
+  return place && !isInLink ? `<a class="path" href="${escapeHtml(linkTo(place))}">${code}</a>` : code;
 };
 
 const ALLOWED = {
@@ -27,6 +44,10 @@ const ALLOWED = {
 export function renderBlocks(blocks: string[]): DocumentFragment {
   const html = blocks.map((block) => markdown.render(block)).join("");
   const fragment = DOMPurify.sanitize(html, ALLOWED) ?? new DocumentFragment();
-  for (const link of fragment.querySelectorAll("a")) link.title = link.getAttribute("href") ?? "";
+  for (const link of fragment.querySelectorAll("a")) {
+    const url = link.getAttribute("href") ?? "";
+    const place = placeOf(url);
+    link.title = place ? `Open ${place.path} in your editor` : url;
+  }
   return fragment;
 }

@@ -1,76 +1,75 @@
 import "./sidebar.css";
-import { ChevronRight, FolderPlus, Plus, X } from "lucide-react";
-import { type JSX, useMemo, useState } from "react";
-import { VList } from "virtua";
+import { Command, FolderPlus, Hand, PanelLeft, Plus, Search, Settings } from "lucide-react";
+import { type JSX, useEffect, useState } from "react";
 import { Logo } from "../app/Logo";
-import { forgetProject, newThread, openProject, useApp } from "../app/store";
-import type { Project, ThreadSummary } from "../backend";
+import { useLayout } from "../app/layout";
+import { shortcutOf, useMenuAction } from "../app/menus";
+import { useApp } from "../app/store";
+import { runAction } from "../controls/actions";
 import { IconButton } from "../controls/IconButton";
-import { useNow } from "../controls/useNow";
-import { ThreadItem } from "./ThreadItem";
+import { Keys } from "../controls/Shortcut";
+import { ThreadList } from "./ThreadList";
 
-type Row = { project: Project; isEmpty: boolean } | { thread: ThreadSummary };
+/** Only a zoomed window gets this narrow. */
+const CRAMPED = "(max-width: 640px)";
 
 export function Sidebar(): JSX.Element {
-  const projects = useApp((app) => app.projects);
-  const threads = useApp((app) => app.threads);
-  const [folded, setFolded] = useState<string[]>([]);
-  const now = useNow(60_000);
-  const rows = useMemo(
-    () =>
-      projects.flatMap((project): Row[] => {
-        const own = threads.filter((thread) => thread.cwd === project.path);
-        const shown = folded.includes(project.path) ? [] : own;
-        return [{ project, isEmpty: own.every((thread) => !thread.title) }, ...shown.map((thread) => ({ thread }))];
-      }),
-    [projects, threads, folded],
+  const isHidden = useHidden();
+  const waiting = useApp((app) => app.threads.filter((thread) => thread.activity === "waiting").length);
+  const button = (id: string, icon: typeof Plus, label: string, className?: string): JSX.Element => (
+    <IconButton
+      icon={icon}
+      label={label}
+      className={className}
+      shortcut={shortcutOf(id)}
+      onClick={() => runAction(id)}
+    />
   );
-
-  function projectRow({ path, name }: Project, isEmpty: boolean): JSX.Element {
-    const isOpen = !folded.includes(path);
-    const toggle = (): void => setFolded(isOpen ? [...folded, path] : folded.filter((each) => each !== path));
-    return (
-      <div key={path} className="project">
-        <button type="button" className="project-name" title={path} aria-expanded={isOpen} onClick={toggle}>
-          <ChevronRight className="chevron" />
-          <span className="clipped">{name}</span>
-        </button>
-        {isEmpty && (
-          <IconButton
-            icon={X}
-            label={`Take ${name} off the list`}
-            className="on-hover"
-            onClick={() => forgetProject(path)}
-          />
-        )}
-        <IconButton
-          icon={Plus}
-          label={`New thread in ${name}`}
-          shortcut="Mod+N"
-          data-testid="new-thread"
-          onClick={() => newThread(path)}
-        />
-      </div>
-    );
-  }
-
   return (
-    <nav className="sidebar" aria-label="Projects and threads">
-      <div className="bar">
-        <Logo size={20} />
-        <strong>Tiller</strong>
+    <nav className={isHidden ? "sidebar rail" : "sidebar"} aria-label="Projects and threads">
+      {isHidden ? (
+        <>
+          {button("sidebar.toggle", PanelLeft, "Show the sidebar")}
+          {button("thread.new", Plus, "New thread")}
+          {button("search.open", Search, "Search all threads")}
+          <span className="spacer" />
+        </>
+      ) : (
+        <>
+          <div className="bar">
+            <Logo size={20} />
+            <strong>Tiller</strong>
+            <span className="spacer" />
+            {button("project.open", FolderPlus, "Open a project")}
+            {button("sidebar.toggle", PanelLeft, "Hide the sidebar")}
+          </div>
+          <button type="button" className="sidebar-search" onClick={() => runAction("search.open")}>
+            <Search /> Search <Keys shortcut={shortcutOf("search.open")} />
+          </button>
+        </>
+      )}
+      <ThreadList isHidden={isHidden} />
+      <div className="sidebar-foot">
+        {button("settings.open", Settings, "Settings")}
+        {button("palette.open", Command, "Command palette")}
         <span className="spacer" />
-        <IconButton icon={FolderPlus} label="Open a project" shortcut="Mod+O" onClick={openProject} />
+        {waiting > 0 && button("go.waiting", Hand, `${waiting} waiting for you`, "waiting")}
       </div>
-      <VList className="sidebar-list" data={rows} itemSize={31}>
-        {(row) =>
-          "thread" in row ? (
-            <ThreadItem key={row.thread.id} thread={row.thread} now={now} />
-          ) : (
-            projectRow(row.project, row.isEmpty)
-          )
-        }
-      </VList>
     </nav>
   );
+}
+
+/** In a cramped window the sidebar starts hidden, and showing it there is not remembered. */
+function useHidden(): boolean {
+  const chosen = useLayout((layout) => layout.sidebarHidden);
+  const [whileCramped, setWhileCramped] = useState<boolean | null>(() => matchMedia(CRAMPED).matches || null);
+  useEffect(() => {
+    const [width, listening] = [matchMedia(CRAMPED), new AbortController()];
+    width.addEventListener("change", () => setWhileCramped(width.matches || null), { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
+  useMenuAction("sidebar.toggle", () =>
+    whileCramped === null ? useLayout.setState({ sidebarHidden: !chosen }) : setWhileCramped(!whileCramped),
+  );
+  return whileCramped ?? chosen;
 }

@@ -1,21 +1,30 @@
-import { Ellipsis, Hand, LoaderCircle } from "lucide-react";
+import { Ellipsis, GitBranch, Hand, LoaderCircle } from "lucide-react";
 import { type JSX, memo } from "react";
-import { showThread, useApp } from "../app/store";
+import { showThread, titleOf, useApp } from "../app/store";
 import type { ThreadSummary } from "../backend";
 import { age } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
+import { openMenuWithin } from "../controls/Menu";
 import { ThreadMenu } from "../thread/ThreadMenu";
 
 export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: number }): JSX.Element => {
   const isOpen = useApp((app) => app.open?.id === thread.id);
-  const title = thread.title || "New thread";
+  const title = titleOf(thread);
   return (
-    <div className="thread-item" data-testid="thread-item" data-thread-id={thread.id} data-activity={thread.activity}>
-      <button type="button" aria-current={isOpen} title={title} onClick={() => showThread(thread.id)}>
+    // biome-ignore lint/a11y/noStaticElementInteractions: the same menu has a button
+    <div
+      className="thread-item"
+      onContextMenu={openMenuWithin}
+      data-testid="thread-item"
+      data-thread-id={thread.id}
+      data-activity={thread.activity}
+    >
+      <button type="button" data-row aria-current={isOpen} title={title} onClick={() => showThread(thread.id)}>
         <span className="mark">
           <Mark thread={thread} />
         </span>
         <span className="clipped">{title}</span>
+        {thread.branch && <GitBranch className="faint" role="img" aria-label="In a worktree" />}
         <time>{age(now - thread.updatedAt)}</time>
       </button>
       <ThreadMenu thread={thread}>

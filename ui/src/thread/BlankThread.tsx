@@ -1,17 +1,38 @@
+import { GitBranchPlus, LoaderCircle } from "lucide-react";
 import type { JSX } from "react";
 import { Logo } from "../app/Logo";
-import { useModelTitle } from "../app/store";
+import { focusComposer, useModelTitle, useProject } from "../app/store";
+import { call } from "../backend";
+import { Banner } from "../controls/Banner";
 import { baseName } from "../controls/format";
+import { useAttempt } from "../controls/useAttempt";
 import { useView } from "./context";
 
 export function BlankThread(): JSX.Element {
-  const { cwd, model } = useView((view) => view.state.summary);
+  const { id: threadId, project, model, branch } = useView((view) => view.state.summary);
   const agent = useModelTitle(model);
+  const canBranch = useProject(project)?.git && !branch;
+  const { busy, error, attempt } = useAttempt();
+  const where = branch ? "in a worktree made from your last commit" : "in this folder";
   return (
     <div className="empty">
       <Logo />
-      <h2>What shall we do in {baseName(cwd)}?</h2>
-      <p>{model ? `Write below, and ${agent} starts in this folder.` : "Choose an agent below, then write to it."}</p>
+      <h2>What shall we do in {baseName(project)}?</h2>
+      <p>{model ? `Write below, and ${agent} starts ${where}.` : `Choose an agent below, and it works ${where}.`}</p>
+      <div className="row wrap">
+        {canBranch && (
+          <button
+            type="button"
+            className="quiet"
+            title="A checkout and branch of its own, so that it cannot disturb you or other threads"
+            disabled={busy}
+            onClick={() => attempt(() => call("worktree_create", { threadId }).then(focusComposer))}
+          >
+            {busy ? <LoaderCircle className="spin" /> : <GitBranchPlus />} Work in a worktree
+          </button>
+        )}
+      </div>
+      {error && <Banner level="error" text={error} />}
     </div>
   );
 }

@@ -1,25 +1,89 @@
-import { Pencil, RotateCw, Trash2 } from "lucide-react";
+import { Archive, ArchiveRestore, Braces, Copy, FileText, Pencil, Pin, PinOff, RotateCw, Trash2 } from "lucide-react";
 import type { JSX, ReactNode } from "react";
-import { deleteThread, useApp } from "../app/store";
-import { call, type ThreadSummary } from "../backend";
+import { useMenuAction } from "../app/menus";
+import { deleteThread, titleOf, useApp } from "../app/store";
+import { inform } from "../app/toasts";
+import { call, type ExportFormat, type ThreadSummary } from "../backend";
+import { useAction } from "../controls/actions";
 import { Menu, MenuItem, MenuSeparator } from "../controls/Menu";
 import { ask } from "../controls/Question";
+import { bringBack, lossFromRemoving, removeWorktree } from "../worktree/commands";
+import { useView } from "./context";
 
 export function ThreadMenu({ thread, children }: { thread: ThreadSummary; children: ReactNode }): JSX.Element {
   return (
     <Menu trigger={children} align="end">
-      <MenuItem icon={Pencil} onSelect={() => rename(thread)}>
-        Rename
+      <MenuItem icon={Pencil} shortcut="F2" onSelect={() => rename(thread)}>
+        Rename…
       </MenuItem>
+      <MenuItem icon={thread.pinned ? PinOff : Pin} onSelect={() => togglePinned(thread)}>
+        {thread.pinned ? "Unpin" : "Pin"}
+      </MenuItem>
+      <MenuItem icon={thread.archived ? ArchiveRestore : Archive} onSelect={() => toggleArchived(thread)}>
+        {thread.archived ? "Unarchive" : "Archive"}
+      </MenuItem>
+      <MenuSeparator />
+      <MenuItem icon={FileText} onSelect={() => save(thread, "markdown")}>
+        Export as Markdown…
+      </MenuItem>
+      <MenuItem icon={Braces} onSelect={() => save(thread, "json")}>
+        Export as JSON…
+      </MenuItem>
+      <MenuItem icon={Copy} onSelect={() => copyId(thread)}>
+        Copy the thread's id
+      </MenuItem>
+      <MenuSeparator />
       <MenuItem icon={RotateCw} onSelect={() => restartAgent(thread)}>
         Restart agent
       </MenuItem>
-      <MenuSeparator />
       <MenuItem icon={Trash2} danger onSelect={() => remove(thread)}>
-        Delete
+        Delete…
       </MenuItem>
     </Menu>
   );
+}
+
+/** The same for the palette, and the thread on screen. */
+export function ThreadActions(): null {
+  const thread = useView((view) => view.state.summary);
+  const { pinned, archived, branch } = thread;
+  useAction({ id: "thread.rename", title: "Rename this thread…", shortcut: "F2" }, () => rename(thread));
+  useAction({ id: "thread.pin", title: `${pinned ? "Unpin" : "Pin"} this thread` }, () => togglePinned(thread));
+  useAction({ id: "thread.archive", title: `${archived ? "Unarchive" : "Archive"} this thread` }, () =>
+    toggleArchived(thread),
+  );
+  useMenuAction("thread.exportMarkdown", () => save(thread, "markdown"));
+  useMenuAction("thread.exportJson", () => save(thread, "json"));
+  useAction({ id: "thread.copyId", title: "Copy the thread's id" }, () => copyId(thread));
+  useAction({ id: "thread.restart", title: "Restart the agent" }, () => restartAgent(thread));
+  useAction({ id: "thread.delete", title: "Delete this thread…" }, () => remove(thread));
+  useAction(
+    { id: "worktree.bringBack", title: "Bring the worktree's changes back…" },
+    branch ? () => bringBack(thread) : undefined,
+  );
+  useAction(
+    { id: "worktree.remove", title: "Remove the worktree…" },
+    branch ? () => removeWorktree(thread) : undefined,
+  );
+  return null;
+}
+
+function togglePinned({ id, pinned }: ThreadSummary): Promise<null> {
+  return call("thread_set_pinned", { threadId: id, pinned: !pinned });
+}
+
+function toggleArchived({ id, archived }: ThreadSummary): Promise<null> {
+  return call("thread_set_archived", { threadId: id, archived: !archived });
+}
+
+async function save({ id }: ThreadSummary, format: ExportFormat): Promise<void> {
+  const path = await call("save_export", { threadId: id, format });
+  if (path) inform(`Saved ${path}`);
+}
+
+async function copyId({ id }: ThreadSummary): Promise<void> {
+  await navigator.clipboard.writeText(id);
+  inform(`Copied ${id}`);
 }
 
 function rename({ id, title }: ThreadSummary): void {
@@ -31,13 +95,20 @@ function rename({ id, title }: ThreadSummary): void {
   });
 }
 
-function remove(thread: ThreadSummary): void {
+/** A worktree goes with the last thread in it. */
+async function remove(thread: ThreadSummary): Promise<void> {
+  const isShared = useApp.getState().threads.some(({ id, cwd }) => cwd === thread.cwd && id !== thread.id);
+  const takesWorktree = thread.branch !== null && !isShared;
+  const loss = takesWorktree ? await lossFromRemoving(thread) : null;
   ask({
     title: "Delete this thread?",
-    body: `“${thread.title || "New thread"}” is deleted for good. Files in the project stay as they are.`,
-    action: "Delete",
+    body: `“${titleOf(thread)}” is deleted for good${takesWorktree ? ", with its worktree" : ""}. ${loss ?? "Files in the project stay as they are."}`,
+    action: loss ? "Discard changes and delete" : "Delete",
     danger: true,
-    run: () => deleteThread(thread),
+    async run() {
+      if (takesWorktree) await call("worktree_remove", { threadId: thread.id, discard: loss !== null });
+      await deleteThread(thread);
+    },
   });
 }
 

@@ -1,7 +1,11 @@
 import "./transcript.css";
 import { ArrowDown } from "lucide-react";
-import { type JSX, type Ref, useImperativeHandle, useLayoutEffect, useRef } from "react";
+import { type JSX, type Ref, useEffect, useImperativeHandle, useLayoutEffect, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { type Place, placeIn, setPlace } from "../app/layout";
+import { FindBar } from "../search/FindBar";
+import { seek, useSought } from "../search/sought";
+import { useMarks } from "../search/useMarks";
 import { useThread, useView } from "../thread/context";
 import { EntryRow } from "./EntryRow";
 import { TurnStatus } from "./TurnStatus";
@@ -13,42 +17,61 @@ export type TranscriptHandle = { follow: () => void; show: (entryId: number) => 
 const LEAST_ROW_PX = 28;
 const LOOK_AHEAD = 25;
 
-/** Where the reader left each thread that was not at its end. */
-const places = new Map<string, { index: number; offset: number }>();
-
 export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element {
   const thread = useThread();
   const total = useView((view) => view.total);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
-  const { following, setFollowing } = useFollow(scroller, !places.has(thread.id));
+  const sought = useSought((state) => (state.sought?.threadId === thread.id ? state.sought : null));
+  /** Where to go once that entry has been read, and so has its true height. */
+  const [goal, setGoal] = useState<Place | undefined>(() =>
+    [placeIn(thread.id)].find((place) => place && place.index < total),
+  );
+  const isGoalRead = useView((view) => goal !== undefined && view.entries.has(goal.index));
+  const { following, setFollowing } = useFollow(scroller, !goal);
+  useMarks(scroller, sought);
 
   useImperativeHandle(ref, () => ({
-    follow: () => setFollowing(true),
+    follow() {
+      seek(null);
+      setFollowing(true);
+    },
     show(entryId) {
       setFollowing(false);
-      list.current?.scrollToIndex(entryId, { align: "start" });
+      setGoal({ index: entryId, offset: 0 });
     },
   }));
 
   useLayoutEffect(() => {
-    const place = places.get(thread.id);
-    if (place) list.current?.scrollToIndex(place.index, { offset: place.offset });
-  }, [thread]);
+    if (!sought) return;
+    setFollowing(false);
+    const isDrawn = scroller.current?.querySelector(`[data-entry-id="${sought.entryId}"]`);
+    if (!isDrawn) setGoal({ index: sought.entryId, offset: 0 });
+  }, [sought, setFollowing]);
+
+  useEffect(() => () => seek(null), []);
 
   useLayoutEffect(() => {
-    if (following) places.delete(thread.id);
+    if (!goal) return;
+    if (!isGoalRead) return thread.want(goal.index);
+    list.current?.scrollToIndex(goal.index, { offset: goal.offset });
+    setGoal(undefined);
+  }, [thread, goal, isGoalRead]);
+
+  useLayoutEffect(() => {
+    if (following) setPlace(thread.id, undefined);
   }, [thread, following]);
 
   function onScroll(offset: number): void {
-    if (!list.current || following) return;
+    if (!list.current || following || goal) return;
     const index = list.current.findItemIndex(offset);
-    places.set(thread.id, { index, offset: offset - list.current.getItemOffset(index) });
+    setPlace(thread.id, { index, offset: offset - list.current.getItemOffset(index) });
     thread.want(index - LOOK_AHEAD);
   }
 
   return (
     <section className="transcript" aria-label="Transcript">
+      <FindBar />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard */}
       <div className="transcript-scroller" ref={scroller} tabIndex={0} data-testid="transcript">
         <div>

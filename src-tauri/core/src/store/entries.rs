@@ -31,7 +31,8 @@ impl Db<'_> {
         for change in &batch.changes {
             match change {
                 EntryChange::Add(entry) => {
-                    let mut insert = self.0.prepare_cached("INSERT INTO entries VALUES (?1, ?2, ?3, ?4)")?;
+                    let sql = "INSERT INTO entries (thread, id, at, body) VALUES (?1, ?2, ?3, ?4)";
+                    let mut insert = self.0.prepare_cached(sql)?;
                     insert.execute((thread, entry.id, entry.at, serde_json::to_string(&entry.body)?))?;
                 }
                 EntryChange::Append(entry, text) => {

@@ -2,52 +2,50 @@
 
 mod entries;
 mod memory;
+mod news;
+mod opening;
+mod preferences;
 mod projects;
 pub(crate) mod review;
 mod schema;
+mod search;
 mod threads;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 pub(crate) use memory::*;
 use parking_lot::Mutex;
+pub(crate) use projects::Worktree;
 use rusqlite::{Connection, TransactionBehavior};
+pub(crate) use search::{Candidate, Indexed};
 pub(crate) use threads::{ThreadKey, ThreadRecord, ThreadRow};
 
-use crate::{Error, Result};
+use crate::Result;
 
-const WAIT_FOR_OTHER_PROCESS: Duration = Duration::from_secs(30);
-
-/// Reads have a connection of their own, so that opening a thread never waits for a commit.
 pub(crate) struct Store {
+    path: PathBuf,
     writer: Arc<Mutex<Connection>>,
+    /// Reads have a connection of their own, so that opening a thread never waits for a commit.
     reader: Arc<Mutex<Connection>>,
+    /// Locked, shared, for as long as the database is open.
+    _in_use: std::fs::File,
+    /// What to tell the user, if opening found the database damaged.
+    pub damage: Option<String>,
 }
 
 /// One transaction.
 pub(crate) struct Db<'a>(&'a Connection);
 
 impl Store {
-    pub fn open(path: &Path) -> Result<Self> {
-        let named = |error: Error| Error::Failed(format!("{} cannot be used. {error}", path.display()));
-        // Switching to WAL does not wait for a busy database, so processes that start together take turns.
-        let _turn = private_file(&path.with_extension("lock"))
-            .and_then(|file| file.lock().map(|()| file))
-            .and_then(|turn| if path.exists() { Ok(turn) } else { private_file(path).map(|_| turn) })
-            .map_err(|error| Error::io("open", path, error))?;
-        let mut writer = connect(path).map_err(named)?;
-        schema::migrate(&mut writer).map_err(named)?;
-        Ok(Self { writer: Arc::new(Mutex::new(writer)), reader: Arc::new(Mutex::new(connect(path).map_err(named)?)) })
-    }
-
     pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
-        transact(self.reader.clone(), TransactionBehavior::Deferred, work).await
+        let result = transact(self.reader.clone(), TransactionBehavior::Deferred, work).await;
+        result.map_err(|error| self.note_damage(error))
     }
 
     pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
-        transact(self.writer.clone(), TransactionBehavior::Immediate, work).await
+        let result = transact(self.writer.clone(), TransactionBehavior::Immediate, work).await;
+        result.map_err(|error| self.note_damage(error))
     }
 }
 
@@ -64,15 +62,6 @@ async fn transact<T: Send + 'static>(
         Ok(value)
     })
     .await?
-}
-
-fn connect(path: &Path) -> Result<Connection> {
-    let connection = Connection::open(path)?;
-    connection.busy_timeout(WAIT_FOR_OTHER_PROCESS)?;
-    connection.set_prepared_statement_cache_capacity(64);
-    // With WAL, NORMAL survives any crash of the process; a power cut can cost the last commits but not the file.
-    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")?;
-    Ok(connection)
 }
 
 pub(crate) fn private_file(path: &Path) -> std::io::Result<std::fs::File> {

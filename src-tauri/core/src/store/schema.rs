@@ -1,21 +1,30 @@
 //! The schema, as the steps that build it. `PRAGMA user_version` counts the steps applied. Never edit a released step.
 
+use std::path::Path;
+
 use rusqlite::Connection;
 
 use crate::{Error, Result};
 
-const STEPS: &[&str] = &[concat!(include_str!("schema/1/threads.sql"), include_str!("schema/1/review.sql"))];
+pub(super) const STEPS: &[&str] = &[concat!(
+    include_str!("schema/1/threads.sql"),
+    include_str!("schema/1/search.sql"),
+    include_str!("schema/1/review.sql")
+)];
 
-pub(super) fn migrate(connection: &mut Connection) -> Result<()> {
+pub(super) fn migrate(connection: &mut Connection, path: &Path, steps: &[&str]) -> Result<()> {
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if version as usize > STEPS.len() {
+    if version as usize > steps.len() {
         return Err(Error::Failed(format!(
             "A newer Tiller wrote it (format {version}; this one reads up to {}). Upgrade Tiller to open it.",
-            STEPS.len()
+            steps.len()
         )));
     }
+    if (1..steps.len()).contains(&(version as usize)) {
+        back_up(connection, &path.with_extension(format!("v{version}.db")))?;
+    }
     connection.pragma_update(None, "journal_mode", "WAL")?;
-    for (step, reached) in STEPS.iter().zip(1..).skip(version as usize) {
+    for (step, reached) in steps.iter().zip(1..).skip(version as usize) {
         let transaction = connection.transaction()?;
         transaction.execute_batch(step)?;
         transaction.pragma_update(None, "user_version", reached)?;
@@ -24,9 +33,38 @@ pub(super) fn migrate(connection: &mut Connection) -> Result<()> {
     Ok(())
 }
 
+/// The copy gets its name only once it is whole.
+fn back_up(connection: &Connection, backup: &Path) -> Result<()> {
+    let partial = backup.with_extension("partial");
+    let empty = super::private_file(&partial).and_then(|file| file.set_len(0).map(|()| file));
+    let file = empty.map_err(|error| Error::io("create", &partial, error))?;
+    connection.execute("VACUUM INTO ?1", [partial.to_string_lossy()])?;
+    file.sync_all().and_then(|()| std::fs::rename(&partial, backup)).map_err(|error| Error::io("write", backup, error))
+}
+
 #[cfg(test)]
 mod tests {
+    use rusqlite::Connection;
+
+    use super::migrate;
     use crate::store::Store;
+
+    #[test]
+    fn a_migration_keeps_a_backup_and_a_failed_step_changes_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("tiller.db");
+        let first = "CREATE TABLE notes (text); INSERT INTO notes VALUES ('old')";
+        let note = |name: &str| -> String {
+            let connection = Connection::open(folder.path().join(name)).unwrap();
+            connection.query_row("SELECT text FROM notes", [], |row| row.get(0)).unwrap()
+        };
+        let mut connection = Connection::open(&path).unwrap();
+        migrate(&mut connection, &path, &[first]).unwrap();
+        migrate(&mut connection, &path, &[first, "UPDATE notes SET text = 'half'; SELECT nonsense"]).unwrap_err();
+        assert_eq!(note("tiller.db"), "old");
+        migrate(&mut connection, &path, &[first, "UPDATE notes SET text = 'new'"]).unwrap();
+        assert_eq!([note("tiller.db"), note("tiller.v1.db")], ["new", "old"]);
+    }
 
     #[test]
     fn a_database_from_a_newer_tiller_is_refused_untouched() {

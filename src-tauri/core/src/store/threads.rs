@@ -11,10 +11,14 @@ pub(crate) type ThreadKey = i64;
 pub(crate) struct ThreadRow {
     pub key: ThreadKey,
     pub id: String,
+    pub project: String,
     pub cwd: String,
+    pub branch: Option<String>,
     pub created_at: i64,
     pub user_title: Option<String>,
     pub unread: bool,
+    pub pinned: bool,
+    pub archived: bool,
     pub revision: i64,
     pub total: u32,
     pub record: ThreadRecord,
@@ -33,14 +37,18 @@ pub(crate) struct ThreadRecord {
 }
 
 impl ThreadRow {
-    fn read(row: &Row) -> rusqlite::Result<Self> {
+    pub(super) fn read(row: &Row) -> rusqlite::Result<Self> {
         Ok(Self {
             key: row.get("key")?,
             id: row.get("id")?,
+            project: row.get("project")?,
             cwd: row.get("cwd")?,
+            branch: row.get("branch")?,
             created_at: row.get("created_at")?,
             user_title: row.get("user_title")?,
             unread: row.get("unread")?,
+            pinned: row.get("pinned")?,
+            archived: row.get("archived")?,
             revision: row.get("revision")?,
             total: row.get("total")?,
             record: ThreadRecord {
@@ -60,14 +68,21 @@ impl ThreadRow {
             id: self.id.clone(),
             title: self.user_title.as_ref().unwrap_or(&self.record.title).clone(),
             model: self.record.model.clone(),
+            project: self.project.clone(),
             cwd: self.cwd.clone(),
+            branch: self.branch.clone(),
             created_at: self.created_at,
             updated_at: self.record.updated_at,
             activity,
             unread: self.unread,
+            pinned: self.pinned,
+            archived: self.archived,
         }
     }
 }
+
+/// A thread that is not blank.
+pub(super) const LISTED: &str = "(total > 0 OR draft != '' OR user_title IS NOT NULL OR branch IS NOT NULL)";
 
 impl Db<'_> {
     pub fn thread(&self, id: &str) -> Result<ThreadRow> {
@@ -78,29 +93,49 @@ impl Db<'_> {
 
     /// Newest first, without the blank ones.
     pub fn threads(&self) -> Result<Vec<ThreadRow>> {
-        let mut query = self.0.prepare_cached(
-            "SELECT * FROM threads WHERE total > 0 OR draft != '' OR user_title IS NOT NULL
-             ORDER BY updated_at DESC, key DESC",
-        )?;
+        let sql = format!("SELECT * FROM threads WHERE {LISTED} ORDER BY updated_at DESC, key DESC");
+        let mut query = self.0.prepare_cached(&sql)?;
         Ok(query.query_map([], ThreadRow::read)?.collect::<Result<_, _>>()?)
     }
 
     pub fn blank_thread(&self, cwd: &str) -> Result<Option<ThreadRow>> {
-        let sql = "SELECT * FROM threads WHERE cwd = ?1 AND total = 0 AND draft = '' AND user_title IS NULL";
-        Ok(self.0.query_row(sql, [cwd], ThreadRow::read).optional()?)
+        let sql = format!("SELECT * FROM threads WHERE project = ?1 AND NOT {LISTED}");
+        Ok(self.0.query_row(&sql, [cwd], ThreadRow::read).optional()?)
+    }
+
+    /// The threads that work in this folder, blank ones too.
+    pub fn threads_in(&self, cwd: &str) -> Result<Vec<ThreadRow>> {
+        let mut query = self.0.prepare("SELECT * FROM threads WHERE cwd = ?1 ORDER BY updated_at DESC, key DESC")?;
+        Ok(query.query_map([cwd], ThreadRow::read)?.collect::<Result<_, _>>()?)
     }
 
     /// The model prompted last in this project, else anywhere.
     pub fn last_model(&self, cwd: &str) -> Result<Option<String>> {
-        let sql = "SELECT model FROM threads WHERE total > 0 ORDER BY cwd = ?1 DESC, updated_at DESC LIMIT 1";
+        let sql = "SELECT model FROM threads WHERE total > 0 ORDER BY project = ?1 DESC, updated_at DESC LIMIT 1";
         Ok(self.0.query_row(sql, [cwd], |row| row.get(0)).optional()?.flatten())
     }
 
     pub fn create_thread(&self, cwd: &str, model: Option<&str>) -> Result<ThreadRow> {
         let id = new_id();
-        let sql = "INSERT INTO threads (id, cwd, model, created_at, updated_at) VALUES (?1, ?2, ?3, ?4, ?4)";
-        self.0.execute(sql, (&id, cwd, model, now()))?;
+        let (project, branch) = self.project_and_branch(cwd)?;
+        let sql = "INSERT INTO threads (id, project, cwd, branch, model, created_at, updated_at)
+                   VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)";
+        self.0.execute(sql, (&id, project, cwd, branch, model, now()))?;
         self.thread(&id)
+    }
+
+    /// Has the thread, and its agent's session, work in another folder from now on.
+    pub fn move_thread(&self, key: ThreadKey, cwd: &str) -> Result<()> {
+        let (project, branch) = self.project_and_branch(cwd)?;
+        let sql = "UPDATE threads SET project = ?2, cwd = ?3, branch = ?4, revision = revision + 1,
+                   memory = iif(memory ->> '$.binding.cwd' = cwd, json_set(memory, '$.binding.cwd', ?3), memory)
+                   WHERE key = ?1";
+        self.0.execute(sql, (key, project, cwd, branch))?;
+        Ok(())
+    }
+
+    fn project_and_branch(&self, cwd: &str) -> Result<(String, Option<String>)> {
+        Ok(self.worktree(cwd)?.map_or_else(|| (cwd.into(), None), |worktree| (worktree.project, Some(worktree.branch))))
     }
 
     /// False, and nothing is written, if another process has written the thread since `revision`.
@@ -127,6 +162,11 @@ impl Db<'_> {
 
     pub fn set_unread(&self, key: ThreadKey, unread: bool) -> Result<()> {
         self.0.execute("UPDATE threads SET unread = ?2 WHERE key = ?1", (key, unread))?;
+        Ok(())
+    }
+
+    pub fn set_shelf(&self, key: ThreadKey, pinned: bool, archived: bool) -> Result<()> {
+        self.0.execute("UPDATE threads SET pinned = ?2, archived = ?3 WHERE key = ?1", (key, pinned, archived))?;
         Ok(())
     }
 

@@ -1,26 +1,90 @@
 //! The commands that make threads and keep their list.
 
+use std::collections::HashMap;
+
 use futures::FutureExt;
 
 use super::lock::ThreadLock;
 use super::task::Task;
 use super::{Activity, ThreadSummary};
+use crate::store::{Db, ThreadRow};
 use crate::transcript::first_line;
 use crate::{Error, Result, Tiller};
 
 impl Tiller {
     pub async fn threads_list(&self) -> Result<Vec<ThreadSummary>> {
         let (rows, live) = (self.services.store.read(|db| db.threads()).await?, self.live.activities().await);
-        let summaries = rows.iter().map(|row| {
-            let is_locked =
-                || ThreadLock::try_take(&ThreadLock::path(&self.services.home, &row.id)).map(|lock| lock.is_none());
-            Ok(row.summary(match live.get(&row.id) {
-                Some(activity @ (Activity::Working | Activity::Waiting)) => *activity,
-                _ if row.record.open_turn.is_some() && is_locked()? => Activity::Working,
-                _ => Activity::Idle,
-            }))
+        rows.iter().map(|row| self.summary(row, &live)).collect()
+    }
+
+    fn summary(&self, row: &ThreadRow, live: &HashMap<String, Activity>) -> Result<ThreadSummary> {
+        Ok(row.summary(match live.get(&row.id) {
+            Some(activity @ (Activity::Working | Activity::Waiting)) => *activity,
+            _ if self.is_driven(row)? => Activity::Working,
+            _ => Activity::Idle,
+        }))
+    }
+
+    /// Whether a living process, this one or another, has a turn open in the thread.
+    fn is_driven(&self, row: &ThreadRow) -> Result<bool> {
+        let lock = || ThreadLock::try_take(&ThreadLock::path(&self.services.home, &row.id));
+        Ok(row.record.open_turn.is_some() && lock()?.is_none())
+    }
+
+    /// The summaries of those of `rows` that have no task. The others' tasks catch up, and tell of it themselves.
+    pub(crate) async fn follow(&self, rows: &[ThreadRow]) -> Result<Vec<ThreadSummary>> {
+        let live = self.live.activities().await;
+        let (with_task, without): (Vec<_>, Vec<_>) = rows.iter().partition(|row| live.contains_key(&row.id));
+        for row in with_task {
+            let caught_up = async { self.thread(&row.id).await?.change(|_| Ok(())).await };
+            if let Err(error) = caught_up.await {
+                tracing::warn!(%error, "a thread could not be brought up to date");
+            }
+        }
+        without.into_iter().map(|row| self.summary(row, &live)).collect()
+    }
+
+    /// The threads whose turns a quit would interrupt.
+    pub async fn threads_running(&self) -> Result<Vec<ThreadSummary>> {
+        let mut running = Vec::new();
+        for (id, _) in self.live.activities().await.into_iter().filter(|(_, activity)| *activity != Activity::Idle) {
+            let ours = async |task: &mut Task| Ok(task.phase.is_ours().then(|| task.state().summary));
+            let Ok(thread) = self.thread(&id).await else { continue };
+            running.extend(thread.run(move |task| ours(task).boxed()).await?);
+        }
+        Ok(running)
+    }
+
+    pub(crate) async fn is_working(&self) -> bool {
+        self.live.activities().await.values().any(|activity| *activity == Activity::Working)
+    }
+
+    /// Fails if a turn runs in one of these threads.
+    pub(crate) fn check_at_rest(&self, rows: &[ThreadRow]) -> Result<()> {
+        for row in rows {
+            if self.is_driven(row)? {
+                let title = row.summary(Activity::Working).title;
+                return Err(Error::Usage(format!("A turn is running in “{title}”. Stop it, or wait for it to end.")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Has threads work in another folder, in one transaction with `first`.
+    pub(crate) async fn move_threads(
+        &self,
+        rows: Vec<ThreadRow>,
+        cwd: String,
+        first: impl FnOnce(&Db) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.check_at_rest(&rows)?;
+        let keys: Vec<_> = rows.iter().map(|row| row.key).collect();
+        let moved = self.services.store.write(move |db| {
+            first(db)?;
+            keys.into_iter().try_for_each(|key| db.move_thread(key, &cwd))
         });
-        summaries.collect()
+        moved.await?;
+        self.follow(&rows).await.map(drop)
     }
 
     pub async fn thread_create(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
@@ -65,6 +129,18 @@ impl Tiller {
         self.thread(&thread_id).await?.run(|task| rename(task).boxed()).await
     }
 
+    pub async fn thread_set_pinned(&self, thread_id: String, pinned: bool) -> Result<()> {
+        self.shelve(&thread_id, pinned, false).await
+    }
+
+    pub async fn thread_set_archived(&self, thread_id: String, archived: bool) -> Result<()> {
+        self.shelve(&thread_id, false, archived).await
+    }
+
+    async fn shelve(&self, thread_id: &str, pinned: bool, archived: bool) -> Result<()> {
+        self.thread(thread_id).await?.run(move |task| task.shelve(pinned, archived).boxed()).await
+    }
+
     pub async fn thread_mark_read(&self, thread_id: String) -> Result<()> {
         let mark = async |task: &mut Task| {
             let key = task.journal.stored.key;
@@ -73,5 +149,14 @@ impl Tiller {
             task.flush().await
         };
         self.thread(&thread_id).await?.run(move |task| mark(task).boxed()).await
+    }
+}
+
+impl Task {
+    async fn shelve(&mut self, pinned: bool, archived: bool) -> Result<()> {
+        let key = self.journal.stored.key;
+        self.services.store.write(move |db| db.set_shelf(key, pinned, archived)).await?;
+        (self.journal.stored.pinned, self.journal.stored.archived) = (pinned, archived);
+        self.flush().await
     }
 }

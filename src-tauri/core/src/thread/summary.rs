@@ -11,12 +11,19 @@ pub struct ThreadSummary {
     pub title: String,
     /// The dropdown value, such as `acp:gemini`. Null until one is chosen.
     pub model: Option<String>,
+    /// The folder that the thread is listed under.
+    pub project: String,
+    /// Where its agent works: the project, or the thread's worktree.
     pub cwd: String,
+    /// The worktree's branch, if it has a worktree.
+    pub branch: Option<String>,
     pub created_at: i64,
     pub updated_at: i64,
     pub activity: Activity,
     /// A turn has ended since `thread_mark_read`.
     pub unread: bool,
+    pub pinned: bool,
+    pub archived: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]

@@ -1,0 +1,68 @@
+//! Opening a file in the user's editor. The system's opener is no fallback: it would run a file that an agent names.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use crate::{Error, Result, Tiller};
+
+/// Tried in order when the user has named none.
+const KNOWN: &[&str] = &[
+    "code --goto {path}:{line}",
+    "cursor --goto {path}:{line}",
+    "codium --goto {path}:{line}",
+    "zed {path}:{line}",
+    "zeditor {path}:{line}",
+    "subl {path}:{line}",
+    "idea --line {line} {path}",
+    "kate --line {line} {path}",
+    "gnome-text-editor +{line} {path}",
+    "gedit +{line} {path}",
+];
+
+/// A command's words. It is split before the path goes in, so a path is always one argument.
+pub(crate) fn words(command: &str) -> Result<Vec<String>> {
+    // On Windows a backslash separates folders.
+    let escaped = if cfg!(windows) { command.replace('\\', "/") } else { command.into() };
+    shlex::split(&escaped).ok_or_else(|| Error::Usage("The editor command has a quote that is not closed.".into()))
+}
+
+impl Tiller {
+    pub async fn editor_open(&self, thread_id: String, path: String, line: Option<u32>) -> Result<()> {
+        let cwd = self.services.store.read(move |db| db.thread(&thread_id)).await?.cwd;
+        let file = Path::new(&cwd).join(at_home(&path));
+        if !file.exists() {
+            return Err(Error::Usage(format!("There is no file {}.", file.display())));
+        }
+        let (chosen, environment) = (self.preferences().await?.editor, self.services.agents.environment().await);
+        let commands = if chosen.trim().is_empty() { KNOWN } else { &[chosen.as_str()] };
+        for command in commands {
+            let mut words = words(command)?;
+            if !command.contains("{path}") {
+                words.push("{path}".into());
+            }
+            let Ok(program) = which::which_in(at_home(&words[0]), environment.get(OsStr::new("PATH")), "/") else {
+                continue;
+            };
+            let line = line.unwrap_or(1).max(1).to_string();
+            let fill = |word: &String| word.replace("{line}", &line).replace("{path}", &file.to_string_lossy());
+            let mut editor = tokio::process::Command::new(&program);
+            editor.args(words[1..].iter().map(fill)).env_clear().envs(environment);
+            editor.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            // Ctrl-C in the terminal that started Tiller must not reach it.
+            #[cfg(unix)]
+            editor.process_group(0);
+            return editor.spawn().map(drop).map_err(|error| Error::io("start", &program, error));
+        }
+        let problem = if chosen.trim().is_empty() {
+            "No editor was found".into()
+        } else {
+            format!("“{chosen}” was not found")
+        };
+        Err(Error::Usage(format!("{problem}. Give your editor's command in Settings, under General.")))
+    }
+}
+
+fn at_home(path: &str) -> PathBuf {
+    path.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.into())
+}

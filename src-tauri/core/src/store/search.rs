@@ -1,0 +1,90 @@
+use std::ops::ControlFlow;
+
+use rusqlite::{OptionalExtension, Row};
+
+use super::{Db, ThreadKey};
+use crate::Result;
+use crate::transcript::{Entry, EntryId};
+
+/// An entry that may match.
+pub(crate) struct Candidate {
+    pub thread: ThreadKey,
+    pub entry: Entry,
+}
+
+/// An entry on its way into the index: first as read, then as cut into pieces. It has no content once deleted.
+pub(crate) struct Indexed<Content> {
+    pub key: i64,
+    pub stamp: i64,
+    pub content: Option<Content>,
+}
+
+impl Db<'_> {
+    /// The next unindexed entry after `key`. The end of a running turn is left out, since it is still changing.
+    pub fn next_unindexed(&self, key: i64) -> Result<Option<Indexed<Candidate>>> {
+        let mut query = self.0.prepare_cached(
+            "SELECT unindexed.entry, stamp FROM unindexed
+             LEFT JOIN entries ON entries.key = unindexed.entry LEFT JOIN threads ON threads.key = entries.thread
+             WHERE unindexed.entry > ?1 AND (open_turn IS NULL OR entries.id < total - 1)
+             ORDER BY unindexed.entry LIMIT 1",
+        )?;
+        let next = query.query_row([key], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
+        next.map(|(key, stamp)| Ok(Indexed { key, stamp, content: self.candidate(key)? })).transpose()
+    }
+
+    /// Does nothing if the entry has changed since it was read.
+    pub fn index(&self, Indexed { key, stamp, content }: &Indexed<String>) -> Result<()> {
+        if self.0.prepare_cached("DELETE FROM unindexed WHERE entry = ?1 AND stamp = ?2")?.execute((key, stamp))? == 0 {
+            return Ok(());
+        }
+        self.0.prepare_cached("DELETE FROM search WHERE rowid = ?1")?.execute([key])?;
+        if let Some(pieces) = content {
+            self.0.prepare_cached("INSERT INTO search (rowid, pieces) VALUES (?1, ?2)")?.execute((key, pieces))?;
+        }
+        Ok(())
+    }
+
+    /// Visits, newest first, the entries that match the FTS5 `expression` and those not yet indexed.
+    /// Both lists are read only as far as `visit` goes, so a common word costs no more in a large store.
+    pub fn candidates(
+        &self,
+        expression: &str,
+        mut visit: impl FnMut(Candidate) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let key = |row: Option<&Row>| row.map(|row| row.get::<_, i64>(0)).transpose();
+        let mut matching = self.0.prepare_cached("SELECT rowid FROM search(?1) ORDER BY rowid DESC")?;
+        let mut waiting = self.0.prepare_cached("SELECT entry FROM unindexed ORDER BY entry DESC")?;
+        let mut lists = [matching.query([expression])?, waiting.query([])?];
+        let mut heads = [key(lists[0].next()?)?, key(lists[1].next()?)?];
+        while let Some(newest) = heads[0].max(heads[1]) {
+            for (list, head) in lists.iter_mut().zip(&mut heads).filter(|(_, head)| **head == Some(newest)) {
+                *head = key(list.next()?)?;
+            }
+            if let Some(candidate) = self.candidate(newest)?
+                && visit(candidate)?.is_break()
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn candidate(&self, key: i64) -> Result<Option<Candidate>> {
+        let mut query = self.0.prepare_cached("SELECT thread, id FROM entries WHERE key = ?1")?;
+        let place: Option<(ThreadKey, EntryId)> =
+            query.query_row([key], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
+        let Some((thread, id)) = place else { return Ok(None) };
+        Ok(self.entries(thread, id..id + 1)?.pop().map(|entry| Candidate { thread, entry }))
+    }
+
+    pub fn thread_id(&self, key: ThreadKey) -> Result<String> {
+        Ok(self.0.prepare_cached("SELECT id FROM threads WHERE key = ?1")?.query_row([key], |row| row.get(0))?)
+    }
+
+    /// Each thread's id and title, newest first.
+    pub fn titles(&self) -> Result<Vec<(String, String)>> {
+        let mut query =
+            self.0.prepare_cached("SELECT id, coalesce(user_title, title) FROM threads ORDER BY updated_at DESC")?;
+        Ok(query.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<_, _>>()?)
+    }
+}

@@ -1,0 +1,114 @@
+//! The window around the page: its size, theme and zoom, and closing it.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use tauri::async_runtime::{block_on, spawn};
+use tauri::webview::NewWindowResponse;
+use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent};
+use tiller_core::{Home, Preferences, Theme, Tiller, WindowSize};
+use tokio::sync::watch;
+
+use super::menu;
+
+const LABEL: &str = "main";
+const SAVE_SIZE_AFTER: Duration = Duration::from_millis(300);
+/// Closing twice within this time quits without the page's consent, in case the page has hung.
+const INSISTING: Duration = Duration::from_secs(2);
+
+pub fn create(app: &AppHandle, home: &Home, tiller: Option<&Tiller>) -> tauri::Result<()> {
+    let stored = tiller.map(|tiller| block_on(async { tokio::try_join!(tiller.window_size(), tiller.preferences()) }));
+    // The page meets the same failure, and shows it.
+    let (size, preferences) = stored.and_then(Result::ok).unwrap_or_default();
+    let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
+        .title("Tiller")
+        .inner_size(size.width, size.height)
+        .min_inner_size(700.0, 480.0)
+        .maximized(size.maximized)
+        .prevent_overflow()
+        .theme(native_theme(&preferences))
+        .data_directory(home.webview())
+        .on_navigation(is_our_page)
+        .on_new_window(|_, _| NewWindowResponse::Deny)
+        .build()?;
+    window.set_zoom(f64::from(preferences.zoom) / 100.0)?;
+    if let Some(tiller) = tiller {
+        follow(&window, tiller.clone(), size);
+    }
+    Ok(())
+}
+
+fn follow(window: &WebviewWindow, tiller: Tiller, size: WindowSize) {
+    let (resized, resizes) = watch::channel(());
+    spawn(keep_size(window.clone(), tiller.clone(), size, resizes));
+    let (app, last_close) = (window.app_handle().clone(), Mutex::new(None::<Instant>));
+    window.on_window_event(move |event| match event {
+        WindowEvent::Resized(_) => resized.send_replace(()),
+        WindowEvent::CloseRequested { api, .. } => {
+            let earlier = last_close.lock().ok().and_then(|mut last| last.replace(Instant::now()));
+            if earlier.is_none_or(|earlier| earlier.elapsed() > INSISTING) {
+                api.prevent_close();
+                spawn(close(app.clone(), tiller.clone()));
+            }
+        }
+        _ => {}
+    });
+}
+
+/// The page saves its draft, and asks first if turns are running. With none running, it has only a moment.
+async fn close(app: AppHandle, tiller: Tiller) {
+    let is_idle = tiller.threads_running().await.is_ok_and(|running| running.is_empty());
+    super::emit(&app, "action", menu::QUIT);
+    if is_idle {
+        tokio::time::sleep(INSISTING).await;
+        app.exit(0);
+    }
+}
+
+async fn keep_size(window: WebviewWindow, tiller: Tiller, mut size: WindowSize, mut resizes: watch::Receiver<()>) {
+    while resizes.changed().await.is_ok() {
+        tokio::time::sleep(SAVE_SIZE_AFTER).await;
+        resizes.mark_unchanged();
+        let (Ok(inner), Ok(scale), Ok(maximized)) = (window.inner_size(), window.scale_factor(), window.is_maximized())
+        else {
+            continue;
+        };
+        // Windows reports a minimized window as having no size.
+        if !maximized && inner.width > 0 {
+            (size.width, size.height) = inner.to_logical::<f64>(scale).into();
+        }
+        size.maximized = maximized;
+        if let Err(error) = tiller.save_window_size(size).await {
+            tracing::warn!(%error, "the window's size was not saved");
+        }
+    }
+}
+
+pub fn restyle(app: &AppHandle, preferences: &Preferences) {
+    let Some(window) = app.get_webview_window(LABEL) else { return };
+    let zoomed = window.set_zoom(f64::from(preferences.zoom) / 100.0);
+    if let Err(error) = zoomed.and_then(|()| window.set_theme(native_theme(preferences))) {
+        tracing::warn!(%error, "the window did not take its theme or zoom");
+    }
+}
+
+pub fn come_forward(app: &AppHandle) {
+    let Some(window) = app.get_webview_window(LABEL) else { return };
+    if let Err(error) = window.unminimize().and_then(|()| window.show()).and_then(|()| window.set_focus()) {
+        tracing::warn!(%error, "the window did not come forward");
+    }
+}
+
+fn native_theme(preferences: &Preferences) -> Option<tauri::Theme> {
+    match preferences.theme {
+        Theme::System => None,
+        Theme::Light => Some(tauri::Theme::Light),
+        Theme::Dark => Some(tauri::Theme::Dark),
+    }
+}
+
+/// Nothing may replace the app's one page.
+fn is_our_page(url: &Url) -> bool {
+    let origin = if cfg!(windows) { ("http", Some("tauri.localhost")) } else { ("tauri", Some("localhost")) };
+    (url.scheme(), url.host_str()) == origin && url.port().is_none() && ["", "/", "/index.html"].contains(&url.path())
+}

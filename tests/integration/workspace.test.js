@@ -1,0 +1,101 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Core, restart, start } from "../support/core.js";
+import { binary } from "../support/sandbox.js";
+
+const news = (core, part) =>
+  core.events.filter(({ event }) => event === "news").flatMap(({ payload }) => payload[part]);
+
+test("another process's thread is told of as it starts, when that process is killed, and when it is deleted", async () => {
+  const { box, core } = await start({ turns: { wait: ({ signal }) => signal("never") } }, ["--watch"]);
+  const run = box.spawn(binary("tiller"), ["run", "--model", "acp:mock", "wait"], { stdio: "ignore" });
+  await expect.poll(() => news(core, "threads").at(-1)).toMatchObject({ title: "wait", activity: "working" });
+  expect(await core.call("threads_running")).toEqual([]);
+  run.kill("SIGKILL");
+  await expect.poll(() => news(core, "threads").at(-1)).toMatchObject({ title: "wait", activity: "idle" });
+  const { id } = news(core, "threads").at(-1);
+  await new Core(box).thread(id).call("thread_delete");
+  await expect.poll(() => news(core, "deleted")).toEqual([id]);
+});
+
+test("a thread on screen follows a turn that another process drives", async () => {
+  const { box, thread } = await start({}, ["--watch"]);
+  await thread.turn("first");
+  await box.tiller(["run", "--thread", thread.id, "second"]);
+  const hasGap = () => thread.batches().some(({ seq }, index) => seq !== index + 1);
+  await expect.poll(hasGap).toBe(true);
+  expect(await thread.texts("user")).toEqual(["first", "second"]);
+});
+
+test("pins, the archive and preferences outlast the process", async () => {
+  const { core, thread } = await start();
+  await thread.turn("hello");
+  await thread.call("thread_set_pinned", { pinned: true });
+  expect((await thread.state()).summary).toMatchObject({ pinned: true, archived: false });
+  await thread.call("thread_set_archived", { archived: true });
+  const preferences = { theme: "dark", zoom: 125, notifications: false, editor: "vim" };
+  await core.call("preferences_set", { preferences });
+  await expect(core.call("preferences_set", { preferences: { zoom: 5 } })).rejects.toThrow("from 50% to 200%");
+  await expect(core.call("preferences_set", { preferences: { editor: '"a b' } })).rejects.toThrow("quote");
+  const again = await restart(thread);
+  expect(await again.core.call("threads_list")).toMatchObject([{ pinned: false, archived: true }]);
+  expect(await again.core.call("app_start")).toMatchObject({ preferences });
+});
+
+test("a project that has moved is pointed to again, and its threads go on there", async () => {
+  const { box, core, thread } = await start();
+  await thread.turn("before");
+  const moved = join(box.root, "moved");
+  fs.renameSync(box.ws, moved);
+  expect(await core.call("projects_list")).toMatchObject([{ path: box.ws, missing: true }]);
+  await core.call("project_open", { path: moved });
+  await core.call("project_move", { path: box.ws, to: moved });
+  expect(await core.call("projects_list")).toMatchObject([{ path: moved, missing: false }]);
+  expect(await thread.turn("after")).toMatchObject({ type: "ended" });
+  expect(await thread.texts("user")).toEqual(["before", "after"]);
+  const opened = box.frames().filter(({ message }) => message.params?.cwd);
+  expect(opened.at(-1).message.params.cwd).toBe(moved);
+});
+
+test("a path reaches the editor as one argument, whatever it holds", async () => {
+  const { box, core, thread } = await start();
+  const [editor, path] = [join(box.out, "my editor"), "-a $(b) {line}.txt"];
+  box.write(editor, `#!/bin/sh\nprintf '%s\\n' "$@" > "${box.out}/arguments"\n`, { mode: 0o755 }).write(path, "");
+  await core.call("preferences_set", { preferences: { editor: "no-such-editor" } });
+  await expect(thread.call("editor_open", { path })).rejects.toThrow("“no-such-editor” was not found");
+  await core.call("preferences_set", { preferences: { editor: `"${editor}" --goto {path}:{line}` } });
+  await expect(thread.call("editor_open", { path: "absent.rs" })).rejects.toThrow("There is no file");
+  await thread.call("editor_open", { path, line: 12 });
+  await expect.poll(() => box.read("../out/arguments")).toBe(`--goto\n${box.path(path)}:12\n`);
+});
+
+test("a file that is no database is set aside whole, and Tiller starts afresh", async () => {
+  const { box, core } = await start();
+  await core.quit();
+  const rubbish = "not a database\n".repeat(500);
+  box.write(join(box.data, "tiller.db"), rubbish);
+  const { warning } = await new Core(box).call("app_start");
+  expect(box.read(/kept as (.*\.db);/.exec(warning)[1])).toBe(rubbish);
+  expect(await box.tiller(["run", "--model", "acp:mock", "hello"])).toMatchObject({ status: 0 });
+});
+
+test("damage deep in the database is reported, and the file is set aside by the next start that has it alone", async () => {
+  const { box, core, thread } = await start();
+  await thread.turn("hello");
+  await core.quit();
+  // The last process to close the database leaves all of it in the one file.
+  await box.tiller(["threads"]);
+  const path = join(box.data, "tiller.db");
+  const [bytes, page] = [fs.readFileSync(path), 4096];
+  const entries = bytes.indexOf('{"kind":"user"');
+  fs.writeFileSync(path, bytes.fill(0xff, entries - (entries % page), entries - (entries % page) + page));
+
+  const first = new Core(box);
+  await expect(first.thread(thread.id).open()).rejects.toThrow("Start Tiller again");
+  expect((await box.tiller(["threads"])).stderr).toContain("Quit every other Tiller");
+  await first.quit();
+  const { status, stderr } = await box.tiller(["threads"]);
+  expect(status).toBe(0);
+  expect(fs.readFileSync(/kept as (.*\.db);/.exec(stderr)[1]).includes("hello")).toBe(true);
+});

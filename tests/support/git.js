@@ -1,0 +1,14 @@
+import { execFileSync } from "node:child_process";
+
+export function git(box, folder, ...args) {
+  const author = ["-c", "user.name=Test", "-c", "user.email=test@localhost"];
+  return execFileSync("git", [...author, ...args], { cwd: folder, env: box.env, encoding: "utf8", stdio: "pipe" });
+}
+
+/** Makes the project a repository with one commit of these files. */
+export function commitFiles(box, files) {
+  for (const [path, content] of Object.entries(files)) box.write(path, content);
+  git(box, box.ws, "init");
+  git(box, box.ws, "add", "--all");
+  git(box, box.ws, "commit", "--message", "First");
+}

@@ -1,0 +1,49 @@
+// Telling the user that a thread out of sight needs them, and taking them there.
+
+import { create } from "zustand";
+import { type AgentUpdate, call, on, type ThreadState, type ThreadSummary } from "../backend";
+import { usePreferences } from "./preferences";
+import { showThread, titleOf, useApp } from "./store";
+import { inform } from "./toasts";
+
+/** For a live region. The thread on screen has its own. */
+export const useAnnouncement = create<{ text: string }>(() => ({ text: "" }));
+
+/** The threads whose turns this window drives, each with the question that it was last heard to ask. */
+const running = new Map<string, string | undefined>();
+
+export function watchForAttention(): Promise<unknown> {
+  return on("agent-update", ({ changes }: AgentUpdate) => {
+    for (const change of changes) if (change.type === "state") tell(change.state.summary, whatIsNew(change.state));
+  });
+}
+
+function whatIsNew({ summary: { id }, turn, decisions: [decision] }: ThreadState): string | undefined {
+  const [wasRunning, asked] = [running.has(id), running.get(id)];
+  if ("since" in turn) running.set(id, decision?.id);
+  else running.delete(id);
+  if (decision) return asked === undefined ? decision.title : undefined;
+  if (!wasRunning || turn.phase !== "idle" || !turn.outcome) return undefined;
+  if (turn.outcome.type === "failed") return `Failed: ${turn.outcome.message.slice(0, 200)}`;
+  return turn.outcome.stopReason === "cancelled" ? undefined : "The turn has ended.";
+}
+
+function tell(thread: ThreadSummary, body: string | undefined): void {
+  if (!body) return;
+  const [title, isOnScreen] = [titleOf(thread), useApp.getState().open?.id === thread.id];
+  if (!isOnScreen) useAnnouncement.setState({ text: `${title}: ${body}` });
+  const isInSight = isOnScreen && document.hasFocus();
+  if (!isInSight && usePreferences.getState().notifications) void call("notify", { title, body, threadId: thread.id });
+}
+
+/** Questions come before unread replies. Each press goes on to the next, the oldest first. */
+export async function showNextWaiting(): Promise<void> {
+  const { threads, open } = useApp.getState();
+  const here = threads.findIndex((thread) => thread.id === open?.id);
+  const others = [...threads.slice(here + 1), ...threads.slice(0, Math.max(here, 0))].reverse();
+  const next =
+    others.find((thread) => thread.activity === "waiting") ??
+    others.find((thread) => thread.unread && !thread.archived);
+  if (next) await showThread(next.id);
+  else inform("No other thread needs you.");
+}

@@ -1,0 +1,8 @@
+import { call } from "../backend";
+import { useApp } from "./store";
+
+/** Opens a file in the user's editor. A relative path counts from the folder of the thread on screen. */
+export async function openPath(path: string, line?: number | null): Promise<void> {
+  const threadId = useApp.getState().open?.id;
+  if (threadId) await call("editor_open", { threadId, path, line });
+}

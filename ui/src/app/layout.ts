@@ -1,0 +1,47 @@
+// What the window looked like, kept for the next launch.
+
+import { create } from "zustand";
+import { call } from "../backend";
+
+const SAVE_AFTER_MS = 400;
+const MOST_PLACES = 100;
+
+/** An entry, and how many pixels into it. */
+export type Place = { index: number; offset: number };
+
+type Layout = {
+  sidebarHidden: boolean;
+  /** The paths of projects. */
+  folded: string[];
+  /** Where the reader left each thread that was not at its end, the latest last. */
+  places: [string, Place][];
+};
+
+export const useLayout = create<Layout>(() => ({ sidebarHidden: false, folded: [], places: [] }));
+
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+export function restoreLayout(stored: unknown): void {
+  useLayout.setState((stored ?? {}) as Partial<Layout>);
+  useLayout.subscribe(() => {
+    timer ??= setTimeout(saveLayout, SAVE_AFTER_MS);
+  });
+}
+
+export async function saveLayout(): Promise<void> {
+  if (timer === undefined) return;
+  clearTimeout(timer);
+  timer = undefined;
+  await call("layout_save", { layout: useLayout.getState() });
+}
+
+export function placeIn(threadId: string): Place | undefined {
+  return useLayout.getState().places.find(([id]) => id === threadId)?.[1];
+}
+
+export function setPlace(threadId: string, place: Place | undefined): void {
+  if (!place && !placeIn(threadId)) return;
+  const places = useLayout.getState().places.filter(([id]) => id !== threadId);
+  if (place) places.push([threadId, place]);
+  useLayout.setState({ places: places.slice(-MOST_PLACES) });
+}

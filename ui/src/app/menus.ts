@@ -1,0 +1,21 @@
+// The actions in the native menus. The shell reads the same description.
+
+import { type Action, useAction } from "../controls/actions";
+import menus from "./menus.json";
+
+/** Null is a separator. */
+const ITEMS = Object.values<(Omit<Action, "run"> | null)[]>(menus).flat();
+
+function item(id: string): Omit<Action, "run"> {
+  const found = ITEMS.find((each) => each?.id === id);
+  if (!found) throw new Error(`No menu has the action ${id}.`);
+  return found;
+}
+
+export function shortcutOf(id: string): string {
+  return item(id).shortcut ?? "";
+}
+
+export function useMenuAction(id: string, run: (() => unknown) | undefined): void {
+  useAction(item(id), run);
+}

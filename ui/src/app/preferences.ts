@@ -1,0 +1,34 @@
+import { create } from "zustand";
+import { call, type Preferences } from "../backend";
+
+export const ZOOMS = [50, 67, 80, 90, 100, 110, 125, 150, 175, 200];
+
+export const usePreferences = create<Preferences>(() => ({
+  theme: "system",
+  zoom: 100,
+  notifications: true,
+  editor: "",
+}));
+
+usePreferences.subscribe(({ theme }) => {
+  document.documentElement.dataset.theme = theme;
+});
+
+let saves: Promise<unknown> = Promise.resolve();
+
+/** Changes take turns, so that each builds on the one before. */
+export function prefer(change: (now: Preferences) => Partial<Preferences>): Promise<void> {
+  const save = saves.then(async () => {
+    const preferences = { ...usePreferences.getState(), ...change(usePreferences.getState()) };
+    await call("preferences_set", { preferences });
+    usePreferences.setState(preferences);
+  });
+  saves = save.catch(() => undefined);
+  return save;
+}
+
+export function stepZoom(step: 1 | -1): Promise<void> {
+  return prefer(({ zoom }) => ({
+    zoom: (step > 0 ? ZOOMS.find((each) => each > zoom) : ZOOMS.findLast((each) => each < zoom)) ?? zoom,
+  }));
+}

@@ -1,0 +1,36 @@
+import { create } from "zustand";
+import { call, messageOf, on } from "../backend";
+import { runAction } from "../controls/actions";
+import { hasDialog } from "../controls/keys";
+import { watchForAttention } from "./attention";
+import { restoreLayout } from "./layout";
+import { usePreferences } from "./preferences";
+import { follow, refreshAgents, refreshProjects, refreshThreads, showThread, useApp } from "./store";
+import { report } from "./toasts";
+
+/** `failure` is why Tiller cannot work at all. */
+export const useStart = create<{ started: boolean; failure?: string }>(() => ({ started: false }));
+
+export async function start(): Promise<void> {
+  const listening = Promise.all([follow(), watchForAttention(), on("action", fromMenu)]);
+  try {
+    const [{ projects, lastThreadId, preferences, layout, warning }] = await Promise.all([
+      call("app_start", {}),
+      listening,
+    ]);
+    usePreferences.setState(preferences);
+    restoreLayout(layout);
+    useApp.setState({ projects });
+    if (warning) report(warning);
+    await Promise.all([lastThreadId && showThread(lastThreadId).catch(report), refreshThreads()]);
+  } catch (error) {
+    return useStart.setState({ started: true, failure: messageOf(error) });
+  }
+  useStart.setState({ started: true });
+  window.addEventListener("focus", () => void Promise.all([refreshProjects(), refreshAgents()]));
+  await refreshAgents();
+}
+
+function fromMenu(id: string): void {
+  if (id === "app.quit" || !hasDialog()) runAction(id);
+}

@@ -1,0 +1,109 @@
+// Every action that is possible now, and every thread by its title.
+
+import { MessageSquare, Search } from "lucide-react";
+import { type JSX, useState } from "react";
+import { useMenuAction } from "../app/menus";
+import { newThread, showThread, titleOf, useApp } from "../app/store";
+import { type Action, currentActions } from "../controls/actions";
+import { baseName } from "../controls/format";
+import { useShortcut } from "../controls/keys";
+import { type Option, Picker } from "../controls/Picker";
+import { Keys } from "../controls/Shortcut";
+import { fold } from "../search/fold";
+import { openSearch } from "../search/Search";
+
+const MOST_THREADS = 30;
+const RECENT_THREADS = 4;
+
+export function Palette(): JSX.Element | null {
+  const [isOpen, setOpen] = useState(false);
+  const open = (): void => setOpen(true);
+  useMenuAction("palette.open", open);
+  // As editors have it.
+  useShortcut("Mod+P", open);
+  useShortcut("Mod+Shift+P", open);
+  return isOpen ? <OpenPalette onClose={() => setOpen(false)} /> : null;
+}
+
+function OpenPalette({ onClose }: { onClose: () => void }): JSX.Element {
+  const [query, setQuery] = useState("");
+  // The list holds still while it is being read.
+  const [{ actions, threads }] = useState(gather);
+  const words = fold(query).split(" ").filter(Boolean);
+  const fits = ({ text }: { text: string }): boolean => words.every((word) => text.includes(word));
+  const begins = ({ text }: { text: string }): number => Number(text.startsWith(words.join(" ")));
+
+  const actionOptions = actions
+    .filter(fits)
+    .sort((a, b) => begins(b) - begins(a))
+    .map(({ id, title, shortcut, run }) => ({
+      key: id,
+      choose: run,
+      content: (
+        <>
+          <span className="clipped">{title}</span>
+          {shortcut && <Keys shortcut={shortcut} />}
+        </>
+      ),
+    }));
+  const threadOptions = threads
+    .filter(fits)
+    .slice(0, words.length > 0 ? MOST_THREADS : RECENT_THREADS)
+    .map(({ id, title, where }) => ({
+      key: id,
+      choose: () => showThread(id),
+      content: (
+        <>
+          <MessageSquare />
+          <span className="clipped">{title}</span>
+          <span className="keys">{where}</span>
+        </>
+      ),
+    }));
+  const search: Option = {
+    key: "search",
+    choose: () => openSearch(query),
+    content: (
+      <>
+        <Search />
+        <span className="clipped">Search all threads for “{query.trim()}”</span>
+      </>
+    ),
+  };
+  return (
+    <Picker
+      title="Command palette"
+      placeholder="Type a command, or a thread's title"
+      query={query}
+      onQuery={setQuery}
+      options={words.length > 0 ? [...actionOptions, ...threadOptions, search] : [...threadOptions, ...actionOptions]}
+      onClose={onClose}
+    />
+  );
+}
+
+type Gathered = {
+  actions: (Action & { text: string })[];
+  threads: { id: string; title: string; where: string; text: string }[];
+};
+
+function gather(): Gathered {
+  const { threads, projects, open } = useApp.getState();
+  const inProjects = projects.map(({ path, name }) => ({
+    id: `thread.new ${path}`,
+    title: `New thread in ${name}`,
+    run: () => newThread(path),
+  }));
+  const actions = [...currentActions().filter(({ id }) => id !== "palette.open"), ...inProjects];
+  return {
+    actions: actions
+      .map((action) => ({ ...action, text: fold(action.title) }))
+      .sort((a, b) => a.title.localeCompare(b.title)),
+    threads: threads
+      .filter((thread) => thread.id !== open?.id)
+      .map((thread) => {
+        const [title, where] = [titleOf(thread), `${baseName(thread.project)}${thread.archived ? ", archived" : ""}`];
+        return { id: thread.id, title, where, text: fold(`${title} ${where}`) };
+      }),
+  };
+}

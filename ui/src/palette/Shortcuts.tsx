@@ -1,0 +1,43 @@
+import { type JSX, useState } from "react";
+import { useMenuAction } from "../app/menus";
+import { currentActions } from "../controls/actions";
+import { Modal } from "../controls/Modal";
+import { Keys } from "../controls/Shortcut";
+
+/** These work in one place or at one moment, so they are no actions. */
+const IN_PLACE = [
+  { title: "Send the message", shortcut: "Enter" },
+  { title: "New line", shortcut: "Shift+Enter" },
+  { title: "Earlier prompts", shortcut: "Up" },
+  { title: "Stop the turn", shortcut: "Esc" },
+  { title: "Allow what the agent asks", shortcut: "Alt+Y" },
+  { title: "Reject what the agent asks", shortcut: "Alt+N" },
+];
+
+export function Shortcuts(): JSX.Element | null {
+  const [isOpen, setOpen] = useState(false);
+  useMenuAction("help.keys", () => setOpen(true));
+  if (!isOpen) return null;
+  const actions = currentActions().sort((a, b) => a.id.localeCompare(b.id));
+  const titles = new Map([...IN_PLACE, ...actions].map(({ shortcut, title }) => [shortcut, title]));
+  return (
+    <Modal title="Keyboard shortcuts" className="wide" onClose={() => setOpen(false)}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard */}
+      <div className="shortcuts" tabIndex={0}>
+        <dl>
+          {[...titles].map(
+            ([shortcut, title]) =>
+              shortcut && (
+                <div key={shortcut}>
+                  <dt>{title}</dt>
+                  <dd>
+                    <Keys shortcut={shortcut} />
+                  </dd>
+                </div>
+              ),
+          )}
+        </dl>
+      </div>
+    </Modal>
+  );
+}

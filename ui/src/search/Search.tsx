@@ -1,0 +1,75 @@
+// Full-text search over every thread.
+
+import "./search.css";
+import type { JSX } from "react";
+import { create } from "zustand";
+import { useMenuAction } from "../app/menus";
+import { showThread, titleOf } from "../app/store";
+import { call, type Hit } from "../backend";
+import { baseName, timestamp } from "../controls/format";
+import { Picker } from "../controls/Picker";
+import { seek } from "./sought";
+import { useAnswer } from "./useAnswer";
+
+const LIMIT = 50;
+
+/** The query outlasts the dialog, so that the next result is two keys away. */
+const useSearch = create<{ isOpen: boolean; query: string }>(() => ({ isOpen: false, query: "" }));
+
+export function openSearch(query: string = useSearch.getState().query): void {
+  useSearch.setState({ isOpen: true, query });
+}
+
+export function Search(): JSX.Element | null {
+  useMenuAction("search.open", () => openSearch());
+  return useSearch((search) => search.isOpen) ? <OpenSearch /> : null;
+}
+
+const search = (query: string): Promise<Hit[]> => call("search", { query, limit: LIMIT });
+
+function OpenSearch(): JSX.Element {
+  const query = useSearch((state) => state.query);
+  const { query: answered, result: hits = [], error } = useAnswer(query, search);
+
+  function status(): string {
+    if (!query.trim()) return "Finds any part of a word in messages, thoughts, commands and titles.";
+    if (hits.length === LIMIT) return `These are the newest ${LIMIT}. Add a word to narrow them.`;
+    if (hits.length > 0) return "";
+    return answered === query ? (error ?? "Nothing matches. Try fewer or shorter words.") : "Searching…";
+  }
+
+  return (
+    <Picker
+      title="Search all threads"
+      placeholder="Search all threads"
+      query={query}
+      onQuery={(query) => useSearch.setState({ query })}
+      options={hits.map((hit) => ({
+        key: `${hit.threadId}/${hit.entryId}`,
+        content: <HitRow hit={hit} />,
+        choose: () => show(hit, answered),
+      }))}
+      status={status()}
+      onClose={() => useSearch.setState({ isOpen: false })}
+    />
+  );
+}
+
+function HitRow({ hit }: { hit: Hit }): JSX.Element {
+  return (
+    <div className="hit">
+      <div className="row">
+        <strong className="clipped">{titleOf(hit)}</strong>
+        <span className="keys">
+          {baseName(hit.project)} · {timestamp(hit.at)}
+        </span>
+      </div>
+      <p>{hit.parts.map(({ text, matched }, index) => (matched ? <mark key={String(index)}>{text}</mark> : text))}</p>
+    </div>
+  );
+}
+
+async function show({ threadId, entryId }: Hit, query: string): Promise<void> {
+  await showThread(threadId);
+  if (entryId !== null) seek({ threadId, entryId, nth: 0, terms: query.split(/\s+/) });
+}

@@ -1,0 +1,76 @@
+import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import { VList, type VListHandle } from "virtua";
+import { useLayout } from "../app/layout";
+import { useMenuAction } from "../app/menus";
+import { showThread, useApp } from "../app/store";
+import { useNow } from "../controls/useNow";
+import { GroupItem } from "./GroupItem";
+import { ARCHIVED, groupsOf, type Row, rowsOf } from "./rows";
+import { ThreadItem } from "./ThreadItem";
+
+/** While it is hidden, the keys that go up and down it still work. */
+export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | null {
+  const projects = useApp((app) => app.projects);
+  const threads = useApp((app) => app.threads);
+  const openId = useApp((app) => app.open?.id);
+  const folded = useLayout((layout) => layout.folded);
+  const [whole, setWhole] = useState<string[]>([]);
+  const now = useNow(60_000);
+  const list = useRef<VListHandle>(null);
+  const groups = useMemo(() => groupsOf(projects, threads), [projects, threads]);
+  const rows = useMemo(() => rowsOf(groups, { folded, whole, openId }), [groups, folded, whole, openId]);
+
+  const reveal = useEffectEvent((threadId: string) => {
+    const index = rows.findIndex((row) => row.type === "thread" && row.thread.id === threadId);
+    if (index >= 0) list.current?.scrollToIndex(index, { align: "nearest" });
+  });
+  useEffect(() => {
+    if (openId) reveal(openId);
+  }, [openId]);
+
+  async function step(by: 1 | -1): Promise<void> {
+    const ids = rows.flatMap((row) => (row.type === "thread" ? [row.thread.id] : []));
+    const next = ids.at((ids.indexOf(openId ?? "") + by) % ids.length);
+    if (next) await showThread(next);
+  }
+  useMenuAction("go.next", () => step(1));
+  useMenuAction("go.previous", () => step(-1));
+
+  function toggle(key: string, isOpen: boolean): void {
+    const without = (keys: string[]): string[] => keys.filter((each) => each !== key);
+    setWhole(key === ARCHIVED && !isOpen ? [...whole, key] : without(whole));
+    if (key !== ARCHIVED) useLayout.setState({ folded: isOpen ? [...folded, key] : without(folded) });
+  }
+
+  function draw(row: Row): JSX.Element {
+    if (row.type === "thread") return <ThreadItem key={row.thread.id} thread={row.thread} now={now} />;
+    const { key } = row.group;
+    if (row.type === "group") return <GroupItem key={key} {...row} onToggle={() => toggle(key, row.isOpen)} />;
+    return (
+      <button
+        key={`more ${key}`}
+        type="button"
+        className="sidebar-more"
+        data-row
+        onClick={() => setWhole([...whole, key])}
+      >
+        Show {row.hidden.toLocaleString("en")} more
+      </button>
+    );
+  }
+
+  if (isHidden) return null;
+  return (
+    <VList ref={list} className="sidebar-list" data={rows} itemSize={31} onKeyDown={moveFocus}>
+      {draw}
+    </VList>
+  );
+}
+
+function moveFocus(event: KeyboardEvent): void {
+  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>("[data-row]")];
+  const [by, index] = [{ ArrowDown: 1, ArrowUp: -1 }[event.key], rows.indexOf(event.target as HTMLElement)];
+  if (!by || index < 0) return;
+  event.preventDefault();
+  rows[index + by]?.focus();
+}

@@ -1,0 +1,129 @@
+// The preview of what a worktree's changes would do to the project, and the button that does it.
+
+import "./worktree.css";
+import { ChevronRight, LoaderCircle } from "lucide-react";
+import { type JSX, useEffect, useEffectEvent, useState } from "react";
+import { inform } from "../app/toasts";
+import { call, type FileDiff, type IncomingFile, type Preview, type ThreadSummary } from "../backend";
+import { Banner } from "../controls/Banner";
+import { baseName, plural, visible } from "../controls/format";
+import { Modal } from "../controls/Modal";
+import { useAttempt } from "../controls/useAttempt";
+import { DiffView } from "../diff/DiffView";
+import { bringBack, useBringingBack } from "./commands";
+
+const UNFOLDED_AT_FIRST = 5;
+const MOST_LISTED = 300;
+const CHANGES = { added: "new", changed: "", deleted: "deleted", leftBehind: "stays in the worktree" };
+
+export function BringBack(): JSX.Element | null {
+  const thread = useBringingBack((state) => state.thread);
+  return thread && <Dialog thread={thread} />;
+}
+
+function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }): JSX.Element {
+  const [preview, setPreview] = useState<Preview | null>(null);
+  const { busy, error, attempt } = useAttempt();
+  const look = async (): Promise<void> => setPreview(await call("worktree_preview", { threadId }));
+  const lookFirst = useEffectEvent(() => void attempt(look));
+  useEffect(() => lookFirst(), []);
+
+  const [name, files] = [baseName(project), preview?.files ?? []];
+  const written = files.filter((file) => file.change !== "leftBehind");
+  const conflicts = written.filter((file) => file.conflict).length;
+  const left = files.length - written.length;
+
+  async function apply(to: string): Promise<void> {
+    try {
+      await call("worktree_apply", { threadId, to });
+    } catch (error) {
+      await look();
+      throw error;
+    }
+    bringBack(null);
+    inform(
+      `Changed ${plural(written.length, "file")} in ${name}${conflicts ? `, ${conflicts} with conflicts to resolve` : ""}.`,
+    );
+  }
+
+  return (
+    <Modal title={`Bring changes back to ${name}`} className="bring-back" onClose={() => bringBack(null)}>
+      <p className="muted row" role="status">
+        {!preview && !error && (
+          <>
+            <LoaderCircle className="spin" /> Comparing the worktree with the project…
+          </>
+        )}
+        {preview && files.length === 0 && "The project already has every change in the worktree."}
+        {written.length > 0 &&
+          `${plural(written.length, "file")} will change in the project's folder. Nothing is committed or staged.`}
+      </p>
+      {conflicts > 0 && (
+        <Banner
+          level="warning"
+          text={`Both sides changed ${plural(conflicts, "file")} in the same place. Where both have text, the file gets both versions between conflict markers, for you to resolve.`}
+        />
+      )}
+      {left > 0 && (
+        <Banner
+          level="warning"
+          text={`${plural(left, "file")} cannot be merged, so the project keeps its own. Copy what you need from the worktree.`}
+        />
+      )}
+      {preview && files.length > 0 && (
+        <div className="incoming" key={preview.to}>
+          {files.slice(0, MOST_LISTED).map((file, index) => (
+            <File
+              key={file.path}
+              threadId={threadId}
+              preview={preview}
+              file={file}
+              unfolded={index < UNFOLDED_AT_FIRST}
+            />
+          ))}
+          {files.length > MOST_LISTED && (
+            <p className="muted">And {plural(files.length - MOST_LISTED, "more file")}.</p>
+          )}
+        </div>
+      )}
+      {error && <Banner level="error" text={error} />}
+      <div className="row end">
+        <button type="button" className="button" onClick={() => bringBack(null)}>
+          Cancel
+        </button>
+        <button
+          type="button"
+          className="button primary"
+          disabled={busy || written.length === 0}
+          onClick={() => preview && attempt(() => apply(preview.to))}
+        >
+          {conflicts > 0 ? "Bring back with conflicts" : "Bring back"}
+        </button>
+      </div>
+    </Modal>
+  );
+}
+
+type FileProps = { threadId: string; preview: Preview; file: IncomingFile; unfolded: boolean };
+
+function File({ threadId, preview: { from, to }, file: { path, change, conflict }, unfolded }: FileProps): JSX.Element {
+  const hasDiff = change !== "leftBehind";
+  const [isOpen, setOpen] = useState(unfolded && hasDiff);
+  const [diff, setDiff] = useState<FileDiff | null>();
+  useEffect(() => {
+    if (isOpen) void call("worktree_diff", { threadId, from, to, path }).then(setDiff);
+  }, [isOpen, threadId, from, to, path]);
+  return (
+    <div className="incoming-file" data-testid="incoming-file">
+      <button type="button" aria-expanded={isOpen} disabled={!hasDiff} onClick={() => setOpen(!isOpen)}>
+        <ChevronRight className="chevron" />
+        <span className="clipped mono">{visible(path)}</span>
+        <span className="muted small">{CHANGES[change]}</span>
+        <span className="spacer" />
+        {conflict && <span className="warn small">Conflict</span>}
+      </button>
+      {isOpen && diff && <DiffView diff={diff} />}
+      {isOpen && diff === null && <p className="muted">It is binary, or too large to show.</p>}
+    </div>
+  );
+}
