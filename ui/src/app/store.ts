@@ -124,8 +124,8 @@ export async function tryDemo(): Promise<void> {
   await newThread((await call("project_sample", {})).path, "acp:demo");
 }
 
-export async function deleteThread(thread: ThreadSummary): Promise<void> {
-  await call("thread_delete", { threadId: thread.id });
+export async function deleteThread(thread: ThreadSummary, atAgent: boolean): Promise<void> {
+  await call("thread_delete", { threadId: thread.id, atAgent });
   await leave((each) => each.id === thread.id);
 }
 

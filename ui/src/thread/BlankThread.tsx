@@ -7,6 +7,7 @@ import { Banner } from "../controls/Banner";
 import { baseName } from "../controls/format";
 import { useAttempt } from "../controls/useAttempt";
 import { useView } from "./context";
+import { ImportButton } from "./Import";
 
 export function BlankThread(): JSX.Element {
   const { id: threadId, project, model, branch } = useView((view) => view.state.summary);
@@ -31,6 +32,7 @@ export function BlankThread(): JSX.Element {
             {busy ? <LoaderCircle className="spin" /> : <GitBranchPlus />} Work in a worktree
           </button>
         )}
+        <ImportButton />
       </div>
       {error && <Banner level="error" text={error} />}
     </div>

@@ -1,4 +1,16 @@
-import { Archive, ArchiveRestore, Braces, Copy, FileText, Pencil, Pin, PinOff, RotateCw, Trash2 } from "lucide-react";
+import {
+  Archive,
+  ArchiveRestore,
+  Braces,
+  Copy,
+  FileText,
+  LogIn,
+  Pencil,
+  Pin,
+  PinOff,
+  RotateCw,
+  Trash2,
+} from "lucide-react";
 import type { JSX, ReactNode } from "react";
 import { useMenuAction } from "../app/menus";
 import { deleteThread, titleOf, useApp } from "../app/store";
@@ -7,10 +19,12 @@ import { call, type ExportFormat, type ThreadSummary } from "../backend";
 import { useAction } from "../controls/actions";
 import { Menu, MenuItem, MenuSeparator } from "../controls/Menu";
 import { ask } from "../controls/Question";
+import { openSignIn } from "../signin/SignIn";
 import { bringBack, lossFromRemoving, removeWorktree } from "../worktree/commands";
 import { useView } from "./context";
 
 export function ThreadMenu({ thread, children }: { thread: ThreadSummary; children: ReactNode }): JSX.Element {
+  const isOpen = useApp((app) => app.open?.id === thread.id);
   return (
     <Menu trigger={children} align="end">
       <MenuItem icon={Pencil} shortcut="F2" onSelect={() => rename(thread)}>
@@ -33,6 +47,11 @@ export function ThreadMenu({ thread, children }: { thread: ThreadSummary; childr
         Copy the thread's id
       </MenuItem>
       <MenuSeparator />
+      {isOpen && thread.model && (
+        <MenuItem icon={LogIn} onSelect={openSignIn}>
+          Sign in…
+        </MenuItem>
+      )}
       <MenuItem icon={RotateCw} onSelect={() => restartAgent(thread)}>
         Restart agent
       </MenuItem>
@@ -103,11 +122,12 @@ async function remove(thread: ThreadSummary): Promise<void> {
   ask({
     title: "Delete this thread?",
     body: `“${titleOf(thread)}” is deleted for good${takesWorktree ? ", with its worktree" : ""}. ${loss ?? "Files in the project stay as they are."}`,
+    checkbox: "Also delete the agent's own copy",
     action: loss ? "Discard changes and delete" : "Delete",
     danger: true,
-    async run() {
+    async run({ checked }) {
       if (takesWorktree) await call("worktree_remove", { threadId: thread.id, discard: loss !== null });
-      await deleteThread(thread);
+      await deleteThread(thread, checked);
     },
   });
 }
