@@ -19,7 +19,7 @@ export const TO_TEST = [
   "bzip2",
   "zip",
   "xdotool",
-  "sqlite3",
+  "sqlite3", "openssl",
 ];
 
 /**
