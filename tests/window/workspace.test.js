@@ -175,11 +175,13 @@ test("search and find reach entries that were never on screen, and the window co
       top: Math.round((document.querySelector('[data-entry-id="22"]')?.getBoundingClientRect().top ?? 0) / 20),
     }));
   const left = await view();
+  expect(left.top).toBeLessThan(-10);
   expect(left.background).toBe("rgb(23, 25, 28)");
   await window.run(
     () => void setTimeout(() => dispatchEvent(new KeyboardEvent("keydown", { key: "q", ctrlKey: true })), 100),
   );
   await expect.poll(() => isRunning(box)).toBe(false);
+  window.kill();
   window = await Window.open(box, []);
   await expect.poll(view).toEqual(left);
 });

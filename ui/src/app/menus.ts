@@ -19,3 +19,9 @@ export function shortcutOf(id: string): string {
 export function useMenuAction(id: string, run: (() => unknown) | undefined): void {
   useAction(item(id), run);
 }
+
+/** As the menus have them, and then the others by title. */
+export function inMenuOrder(a: Action, b: Action): number {
+  const place = ({ id }: Action): number => [...ITEMS, { id }].findIndex((each) => each?.id === id);
+  return place(a) - place(b) || a.title.localeCompare(b.title);
+}

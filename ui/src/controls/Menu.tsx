@@ -30,6 +30,8 @@ export function Menu({ trigger, children, align = "start", onOpen, thenFocus }: 
           sideOffset={4}
           collisionPadding={8}
           onCloseAutoFocus={moveFocus}
+          // A menu that is still filling can pass under the pointer, and the release would then choose an item.
+          onPointerUpCapture={(event) => event.preventDefault()}
         >
           {children}
         </DropdownMenu.Content>

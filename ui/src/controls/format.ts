@@ -13,12 +13,13 @@ export function timestamp(at: number): string {
   return (new Date(at).toDateString() === new Date().toDateString() ? time : dateAndTime).format(at);
 }
 
-/** "now", "5m", "3h", "2d". */
+const UNITS = Object.entries({ y: 525_600, mo: 43_200, w: 10_080, d: 1440, h: 60, m: 1 });
+
+/** "now", "5m", "3h", "2d", "1y". */
 export function age(milliseconds: number): string {
-  const minutes = Math.floor(milliseconds / 60_000);
-  if (minutes < 1) return "now";
-  if (minutes < 60) return `${minutes}m`;
-  return minutes < 1440 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
+  const minutes = milliseconds / 60_000;
+  const unit = UNITS.find(([, length]) => minutes >= length);
+  return unit ? `${Math.floor(minutes / unit[1])}${unit[0]}` : "now";
 }
 
 /** "7s", "2m 05s". */

@@ -2,7 +2,7 @@
 
 import { MessageSquare, Search } from "lucide-react";
 import { type JSX, useState } from "react";
-import { useMenuAction } from "../app/menus";
+import { inMenuOrder, useMenuAction } from "../app/menus";
 import { newThread, showThread, titleOf, useApp } from "../app/store";
 import { type Action, currentActions } from "../controls/actions";
 import { baseName } from "../controls/format";
@@ -96,9 +96,7 @@ function gather(): Gathered {
   }));
   const actions = [...currentActions().filter(({ id }) => id !== "palette.open"), ...inProjects];
   return {
-    actions: actions
-      .map((action) => ({ ...action, text: fold(action.title) }))
-      .sort((a, b) => a.title.localeCompare(b.title)),
+    actions: actions.map((action) => ({ ...action, text: fold(action.title) })).sort(inMenuOrder),
     threads: threads
       .filter((thread) => thread.id !== open?.id)
       .map((thread) => {

@@ -1,5 +1,5 @@
 import { type JSX, useState } from "react";
-import { useMenuAction } from "../app/menus";
+import { inMenuOrder, useMenuAction } from "../app/menus";
 import { currentActions } from "../controls/actions";
 import { Modal } from "../controls/Modal";
 import { Keys } from "../controls/Shortcut";
@@ -18,7 +18,7 @@ export function Shortcuts(): JSX.Element | null {
   const [isOpen, setOpen] = useState(false);
   useMenuAction("help.keys", () => setOpen(true));
   if (!isOpen) return null;
-  const actions = currentActions().sort((a, b) => a.id.localeCompare(b.id));
+  const actions = currentActions().sort(inMenuOrder);
   const titles = new Map([...IN_PLACE, ...actions].map(({ shortcut, title }) => [shortcut, title]));
   return (
     <Modal title="Keyboard shortcuts" className="wide" onClose={() => setOpen(false)}>

@@ -20,13 +20,12 @@ export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | n
   const groups = useMemo(() => groupsOf(projects, threads), [projects, threads]);
   const rows = useMemo(() => rowsOf(groups, { folded, whole, openId }), [groups, folded, whole, openId]);
 
-  const reveal = useEffectEvent((threadId: string) => {
-    const index = rows.findIndex((row) => row.type === "thread" && row.thread.id === threadId);
-    if (index >= 0) list.current?.scrollToIndex(index, { align: "nearest" });
-  });
+  const openRow = rows.findIndex((row) => row.type === "thread" && row.thread.id === openId);
+  const listedId = openRow < 0 ? undefined : openId;
+  const reveal = useEffectEvent(() => list.current?.scrollToIndex(openRow, { align: "nearest" }));
   useEffect(() => {
-    if (openId) reveal(openId);
-  }, [openId]);
+    if (listedId) reveal();
+  }, [listedId]);
 
   async function step(by: 1 | -1): Promise<void> {
     const ids = rows.flatMap((row) => (row.type === "thread" ? [row.thread.id] : []));

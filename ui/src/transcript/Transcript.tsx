@@ -54,8 +54,15 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
   useLayoutEffect(() => {
     if (!goal) return;
     if (!isGoalRead) return thread.want(goal.index);
-    list.current?.scrollToIndex(goal.index, { offset: goal.offset });
-    setGoal(undefined);
+    list.current?.scrollToIndex(goal.index);
+    // The list measures the entry during the next frame.
+    let frame = requestAnimationFrame(() => {
+      frame = requestAnimationFrame(() => {
+        if (goal.offset > 0) list.current?.scrollToIndex(goal.index, { offset: goal.offset });
+        setGoal(undefined);
+      });
+    });
+    return () => cancelAnimationFrame(frame);
   }, [thread, goal, isGoalRead]);
 
   useLayoutEffect(() => {
@@ -80,6 +87,7 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
             scrollRef={scroller}
             data={{ length: total }}
             itemSize={LEAST_ROW_PX}
+            keepMounted={goal && [goal.index]}
             onScroll={onScroll}
           >
             {(_, index) => <EntryRow key={index} id={index} />}
