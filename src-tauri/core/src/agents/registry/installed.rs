@@ -65,6 +65,14 @@ impl Shelf {
         }
     }
 
+    /// Deletes what is left of first installs that Tiller did not live to finish.
+    pub fn clear_abandoned(home: &Home) -> Result<()> {
+        let folders = fs::read_dir(home.installed_agents()).into_iter().flatten().flatten();
+        let unfinished = folders.filter(|folder| !folder.path().join(MANIFEST).exists());
+        let mut idle = unfinished.filter_map(|folder| Self::take(home, folder.file_name().to_str()?).ok());
+        idle.try_for_each(|shelf| shelf.sweep())
+    }
+
     pub fn new_release(&self) -> Result<PathBuf> {
         let folder = self.folder.join(crate::new_id());
         fs::create_dir_all(&folder).map_err(|error| Error::io("create", &folder, error))?;

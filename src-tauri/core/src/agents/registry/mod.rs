@@ -70,6 +70,8 @@ impl Tiller {
         let problem = if refresh { agents.fetch_index().await.err().map(|error| error.to_string()) } else { None };
         let (cached, environment) = (agents.cached_index(), agents.environment().await);
         let offers = cached.as_ref().map(|cached| index::offers(&cached.index)).unwrap_or_default();
+        let home = agents.home.clone();
+        tokio::task::spawn_blocking(move || Shelf::clear_abandoned(&home)).await??;
         let mut installed = Installed::all(&agents.home);
         let mut listed = Vec::new();
         for offer in offers {
