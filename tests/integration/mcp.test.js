@@ -1,3 +1,5 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the files under test have variables of this form
+
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Core, restart, start } from "../support/core.js";
