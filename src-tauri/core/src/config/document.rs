@@ -118,6 +118,9 @@ impl<'a> Fields<'a> {
     pub fn choice<T: Copy>(self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>, Mistake> {
         let Some(value) = self.get(name)? else { return Ok(None) };
         let text = scalar(value, name)?;
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
         choices.iter().find(|(word, _)| same_name(word, &text)).map(|(_, choice)| Some(*choice)).ok_or_else(|| {
             let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
             Mistake::new(value, format!("\"{name}\" must be {}, not \"{text}\"", words.join(" or ")))
