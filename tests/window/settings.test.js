@@ -61,6 +61,12 @@ test("an agent is added with a secret, tested, disabled and removed, and edits t
   await window.screenshot("settings-agents");
   expect(stored(box).agents[1].enabled).toBe(false);
 
+  await window.click("[aria-label='More for old']");
+  await window.click(id("show-log"));
+  await window.shows(id("settings-page"), "No licence found");
+  await window.screenshot("settings-log");
+  await window.click("[aria-label=Back]");
+
   await window.click("[aria-label='More for My Agent']");
   await window.click("[role=menuitem].danger");
   await window.click("button=Remove");

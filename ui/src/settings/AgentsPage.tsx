@@ -1,22 +1,31 @@
-import { Ellipsis, Import, Package, Pencil, Plus, RotateCcw, Trash2 } from "lucide-react";
+import { Ellipsis, Import, Package, Pencil, Plus, RotateCcw, ScrollText, Trash2 } from "lucide-react";
 import { type JSX, useState } from "react";
 import { type AgentEntry, call } from "../backend";
 import { Banner } from "../controls/Banner";
 import { IconButton } from "../controls/IconButton";
 import { Menu, MenuItem } from "../controls/Menu";
 import { ask } from "../controls/Question";
+import { LogPanel } from "../log/LogPanel";
 import { AgentEditor } from "./AgentEditor";
 import { TestOutcome, useTest } from "./AgentTest";
 import { FilePath, PageFrame, Problems } from "./parts";
 import { openSettings, reload, useSettings } from "./store";
 
-type Detail = { show: "editor"; entry?: AgentEntry };
+type Detail = { show: "editor"; entry?: AgentEntry } | { show: "log"; entry: AgentEntry };
 
 export function AgentsPage(): JSX.Element {
   const view = useSettings((settings) => settings.view);
   const [detail, setDetail] = useState<Detail | null>(null);
   const [imported, setImported] = useState<string[]>([]);
-  if (detail) return <AgentEditor entry={detail.entry} onDone={() => setDetail(null)} />;
+  const back = (): void => setDetail(null);
+  if (detail?.show === "editor") return <AgentEditor entry={detail.entry} onDone={back} />;
+  if (detail?.show === "log") {
+    return (
+      <PageFrame title={`${detail.entry.listing.title}: log`} onBack={back} isBare>
+        <LogPanel model={detail.entry.listing.model} />
+      </PageFrame>
+    );
+  }
 
   function importStudio(): void {
     ask({
@@ -130,6 +139,9 @@ function AgentRow({ entry, show }: { entry: AgentEntry; show: (detail: Detail["s
             <Menu align="end" trigger={<IconButton icon={Ellipsis} label={`More for ${listing.title}`} />}>
               <MenuItem icon={Pencil} onSelect={() => show("editor")}>
                 Edit
+              </MenuItem>
+              <MenuItem icon={ScrollText} data-testid="show-log" onSelect={() => show("log")}>
+                Show its log
               </MenuItem>
               {inFile && (
                 <MenuItem icon={usualCommand ? RotateCcw : Trash2} danger onSelect={remove}>

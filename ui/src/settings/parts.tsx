@@ -7,9 +7,17 @@ import { CopyButton } from "../controls/CopyButton";
 import { IconButton } from "../controls/IconButton";
 import { useSettings } from "./store";
 
-type PageProps = { title: string; onBack?: () => void; actions?: ReactNode; footer?: ReactNode; children: ReactNode };
+type PageProps = {
+  title: string;
+  onBack?: () => void;
+  actions?: ReactNode;
+  footer?: ReactNode;
+  /** The content does its own padding and scrolling. */
+  isBare?: boolean;
+  children: ReactNode;
+};
 
-export function PageFrame({ title, onBack, actions, footer, children }: PageProps): JSX.Element {
+export function PageFrame({ title, onBack, actions, footer, isBare, children }: PageProps): JSX.Element {
   return (
     <>
       <header className="settings-header">
@@ -18,7 +26,7 @@ export function PageFrame({ title, onBack, actions, footer, children }: PageProp
         <span className="spacer" />
         {actions}
       </header>
-      <div className="settings-body">{children}</div>
+      {isBare ? children : <div className="settings-body">{children}</div>}
       {footer && <footer className="settings-footer">{footer}</footer>}
     </>
   );
