@@ -1,11 +1,13 @@
 import "./settings.css";
-import { Bot, Cpu, type LucideIcon, Package, Plug } from "lucide-react";
+import { Bot, Cpu, type LucideIcon, Package, Plug, SlidersHorizontal } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type JSX, useEffect } from "react";
+import { General } from "../app/General";
 import { Modal } from "../controls/Modal";
 import { AgentsPage } from "./AgentsPage";
 import { McpPage } from "./McpPage";
 import { ModelsPage } from "./ModelsPage";
+import { PageFrame } from "./parts";
 import { RegistryPage } from "./RegistryPage";
 import { closeSettings, follow, openSettings, type Page, useSettings } from "./store";
 import { leave } from "./unsaved";
@@ -15,6 +17,7 @@ const PAGES: { id: Page; title: string; icon: LucideIcon; Content: () => JSX.Ele
   { id: "registry", title: "ACP Registry", icon: Package, Content: RegistryPage },
   { id: "models", title: "Models", icon: Cpu, Content: ModelsPage },
   { id: "mcp", title: "MCP Servers", icon: Plug, Content: McpPage },
+  { id: "general", title: "General", icon: SlidersHorizontal, Content: framed("General", General) },
 ];
 
 export default function SettingsDialog({ page }: { page: Page }): JSX.Element {
@@ -43,5 +46,14 @@ export default function SettingsDialog({ page }: { page: Page }): JSX.Element {
         ))}
       </Tabs.Root>
     </Modal>
+  );
+}
+
+/** For a page that another feature provides. */
+function framed(title: string, Content: () => JSX.Element): () => JSX.Element {
+  return () => (
+    <PageFrame title={title}>
+      <Content />
+    </PageFrame>
   );
 }
