@@ -6,18 +6,29 @@ import { install } from "./recipes.js";
 
 const SERVER = join(AGENTS_FOLDER, "mcp", "node_modules", ".bin", "mcp-server-everything");
 
-// The built-in agent borrows the variables of Claude's recipe.
+const SERVERS = {
+  stdio: () => ({ command: SERVER }),
+  async http(box) {
+    const options = { env: { ...box.env, PORT: "3917" }, stdio: "ignore" };
+    box.spawn(SERVER, ["streamableHttp"], options);
+    const url = "http://127.0.0.1:3917/mcp";
+    await expect.poll(() => fetch(url)).toBeTruthy();
+    return { url };
+  },
+};
+
+// The built-in agent borrows the variables of Claude's recipe. Codex and Qwen hide MCP tools behind a search that the
+// scripted model does not make.
 test.each([
-  ["acp:gemini", "gemini"],
-  ["acp:opencode", "opencode"],
-  ["acp:claude", "claude"],
-  ["acp:qwen", "qwen"],
-  ["acp:codex", "codex"],
-  ["acp:copilot", "copilot"],
-  ["anthropic:scripted", "claude"],
-])("%s calls a tool of MCP's reference server, also after a restart", async (model, recipe) => {
+  ["acp:gemini", "stdio", "gemini"],
+  ["acp:opencode", "stdio", "opencode"],
+  ["acp:claude", "stdio", "claude"],
+  ["acp:copilot", "http", "copilot"],
+  ["anthropic:scripted", "stdio", "claude"],
+  ["anthropic:scripted", "http", "claude"],
+])("%s calls a tool of MCP's reference server over %s, also after a restart", async (model, transport, recipe) => {
   const box = await install(new Sandbox(), recipe);
-  box.write(join(box.data, "mcp.json"), JSON.stringify({ mcpServers: { everything: { command: SERVER } } }));
+  box.write(join(box.data, "mcp.json"), JSON.stringify({ mcpServers: { everything: await SERVERS[transport](box) } }));
   const run = (args, a) => box.tiller(["run", "--approve", "all", ...args, `tool get-sum {"a":${a},"b":2}`]);
   expect((await run(["--model", model], 40)).stdout).toContain("The sum of 40 and 2 is 42");
   const [{ id }] = await box.json(["threads"]);

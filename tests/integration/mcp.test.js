@@ -125,3 +125,8 @@ test("an agent on another machine gets stdio servers only with local access", as
   expect(await fate({ cwd: "/srv/repo" })).toContain("on another machine");
   expect(await fate({ cwd: "/srv/repo", localAccess: true })).toBeNull();
 });
+
+test("Settings does not claim that a server reached an agent known to ignore it", async () => {
+  const box = save(new Sandbox().mock({ id: "copilot" }), { mcpServers: { a: { command: "env" } } });
+  expect((await box.json(["agents", "test", "copilot"])).mcpServers[0].skipped).toContain("known to ignore");
+});

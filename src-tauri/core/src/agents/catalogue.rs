@@ -26,6 +26,8 @@ pub(crate) struct Profile {
     pub writer: Writer,
     /// It cannot create a file unless reading the missing file gives empty text.
     pub missing_file_reads_empty: bool,
+    /// It drops the stdio MCP servers that a client gives it, though ACP requires them.
+    pub ignores_stdio_servers: bool,
     /// It has been seen to resume a session after `session/close`.
     pub resumes_after_close: bool,
     /// The start of message chunks that are bookkeeping, not the model's words.
@@ -58,6 +60,7 @@ const PLAIN: Profile = Profile {
     always_covers_all_edits: true,
     writer: Writer::Agent,
     missing_file_reads_empty: false,
+    ignores_stdio_servers: false,
     resumes_after_close: false,
     bookkeeping_prefix: None,
 };
@@ -159,6 +162,7 @@ pub(super) static KNOWN: [Profile; 7] = [
         ],
         direct_modes: &["https://agentclientprotocol.com/protocol/session-modes#autopilot"],
         direct_options: &[("allow_all", "on")],
+        ignores_stdio_servers: true,
         ..PLAIN
     },
     Profile {

@@ -13,6 +13,7 @@ use crate::config::{McpEntry, McpFile, McpServer, load_json, save_json};
 use crate::{Error, Result, Tiller, project_path};
 
 const PROJECT_FILE: &str = ".mcp.json";
+const IGNORED: &str = "The agent is known to ignore stdio servers from a client. Add it to the agent's own settings.";
 
 pub(crate) struct Forwarded {
     /// ACP's `mcpServers`.
@@ -101,10 +102,14 @@ impl Agents {
                     Some(why.clone())
                 }
             };
+            // It is sent all the same, for a release that no longer does.
+            let is_ignored = matches!(server, Ok(McpServer::Stdio { .. }))
+                && launch.profile.is_some_and(|it| it.ignores_stdio_servers);
             if let (Ok(server), None) = (server, &skipped) {
                 let located = if launch.remote_cwd().is_none() { self.locate(server, project).await } else { None };
                 servers.push(located.as_ref().unwrap_or(server).to_acp(name));
             }
+            let skipped = skipped.or(is_ignored.then(|| IGNORED.into()));
             deliveries.push(McpDelivery { server: name.clone(), agent: launch.title.clone(), skipped });
         }
         self.deliveries.lock().insert(launch.model.clone(), deliveries);

@@ -34,12 +34,12 @@ pub(crate) use mcp::McpOverview;
 pub(crate) use model_lists::ModelGroup;
 use native::NativeModel;
 use parking_lot::Mutex;
-pub(crate) use probe::AgentReport;
+pub(crate) use probe::{AgentReport, is_exposed, is_loopback};
 use registry::Installed;
 pub(crate) use registry::RegistryList;
 use tokio::sync::OnceCell;
 
-use crate::config::{Settings, WritePolicy};
+use crate::config::{AgentSettings, Settings, WritePolicy};
 use crate::{Error, Home, Result, helper};
 
 pub(crate) struct Agents {
@@ -85,6 +85,11 @@ impl Agents {
             return Some((WritePolicy::Approve, Some(&catalogue::BUILT_IN)));
         }
         self.candidate(model).ok().map(|candidate| (candidate.settings.write_policy, candidate.profile))
+    }
+
+    /// An external agent's entry, with its secrets left unresolved.
+    pub fn settings_of(&self, model: &str) -> Option<AgentSettings> {
+        self.candidate(model).ok().map(|candidate| candidate.settings)
     }
 
     /// `model` as the dropdown spells it. Its program need not be installed.

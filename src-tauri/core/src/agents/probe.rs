@@ -100,11 +100,11 @@ pub(super) fn cleartext_warning(url: &str) -> Option<String> {
 }
 
 /// Whether traffic to this address leaves the machine unencrypted.
-pub(super) fn is_exposed(url: &url::Url) -> bool {
+pub(crate) fn is_exposed(url: &url::Url) -> bool {
     matches!(url.scheme(), "ws" | "http") && !is_loopback(url)
 }
 
-pub(super) fn is_loopback(url: &url::Url) -> bool {
+pub(crate) fn is_loopback(url: &url::Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),

@@ -8,7 +8,7 @@ use reqwest::redirect::Policy;
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use crate::agents::probe::{is_exposed, is_loopback};
+use crate::agents::{is_exposed, is_loopback};
 use crate::config::hex;
 use crate::{Error, Result};
 
