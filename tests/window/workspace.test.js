@@ -52,6 +52,7 @@ async function answerDialog(title, path) {
 test("a thread that needs an answer out of sight notifies, one key goes there, and quitting asks first", async () => {
   const { box, window } = await open({
     turns: {
+      later: async ({ signal, say }) => say(await signal("later").then(() => "Done")),
       "Tidy <the> tests": async ({ signal, ask }) => {
         await signal("ask");
         await ask({ toolCallId: "t", kind: "execute", title: "rm -r build", rawInput: { command: "rm -r build" } });
@@ -79,8 +80,17 @@ test("a thread that needs an answer out of sight notifies, one key goes there, a
   await window.keys([Key.Ctrl, "j"]);
   await window.shows("h1", "Tidy <the> tests");
   await look(window, "waiting");
+  await window.keys([Key.Ctrl, Key.PageUp]);
+  await window.shows("h1", "From a terminal");
+  await window.send("later");
+  await window.keys([Key.Ctrl, "j"]);
+  await window.shows("h1", "Tidy <the> tests");
+  box.signal("later");
+  await window.appears("nav [aria-label=Unread]");
+  await expect.poll(() => bus).toMatch(/From a terminal"\s+string "The turn has ended/);
   await window.keys([Key.Ctrl, "j"]);
   await window.shows("h1", "From a terminal");
+  await window.lacks("nav [aria-label=Unread]");
 
   await command(window, "pin this");
   await window.shows("nav", /Pinned\s+From a terminal/);
