@@ -13,10 +13,21 @@ pub struct Change {
     pub before: Option<Version>,
     pub after: Option<Version>,
     /// How many of the folders that lead to the path existed before and after.
-    folders: [usize; 2],
+    pub(crate) folders: [usize; 2],
 }
 
 impl Change {
+    /// The change that `item` undoes.
+    pub fn undone_by(item: &Item) -> Self {
+        let all = item.path.folders().len();
+        Self {
+            path: item.path.clone(),
+            before: item.to,
+            after: item.from,
+            folders: [item.keep_folders.unwrap_or(all), all],
+        }
+    }
+
     pub fn undo(&self) -> Item {
         Item { keep_folders: Some(self.folders[0]), ..Item::new(self.path.clone(), self.after, self.before) }
     }

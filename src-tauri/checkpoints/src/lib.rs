@@ -4,6 +4,7 @@
 //! look into, so that "ignored" is never taken for "absent".
 
 mod compare;
+mod compose;
 mod disk;
 mod error;
 mod hunks;
@@ -26,6 +27,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 pub use compare::Change;
+pub use compose::Composed;
 pub use error::{Error, Result};
 pub use hunks::{apply_hunks, line_diff};
 pub use patch::Patch;
@@ -52,13 +54,19 @@ impl Checkpoints {
     /// Projects may share a storage folder. Finishes a restore that a crash cut short.
     pub fn open(storage_folder: &Path, project_root: &Path) -> Result<Self> {
         let root = dunce::canonicalize(project_root).to("open", project_root)?;
-        let name = Hash::of(root.as_os_str().as_encoded_bytes()).to_string();
-        disk::create_private_folder(&storage_folder.join(&name[..32])).to("create", storage_folder)?;
+        let name = folder_name(&root);
+        disk::create_private_folder(&storage_folder.join(&name)).to("create", storage_folder)?;
         let storage = dunce::canonicalize(storage_folder).to("open", storage_folder)?;
-        let folder = storage.join(&name[..32]);
+        let folder = storage.join(&name);
         let checkpoints = Self { store: Store::open(&folder)?, root, storage, folder };
         checkpoints.lock_shared()?;
         Ok(checkpoints)
+    }
+
+    /// Deletes all of a project's checkpoints. `real_root` need not exist any more.
+    pub fn delete(storage_folder: &Path, real_root: &Path) -> Result<()> {
+        let folder = storage_folder.join(folder_name(real_root));
+        disk::if_present(std::fs::remove_dir_all(&folder)).map(drop).to("delete", &folder)
     }
 
     /// Stores the file as it is now, ignored or not. `None` if there is no such file, or a folder in its place.
@@ -125,6 +133,10 @@ impl Checkpoints {
         take(&file).to("lock", &path)?;
         Ok(file)
     }
+}
+
+fn folder_name(real_root: &Path) -> String {
+    Hash::of(real_root.as_os_str().as_encoded_bytes()).to_string()[..32].to_owned()
 }
 
 #[cfg(test)]

@@ -2,13 +2,51 @@
 
 use std::process::ExitCode;
 
-use tiller_core::Result;
+use tiller_core::{Result, Tiller};
+
+use super::open;
+use super::output::{print, say, visible};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Print what a thread changed on disk, as a patch for `git apply`
+    Diff {
+        /// The thread, as `tiller threads` lists it
+        id: String,
+    },
+    /// Revert the files that a thread's last turn changed. Exits with 1 if any had to be left
+    Undo {
+        /// The thread, as `tiller threads` lists it
+        id: String,
+    },
+}
 
 impl Command {
     pub async fn execute(self) -> Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Diff { id } => diff(&open()?, &id).await,
+            Self::Undo { id } => undo(&open()?, &id).await,
+        }
     }
+}
+
+async fn diff(tiller: &Tiller, id: &str) -> Result<ExitCode> {
+    let patch = tiller.patch(id).await?;
+    print(&patch.text)?;
+    patch.notes.iter().for_each(|note| say(&format!("tiller: {note}")));
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn undo(tiller: &Tiller, id: &str) -> Result<ExitCode> {
+    let outcomes = tiller.undo_last_turn(id).await?;
+    if outcomes.is_empty() {
+        say("The last turn left no change to undo.");
+    }
+    for outcome in &outcomes {
+        match &outcome.why {
+            Some(why) => say(&format!("tiller: Left {}. {why}", outcome.path)),
+            None => print(&format!("Reverted {}\n", visible(&outcome.path)))?,
+        }
+    }
+    Ok(if outcomes.iter().any(|outcome| outcome.why.is_some()) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use serde::Serialize;
-use tiller_core::{AgentUpdate, Answer, Change, Decision, Error, Options, Outcome, Result, Tiller, Turn};
+use tiller_core::{AgentUpdate, Answer, Body, Change, Decision, Error, Options, Outcome, Result, Tiller, Turn};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::time::{Instant, sleep_until};
@@ -20,6 +20,7 @@ const TIME_TO_STOP: Duration = Duration::from_secs(5);
 const SLOW_START: Duration = Duration::from_secs(10);
 /// More than the core accepts, so that it is the one to name the limit.
 const MAX_STDIN_BYTES: u64 = 16 << 20;
+const MANY_FILES: u64 = 100_000;
 const CANCELLED: &str = "cancelled";
 
 #[derive(clap::Args)]
@@ -33,6 +34,9 @@ pub struct Run {
     /// Continue this thread, in its own folder
     #[arg(long, value_name = "ID")]
     thread: Option<String>,
+    /// Start the new thread in a git worktree and branch of its own
+    #[arg(long, conflicts_with = "thread")]
+    worktree: bool,
     /// What to allow unasked. The rest is rejected. Without this, a terminal asks and anything else rejects
     #[arg(long, value_name = "WHAT", ignore_case = true)]
     approve: Option<Approve>,
@@ -116,7 +120,11 @@ impl Run {
                 None => tiller.last_model(cwd.clone()).await?.ok_or_else(no_model)?,
             };
             tiller.check_model(&model).await?;
-            return Ok(tiller.new_thread(cwd, Some(model)).await?.id);
+            let id = tiller.new_thread(cwd, Some(model)).await?.id;
+            if self.worktree {
+                tiller.worktree_create(id.clone()).await?;
+            }
+            return Ok(id);
         };
         let thread = tiller.snapshot(id).await?.state.summary;
         if self.cwd.as_deref().map(tiller_core::project_path).transpose()?.is_some_and(|cwd| cwd != thread.cwd) {
@@ -147,6 +155,7 @@ struct Watch<'a> {
     interrupted: bool,
     rejected: bool,
     said_why: bool,
+    said_recording: bool,
 }
 
 impl<'a> Watch<'a> {
@@ -160,6 +169,7 @@ impl<'a> Watch<'a> {
             interrupted: false,
             rejected: false,
             said_why: false,
+            said_recording: false,
             run,
             tiller,
             thread,
@@ -207,12 +217,21 @@ impl<'a> Watch<'a> {
         for change in &update.changes {
             if let Change::State { state } = change {
                 (self.turn, self.decisions) = (state.turn.clone(), state.decisions.clone());
+                if state.checkpointed_files.is_some_and(|files| files > MANY_FILES)
+                    && !std::mem::replace(&mut self.said_recording, true)
+                {
+                    say("tiller: Recording a checkpoint of a very large folder. Ctrl-C cancels.");
+                }
                 self.said_why = state.unsaved.is_none();
                 if self.turn == Turn::Elsewhere {
                     return Err(Error::Failed("Another Tiller process has taken this thread over.".into()));
                 }
             } else if !self.run.json {
                 self.progress.show(change)?;
+            }
+            // A rule may have rejected something, with no question put.
+            if let Change::Add { entry } | Change::Replace { entry } = change {
+                self.rejected |= matches!(&entry.body, Body::Tool(tool) if tool.was_rejected());
             }
         }
         Ok(())

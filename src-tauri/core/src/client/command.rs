@@ -56,6 +56,10 @@ impl Command {
         wraps || line.trim() == self.bare_line().trim()
     }
 
+    pub fn runs_in(&self, project: &Path) -> bool {
+        self.cwd.starts_with(project) && super::Target::resolve(&self.cwd, project).is_ok_and(|target| !target.outside)
+    }
+
     fn bare_line(&self) -> String {
         if self.args.is_empty() {
             return self.command.clone();

@@ -4,12 +4,14 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use similar::{ChangeTag, DiffOp, DiffTag, TextDiff};
+use tiller_checkpoints::line_diff;
 use ts_rs::TS;
 
 use crate::transcript::FileStat;
 
-/// Past this, `similar` settles for a correct diff that is not the shortest.
+/// Past this, whole lines are marked instead of words.
 const SEARCH_TIME: Duration = Duration::from_millis(500);
+const EXCERPT_BYTES: usize = 2000;
 
 /// A file's text before and after a change. This is what is stored; diffs are made from it on demand.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -54,10 +56,6 @@ pub struct Span {
     pub changed: bool,
 }
 
-pub(crate) fn line_diff<'a>(before: &'a str, after: &'a str) -> TextDiff<'a, 'a, str> {
-    TextDiff::configure().timeout(SEARCH_TIME).diff_lines(before, after)
-}
-
 impl FileChange {
     fn line_diff(&self) -> TextDiff<'_, '_, str> {
         line_diff(self.before.as_deref().unwrap_or_default(), &self.after)
@@ -75,6 +73,13 @@ impl FileChange {
             removed: changed().map(|op| op.old_range().len() as u32).sum(),
             created: self.before.is_none(),
         }
+    }
+
+    /// As a short patch, for an agent to read.
+    pub fn excerpt(&self) -> String {
+        let patch = self.line_diff().unified_diff().context_radius(1).to_string();
+        let cut = patch.floor_char_boundary(EXCERPT_BYTES);
+        format!("{}{}", &patch[..cut], if cut < patch.len() { "\n[…]" } else { "" })
     }
 
     pub fn diff(&self) -> FileDiff {

@@ -16,9 +16,12 @@ impl EditPolicy<'_> {
     /// Our own writes go through unasked. Only the user can bring that about: an agent that changes its mode cannot.
     pub fn lifts_intercept(&self) -> bool {
         let chosen = |option: &&SessionOption| self.memory.choices.get(&option.id) == Some(&option.value);
-        self.write_policy == WritePolicy::Direct
-            || self.memory.always_allow_edits
-            || self.options.iter().filter(chosen).any(|option| self.is_direct(option))
+        self.is_lifted_outright() || self.options.iter().filter(chosen).any(|option| self.is_direct(option))
+    }
+
+    /// Whatever the agent's mode.
+    pub fn is_lifted_outright(&self) -> bool {
+        self.write_policy == WritePolicy::Direct || self.memory.always_allow_edits
     }
 
     /// The agent's request to edit is granted unasked. After a restore that sets "always allow" again, where the

@@ -42,6 +42,12 @@ impl Write {
         Self::plan(Target::resolve(&self.target.real, project)?, &self.result.text(), Some(&base))
     }
 
+    /// The same write, with the user's text in place of the agent's.
+    pub fn with_text(self, text: &str) -> Self {
+        let result = self.on_disk.as_ref().unwrap_or(&self.result).with_text(text);
+        Self { result, ..self }
+    }
+
     pub fn changes_nothing(&self) -> bool {
         self.on_disk.as_ref() == Some(&self.result)
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Db, ThreadKey};
 use crate::Result;
-use crate::thread::OptionValue;
+use crate::thread::{Comment, OptionValue};
 use crate::transcript::{EntryId, Image};
 
 /// What it takes to carry on with the agent where the thread left off.
@@ -26,6 +26,13 @@ pub(crate) struct AgentMemory {
     pub turns: u32,
     /// For the message in the composer.
     pub draft_images: Vec<Image>,
+    /// The project as the open turn found it.
+    pub checkpoint: Option<tiller_checkpoints::CheckpointId>,
+    /// The agent has reported a tool call in this thread.
+    pub reports_calls: bool,
+    /// What the user has reverted or altered, for the next prompt.
+    pub news: Vec<String>,
+    pub comments: Vec<Comment>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -1,1 +1,97 @@
-//! Each turn's checkpoints, what the user made of its changes, and the rules.
+//! Each turn's changes, what the user made of them, and the rules.
+
+use std::collections::HashMap;
+
+use rusqlite::OptionalExtension;
+
+use super::{Db, ThreadKey, json_column};
+use crate::review::{Mark, Rule, Step};
+use crate::transcript::{EntryId, Part};
+use crate::{Result, now};
+
+impl Db<'_> {
+    pub fn steps(&self, thread: ThreadKey) -> Result<Vec<(EntryId, Step)>> {
+        self.steps_where("details.thread = ?1", (thread,))
+    }
+
+    /// Of all threads in this folder.
+    pub fn steps_since(&self, cwd: &str, at: i64) -> Result<Vec<(EntryId, Step)>> {
+        self.steps_where("details.thread IN (SELECT key FROM threads WHERE cwd = ?1) AND at >= ?2", (cwd, at))
+    }
+
+    fn steps_where(&self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<(EntryId, Step)>> {
+        let mut query = self.0.prepare_cached(&format!(
+            "SELECT entry, json FROM details INDEXED BY steps CROSS JOIN entries ON entries.thread = details.thread AND id = entry
+             WHERE part = 'step' AND {condition} ORDER BY entry"
+        ))?;
+        let parts: Vec<_> =
+            query.query_map(params, |row| Ok((row.get(0)?, json_column(row, "json")?)))?.collect::<Result<_, _>>()?;
+        Ok(parts
+            .into_iter()
+            .filter_map(|(entry, part)| if let Part::Step(step) = part { Some((entry, step)) } else { None })
+            .collect())
+    }
+
+    pub fn last_prompt(&self, thread: ThreadKey) -> Result<Option<EntryId>> {
+        let sql = "SELECT id FROM entries WHERE thread = ?1 AND body ->> 'kind' = 'user' ORDER BY id DESC LIMIT 1";
+        Ok(self.0.query_row(sql, [thread], |row| row.get(0)).optional()?)
+    }
+
+    /// The other threads in this one's folder that began or ended a turn since `at` (true), or have one open (false).
+    pub fn neighbours(&self, thread: ThreadKey, cwd: &str, at: i64) -> Result<Vec<(String, bool)>> {
+        let mut query = self.0.prepare_cached(
+            "SELECT id, updated_at > ?3 FROM threads
+             WHERE cwd = ?2 AND key != ?1 AND total > 0 AND (updated_at > ?3 OR open_turn IS NOT NULL)",
+        )?;
+        Ok(query.query_map((thread, cwd, at), |row| row.try_into())?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn marks(&self, thread: ThreadKey) -> Result<HashMap<String, Mark>> {
+        let mut query = self.0.prepare_cached("SELECT id, kept FROM marks WHERE thread = ?1")?;
+        let marks =
+            query.query_map([thread], |row| Ok((row.get(0)?, if row.get(1)? { Mark::Kept } else { Mark::Seen })));
+        Ok(marks?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn mark(&self, thread: ThreadKey, ids: &[String], kept: bool) -> Result<()> {
+        let mut put = self
+            .0
+            .prepare_cached("INSERT INTO marks VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET kept = kept OR ?3")?;
+        Ok(ids.iter().try_for_each(|id| put.execute((thread, id, kept)).map(drop))?)
+    }
+
+    /// Gives a branch the images and marks of the thread that it comes from.
+    pub fn copy_belongings(&self, from: ThreadKey, to: ThreadKey) -> Result<()> {
+        self.0.execute("INSERT INTO images SELECT ?2, id, kind, bytes FROM images WHERE thread = ?1", (from, to))?;
+        self.0.execute("INSERT INTO marks SELECT ?2, id, kept FROM marks WHERE thread = ?1", (from, to))?;
+        Ok(())
+    }
+
+    pub fn rules(&self) -> Result<Vec<Rule>> {
+        let mut query = self.0.prepare_cached("SELECT project, rule FROM rules ORDER BY rowid")?;
+        let rules = query.query_map([], |row| Ok(Rule { project: row.get(0)?, ..json_column(row, "rule")? }));
+        Ok(rules?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn set_rule(&self, mut rule: Rule, present: bool) -> Result<()> {
+        let row = (rule.project.take(), serde_json::to_string(&rule)?);
+        self.0.execute("DELETE FROM rules WHERE project IS ?1 AND rule = ?2", row.clone())?;
+        if present {
+            self.0.execute("INSERT INTO rules VALUES (?1, ?2)", row)?;
+        }
+        Ok(())
+    }
+
+    /// Notes that `cwd` was recorded. Returns the folders last pruned before `due`, each with when it was last used,
+    /// and counts them as pruned.
+    pub fn folders_to_prune(&self, cwd: &str, due: i64) -> Result<Vec<(String, i64)>> {
+        self.0.execute(
+            "INSERT INTO recorded_folders VALUES (?1, ?2, ?2) ON CONFLICT DO UPDATE SET used_at = ?2",
+            (cwd, now()),
+        )?;
+        let mut take = self
+            .0
+            .prepare("UPDATE recorded_folders SET pruned_at = ?2 WHERE pruned_at < ?1 RETURNING path, used_at")?;
+        Ok(take.query_map((due, now()), |row| row.try_into())?.collect::<Result<_, _>>()?)
+    }
+}

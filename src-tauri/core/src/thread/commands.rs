@@ -138,6 +138,18 @@ impl Tiller {
         self.thread(&thread_id).await?.change(move |task| task.decide(&decision_id, answer)).await
     }
 
+    pub async fn decision_text(
+        &self,
+        thread_id: String,
+        decision_id: String,
+        hunks: Option<Vec<usize>>,
+    ) -> Result<String> {
+        self.thread(&thread_id)
+            .await?
+            .change(move |task| task.open_question(&decision_id)?.text(hunks.as_deref()))
+            .await
+    }
+
     pub async fn agent_set_option(&self, thread_id: String, option_id: String, value: OptionValue) -> Result<()> {
         let (thread, id, wanted) = (self.thread(&thread_id).await?, option_id.clone(), value.clone());
         // The task goes on with other things while the agent answers.
@@ -222,6 +234,7 @@ impl Task {
         let record = &mut self.journal.record;
         (record.model, record.memory.lost_binding, record.memory.always_allow_edits) = (Some(model), None, false);
         record.memory.choices.clear();
+        record.memory.reports_calls = false;
         self.recognise_agent();
         Ok(())
     }

@@ -28,9 +28,11 @@ impl Task {
             ("Has a question", "Send")
         };
         let options = [("accept", accept, OptionKind::AllowOnce), ("decline", "Decline", OptionKind::RejectOnce)];
-        let decision =
-            Decision { form: Some(form), ..Decision::new(entry, Subject::Form, title.into()).offering(options) };
-        self.ask(decision, Question::Form { page_id: params.string_at("elicitationId") }, reply);
+        let decision = Decision {
+            form: Some(form.clone()),
+            ..Decision::new(entry, Subject::Form, title.into()).offering(options)
+        };
+        self.ask(decision, Question::Form { form, page_id: params.string_at("elicitationId") }, reply);
     }
 
     pub fn answer_form(&mut self, entry: EntryId, form: &Form, page_id: Option<String>, choice: Choice, reply: Reply) {

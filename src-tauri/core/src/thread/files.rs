@@ -15,7 +15,7 @@ use crate::agents::Writer;
 use crate::client::{FileError, Target, TextFile, line_range, normalise};
 use crate::connection::{Reply, Request};
 use crate::json::Lenient;
-use crate::review::{Proposal, Write};
+use crate::review::{Asked, FileChange, Proposal, RuleKind, Write};
 use crate::store::FolderAccess;
 use crate::transcript::{Diffs, EntryId, Location, Tool, ToolKind, ToolStatus};
 
@@ -35,21 +35,26 @@ struct Grant {
     real: PathBuf,
     before: String,
     after: String,
+    /// The agent's own text, where the user has altered it.
+    instead_of: Option<String>,
 }
 
 pub(super) struct Read {
-    target: Target,
+    pub target: Target,
     line: Option<usize>,
     limit: Option<usize>,
 }
 
 pub(super) struct WriteRequest {
     entry: EntryId,
-    write: Write,
+    pub write: Write,
     /// What the agent takes the file to hold afterwards.
     content: String,
     /// The user has seen this very change.
     reviewed: bool,
+    /// A rule or the write policy let it through, and nobody saw it.
+    unasked: bool,
+    altered: bool,
 }
 
 impl FileAccess {
@@ -57,10 +62,14 @@ impl FileAccess {
         self.readable.extend(targets.map(|target| target.real));
     }
 
-    pub fn allow_writing(&mut self, entry: EntryId, proposals: Vec<Proposal>) {
+    pub fn allow_writing(&mut self, entry: EntryId, proposals: Vec<Proposal>, altered: Option<String>) {
         for Proposal { target, change, .. } in proposals.into_iter().filter(|proposal| proposal.change.placed) {
-            let (before, after) = (change.before.unwrap_or_default(), change.after);
-            self.grants.extend(target.map(|target| Grant { entry, real: target.real, before, after }));
+            let before = change.before.unwrap_or_default();
+            let (after, instead_of) = match altered.clone() {
+                Some(altered) => (altered, Some(change.after)),
+                None => (change.after, None),
+            };
+            self.grants.extend(target.map(|target| Grant { entry, real: target.real, before, after, instead_of }));
         }
     }
 
@@ -72,6 +81,14 @@ impl FileAccess {
     fn take_grant(&mut self, target: &Target, text: &str) -> Option<Grant> {
         let index = self.grants.iter().position(|grant| grant.real == target.real && grant.after == text)?;
         Some(self.grants.remove(index))
+    }
+
+    /// What the user put in place of `content`, and the text that they began from.
+    fn alteration(&self, target: &Target, content: &str) -> Option<(String, String)> {
+        let altered = |grant: &&Grant| {
+            grant.real == target.real && grant.instead_of.as_ref().is_some_and(|own| *own == normalise(content))
+        };
+        self.grants.iter().find(altered).map(|grant| (grant.after.clone(), grant.before.clone()))
     }
 
     fn base(&self, target: &Target) -> Option<String> {
@@ -103,8 +120,9 @@ impl Task {
     pub fn on_read_request(&mut self, request: Request) {
         self.with_target(request, |task, target, Request { params, reply, .. }| {
             let read = Read { target, line: params.parse_at("line"), limit: params.parse_at("limit") };
-            if !task.is_off_limits(&read.target, FolderAccess::Read) || task.files.readable.contains(&read.target.real)
-            {
+            let is_open = !task.is_off_limits(&read.target, FolderAccess::Read)
+                || task.files.readable.contains(&read.target.real);
+            if is_open && !task.is_denied(&Asked::Files(RuleKind::Read, vec![Some(read.target.clone())])) {
                 return task.read(read, None, reply);
             }
             let entry = task.add_file_card(ToolKind::Read, &read.target);
@@ -158,9 +176,18 @@ impl Task {
             {
                 return reply.ok(WriteTextFileResponse::new());
             }
-            let (base, for_plan) = (task.files.base(&target), target.clone());
-            let plan = move || (described(Write::plan(for_plan, &content, base.as_deref())), normalise(&content));
-            task.job(plan, |task, (planned, content)| match planned {
+            let (for_plan, baseline) = (target.clone(), task.recording.baseline.clone());
+            let alteration = task.files.alteration(&target, &content);
+            let (altered, seen) = (alteration.is_some(), task.files.base(&target));
+            let plan = move || {
+                baseline.iter().for_each(|baseline| baseline.cover(std::slice::from_ref(&for_plan.shown)));
+                let write = match &alteration {
+                    Some((text, base)) => Write::plan(for_plan, text, Some(base)),
+                    None => Write::plan(for_plan, &content, seen.as_deref()),
+                };
+                (described(write), normalise(&content))
+            };
+            task.job(plan, move |task, (planned, content)| match planned {
                 Ok((write, _)) if write.changes_nothing() && !task.is_off_limits(&write.target, FolderAccess::Read) => {
                     task.files.take_grant(&target, &content);
                     task.files.seen.insert(target.real, content);
@@ -172,7 +199,12 @@ impl Task {
                     let reviewed = grant.is_some();
                     let entry = grant.map_or_else(|| task.card_for_write(&target), |grant| grant.entry);
                     let warning = write.merged.then_some(MERGED);
-                    task.put_write(WriteRequest { entry, write, content, reviewed }, described, warning, reply);
+                    task.put_write(
+                        WriteRequest { entry, write, content, reviewed, unasked: false, altered },
+                        described,
+                        warning,
+                        reply,
+                    );
                 }
                 Err(error) => {
                     let entry = task.card_for_write(&target);
@@ -189,15 +221,21 @@ impl Task {
             return self.write(request, reply);
         }
         self.show_changes(entry, described, Diffs::Proposed);
-        if self.edit_policy().lifts_intercept()
+        // An agent on another machine says itself which mode it is in.
+        let is_local = self.launch_is(|launch| launch.remote_cwd().is_none());
+        if (if is_local { self.edit_policy().lifts_intercept() } else { self.edit_policy().is_lifted_outright() })
+            && !self.is_denied(&Asked::Files(RuleKind::Edit, vec![Some(target.clone())]))
             && !self.is_off_limits(target, FolderAccess::Write)
             && !self.phase.is_ending()
         {
             self.allow_unasked(entry);
-            return self.write(request, reply);
+            return self.write(WriteRequest { unasked: true, ..request }, reply);
         }
-        let decision =
-            Decision { warning: warning.map(str::to_owned), ..self.file_decision(entry, Subject::Edit, verb, target) };
+        let decision = Decision {
+            warning: warning.map(str::to_owned),
+            alterable: true,
+            ..self.file_decision(entry, Subject::Edit, verb, target)
+        };
         self.ask(decision, Question::Write(Box::new(request)), reply);
     }
 
@@ -211,7 +249,11 @@ impl Task {
             OptionKind::AllowAlways => self.journal.record.memory.always_allow_edits = true,
             _ => return self.reject(request.entry, &format!("the change to {}", target.shown), choice, reply),
         }
-        self.write(request, reply);
+        let request = match choice.altered {
+            Some(text) => WriteRequest { write: request.write.with_text(&text), altered: true, ..request },
+            None => request,
+        };
+        self.write(WriteRequest { unasked: !choice.by_user, ..request }, reply);
     }
 
     fn write(&mut self, request: WriteRequest, reply: Reply) {
@@ -222,15 +264,39 @@ impl Task {
         };
         self.job(apply, |task, (result, request)| match result {
             Ok(None) => {
+                let change = request.write.change();
+                if request.altered {
+                    task.tell_of_alteration(request.entry, request.content.clone(), change.clone());
+                }
+                // A granted write has been told of already, as it was allowed.
+                if !request.reviewed {
+                    task.recording.evidence.edited(change, !request.unasked);
+                }
                 task.files.seen.insert(request.write.target.real, request.content);
                 task.set_status(request.entry, ToolStatus::Completed);
                 reply.ok(WriteTextFileResponse::new());
             }
             Ok(Some((write, described))) => {
+                task.recording.evidence.also_edited.insert(write.target.shown.clone());
                 let request = WriteRequest { reviewed: write.changes_nothing(), write, ..request };
                 task.put_write(request, described, Some(CHANGED_MEANWHILE), reply);
             }
             Err(error) => task.fail_card(request.entry, &error, reply),
+        });
+    }
+
+    fn tell_of_alteration(&mut self, entry: EntryId, proposed: String, written: FileChange) {
+        let describe = move || {
+            let excerpt = FileChange { before: Some(proposed), ..written.clone() }.excerpt();
+            let news = format!(
+                "The user altered your change to {} before it was written. From your text to theirs:\n{excerpt}",
+                written.path
+            );
+            (news, Described::from(vec![written]))
+        };
+        self.job(describe, move |task, (news, described)| {
+            task.add_news(news);
+            task.show_changes(entry, described, Diffs::Proposed);
         });
     }
 

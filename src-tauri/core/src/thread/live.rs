@@ -45,6 +45,10 @@ impl LiveThreads {
         self.handles.lock().await.iter().map(|(id, handle)| (id.clone(), *handle.activity.borrow())).collect()
     }
 
+    pub(super) async fn post_to_all(&self, work: impl Fn(&mut Task) + Clone + Send + 'static) {
+        self.handles.lock().await.values().for_each(|handle| handle.post(work.clone()));
+    }
+
     pub async fn quit(&self) {
         let handles: Vec<_> = self.handles.lock().await.drain().map(|(_, handle)| handle).collect();
         let live = handles.iter().filter(|handle| !handle.commands.is_closed());

@@ -1,5 +1,7 @@
 //! One task for each live thread owns its state. The files here each add one concern to that [`task::Task`].
 
+mod branch;
+mod changes;
 mod commands;
 mod decisions;
 mod digest;
@@ -11,14 +13,19 @@ mod journal;
 mod listing;
 mod live;
 mod lock;
+mod news;
 mod opening;
 mod options;
 mod own_sessions;
 mod permission;
 mod prompt;
+mod pruning;
 mod queue;
 mod reconnect;
+mod recording;
 mod replay;
+mod restore;
+mod rules;
 mod session;
 mod sign_in;
 mod summary;
@@ -28,7 +35,10 @@ mod turn;
 mod updates;
 mod view;
 
+pub use changes::Pick;
 pub(crate) use live::LiveThreads;
+pub use news::Comment;
 pub use queue::check_prompt;
+pub use restore::RevertOutcome;
 pub use summary::*;
 pub use view::*;

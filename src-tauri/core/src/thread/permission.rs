@@ -8,11 +8,11 @@ use super::decisions::{Choice, Question};
 use super::task::Task;
 use super::updates::Described;
 use super::{Decision, DecisionOption, OptionKind, Subject};
-use crate::agents::Writer;
+use crate::agents::{Launch, Writer};
 use crate::client::Target;
 use crate::connection::{Reply, Request};
 use crate::json::Lenient;
-use crate::review::{Edit, Proposal, propose};
+use crate::review::{Asked, Edit, FileChange, Proposal, RuleKind, claimed, propose};
 use crate::store::FolderAccess;
 use crate::transcript::{Diffs, EntryId, ToolKind};
 
@@ -29,6 +29,21 @@ pub(super) struct Permission {
     proposals: Vec<Proposal>,
     /// Where the paths lead; `None` for one that cannot be followed.
     targets: Vec<Option<Target>>,
+}
+
+impl Permission {
+    pub fn asked(&self) -> Asked {
+        match (self.subject, &self.command) {
+            (Subject::Command, Some(line)) => Asked::Command(line.clone()),
+            (Subject::Edit, _) => Asked::Files(RuleKind::Edit, self.targets.clone()),
+            (Subject::Read, _) => Asked::Files(RuleKind::Read, self.targets.clone()),
+            _ => Asked::Other,
+        }
+    }
+
+    pub fn only_change(&self) -> Option<&FileChange> {
+        if let [only] = &self.proposals[..] { Some(&only.change).filter(|change| change.placed) } else { None }
+    }
 }
 
 pub(super) fn respond(reply: Reply, option: Option<&DecisionOption>) {
@@ -66,17 +81,27 @@ impl Task {
             entry,
             subject,
         };
+        self.journal.record.memory.reports_calls = true;
         self.examine(permission, |task, permission, _| task.put_permission(permission, None, reply));
     }
 
     /// Works out against the disk what the call would do, shows that on its card, and tells `then` if it is news.
     fn examine(&mut self, mut permission: Permission, then: impl FnOnce(&mut Self, Permission, bool) + Send + 'static) {
-        if permission.paths.is_empty() {
+        // The paths of an agent on another machine are that machine's.
+        if !self.launch_is(Launch::has_local_access) {
+            if let Some(call) = self.fold.calls.get(permission.entry).filter(|call| !call.edits.is_empty()) {
+                self.show_changes(permission.entry, claimed(&call.edits, &self.project).into(), Diffs::Claimed);
+            }
             return then(self, permission, false);
         }
+        if permission.paths.is_empty() && permission.command.is_none() {
+            return then(self, permission, false);
+        }
+        let cover = self.covering(permission.entry);
         let project = self.project.clone();
         let overwrites = self.agent.1.is_none_or(|profile| profile.writer == Writer::AgentOverwriting);
         let look = move || {
+            cover();
             let proposals = propose(&permission.edits, &project, &permission.proposals, overwrites);
             let news = (proposals != permission.proposals)
                 .then(|| Described::from(proposals.iter().map(|proposal| proposal.change.clone()).collect::<Vec<_>>()));
@@ -108,9 +133,10 @@ impl Task {
         if let Some(option) =
             allow_once.filter(|_| permission.subject == Subject::Edit && !outside && !self.phase.is_ending())
             && self.edit_policy().grants_permission()
+            && !self.is_denied(&permission.asked())
         {
             self.allow_unasked(permission.entry);
-            return self.grant(permission, &option, reply);
+            return self.grant(permission, &option, None, false, reply);
         }
         let unplaced = permission.proposals.iter().any(|proposal| !proposal.change.placed);
         let unplaced = unplaced
@@ -131,6 +157,8 @@ impl Task {
         let decision = Decision {
             warning: warning.or(unplaced).map(str::to_owned),
             options: permission.options.clone(),
+            alterable: permission.only_change().is_some()
+                && self.agent.1.is_some_and(|profile| profile.writer == Writer::Client),
             outside,
             ..Decision::new(permission.entry, permission.subject, title)
         };
@@ -143,18 +171,33 @@ impl Task {
             // The protocol has no place for a reason.
             return choice.reason.into_iter().for_each(|reason| self.enqueue(reason, Vec::new()));
         };
+        if choice.altered.is_some() {
+            // Whatever has happened to the file since is merged when the write arrives.
+            return self.grant(permission, &option, choice.altered, true, reply);
+        }
         self.examine(permission, move |task, permission, changed| {
             if task.phase.is_ending() {
                 task.withdraw(permission.entry, &Question::Permission(permission), reply);
             } else if changed {
+                task.recording
+                    .evidence
+                    .also_edited
+                    .extend(permission.proposals.iter().map(|proposal| proposal.change.path.clone()));
                 task.put_permission(permission, Some(CHANGED_MEANWHILE), reply);
             } else {
-                task.grant(permission, &option, reply);
+                task.grant(permission, &option, None, choice.by_user, reply);
             }
         });
     }
 
-    fn grant(&mut self, permission: Permission, option: &DecisionOption, reply: Reply) {
+    fn grant(
+        &mut self,
+        permission: Permission,
+        option: &DecisionOption,
+        altered: Option<String>,
+        by_user: bool,
+        reply: Reply,
+    ) {
         let inside = permission.targets.iter().all(|target| target.as_ref().is_some_and(|target| !target.outside));
         if option.kind == OptionKind::AllowAlways && permission.subject == Subject::Edit && inside {
             self.journal.record.memory.always_allow_edits |=
@@ -166,7 +209,11 @@ impl Task {
         if let Some(line) = permission.command {
             self.terminals.allow(permission.entry, line, option.kind == OptionKind::AllowAlways);
         }
-        self.files.allow_writing(permission.entry, permission.proposals);
+        for change in permission.proposals.iter().map(|proposal| &proposal.change).filter(|change| change.placed) {
+            let after = altered.as_ref().unwrap_or(&change.after).clone();
+            self.recording.evidence.edited(FileChange { after, ..change.clone() }, by_user);
+        }
+        self.files.allow_writing(permission.entry, permission.proposals, altered);
         respond(reply, Some(option));
     }
 }

@@ -16,6 +16,7 @@ impl Task {
         // A slash command is recognised only at the very start, so Tiller's context waits for the next prompt.
         if !self.is_slash_command(&turn.text) {
             texts.extend(self.owed_digest(turn.prompt).await?);
+            texts.extend(self.owed_news());
         }
         texts.extend(Some(turn.text.clone()).filter(|text| !text.trim().is_empty()));
         let mut blocks: Vec<_> = texts.into_iter().map(|text| ContentBlock::Text(TextContent::new(text))).collect();

@@ -14,6 +14,8 @@ use super::files::FileAccess;
 use super::journal::{Journal, Unsaved};
 use super::live::{Command, Handle};
 use super::lock::ThreadLock;
+use super::news::Told;
+use super::recording::Recording;
 use super::session::Link;
 use super::sign_in::SignIn;
 use super::terminals::Terminals;
@@ -21,7 +23,7 @@ use super::turn::Phase;
 use super::{Activity, Outcome, ThreadState};
 use crate::agents::Profile;
 use crate::config::WritePolicy;
-use crate::review::EditPolicy;
+use crate::review::{EditPolicy, Rule};
 use crate::tiller::Services;
 use crate::transcript::{Fold, Notice};
 use crate::{Error, Result};
@@ -45,6 +47,9 @@ pub(super) struct Task {
     pub files: FileAccess,
     pub terminals: Terminals,
     pub sign_in: SignIn,
+    pub recording: Recording,
+    pub told: Told,
+    pub rules: Vec<Rule>,
     /// The URL elicitations that the user has accepted.
     pub opened_pages: HashSet<String>,
     /// The agent as its settings describe it, until its process says more.
@@ -78,6 +83,9 @@ impl Task {
             files: FileAccess::default(),
             terminals: Terminals::default(),
             sign_in: SignIn::default(),
+            recording: Recording::default(),
+            told: Told::default(),
+            rules: Vec::new(),
             opened_pages: HashSet::new(),
             agent: Default::default(),
             queue_is_due: false,
@@ -93,6 +101,7 @@ impl Task {
             activity,
         };
         task.recognise_agent();
+        task.load_rules().await?;
         task.journal.shown_state = Some(task.state());
         Ok(task)
     }
@@ -199,6 +208,8 @@ impl Task {
             images: record.memory.draft_images.clone(),
             terminals: self.terminals.running(),
             sign_in: self.sign_in.state.clone(),
+            checkpointed_files: self.recording.files_seen,
+            comments: self.unsent_comments(),
             can_retry: record.retry.is_some() && activity == Activity::Idle,
             can_restore: record.memory.lost_binding.is_some(),
             unsaved: self.unsaved.clone(),
@@ -231,6 +242,8 @@ impl Task {
         self.cancel_at_agent();
         self.release_session();
         self.sign_in.cancel();
+        self.recording.reset();
+        self.settle_news(false);
         self.journal.discard();
         self.jobs = JoinSet::new();
         self.waits = JoinSet::new();

@@ -12,6 +12,7 @@ use super::{Decision, OptionKind, Subject};
 use crate::client::{Command, Printed, Pty};
 use crate::connection::{Reply, Request};
 use crate::json::Lenient;
+use crate::review::Asked;
 use crate::transcript::{EntryId, Terminal, TerminalExit, Tool, ToolKind, ToolStatus};
 use crate::{Error, Result, Tiller};
 
@@ -44,7 +45,7 @@ struct Allowed {
 
 pub(super) struct Run {
     entry: EntryId,
-    command: Command,
+    pub command: Command,
     own_card: bool,
 }
 
@@ -102,7 +103,7 @@ impl Task {
             (call.tool.command, call.terminal_id) = (Some(line), Some(crate::new_id()));
         });
         let run = Run { entry, command, own_card: agents_card.is_none() };
-        if permission.is_some() && !self.phase.is_ending() {
+        if permission.is_some() && !self.phase.is_ending() && !self.is_denied(&Asked::Command(run.command.line())) {
             return self.run_command(run, reply);
         }
         let warning = (run.command.cwd != self.project).then(|| format!("It runs in {}.", run.command.cwd.display()));
@@ -130,10 +131,14 @@ impl Task {
             return self.fail_card(entry, &format!("{MAX_TERMINALS} terminals are open. Release one first."), reply);
         }
         let (services, output_limit) = (self.services.clone(), command.output_limit);
+        let cover = self.covering(entry);
         let start = async move {
             let environment = services.agents.environment().await.clone();
-            tokio::task::spawn_blocking(move || Pty::spawn(&services.executable, command.invocation(environment)))
-                .await?
+            tokio::task::spawn_blocking(move || {
+                cover();
+                Pty::spawn(&services.executable, command.invocation(environment))
+            })
+            .await?
         };
         self.wait(start, move |task, pty| {
             match (pty, task.fold.calls.get(entry).and_then(|call| call.terminal_id.clone())) {

@@ -75,13 +75,23 @@ impl Task {
         while !self.ended {
             match &self.phase {
                 Phase::Starting(_) if self.sign_in.is_running() => break,
-                Phase::Starting(turn) if self.link.session().is_some() => self.dispatch(turn.clone()).await?,
-                Phase::Starting(_) => {
+                Phase::Starting(turn) => {
+                    let turn = turn.clone();
                     self.open_session();
-                    break;
+                    if !self.record_before() || self.link.session().is_none() {
+                        break;
+                    }
+                    self.dispatch(turn).await?;
                 }
                 Phase::Idle(_) if std::mem::take(&mut self.sign_in.retry_is_due) => self.retry().await?,
-                Phase::Settling(..) => self.settle().await?,
+                Phase::Settling(turn, _) => {
+                    let prompt = turn.prompt;
+                    self.wind_down().await;
+                    if !self.record_after(prompt) {
+                        break;
+                    }
+                    self.settle().await?;
+                }
                 Phase::Idle(_) if std::mem::take(&mut self.queue_is_due) => self.send_queue().await?,
                 _ => break,
             }
@@ -96,6 +106,7 @@ impl Task {
             return Err(Error::Usage("Choose an agent first.".into()));
         }
         self.journal.lock = Some(ThreadLock::take(&self.journal.lock_path()).await?.ok_or_else(busy_elsewhere)?);
+        self.load_rules().await?;
         self.reload().await
     }
 
@@ -146,6 +157,7 @@ impl Task {
                 return Ok(());
             }
         };
+        self.journal.record.memory.checkpoint = self.recording.baseline.as_ref().map(|baseline| baseline.id);
         self.journal.record.memory.turns += 1;
         self.phase = Phase::Running(OpenTurn { since: now(), ..turn });
         self.flush().await?;
@@ -204,17 +216,21 @@ impl Task {
         self.withdraw_all();
     }
 
-    async fn settle(&mut self) -> Result<()> {
+    async fn wind_down(&mut self) {
         self.finish_jobs().await;
         self.withdraw_all();
         self.release_held_replay();
         self.fold.calls.stop_open(&mut self.journal.batch);
+    }
+
+    async fn settle(&mut self) -> Result<()> {
         self.files.end_turn();
         self.terminals.end_turn();
         self.sign_in.end_turn();
         let Phase::Settling(turn, ending) = std::mem::replace(&mut self.phase, Phase::Idle(None)) else {
             return Ok(());
         };
+        self.settle_news(turn.answered || matches!(ending, Ending::Reason(_)));
         let ended = |reason: &str| Outcome::Ended { stop_reason: reason.into() };
         let (outcome, notice, can_retry) = match ending {
             Ending::Reason(reason) => {
@@ -253,6 +269,8 @@ impl Task {
     }
 
     fn close_turn(&mut self, retry: Option<EntryId>, outcome: Option<Outcome>) {
+        self.close_recording();
+        self.recording.reset();
         let record = &mut self.journal.record;
         (record.open_turn, record.retry) = (None, retry);
         if outcome.is_some() {
@@ -273,6 +291,7 @@ impl Task {
             }
         }
         self.notice(Notice::new(NoticeLevel::Warning, "This turn was interrupted: Tiller closed before it ended."));
+        self.record_after_now(prompt).await;
         self.close_turn(Some(prompt), None);
         Ok(())
     }

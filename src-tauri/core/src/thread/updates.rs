@@ -88,6 +88,8 @@ impl Task {
             self.note_answer();
         }
         if let Some(call) = self.fold.apply(update, &mut self.journal.batch) {
+            self.journal.record.memory.reports_calls = true;
+            self.cover(call);
             self.describe_edits(call);
         }
     }
@@ -151,8 +153,10 @@ impl Task {
         }
         let (edits, project) = (call.edits.clone(), self.project.clone());
         self.fold.calls.change(id, &mut self.journal.batch, |call, _| call.diffs = diffs);
+        let baseline = self.recording.baseline.clone().filter(|_| diffs == Diffs::Applied);
         let describe = move || {
             let changes = if diffs == Diffs::Applied { review::applied } else { review::claimed }(&edits, &project);
+            baseline.iter().for_each(|baseline| changes.iter().for_each(|change| baseline.cover_applied(change)));
             (Described::from(changes), edits)
         };
         self.job(describe, move |task, (described, edits)| {

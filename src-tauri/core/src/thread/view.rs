@@ -61,6 +61,10 @@ pub struct ThreadState {
     /// The cards of the commands that Tiller is running, which can be typed into or ended.
     pub terminals: Vec<EntryId>,
     pub sign_in: SignInState,
+    /// How many files a slow checkpoint has looked at. `checkpoint_skip` gives it up.
+    pub checkpointed_files: Option<u64>,
+    /// They go with the next prompt.
+    pub comments: Vec<super::Comment>,
     /// The last turn failed or was interrupted, and `agent_retry` would send its prompt again.
     pub can_retry: bool,
     /// A session could not be restored earlier, and `agent_restore` would try again.
@@ -155,6 +159,10 @@ pub struct Decision {
     pub options: Vec<DecisionOption>,
     /// What to fill in or open, when the subject is `form`.
     pub form: Option<Form>,
+    /// Tiller writes this edit itself, so the answer may take only some hunks, or give other content.
+    pub alterable: bool,
+    /// A rule that would allow this and its like from now on.
+    pub rule: Option<crate::review::Rule>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
@@ -200,6 +208,10 @@ pub struct Answer {
     pub option_id: Option<String>,
     /// Why it is rejected. The agent is told.
     pub reason: Option<String>,
+    /// For an alterable edit: the hunks to take, counted from 0.
+    pub hunks: Option<Vec<usize>>,
+    /// For an alterable edit: what to write instead.
+    pub content: Option<String>,
     /// For a form, by field name.
     pub values: Option<serde_json::Map<String, serde_json::Value>>,
 }

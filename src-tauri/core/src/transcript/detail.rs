@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Block, EntryDetail, Field, Screen};
-use crate::review::FileChange;
+use crate::review::{FileChange, Step};
 
 const PREVIEW_BYTES: usize = 64 << 10;
 
@@ -14,6 +14,7 @@ pub(crate) enum Part {
     Output(Vec<Block>),
     Changes(Vec<FileChange>),
     Screen(Screen),
+    Step(Step),
 }
 
 impl Part {
@@ -23,6 +24,7 @@ impl Part {
             Self::Output(_) => "output",
             Self::Changes(_) => "changes",
             Self::Screen(_) => "screen",
+            Self::Step(_) => "step",
         }
     }
 }
@@ -33,6 +35,7 @@ impl EntryDetail {
         for part in parts {
             match part {
                 Part::Input(fields) => detail.input = fields,
+                Part::Step(_) => {}
                 Part::Screen(screen) => detail.screen = Some(screen),
                 Part::Output(blocks) => detail.output = blocks,
                 Part::Changes(changes) => detail.diffs = changes.iter().map(FileChange::diff).collect(),

@@ -132,6 +132,10 @@ pub struct Screen {
 }
 
 impl Tool {
+    pub fn was_rejected(&self) -> bool {
+        self.verdict.as_ref().is_some_and(|verdict| verdict.outcome == VerdictOutcome::Rejected)
+    }
+
     pub(crate) fn creates_files(&self) -> bool {
         !self.files.is_empty() && self.files.iter().all(|file| file.created)
     }

@@ -13,6 +13,8 @@ use crate::review::Edit;
 
 /// Finished calls are remembered this far back, for updates that come late.
 const REMEMBERED: usize = 1000;
+/// A call may be at work a moment before we hear of it.
+const ANNOUNCED_LATE_MS: i64 = 2000;
 
 /// Which diffs a call's card shows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +34,8 @@ pub(crate) enum Diffs {
 pub(crate) struct Call {
     pub id: EntryId,
     at: i64,
+    /// From when to when it may have been at work.
+    pub span: (i64, i64),
     pub tool: Tool,
     pub edits: Vec<Edit>,
     pub diffs: Diffs,
@@ -63,6 +67,10 @@ impl ToolCalls {
         self.calls.get(&id)
     }
 
+    pub fn since(&self, entry: EntryId) -> impl Iterator<Item = &Call> {
+        self.calls.range(entry..).map(|(_, call)| call)
+    }
+
     pub fn open(&self) -> impl DoubleEndedIterator<Item = &Call> {
         self.calls.values().filter(|call| call.tool.status.is_open())
     }
@@ -72,6 +80,7 @@ impl ToolCalls {
     pub fn mention(&mut self, wire: &Value, begins: bool, batch: &mut Batch) -> EntryId {
         let call_id = wire.string_at("toolCallId").unwrap_or_else(crate::new_id);
         let known = self.by_call_id.get(&call_id).and_then(|id| self.calls.get(id));
+        let next_id = batch.total;
         let id = match known.filter(|call| !begins || call.tool.status.is_open()) {
             Some(call) => call.id,
             None => match self.card_of_terminal(wire) {
@@ -83,7 +92,13 @@ impl ToolCalls {
             },
         };
         let project = self.project.clone();
-        self.change(id, batch, |call, batch| call.absorb(wire, &project, batch));
+        self.change(id, batch, |call, batch| {
+            call.absorb(wire, &project, batch);
+            // Told of only when it is over, it may have begun at any time.
+            if id == next_id && !call.tool.status.is_open() {
+                call.span.0 = 0;
+            }
+        });
         id
     }
 
@@ -104,7 +119,7 @@ impl ToolCalls {
         let at = crate::now();
         let id = batch.add_at(at, Body::Tool(tool.clone()));
         self.by_call_id.insert(tool.call_id.clone(), id);
-        self.calls.insert(id, Call { id, at, tool, ..Call::default() });
+        self.calls.insert(id, Call { id, at, span: (at - ANNOUNCED_LATE_MS, at), tool, ..Call::default() });
         if self.calls.len() > REMEMBERED {
             self.forget_oldest_finished();
         }
@@ -125,6 +140,7 @@ impl ToolCalls {
         let Some(call) = self.calls.get_mut(&id) else { return };
         let before = call.tool.clone();
         change(call, batch);
+        call.span.1 = crate::now();
         call.tool.label = label(call, &self.project);
         if call.tool != before {
             batch.replace(Entry { id, at: call.at, body: Body::Tool(call.tool.clone()) });

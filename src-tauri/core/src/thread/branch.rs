@@ -1,0 +1,51 @@
+//! A new thread that shares another's past up to one of the user's messages.
+
+use super::{Activity, ThreadSummary};
+use crate::store::{AgentMemory, Binding, Db, ThreadRecord};
+use crate::transcript::{Batch, Body, EntryId};
+use crate::{Error, Result, Tiller};
+
+const COPIED_AT_ONCE: u32 = 500;
+
+impl Tiller {
+    pub async fn thread_branch(&self, thread_id: String, entry_id: EntryId) -> Result<ThreadSummary> {
+        self.services.store.write(move |db| branch(db, &thread_id, entry_id)).await
+    }
+}
+
+fn branch(db: &Db, thread_id: &str, entry_id: EntryId) -> Result<ThreadSummary> {
+    let original = db.thread(thread_id)?;
+    let message = db.entries(original.key, entry_id..entry_id.saturating_add(1))?.pop().map(|entry| entry.body);
+    let Some(Body::User { text, images }) = message else {
+        return Err(Error::Usage("A branch starts at one of your own messages.".into()));
+    };
+    let branch = db.create_thread(&original.cwd, original.record.model.as_deref())?;
+    let mut batch = Batch::default();
+    while batch.total < entry_id {
+        for entry in db.entries(original.key, batch.total..entry_id.min(batch.total + COPIED_AT_ONCE))? {
+            let id = batch.add_at(entry.at, entry.body);
+            db.parts(original.key, id)?.into_iter().for_each(|part| batch.set_part(id, part));
+        }
+        db.save_batch(branch.key, &batch.take())?;
+    }
+    db.copy_belongings(original.key, branch.key)?;
+    db.set_draft(branch.key, &text)?;
+    db.set_session_info(branch.key, &super::SessionInfo { usage: None, ..db.session_info(original.key)? })?;
+    // A binding to no agent, which makes the first prompt a handover.
+    let binding = Binding {
+        model: String::new(),
+        session_id: String::new(),
+        cwd: String::new(),
+        unaware_from: Some(0),
+        answered: false,
+    };
+    let memory = AgentMemory {
+        binding: (entry_id > 0).then_some(binding),
+        choices: original.record.memory.choices.clone(),
+        draft_images: images,
+        ..AgentMemory::default()
+    };
+    let title = format!("{} (branch)", original.summary(Activity::Idle).title);
+    db.save_thread(branch.key, branch.revision, entry_id, &ThreadRecord { title, memory, ..branch.record })?;
+    Ok(db.thread(&branch.id)?.summary(Activity::Idle))
+}

@@ -1,0 +1,48 @@
+//! Keeping the user's rules, and each thread's copy of those that concern it.
+
+use super::task::Task;
+use crate::review::{Asked, Effect, Rule, judge};
+use crate::{Result, Tiller};
+
+impl Tiller {
+    pub async fn rules_list(&self) -> Result<Vec<Rule>> {
+        self.services.store.read(|db| db.rules()).await
+    }
+
+    pub async fn rule_add(&self, mut rule: Rule) -> Result<()> {
+        if let Some(project) = rule.project {
+            rule.project = Some(self.project_open(project).await?.path);
+        }
+        self.set_rule(rule.checked()?, true).await
+    }
+
+    pub async fn rule_remove(&self, rule: Rule) -> Result<()> {
+        self.set_rule(rule, false).await
+    }
+
+    /// Threads of this process follow at once, and those of others from their next turn.
+    async fn set_rule(&self, rule: Rule, present: bool) -> Result<()> {
+        let rules = self.services.store.write(move |db| db.set_rule(rule, present).and_then(|()| db.rules())).await?;
+        self.live.post_to_all(move |task| task.take_rules(&rules)).await;
+        Ok(())
+    }
+}
+
+impl Task {
+    pub async fn load_rules(&mut self) -> Result<()> {
+        let rules = self.services.store.read(|db| db.rules()).await?;
+        self.take_rules(&rules);
+        Ok(())
+    }
+
+    fn take_rules(&mut self, rules: &[Rule]) {
+        let applies =
+            |rule: &&Rule| rule.project.as_ref().is_none_or(|project| *project == self.journal.stored.project);
+        self.rules = rules.iter().filter(applies).cloned().collect();
+    }
+
+    /// A deny rule holds also where nobody would have been asked.
+    pub fn is_denied(&self, asked: &Asked) -> bool {
+        matches!(judge(&self.rules, asked), Some((Effect::Deny, _)))
+    }
+}
