@@ -8,7 +8,8 @@ const blocks = (box) => box.sent("session/prompt").at(-1).prompt;
 
 test("the picker matches loosely and leaves out what is ignored", async () => {
   const { box, thread } = await start();
-  for (const path of ["src/main.rs", "src/Domain.rs", "target/main.rs", ".git/main", ".github/ci.yml"]) box.write(path, "");
+  for (const path of ["src/main.rs", "src/Domain.rs", "target/main.rs", ".git/main", ".github/ci.yml"])
+    box.write(path, "");
   box.write(".gitignore", "\ufefftarget/\r\n");
   expect(await thread.call("files_search", { query: "MAINrs" })).toEqual(["src/main.rs", "src/Domain.rs"]);
   expect(await thread.call("files_search", { query: "ciyml" })).toEqual([".github/ci.yml"]);
@@ -16,7 +17,11 @@ test("the picker matches loosely and leaves out what is ignored", async () => {
 
 test("a mentioned file is embedded; a large, binary or outside one is linked", async () => {
   const { box, thread } = await start({ capabilities });
-  box.write("a b.txt", "one\r\n").write("big", "x".repeat(300_000)).write("bin", Buffer.from([0xff])).write("../out/o", "o");
+  box
+    .write("a b.txt", "one\r\n")
+    .write("big", "x".repeat(300_000))
+    .write("bin", Buffer.from([0xff]))
+    .write("../out/o", "o");
   const text = 'See @"a b.txt", no: @"a b.txt" (@big), @bin and @../out/o. Mail me@big or @nobody.';
   await thread.turn(text);
   const uri = (path) => pathToFileURL(box.path(path)).href;
@@ -52,7 +57,9 @@ test("an attached image survives a restart and goes with the message", async () 
 
 test("what is no image, or too large, is refused by name", async () => {
   const { box, thread } = await start();
-  await expect(thread.call("image_attach", { name: "a.png", data: btoa("<svg/>") })).rejects.toThrow("a.png is not a PNG");
+  await expect(thread.call("image_attach", { name: "a.png", data: btoa("<svg/>") })).rejects.toThrow(
+    "a.png is not a PNG",
+  );
   box.write("b.png", Buffer.alloc(11 << 20));
   await expect(thread.call("image_attach_file", { path: box.path("b.png") })).rejects.toThrow("b.png is over 10 MiB");
 });

@@ -68,7 +68,11 @@ test("plans and compactions are updated in place", async () => {
         update({ sessionUpdate: "plan_update", plan: { type: "markdown", planId: "q", content: "# Q" } });
         update({ sessionUpdate: "plan_removed", planId: "q" });
         update({ sessionUpdate: "compaction_update", compactionId: "c", status: "in_progress" });
-        update({ sessionUpdate: "compaction_summary_chunk", compactionId: "c", content: { type: "text", text: "Gist" } });
+        update({
+          sessionUpdate: "compaction_summary_chunk",
+          compactionId: "c",
+          content: { type: "text", text: "Gist" },
+        });
         update({ sessionUpdate: "compaction_update", compactionId: "c", status: "completed" });
       },
     },
@@ -85,9 +89,12 @@ const KEEPER = {
   capabilities: { loadSession: true, sessionCapabilities: { list: {}, resume: {}, delete: {} } },
   methods: {
     "session/list": ({ params: { cwd, cursor } }) =>
-      cursor ? { sessions: [{ sessionId: "s2", cwd }] } : { sessions: [{ sessionId: "s1", cwd, title: "Old" }], nextCursor: "n" },
+      cursor
+        ? { sessions: [{ sessionId: "s2", cwd }] }
+        : { sessions: [{ sessionId: "s1", cwd, title: "Old" }], nextCursor: "n" },
     "session/load": ({ update, say, tool }) => {
-      for (const text of ["Fix ", "it"]) update({ sessionUpdate: "user_message_chunk", content: { type: "text", text } });
+      for (const text of ["Fix ", "it"])
+        update({ sessionUpdate: "user_message_chunk", content: { type: "text", text } });
       tool({ kind: "read", status: "completed" });
       setTimeout(() => say("Done"), 50);
     },
@@ -99,7 +106,12 @@ test("a conversation from the agent's command line is listed, imported and conti
   const { box, thread } = await start(KEEPER);
   expect(await thread.call("agent_sessions", { cursor: "n" })).toMatchObject({ sessions: [{ id: "s2" }], next: null });
   await thread.call("thread_import", { sessionId: "s1", title: "Old" });
-  expect(await thread.entries()).toMatchObject([{ text: "Fix it" }, { kind: "tool" }, { text: "Done" }, { kind: "notice" }]);
+  expect(await thread.entries()).toMatchObject([
+    { text: "Fix it" },
+    { kind: "tool" },
+    { text: "Done" },
+    { kind: "notice" },
+  ]);
   expect((await thread.call("agent_sessions")).sessions).toMatchObject([{ title: "Old", threadId: thread.id }]);
   await thread.turn("more");
   expect(box.sent("session/prompt")).toEqual([{ sessionId: "s1", prompt: [{ type: "text", text: "more" }] }]);

@@ -64,7 +64,8 @@ test("a sign-in that fails says why, and one that hangs can be cancelled", async
     authMethods: [KEY, { id: "web", name: "Browser" }],
     methods: {
       "session/new": demand,
-      authenticate: ({ params, never }) => (params.methodId === "web" ? never() : Promise.reject({ message: "Bad key" })),
+      authenticate: ({ params, never }) =>
+        params.methodId === "web" ? never() : Promise.reject({ message: "Bad key" }),
     },
   });
   await thread.turn("hello");
@@ -78,7 +79,10 @@ test("a sign-in that fails says why, and one that hangs can be cancelled", async
 test.each([
   ["type", { type: "terminal", args: ["--login"] }],
   ["_meta.type", { _meta: { type: "terminal", args: ["--login"] } }],
-  ["_meta.terminal-auth", { _meta: { "terminal-auth": { command: "sh", args: ["-c", 'printf Code: && read c && echo $c > ../out/token'] } } }],
+  [
+    "_meta.terminal-auth",
+    { _meta: { "terminal-auth": { command: "sh", args: ["-c", "printf Code: && read c && echo $c > ../out/token"] } } },
+  ],
 ])("a terminal sign-in described by %s runs, and is not stored", async (_, form) => {
   const { box, thread } = await start({ authMethods: [{ id: "cli", name: "Log in", ...form }], methods: atStart });
   await thread.turn("hello");

@@ -28,7 +28,10 @@ test("arguments arrive untouched, and the question shows them with the variables
 
 test("a command that cannot start ends with a status", async () => {
   const { result } = await running("no-such-program", { args: ["x"] });
-  expect(await result()).toMatchObject({ output: expect.stringContaining("no-such-program"), exitStatus: { exitCode: 127 } });
+  expect(await result()).toMatchObject({
+    output: expect.stringContaining("no-such-program"),
+    exitStatus: { exitCode: 127 },
+  });
 });
 
 test("a flood is cut to its end, for the agent and on the card", async () => {
@@ -63,7 +66,9 @@ test.each(["terminal_kill", "agent_cancel", "a crash"])("%s ends a command and a
 });
 
 test("a rejected command does not run, and the agent is told why", async () => {
-  const { box, thread } = await start({ turns: { go: async ({ run, say }) => say((await run("touch x")).error.message) } });
+  const { box, thread } = await start({
+    turns: { go: async ({ run, say }) => say((await run("touch x")).error.message) },
+  });
   await thread.send("go");
   await thread.decide("reject_once", { reason: "not now" });
   expect(await thread.reply()).toBe("The user rejected the command. Their reason: not now");

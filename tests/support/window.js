@@ -7,6 +7,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { Key, remote } from "webdriverio";
+import { expectAccessible } from "./axe.js";
 import { binary, ROOT } from "./sandbox.js";
 
 export { Key };
@@ -121,9 +122,12 @@ export class Window {
     return this.click(id("decision-option", `[data-kind=${kind}]`));
   }
 
-  /** With SCREENSHOTS=1, saves the window in both themes for a person to look at. It needs ImageMagick. */
+  /** Runs axe. With SCREENSHOTS=1 it also saves the window in both themes, which needs ImageMagick and xdotool. */
   async screenshot(name) {
+    if (!name.startsWith("failed")) await expectAccessible(this);
     if (!process.env.SCREENSHOTS) return;
+    const search = ["search", "--onlyvisible", "--name", "^Tiller$"];
+    const [target] = execFileSync("xdotool", search, { encoding: "utf8" }).split("\n");
     mkdirSync(SCREENSHOTS, { recursive: true });
     for (const scheme of ["dark", "light", ""]) {
       await this.browser.executeAsync((scheme, done) => {
@@ -131,7 +135,7 @@ export class Window {
         requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done, 150)));
       }, scheme);
       // WebKitWebDriver's own screenshots hang on a page at rest.
-      if (scheme) execFileSync("import", ["-window", "Tiller", join(SCREENSHOTS, `${name}-${scheme}.png`)]);
+      if (scheme) execFileSync("import", ["-window", target, join(SCREENSHOTS, `${name}-${scheme}.png`)]);
     }
   }
 }

@@ -101,6 +101,14 @@ optionId?: string,
  */
 reason?: string, 
 /**
+ * For an alterable edit: the hunks to take, counted from 0.
+ */
+hunks?: Array<number>, 
+/**
+ * For an alterable edit: what to write instead.
+ */
+content?: string, 
+/**
  * For a form, by field name.
  */
 values?: { [key in string]: JsonValue }, };
@@ -115,7 +123,41 @@ export type ChangeCounts = { files: number, added: number, removed: number,
  */
 doubtful: number, };
 
+export type ChangedFile = { 
+/**
+ * Names this very change: it is another once the file's change is.
+ */
+id: string, path: string, status: FileStatus, added: number, removed: number, mark: Mark, 
+/**
+ * Why it may not be the agent's work.
+ */
+doubt: string | null, };
+
 export type Choice = { value: string, name: string, description: string | null, group: string | null, };
+
+export type Comment = { path: string, line: number, 
+/**
+ * The line is one that the change removed, and its number is the old one.
+ */
+removed: boolean, 
+/**
+ * The line's text.
+ */
+quote: string, text: string, };
+
+export type Comparison = { 
+/**
+ * Null where there is no text to compare; a note then says why.
+ */
+diff: FileDiff | null, 
+/**
+ * What the lines cannot show, such as a change of permissions.
+ */
+notes: Array<string>, 
+/**
+ * Hunks count from 0 in the order of the diff's sections.
+ */
+keptHunks: Array<number>, };
 
 /**
  * How the link to a remote agent stands. `reason` is a sentence.
@@ -151,7 +193,15 @@ options: Array<DecisionOption>,
 /**
  * What to fill in or open, when the subject is `form`.
  */
-form: Form | null, };
+form: Form | null, 
+/**
+ * Tiller writes this edit itself, so the answer may take only some hunks, or give other content.
+ */
+alterable: boolean, 
+/**
+ * A rule that would allow this and its like from now on.
+ */
+rule: Rule | null, };
 
 export type DecisionOption = { id: string, name: string, kind: OptionKind, };
 
@@ -159,6 +209,8 @@ export type DecisionOption = { id: string, name: string, kind: OptionKind, };
  * Whether the agent's edits wait for the user.
  */
 export type EditApproval = "asks" | "direct" | "unknown";
+
+export type Effect = "allow" | "deny";
 
 export type Entry = { id: number, 
 /**
@@ -199,6 +251,8 @@ placed: boolean,
 sections: Array<Section>, path: string, added: number, removed: number, created: boolean, };
 
 export type FileStat = { path: string, added: number, removed: number, created: boolean, };
+
+export type FileStatus = "created" | "changed" | "deleted" | "reverted";
 
 export type Form = { message: string, 
 /**
@@ -291,6 +345,8 @@ id: number, at: number, source: LogSource, text: string, };
 
 export type LogSource = "stderr" | "sent" | "received" | "tiller";
 
+export type Mark = "unseen" | "seen" | "approved" | "kept";
+
 export type McpDelivery = { server: string, agent: string, 
 /**
  * Why it was not forwarded.
@@ -380,6 +436,15 @@ export type Page = {
  */
 seq: number, entries: Array<Entry>, };
 
+/**
+ * A file of `changes_list`, or some hunks of it.
+ */
+export type Pick = { id: string, path: string, hunks?: Array<number>, 
+/**
+ * In a revert, settles a conflict against what the file holds now. That too can be undone.
+ */
+overwrite?: boolean, };
+
 export type PlanItem = { text: string, status: PlanStatus, };
 
 export type PlanStatus = "pending" | "in_progress" | "completed";
@@ -453,6 +518,32 @@ fetchedAt: number | null,
  * Why it could not be fetched just now.
  */
 problem: string | null, };
+
+export type RevertOutcome = { path: string, status: RevertStatus, 
+/**
+ * Why it is left as it is.
+ */
+why: string | null, 
+/**
+ * In a conflict, what overwriting would do to the file.
+ */
+conflict: FileDiff | null, };
+
+export type RevertStatus = "reverted" | "merged" | "alreadyThere" | "conflict" | "left";
+
+export type Rule = { effect: Effect, kind: RuleKind, 
+/**
+ * The first words of a command, or a line as in `.gitignore`.
+ */
+pattern: string, 
+/**
+ * Null for every project.
+ */
+project: string | null, };
+
+export type RuleKind = "command" | "edit" | "read";
+
+export type Scope = { "type": "entry", entryId: number, } | { "type": "since", entryId: number, };
 
 /**
  * What a command printed, with its colour codes.
@@ -589,6 +680,14 @@ images: Array<Image>,
  * The cards of the commands that Tiller is running, which can be typed into or ended.
  */
 terminals: Array<number>, signIn: SignInState, 
+/**
+ * How many files a slow checkpoint has looked at. `checkpoint_skip` gives it up.
+ */
+checkpointedFiles: number | null, 
+/**
+ * They go with the next prompt.
+ */
+comments: Array<Comment>, 
 /**
  * The last turn failed or was interrupted, and `agent_retry` would send its prompt again.
  */
@@ -804,6 +903,27 @@ export type Commands = {
   worktree_apply: { args: { threadId: string, to: string, }; result: null };
   /** Its threads go on in the project. Without `discard`, refused if it has changes that the project lacks. */
   worktree_remove: { args: { threadId: string, discard?: boolean | null, }; result: null };
+  /** Gives up the checkpoint that is being recorded. The turn goes on without one. */
+  checkpoint_skip: { args: { threadId: string, }; result: null };
+  /** What is left of the scope's changes after reverts, by path. */
+  changes_list: { args: { threadId: string, scope: Scope, }; result: Array<ChangedFile> };
+  changes_compare: { args: { threadId: string, scope: Scope, file: Pick, }; result: Comparison };
+  changes_seen: { args: { threadId: string, id: string, }; result: null };
+  changes_keep: { args: { threadId: string, scope: Scope, files: Array<Pick>, }; result: null };
+  /** What `changes_revert` would do now. */
+  changes_preview: { args: { threadId: string, scope: Scope, files: Array<Pick>, }; result: Array<RevertOutcome> };
+  /** Refused during a turn. It adds a `restore` entry, whose own changes can be reverted in turn. */
+  changes_revert: { args: { threadId: string, scope: Scope, files: Array<Pick>, }; result: Array<RevertOutcome> };
+  /** The file as an alterable decision would leave it, with all its hunks or only these. */
+  decision_text: { args: { threadId: string, decisionId: string, hunks?: Array<number> | null, }; result: string };
+  /** It goes to the agent with the next prompt. */
+  comment_add: { args: { threadId: string, comment: Comment, }; result: null };
+  comment_remove: { args: { threadId: string, comment: Comment, }; result: null };
+  /** A new thread with the entries before this message of the user's, and the message as its draft. */
+  thread_branch: { args: { threadId: string, entryId: number, }; result: ThreadSummary };
+  rules_list: { args: Record<symbol, never>; result: Array<Rule> };
+  rule_add: { args: { rule: Rule, }; result: null };
+  rule_remove: { args: { rule: Rule, }; result: null };
   /** Reads the settings again. The first call waits for the login shell. */
   agents_list: { args: Record<symbol, never>; result: AgentList };
   /** Starts the agent, runs `initialize` and ends it. With `project`, that project's MCP servers count too. */

@@ -3,15 +3,15 @@ import { ArrowUp, ListPlus, Square } from "lucide-react";
 import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { useModelTitle } from "../app/store";
-import { call } from "../backend";
+import { call, onDrop } from "../backend";
 import { IconButton } from "../controls/IconButton";
 import { useThread, useView } from "../thread/context";
 import { mention, useCompletion } from "./completion";
 import { useHistory } from "./history";
 import { AttachButton, DraftImages, IMAGE_FILE, pasteImages } from "./Images";
-import { Suggestions } from "./Suggestions";
 import { ModelPicker } from "./ModelPicker";
 import { ContextUsed, EditApproval, SessionOptions } from "./SessionControls";
+import { Suggestions } from "./Suggestions";
 
 export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const { id: threadId, draft } = useThread();
@@ -37,6 +37,18 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
     draft.type(box.value);
     setCaret(box.selectionEnd);
   }
+
+  const dropped = useEffectEvent(async (paths: string[]) => {
+    const mentions = paths.filter((path) => !IMAGE_FILE.test(path)).map((path) => mention(path.replace(`${cwd}/`, "")));
+    input.current?.focus();
+    if (mentions.length > 0) insert(input.current?.selectionEnd ?? 0, `${text && " "}${mentions.join(" ")} `);
+    for (const path of paths.filter((path) => IMAGE_FILE.test(path)))
+      await call("image_attach_file", { threadId, path });
+  });
+  useEffect(() => {
+    const listening = onDrop((paths) => void dropped(paths));
+    return () => void listening.then((stop) => stop());
+  }, []);
 
   useLayoutEffect(() => {
     input.current?.focus();
@@ -76,7 +88,9 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
           rows={1}
           aria-label="Message"
           placeholder={
-            isBusy ? "Write a follow-up; it is sent when this turn ends" : `Message ${model ? agent : "an agent"} · @ for files, / for commands`
+            isBusy
+              ? "Write a follow-up; it is sent when this turn ends"
+              : `Message ${model ? agent : "an agent"} · @ for files, / for commands`
           }
           value={text}
           aria-autocomplete="list"

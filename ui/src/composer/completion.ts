@@ -40,7 +40,11 @@ export function useCompletion(text: string, caret: number, replace: (start: numb
 
   let suggestions: Suggestion[] = [];
   if (word.startsWith("@") && !dismissed) {
-    suggestions = files.map((path) => ({ insert: mention(path), name: baseName(path), note: path.replace(/[^/]*$/, "") }));
+    suggestions = files.map((path) => ({
+      insert: mention(path),
+      name: baseName(path),
+      note: path.replace(/[^/]*$/, ""),
+    }));
   } else if (word.startsWith("/") && !dismissed) {
     const place = (name: string): number => name.toLowerCase().indexOf(word.slice(1).toLowerCase());
     suggestions = commands

@@ -3,11 +3,13 @@
 import "./decision.css";
 import { Hand } from "lucide-react";
 import { type JSX, useState } from "react";
-import { call, type Decision, type DecisionOption } from "../backend";
+import { call, type Decision, type DecisionOption, type Rule } from "../backend";
 import { Banner } from "../controls/Banner";
 import { visible } from "../controls/format";
 import { spelled, useShortcut } from "../controls/keys";
+import { ask } from "../controls/Question";
 import { useThread, useView } from "../thread/context";
+import { ProposalEditor, useTakenHunks } from "./alteration";
 import { FormAnswer } from "./FormAnswer";
 
 const ALLOW = "Alt+Y";
@@ -36,7 +38,11 @@ export function DecisionBar({ onShow }: Props): JSX.Element | null {
         {decisions.length > 1 && <span className="muted small">1 of {decisions.length}</span>}
       </div>
       {first.warning && <Banner level="warning" text={first.warning} />}
-      {first.form ? <FormAnswer key={first.id} decision={first} form={first.form} /> : <Options key={first.id} decision={first} />}
+      {first.form ? (
+        <FormAnswer key={first.id} decision={first} form={first.form} />
+      ) : (
+        <Options key={first.id} decision={first} />
+      )}
     </section>
   );
 }
@@ -44,12 +50,39 @@ export function DecisionBar({ onShow }: Props): JSX.Element | null {
 function Options({ decision }: { decision: Decision }): JSX.Element {
   const threadId = useThread().id;
   const [reason, setReason] = useState("");
+  const [editing, setEditing] = useState(false);
+  const taken = useTakenHunks(decision.id);
+  const takesNothing = taken?.hunks.length === 0;
   const allow = decision.options.find((option) => option.kind === "allow_once");
   const reject = decision.options.find((option) => option.kind === "reject_once");
   const answer = (option?: DecisionOption): Promise<null> =>
-    call("agent_decide", { threadId, decisionId: decision.id, answer: { optionId: option?.id, reason } });
-  useShortcut(ALLOW, allow && (() => answer(allow)));
+    call("agent_decide", {
+      threadId,
+      decisionId: decision.id,
+      answer: { optionId: option?.id, reason, hunks: taken?.hunks },
+    });
+  useShortcut(ALLOW, allow && !takesNothing ? () => answer(allow) : undefined);
   useShortcut(REJECT, () => answer(reject));
+
+  function makeRule(rule: Rule): void {
+    ask({
+      title: {
+        command: "Always allow commands that start with…",
+        edit: "Always allow edits to…",
+        read: "Always allow reading…",
+      }[rule.kind],
+      body: "This request is allowed now. The rule holds for every agent, until you remove it in Settings.",
+      field: { label: "Rule", value: rule.pattern },
+      checkbox: "In every project",
+      action: "Add rule and allow",
+      async run({ text, checked }) {
+        await call("rule_add", { rule: { ...rule, pattern: text, project: checked ? null : rule.project } });
+        await answer(allow);
+      },
+    });
+  }
+
+  const { rule, alterable } = decision;
   return (
     <div className="row wrap">
       {decision.options.map((option) => (
@@ -59,10 +92,11 @@ function Options({ decision }: { decision: Decision }): JSX.Element {
           className={option === allow ? "button primary" : "button"}
           data-testid="decision-option"
           data-kind={option.kind}
+          disabled={takesNothing && option.kind.startsWith("allow")}
           // The second click of a double click would answer the next question unseen.
           onClick={(event) => event.detail < 2 && answer(option)}
         >
-          {visible(option.name)}
+          {option === allow && taken ? `Allow ${taken.hunks.length} of ${taken.of} hunks` : visible(option.name)}
           {(option === allow || option === reject) && <kbd>{spelled(option === allow ? ALLOW : REJECT)}</kbd>}
         </button>
       ))}
@@ -71,6 +105,17 @@ function Options({ decision }: { decision: Decision }): JSX.Element {
           Decline <kbd>{spelled(REJECT)}</kbd>
         </button>
       )}
+      {allow && alterable && (
+        <button type="button" className="quiet" data-testid="edit-proposal" onClick={() => setEditing(true)}>
+          Edit…
+        </button>
+      )}
+      {allow && rule && (
+        <button type="button" className="quiet" data-testid="make-rule" onClick={() => makeRule(rule)}>
+          Add rule…
+        </button>
+      )}
+      {allow && editing && <ProposalEditor decision={decision} optionId={allow.id} onClose={() => setEditing(false)} />}
       <input
         className="input"
         data-testid="reject-reason"

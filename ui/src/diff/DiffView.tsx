@@ -1,54 +1,109 @@
 import "./diff.css";
-import { UnfoldVertical } from "lucide-react";
-import { type JSX, useMemo, useState } from "react";
-import { VList } from "virtua";
+import { MessageSquarePlus, UnfoldVertical } from "lucide-react";
+import { type JSX, type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import { VList, type VListHandle } from "virtua";
 import type { FileDiff, FileStat } from "../backend";
 import { plural } from "../controls/format";
 import { Code } from "./Code";
-import { diffRows, type Row } from "./rows";
+import { type DiffLine, diffRows, type Row } from "./rows";
 
 /** A longer diff scrolls in a box of its own, and only the rows in view are drawn. */
 const MOST_ROWS_INLINE = 120;
+const ROWS_ABOVE_HUNK = 4;
 const SIGNS = { context: "", removed: "−", added: "+" };
 
-export function DiffView({ diff }: { diff: FileDiff }): JSX.Element {
-  const [unfolded, setUnfolded] = useState<ReadonlySet<number>>(new Set());
-  const rows = useMemo(() => diffRows(diff, unfolded), [diff, unfolded]);
-  const language =
-    diff.path
-      .split(/[./\\]/)
-      .at(-1)
-      ?.toLowerCase() ?? "";
+type Props = {
+  diff: FileDiff;
+  split?: boolean;
+  /** It takes the height of its parent, and scrolls to `currentHunk`. */
+  fills?: boolean;
+  currentHunk?: number;
+  aboveHunk?: (hunk: number) => ReactNode;
+  isDimmed?: (hunk: number) => boolean;
+  underLine?: (line: DiffLine) => ReactNode;
+  onComment?: (line: DiffLine) => void;
+};
 
-  function draw(row: Row, index: number): JSX.Element {
-    if (row.type === "fold") {
-      return (
-        <button
-          key={index}
-          type="button"
-          className="diff-fold"
-          onClick={() => setUnfolded(new Set([...unfolded, row.section]))}
-        >
-          <UnfoldVertical /> {plural(row.count, "unchanged line")}
-        </button>
-      );
-    }
+export function DiffView(props: Props): JSX.Element {
+  const { diff, split = false, fills, currentHunk, aboveHunk, isDimmed, underLine, onComment } = props;
+  const [unfolded, setUnfolded] = useState<ReadonlySet<number>>(new Set());
+  const hunkRows = aboveHunk !== undefined;
+  const rows = useMemo(() => diffRows(diff, { split, hunkRows, unfolded }), [diff, split, hunkRows, unfolded]);
+  const language = diff.path.replace(/.*[./\\]/s, "").toLowerCase();
+  const list = useRef<VListHandle>(null);
+
+  const reveal = useEffectEvent((hunk?: number) => {
+    const index = rows.findIndex((row) => row.type === "hunk" && row.hunk === hunk);
+    if (index >= 0) list.current?.scrollToIndex(Math.max(0, index - ROWS_ABOVE_HUNK));
+  });
+  useEffect(() => reveal(currentHunk), [currentHunk]);
+
+  function drawLine(line: DiffLine | undefined, side: number): JSX.Element {
+    if (!line) return <div key={side} className="diff-line absent" />;
     return (
-      <div key={index} className={`diff-line mono ${row.type}`}>
-        <span className="number">{diff.placed && row.oldNumber}</span>
-        <span className="number">{diff.placed && row.newNumber}</span>
-        <span className="sign">{SIGNS[row.type]}</span>
-        <Code spans={row.spans} language={language} />
-        {row.unterminated && <span className="note">no line end</span>}
+      <div key={side} className={`diff-line mono ${line.type}`}>
+        {side === 0 && <span className="number">{diff.placed && line.oldNumber}</span>}
+        {side === Number(split) && <span className="number">{diff.placed && line.newNumber}</span>}
+        <span className="sign">{SIGNS[line.type]}</span>
+        <Code spans={line.spans} language={language} />
+        {line.unterminated && <span className="note">no line end</span>}
+        {onComment && (
+          <button
+            type="button"
+            className="comment-on"
+            tabIndex={-1}
+            aria-label="Comment on this line"
+            onClick={() => onComment(line)}
+          >
+            <MessageSquarePlus />
+          </button>
+        )}
       </div>
     );
   }
 
+  function draw(row: Row, index: number): JSX.Element {
+    switch (row.type) {
+      case "fold":
+        return (
+          <button
+            key={index}
+            type="button"
+            className="diff-fold"
+            onClick={() => setUnfolded(new Set([...unfolded, row.section]))}
+          >
+            <UnfoldVertical /> {plural(row.count, "unchanged line")}
+          </button>
+        );
+      case "hunk":
+        return (
+          <div key={index} className="diff-hunk row" data-hunk={row.hunk} data-current={row.hunk === currentHunk}>
+            {aboveHunk?.(row.hunk)}
+          </div>
+        );
+      case "lines":
+        return (
+          <div key={index}>
+            <div className="diff-row" data-dimmed={row.hunk !== undefined && isDimmed?.(row.hunk)}>
+              {row.lines.map(drawLine)}
+            </div>
+            {underLine && [...new Set(row.lines)].map((line) => line && <div key={line.type}>{underLine(line)}</div>)}
+          </div>
+        );
+    }
+  }
+
   return (
-    <div className="diff" data-testid="diff" data-path={diff.path}>
+    <div className={fills ? "diff fills" : "diff"} data-testid="diff" data-path={diff.path}>
       {rows.length === 0 && <p className="diff-fold">The file is empty.</p>}
-      {rows.length > MOST_ROWS_INLINE ? (
-        <VList data={rows} itemSize={20} tabIndex={0} style={{ height: "min(60vh, 560px)" }}>
+      {fills || rows.length > MOST_ROWS_INLINE ? (
+        <VList
+          ref={list}
+          data={rows}
+          itemSize={20}
+          tabIndex={0}
+          style={{ height: fills ? "100%" : "min(60vh, 560px)" }}
+        >
           {draw}
         </VList>
       ) : (

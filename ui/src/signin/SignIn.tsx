@@ -38,7 +38,6 @@ function Panel(): JSX.Element {
   const agent = useModelTitle(useView((view) => view.state.summary.model));
   const { error, attempt } = useAttempt();
   const hasStarted = images !== null;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `attempt` is new on every render
   useEffect(() => {
     if (!hasStarted) void attempt(() => call("sign_in_methods", { threadId }));
   }, [threadId, hasStarted]);

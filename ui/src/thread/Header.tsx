@@ -1,7 +1,10 @@
-import { Ellipsis } from "lucide-react";
+import { Ellipsis, FileDiff } from "lucide-react";
 import type { JSX } from "react";
 import { baseName } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
+import { CHANGES_KEY } from "../panel/SidePanel";
+import { toggleTab } from "../panel/store";
+import { WorktreeButton } from "../worktree/WorktreeButton";
 import { useView } from "./context";
 import { ThreadMenu } from "./ThreadMenu";
 
@@ -10,11 +13,19 @@ export function Header(): JSX.Element {
   return (
     <header className="bar">
       <span className="muted clipped crumb" title={summary.cwd}>
-        {baseName(summary.cwd)}
+        {baseName(summary.project)}
       </span>
       <span className="faint">/</span>
       <h1 className="clipped">{summary.title || "New thread"}</h1>
       <span className="spacer" />
+      <WorktreeButton />
+      <IconButton
+        icon={FileDiff}
+        label="Changes"
+        shortcut={CHANGES_KEY}
+        data-testid="changes"
+        onClick={() => toggleTab("changes")}
+      />
       <ThreadMenu thread={summary}>
         <IconButton icon={Ellipsis} label="Thread actions" data-testid="thread-menu" />
       </ThreadMenu>

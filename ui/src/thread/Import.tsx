@@ -37,10 +37,11 @@ function Sessions({ model, onClose }: { model: string | null; onClose: () => voi
       const page = await call("agent_sessions", { threadId, cursor: list?.next });
       setList({ ...page, sessions: [...(list?.sessions ?? []), ...page.sessions] });
     });
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the first page is read once
   useEffect(() => void more(), []);
   const take = ({ id, title, threadId: holder }: AgentSession): Promise<void> =>
-    attempt(() => (holder ? showThread(holder) : call("thread_import", { threadId, sessionId: id, title })).then(onClose));
+    attempt(() =>
+      (holder ? showThread(holder) : call("thread_import", { threadId, sessionId: id, title })).then(onClose),
+    );
   return (
     <Modal title={`Import from ${agent}`} onClose={onClose}>
       <div className="stack">

@@ -1,11 +1,16 @@
 import "./thread.css";
 import { type JSX, useEffect, useRef } from "react";
+import { MissingFolder } from "../app/MissingFolder";
 import { useApp } from "../app/store";
 import { call } from "../backend";
+import { UnsentComments } from "../changes/Comments";
+import { RevertDialog } from "../changes/RevertDialog";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { Banner } from "../controls/Banner";
 import { DecisionBar } from "../decision/DecisionBar";
+import { SidePanel } from "../panel/SidePanel";
+import { RemoteStatus } from "../remote/RemoteStatus";
 import { SignIn } from "../signin/SignIn";
 import { Transcript, type TranscriptHandle } from "../transcript/Transcript";
 import { BlankThread } from "./BlankThread";
@@ -26,19 +31,26 @@ export function ThreadPane(): JSX.Element {
   }, [id, unread]);
 
   return (
-    <main className="thread" data-testid="thread-view" data-thread-id={id} data-phase={phase}>
-      <Header />
-      {isBlank ? <BlankThread /> : <Transcript ref={transcript} />}
-      <div className="dock column">
-        {problems?.map((problem) => (
-          <Banner key={problem} level="warning" text={problem} />
-        ))}
-        {unsaved && <Banner level="error" text={unsaved} />}
-        <SignIn />
-        <DecisionBar onShow={(entryId) => transcript.current?.show(entryId)} />
-        <Queue />
-        <Composer onSend={() => transcript.current?.follow()} />
-      </div>
-    </main>
+    <div className="workbench">
+      <main className="thread" data-testid="thread-view" data-thread-id={id} data-phase={phase}>
+        <Header />
+        {isBlank ? <BlankThread /> : <Transcript ref={transcript} />}
+        <div className="dock column">
+          <MissingFolder />
+          {problems?.map((problem) => (
+            <Banner key={problem} level="warning" text={problem} />
+          ))}
+          {unsaved && <Banner level="error" text={unsaved} />}
+          <SignIn />
+          <DecisionBar onShow={(entryId) => transcript.current?.show(entryId)} />
+          <Queue />
+          <UnsentComments />
+          <RemoteStatus />
+          <Composer onSend={() => transcript.current?.follow()} />
+        </div>
+      </main>
+      <SidePanel />
+      <RevertDialog />
+    </div>
   );
 }

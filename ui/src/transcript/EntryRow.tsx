@@ -1,6 +1,7 @@
 import { type JSX, memo, useEffect } from "react";
 import { useModelTitle } from "../app/store";
 import type { Entry } from "../backend";
+import { ChangesEntry, RestoreEntry } from "../changes/ChangeEntries";
 import { CopyButton } from "../controls/CopyButton";
 import { timestamp } from "../controls/format";
 import { Markdown } from "../markdown/Markdown";
@@ -42,6 +43,10 @@ function Body({ entry, growing }: { entry: Entry; growing: boolean }): JSX.Eleme
       return <Plan items={entry.items} />;
     case "media":
       return <Media id={entry.id} name={entry.name} />;
+    case "changes":
+      return <ChangesEntry entry={entry} />;
+    case "restore":
+      return <RestoreEntry entry={entry} />;
     case "notice":
       return <NoticeRow id={entry.id} notice={entry} />;
   }

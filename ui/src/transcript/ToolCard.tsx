@@ -9,13 +9,16 @@ import {
   type LucideIcon,
   Repeat,
   Search,
+  SquareArrowOutUpRight,
   SquareTerminal,
   Trash2,
   Wrench,
 } from "lucide-react";
 import type { JSX } from "react";
+import { openPath } from "../app/editor";
 import type { Entry, Tool, ToolKind } from "../backend";
 import { visible } from "../controls/format";
+import { IconButton } from "../controls/IconButton";
 import { Counts } from "../diff/DiffView";
 import { useView } from "../thread/context";
 import { ToolDetail } from "./ToolDetail";
@@ -37,20 +40,33 @@ const ICONS: Record<ToolKind, LucideIcon> = {
 export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> }): JSX.Element {
   const asking = useView((view) => view.state.decisions.some((decision) => decision.entryId === entry.id));
   const changes = entry.files.length > 0;
-  const [unfolded, toggle] = useUnfolded(entry.id, entry.terminal !== null || (changes && entry.verdict?.outcome !== "rejected"));
+  const [unfolded, toggle] = useUnfolded(
+    entry.id,
+    entry.terminal !== null || (changes && entry.verdict?.outcome !== "rejected"),
+  );
   // What is being asked about cannot be folded away.
   const open = unfolded || asking;
+  const place = entry.locations[0] ?? (entry.files[0] && { path: entry.files[0].path, line: null });
   const Icon = ICONS[entry.toolKind];
   return (
     <div className={open || changes ? "tool card" : "tool"} data-status={entry.status} data-asking={asking}>
-      <button type="button" className="step" aria-expanded={open} title={entry.label} onClick={toggle}>
-        <Icon />
-        <span className="clipped label">{visible(entry.label)}</span>
-        {changes && <Counts files={entry.files} />}
-        <ChevronRight className="chevron on-hover" />
-        <span className="spacer" />
-        {asking ? <span className="status warn">Waiting for you</span> : <Status tool={entry} />}
-      </button>
+      <div className="tool-head">
+        <button type="button" className="step" aria-expanded={open} title={entry.label} onClick={toggle}>
+          <Icon />
+          <span className="clipped label">{visible(entry.label)}</span>
+          {changes && <Counts files={entry.files} />}
+          <ChevronRight className="chevron on-hover" />
+          <span className="spacer" />
+          {asking ? <span className="status warn">Waiting for you</span> : <Status tool={entry} />}
+        </button>
+        {place && (
+          <IconButton
+            icon={SquareArrowOutUpRight}
+            label={`Open ${place.path} in the editor`}
+            onClick={() => openPath(place.path, place.line)}
+          />
+        )}
+      </div>
       {open && <ToolDetail id={entry.id} tool={entry} asking={asking} />}
       {entry.verdict?.notable && <p className="reason">{visible(entry.verdict.label)}</p>}
       {entry.verdict?.reason && <p className="reason">You said: {entry.verdict.reason}</p>}

@@ -2,6 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { Fragment, type JSX, useState } from "react";
 import type { Field, Tool } from "../backend";
 import { visible } from "../controls/format";
+import { HunkChoice } from "../decision/alteration";
 import { Counts, DiffView } from "../diff/DiffView";
 import { CommandInput, CommandOutput } from "../terminal/CommandOutput";
 import { useView } from "../thread/context";
@@ -13,6 +14,7 @@ export function ToolDetail({ id, tool, asking }: { id: number; tool: Tool; askin
   const [raw, setRaw] = useState(false);
   const detail = useDetail(id, tool.revision, whole || asking);
   const { diffs = [], input = [], output = [], screen, truncated } = detail ?? {};
+  const alterable = useView((view) => view.state.decisions.find((each) => each.entryId === id && each.alterable)?.id);
   const isRunning = useView((view) => view.state.terminals.includes(id));
   // A diff or a command says what the call does; the input, and an edit's output, then only repeat it.
   const isTold = diffs.length > 0 || tool.command !== null;
@@ -35,7 +37,7 @@ export function ToolDetail({ id, tool, asking }: { id: number; tool: Tool; askin
               <span className="clipped mono">{visible(diff.path)}</span> <Counts files={[diff]} />
             </div>
           )}
-          <DiffView diff={diff} />
+          {alterable ? <HunkChoice decisionId={alterable} diff={diff} /> : <DiffView diff={diff} />}
         </div>
       ))}
       {hasMore && (

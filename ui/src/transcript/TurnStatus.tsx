@@ -1,28 +1,46 @@
 // The line under the last entry: what the turn is doing, or what can be done about how it ended.
 
-import { History, LoaderCircle, RotateCw } from "lucide-react";
+import { ChevronDown, History, LoaderCircle, RotateCw } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
-import { useModelTitle } from "../app/store";
+import { useApp, useModelTitle } from "../app/store";
 import { call } from "../backend";
-import { elapsed } from "../controls/format";
+import { elapsed, plural } from "../controls/format";
+import { Menu, MenuItem } from "../controls/Menu";
 import { useNow } from "../controls/useNow";
+import { openSettings } from "../settings";
 import { useThread, useView } from "../thread/context";
 import { restartAgent } from "../thread/ThreadMenu";
 
 const THINKING_AFTER_MS = 1000;
 const QUIET_AFTER_MS = 20_000;
 const SLOW_AFTER_MS = 5000;
+/** The protocol has no code for it. */
+const OUT_OF_QUOTA =
+  /quota|rate.?limit|usage limit|limit reached|hit your limit|exhausted|credit|billing|overloaded|\b429\b/i;
 
 export function TurnStatus(): JSX.Element {
   const threadId = useThread().id;
-  const { turn, decisions, canRetry, canRestore } = useView((view) => view.state);
+  const { turn, decisions, canRetry, canRestore, checkpointedFiles } = useView((view) => view.state);
+  const isEmpty = turn.phase === "idle" && turn.outcome?.type === "ended" && turn.outcome.stopReason === "end_turn";
   return (
     <div className="turn-status column" data-testid="turn-status">
       <span className="unseen" role="status">
         {decisions[0]?.title ??
           (turn.phase === "idle" ? turn.outcome && "The turn has ended." : "The agent is working.")}
       </span>
-      {"since" in turn && decisions.length === 0 && <Progress key={turn.phase} phase={turn.phase} since={turn.since} />}
+      {checkpointedFiles !== null && (
+        <div className="step" data-testid="checkpoint">
+          <LoaderCircle className="spin" />
+          <span>Recording a checkpoint</span>
+          <span className="faint elapsed">{plural(checkpointedFiles, "file")}</span>
+          <button type="button" className="quiet" onClick={() => call("checkpoint_skip", { threadId })}>
+            Skip
+          </button>
+        </div>
+      )}
+      {"since" in turn && decisions.length === 0 && checkpointedFiles === null && (
+        <Progress key={turn.phase} phase={turn.phase} since={turn.since} />
+      )}
       {turn.phase === "elsewhere" && <p className="step">Another Tiller process is running this turn.</p>}
       {turn.phase === "idle" && (
         <div className="row">
@@ -36,6 +54,9 @@ export function TurnStatus(): JSX.Element {
               <RotateCw /> Retry
             </button>
           )}
+          {canRetry && (turn.outcome?.type === "failed" ? OUT_OF_QUOTA.test(turn.outcome.message) : isEmpty) && (
+            <OtherAgents />
+          )}
           {canRestore && (
             <button type="button" className="quiet" onClick={() => call("agent_restore", { threadId })}>
               <History /> Try restoring again
@@ -44,6 +65,31 @@ export function TurnStatus(): JSX.Element {
         </div>
       )}
     </div>
+  );
+}
+
+function OtherAgents(): JSX.Element {
+  const threadId = useThread().id;
+  const current = useView((view) => view.state.summary.model);
+  const agents = useApp((app) => app.agents?.agents);
+  const others =
+    agents?.filter(({ available, model, source }) => available && model !== current && source !== "demo") ?? [];
+  const handOver = (model: string): Promise<null> =>
+    call("thread_set_model", { threadId, model }).then(() => call("agent_retry", { threadId }));
+  const trigger = (
+    <button type="button" className="button" data-testid="hand-over">
+      Continue with another agent <ChevronDown />
+    </button>
+  );
+  return (
+    <Menu trigger={trigger} thenFocus="composer">
+      {others.map(({ model, title }) => (
+        <MenuItem key={model} data-model={model} onSelect={() => handOver(model)}>
+          {title}
+        </MenuItem>
+      ))}
+      <MenuItem onSelect={() => openSettings("agents")}>Add an agent…</MenuItem>
+    </Menu>
   );
 }
 

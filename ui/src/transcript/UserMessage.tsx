@@ -1,8 +1,14 @@
+import { GitBranch, History } from "lucide-react";
 import type { JSX } from "react";
-import type { Entry } from "../backend";
+import { showThread } from "../app/store";
+import { call, type Entry } from "../backend";
+import { previewRevert } from "../changes/RevertDialog";
 import { Thumbnail } from "../composer/Images";
 import { CopyButton } from "../controls/CopyButton";
 import { timestamp } from "../controls/format";
+import { IconButton } from "../controls/IconButton";
+import { ask } from "../controls/Question";
+import { useThread } from "../thread/context";
 import { useUnfolded } from "./useUnfolded";
 
 const FOLDED_AFTER = 2000;
@@ -10,6 +16,23 @@ const FOLDED_AFTER = 2000;
 export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }> }): JSX.Element {
   const [whole, toggle] = useUnfolded(entry.id, false);
   const isLong = entry.text.length > FOLDED_AFTER;
+  const threadId = useThread().id;
+  const rewind = (): void =>
+    previewRevert({ threadId, scope: { type: "since", entryId: entry.id }, purpose: "rewind" });
+
+  function branch(): void {
+    ask({
+      title: "Edit this message in a branch?",
+      body: "A new thread gets the conversation up to here, with this message ready to edit. This thread stays whole.",
+      checkbox: "Also rewind the files, after a preview",
+      action: "Start branch",
+      async run({ checked }) {
+        await showThread((await call("thread_branch", { threadId, entryId: entry.id })).id);
+        if (checked) rewind();
+      },
+    });
+  }
+
   return (
     <div className="prompt">
       <div className="prompt-body">
@@ -28,6 +51,8 @@ export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }>
         )}
       </div>
       <div className="byline">
+        <IconButton icon={GitBranch} label="Edit and resend in a branch" data-testid="branch" onClick={branch} />
+        <IconButton icon={History} label="Rewind the files to before this" data-testid="rewind" onClick={rewind} />
         <CopyButton text={entry.text} label="Copy" />
         <time>{timestamp(entry.at)}</time>
       </div>

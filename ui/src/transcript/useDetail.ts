@@ -11,7 +11,8 @@ export function useDetail(entryId: number, revision: number, whole = false): Ent
     if (revision === 0) return;
     let wanted = true;
     // One read at a time, and only the latest: a command's output can change faster than it is read.
-    const read = async (): Promise<unknown> => wanted && setDetail(await call("entry_detail", { threadId, entryId, whole }));
+    const read = async (): Promise<unknown> =>
+      wanted && setDetail(await call("entry_detail", { threadId, entryId, whole }));
     const next = reading.current.then(read);
     reading.current = Promise.allSettled([next]);
     next.catch(reportError);

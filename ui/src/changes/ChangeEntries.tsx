@@ -1,0 +1,41 @@
+// Changes and restores in the transcript.
+
+import "./changes.css";
+import { FileDiff, Undo2 } from "lucide-react";
+import type { JSX } from "react";
+import type { Entry } from "../backend";
+import { plural, visible } from "../controls/format";
+import { Counts } from "../diff/DiffView";
+import { showChanges } from "../panel/store";
+import { useThread } from "../thread/context";
+import { previewRevert } from "./RevertDialog";
+
+export function ChangesEntry({ entry }: { entry: Extract<Entry, { kind: "changes" }> }): JSX.Element {
+  const threadId = useThread().id;
+  return (
+    <div className="card">
+      <button type="button" className="step" data-testid="review" onClick={() => showChanges(threadId, entry.id)}>
+        <FileDiff />
+        <span className="label changes-count">{plural(entry.files, "file")} changed</span>
+        <Counts files={[entry]} />
+        {entry.doubtful > 0 && <span className="warn small clipped">{entry.doubtful} may not be the agent's work</span>}
+        <span className="spacer" />
+        <span className="status review">Review</span>
+      </button>
+    </div>
+  );
+}
+
+export function RestoreEntry({ entry }: { entry: Extract<Entry, { kind: "restore" }> }): JSX.Element {
+  const threadId = useThread().id;
+  const undo = (): void => previewRevert({ threadId, scope: { type: "entry", entryId: entry.id }, purpose: "undo" });
+  return (
+    <div className="step">
+      <Undo2 />
+      <span className="clipped">{visible(entry.text)}</span>
+      <button type="button" className="quiet" data-testid="undo-restore" onClick={undo}>
+        Undo…
+      </button>
+    </div>
+  );
+}

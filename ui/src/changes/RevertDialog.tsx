@@ -1,0 +1,147 @@
+// The preview of a revert, a rewind, or the undoing of one.
+
+import { ChevronRight } from "lucide-react";
+import { type JSX, useEffect, useState } from "react";
+import { Virtualizer } from "virtua";
+import { create } from "zustand";
+import { type ChangedFile, call, type Pick, type RevertOutcome, type Scope } from "../backend";
+import { Banner } from "../controls/Banner";
+import { plural, visible } from "../controls/format";
+import { Modal } from "../controls/Modal";
+import { useAttempt } from "../controls/useAttempt";
+import { Counts, DiffView } from "../diff/DiffView";
+
+type Request = { threadId: string; scope: Scope; purpose: "revert" | "rewind" | "undo"; only?: Pick };
+type Line = { file: ChangedFile; pick: Pick; outcome: RevertOutcome; checked: boolean };
+
+const WORDS = {
+  revert: { title: "Revert these changes?", verb: "Revert" },
+  rewind: { title: "Rewind the files to before this message?", verb: "Rewind" },
+  undo: { title: "Undo this restore?", verb: "Restore" },
+};
+const EFFECTS = { created: "Will be deleted.", deleted: "Will come back.", changed: "", reverted: "" };
+
+const useRequest = create<{ request: Request | null }>(() => ({ request: null }));
+
+export function previewRevert(request: Request): void {
+  useRequest.setState({ request });
+}
+
+function close(): void {
+  useRequest.setState({ request: null });
+}
+
+export function RevertDialog(): JSX.Element | null {
+  const request = useRequest((state) => state.request);
+  return request && <Preview {...request} />;
+}
+
+async function preview({ threadId, scope, purpose, only }: Request): Promise<Line[]> {
+  const listed = await call("changes_list", { threadId, scope });
+  const files = listed.filter(({ id, status }) => status !== "reverted" && (!only || id === only.id));
+  const picks = files.map(({ id, path }) => only ?? { id, path });
+  const outcomes = await call("changes_preview", { threadId, scope, files: picks });
+  return files.flatMap((file, index) => {
+    const [pick, outcome] = [picks[index], outcomes[index]];
+    if (!pick || !outcome || outcome.status === "alreadyThere") return [];
+    const checked = !outcome.why && !file.doubt && !(file.mark === "kept" && purpose === "revert");
+    return [{ file, pick, outcome, checked }];
+  });
+}
+
+function Preview(request: Request): JSX.Element {
+  const { threadId, scope, purpose } = request;
+  const [lines, setLines] = useState<Line[] | null>(null);
+  const [note, setNote] = useState("");
+  const { busy, error, attempt } = useAttempt();
+  useEffect(() => void attempt(() => preview(request).then(setLines)), []);
+  const chosen = lines?.filter((line) => line.checked) ?? [];
+  const { title, verb } = WORDS[purpose];
+
+  async function run(): Promise<void> {
+    const files = chosen.map(({ pick, outcome }) => ({ ...pick, overwrite: outcome.status === "conflict" }));
+    const left = (await call("changes_revert", { threadId, scope, files })).filter((outcome) => outcome.why);
+    if (!left[0]) return close();
+    setNote(`${plural(left.length, "file")} had to be left. ${left[0].path}: ${left[0].why}`);
+    setLines(await preview(request));
+  }
+
+  const toggle = (line: Line): void =>
+    setLines(lines?.map((each) => (each === line ? { ...line, checked: !line.checked } : each)) ?? null);
+  return (
+    <Modal title={title} className="revert" onClose={close}>
+      <div className="stack">
+        <p className="muted">
+          {lines?.length === 0
+            ? "The files are that way already."
+            : "What you have written since is kept, and this can be undone."}
+        </p>
+        <div className="revert-files">
+          <Virtualizer data={lines ?? []}>
+            {(line) => <FileLine key={line.file.id} request={request} line={line} onToggle={() => toggle(line)} />}
+          </Virtualizer>
+        </div>
+        {(error ?? note) && <Banner level="error" text={error ?? note} />}
+        <div className="row end">
+          <button type="button" className="button" onClick={close}>
+            Cancel
+          </button>
+          <button
+            type="button"
+            className="button primary"
+            data-testid="confirm-revert"
+            disabled={busy || chosen.length === 0}
+            onClick={() => attempt(run)}
+          >
+            {verb} {plural(chosen.length, "file")}
+          </button>
+        </div>
+      </div>
+    </Modal>
+  );
+}
+
+function FileLine({ request, line, onToggle }: { request: Request; line: Line; onToggle: () => void }): JSX.Element {
+  const { file, pick, outcome, checked } = line;
+  const [diff, setDiff] = useState(outcome.conflict);
+  const warning =
+    outcome.status === "conflict" ? `${outcome.why} Tick it to overwrite it like this.` : (outcome.why ?? file.doubt);
+  const effect =
+    outcome.status === "merged"
+      ? "Keeps the edits made since."
+      : file.mark === "kept"
+        ? "You chose to keep this."
+        : EFFECTS[file.status];
+  async function toggleDiff(): Promise<void> {
+    const { threadId, scope } = request;
+    setDiff(diff ? null : (outcome.conflict ?? (await call("changes_compare", { threadId, scope, file: pick })).diff));
+  }
+  return (
+    <div className="revert-file" data-testid="revert-file" data-path={file.path}>
+      <div className="row">
+        <label className="row spacer">
+          <input type="checkbox" checked={checked} disabled={outcome.status === "left"} onChange={onToggle} />
+          <span className="clipped">{visible(file.path)}</span>
+          <span className="muted small">{effect}</span>
+        </label>
+        {file.added + file.removed > 0 && (
+          <button
+            type="button"
+            className="disclosure"
+            title="Show the change that is taken back"
+            aria-expanded={diff !== null}
+            onClick={toggleDiff}
+          >
+            <Counts files={[file]} /> <ChevronRight className="chevron" />
+          </button>
+        )}
+      </div>
+      {warning && <p className="warn small">{warning}</p>}
+      {diff && (
+        <div className="card">
+          <DiffView diff={diff} />
+        </div>
+      )}
+    </div>
+  );
+}

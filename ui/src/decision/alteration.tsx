@@ -1,0 +1,74 @@
+// Taking only some hunks of an edit, or editing it, before it is written.
+
+import { type JSX, useEffect, useState } from "react";
+import { create } from "zustand";
+import { call, type Decision, type FileDiff } from "../backend";
+import { Banner } from "../controls/Banner";
+import { Modal } from "../controls/Modal";
+import { useAttempt } from "../controls/useAttempt";
+import { DiffView } from "../diff/DiffView";
+import { hunkCount } from "../diff/rows";
+import { useThread } from "../thread/context";
+
+type Taken = { decisionId: string; hunks: number[]; of: number };
+
+const useTaken = create<{ taken: Taken[] }>(() => ({ taken: [] }));
+
+/** Undefined while all are taken. */
+export function useTakenHunks(decisionId: string): Taken | undefined {
+  return useTaken(({ taken }) => taken.find((each) => each.decisionId === decisionId && each.hunks.length < each.of));
+}
+
+export function HunkChoice({ decisionId, diff }: { decisionId: string; diff: FileDiff }): JSX.Element {
+  const of = hunkCount(diff);
+  const hunks = useTakenHunks(decisionId)?.hunks ?? Array.from({ length: of }, (_, index) => index);
+  function toggle(hunk: number): void {
+    const now = hunks.includes(hunk) ? hunks.filter((each) => each !== hunk) : [...hunks, hunk];
+    useTaken.setState(({ taken }) => ({
+      taken: [...taken.filter((each) => each.decisionId !== decisionId).slice(-20), { decisionId, hunks: now, of }],
+    }));
+  }
+  const checkbox = (hunk: number): JSX.Element => (
+    <label className="row">
+      <input type="checkbox" checked={hunks.includes(hunk)} onChange={() => toggle(hunk)} /> Take hunk {hunk + 1} of{" "}
+      {of}
+    </label>
+  );
+  return <DiffView diff={diff} aboveHunk={of > 1 ? checkbox : undefined} isDimmed={(hunk) => !hunks.includes(hunk)} />;
+}
+
+type EditorProps = { decision: Decision; optionId: string; onClose: () => void };
+
+export function ProposalEditor({ decision, optionId, onClose }: EditorProps): JSX.Element {
+  const asked = { threadId: useThread().id, decisionId: decision.id };
+  const hunks = useTakenHunks(decision.id)?.hunks;
+  const [content, setContent] = useState<string | null>(null);
+  const { busy, error, attempt } = useAttempt();
+  useEffect(() => void attempt(() => call("decision_text", { ...asked, hunks }).then(setContent)), []);
+  const write = (): Promise<void> =>
+    attempt(() => call("agent_decide", { ...asked, answer: { optionId, content: content ?? undefined } }));
+  return (
+    <Modal title="Edit before it is written" className="proposal" onClose={onClose}>
+      <div className="stack">
+        <p className="muted">This is the whole file as it will be. The agent is told what you alter.</p>
+        <textarea
+          className="input mono"
+          aria-label="The file's content"
+          spellCheck={false}
+          wrap="off"
+          value={content ?? ""}
+          onChange={(event) => setContent(event.target.value)}
+        />
+        {error && <Banner level="error" text={error} />}
+        <div className="row end">
+          <button type="button" className="button" onClick={onClose}>
+            Cancel
+          </button>
+          <button type="button" className="button primary" disabled={busy || content === null} onClick={write}>
+            Write this
+          </button>
+        </div>
+      </div>
+    </Modal>
+  );
+}

@@ -1,0 +1,81 @@
+// On the right, on demand: the thread's changes, its terminals, its agent's log.
+
+import "./panel.css";
+import { Maximize2, Minimize2, X } from "lucide-react";
+import type { JSX } from "react";
+import { Changes } from "../changes/Changes";
+import { useAction } from "../controls/actions";
+import { IconButton } from "../controls/IconButton";
+import { LogPanel } from "../log/LogPanel";
+import { useView } from "../thread/context";
+import { restartAgent } from "../thread/ThreadMenu";
+import { EntryRow } from "../transcript/EntryRow";
+import { type Tab, toggleTab, usePanel } from "./store";
+
+export const CHANGES_KEY = "Mod+D";
+const TITLES: Record<Tab, string> = { changes: "Changes", terminals: "Terminals", log: "Log" };
+
+export function SidePanel(): JSX.Element | null {
+  const tab = usePanel((panel) => panel.tab);
+  const wide = usePanel((panel) => panel.wide);
+  useAction({ id: "panel.changes", title: "Show or hide changes", shortcut: CHANGES_KEY }, () => toggleTab("changes"));
+  useAction({ id: "panel.terminals", title: "Show or hide running commands" }, () => toggleTab("terminals"));
+  useAction({ id: "panel.log", title: "Show or hide the agent's log", shortcut: "Mod+Shift+L" }, () =>
+    toggleTab("log"),
+  );
+  if (!tab) return null;
+  return (
+    <aside className="panel" aria-label={TITLES[tab]} data-wide={wide} data-testid="panel">
+      <div className="bar">
+        {(Object.keys(TITLES) as Tab[]).map((each) => (
+          <button
+            key={each}
+            type="button"
+            className="quiet"
+            aria-pressed={each === tab}
+            data-tab={each}
+            onClick={() => usePanel.setState({ tab: each })}
+          >
+            {TITLES[each]}
+          </button>
+        ))}
+        <span className="spacer" />
+        <IconButton
+          icon={wide ? Minimize2 : Maximize2}
+          label={wide ? "Show the conversation too" : "Fill the window"}
+          className="widen"
+          onClick={() => usePanel.setState({ wide: !wide })}
+        />
+        <IconButton icon={X} label="Close the panel" onClick={() => toggleTab(tab)} />
+      </div>
+      {tab === "changes" && <Changes />}
+      {tab === "terminals" && <Terminals />}
+      {tab === "log" && <Log />}
+    </aside>
+  );
+}
+
+function Terminals(): JSX.Element {
+  const terminals = useView((view) => view.state.terminals);
+  if (terminals.length === 0) {
+    return (
+      <div className="empty">
+        <h2>No command is running</h2>
+        <p>Commands that Tiller runs for the agent show here until they end. Their output stays in the conversation.</p>
+      </div>
+    );
+  }
+  return (
+    <div className="terminals">
+      {terminals.map((id) => (
+        <EntryRow key={id} id={id} />
+      ))}
+    </div>
+  );
+}
+
+function Log(): JSX.Element {
+  const summary = useView((view) => view.state.summary);
+  if (!summary.model) return <p className="empty">Choose an agent to see its log.</p>;
+  return <LogPanel model={summary.model} onRestart={() => restartAgent(summary)} />;
+}
