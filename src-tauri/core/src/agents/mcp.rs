@@ -153,6 +153,12 @@ impl Agents {
         load_json(&self.home.trusted_mcp()).unwrap_or_default()
     }
 
+    pub(super) fn mcp_fingerprint(&self, folder: &Path) -> String {
+        let trusted = self.trusted_files().remove(folder);
+        let in_force = trusted.filter(|trusted| *trusted == McpFile::digest_of(&folder.join(PROJECT_FILE)));
+        McpFile::digest_of(&self.home.mcp()) + &in_force.unwrap_or_default()
+    }
+
     pub(super) fn mcp_paths(&self, project: Option<&str>) -> Vec<PathBuf> {
         let in_project = project.map(|project| Path::new(project).join(PROJECT_FILE));
         [self.home.mcp(), self.home.trusted_mcp()].into_iter().chain(in_project).collect()

@@ -18,7 +18,7 @@ mod probe;
 mod registry;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use candidate::Candidate;
 pub(crate) use catalogue::{Profile, Writer};
@@ -39,7 +39,7 @@ use registry::Installed;
 pub(crate) use registry::RegistryList;
 use tokio::sync::OnceCell;
 
-use crate::config::{AgentSettings, Settings, WritePolicy};
+use crate::config::{AgentSettings, Settings, WritePolicy, digest};
 use crate::{Error, Home, Result, helper};
 
 pub(crate) struct Agents {
@@ -90,6 +90,18 @@ impl Agents {
     /// An external agent's entry, with its secrets left unresolved.
     pub fn settings_of(&self, model: &str) -> Option<AgentSettings> {
         self.candidate(model).ok().map(|candidate| candidate.settings)
+    }
+
+    /// Changes when a session opened now would be set up differently. `None` if the settings would open none.
+    pub fn fingerprint(&self, model: &str, project: &Path) -> Option<String> {
+        let entry = match NativeModel::parse(model).ok()? {
+            Some(native) => {
+                let settings = Some(self.settings()).filter(|settings| settings.problem_with_providers().is_none())?;
+                format!("{:?}", settings.providers.get(&native.provider))
+            }
+            None => format!("{:?}", AgentSettings { title: None, ..self.settings_of(model)? }),
+        };
+        Some(digest(&(entry + &self.mcp_fingerprint(project))))
     }
 
     /// `model` as the dropdown spells it. Its program need not be installed.

@@ -18,7 +18,7 @@ const MAX_NAME_BYTES: usize = 200;
 
 /// `anthropic:NAME`, `openai:NAME` or `lmstudio:NAME`.
 pub(super) struct NativeModel {
-    provider: Provider,
+    pub provider: Provider,
     name: String,
 }
 

@@ -77,6 +77,11 @@ impl McpFile {
             .unwrap_or_else(|problem| Self { problem: Some(problem), ..Self::default() })
     }
 
+    /// As `load` would give it.
+    pub fn digest_of(path: &Path) -> String {
+        Document::read(path).map(|document| digest(&document.text)).unwrap_or_default()
+    }
+
     fn read(path: &Path, environment: &Environment, project: &Path) -> Result<Self, String> {
         let document = Document::read(path)?;
         let mut file = Self { digest: digest(&document.text), ..Self::default() };
