@@ -104,7 +104,8 @@ test("a project's servers are used only while its file is the one that the user 
   const seen = (await core.call("mcp_list", { project: box.ws })).project;
   expect(seen).toMatchObject({ trusted: false, servers: [{ summary: '/bin/echo "one two"' }] });
   await core.call("mcp_trust", { project: box.ws, digest: seen.digest });
-  expect(await next()).toMatchObject([{ command: "/bin/echo" }]);
+  await thread.say("again");
+  expect(forwarded(box, "session/resume")).toMatchObject([{ command: "/bin/echo" }]);
 
   project("changed");
   expect(await next()).toMatchObject([{ command: "/bin/true" }]);

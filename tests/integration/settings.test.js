@@ -210,3 +210,17 @@ test("OAB Studio's agents are imported once, with their tokens kept out of the f
   const broken = await bare.write("bad.toml", '\ntoken = "hunter-3\n').tiller(["agents", "import", "bad.toml"]);
   expect([broken.status, broken.stderr.includes("line 2"), broken.stderr.includes("hunter")]).toEqual([2, true, false]);
 });
+
+test.each([
+  ["restores its session with them", { sessionCapabilities: { resume: {} } }, "new undefined"],
+  ["keeps its session if the agent could not restore it", {}, "old undefined"],
+])("after a change of settings, an open thread %s", async (_, capabilities, reply) => {
+  const script = (MY_KEY) => ({ turns, capabilities, settings: { env: { MY_KEY } } });
+  const box = new Sandbox().mock(script("old"));
+  const thread = await new Core(box).newThread();
+  await thread.say("env");
+  await thread.say("env");
+  expect(box.sent("initialize")).toHaveLength(1);
+  box.mock(script("new"));
+  expect([await thread.say("env"), await thread.texts("notice")]).toEqual([reply, []]);
+});
