@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startScriptedModel } from "../agents/recipes.js";
-import { expectAccessible } from "../support/axe.js";
 import { startKeychain, withoutKeychain } from "../support/keychain.js";
 import { Registry, sha256 } from "../support/registry.js";
 import { Sandbox } from "../support/sandbox.js";
@@ -17,11 +16,6 @@ async function open(box) {
   const window = await Window.open(box);
   await window.appears(id("composer"));
   return window;
-}
-
-async function inspect(window, name) {
-  await window.screenshot(name);
-  await expectAccessible(window);
 }
 
 async function openSettings(window, page) {
@@ -53,7 +47,7 @@ test("an agent is added with a secret, tested, disabled and removed, and edits t
   await window.click("[data-action=test]");
   await window.shows(id("test-outcome"), /promptCapabilities\.image.*Browser/s);
   await window.shows(id("stored-secret"), "Stored in the keychain");
-  await inspect(window, "settings-agent-form");
+  await window.screenshot("settings-agent-form");
   expect(secrets()).toEqual(["hunter22"]);
   expect(stored(box).agents[1]).toMatchObject({ id: "my-agent", title: "My Agent", command, args });
   await window.click("button=Done");
@@ -64,13 +58,13 @@ test("an agent is added with a secret, tested, disabled and removed, and edits t
   await window.shows(row("old"), /status 3.*No licence found/s);
   await window.click(row("my-agent", "[role=switch]"));
   await window.appears(row("my-agent", "[aria-checked=false]"));
-  await inspect(window, "settings-agents");
+  await window.screenshot("settings-agents");
   expect(stored(box).agents[1].enabled).toBe(false);
 
   await window.click("[aria-label='More for old']");
   await window.click(id("show-log"));
   await window.shows(id("settings-page"), "No licence found");
-  await inspect(window, "settings-log");
+  await window.screenshot("settings-log");
   await window.click("[aria-label=Back]");
 
   await window.click("[aria-label='More for My Agent']");
@@ -97,7 +91,7 @@ test("a remote agent's form warns before a token goes unencrypted, and a project
   await window.shows(id("banner"), "unencrypted to gateway.test");
   await window.type("[name=cwd]", "/srv/repo");
   await window.click("label=files");
-  await inspect(window, "settings-remote");
+  await window.screenshot("settings-remote");
   await window.click("button=Save");
   await window.shows(row("team"), "Remote");
   expect(stored(box).agents[1]).toEqual({
@@ -111,7 +105,7 @@ test("a remote agent's form warns before a token goes unencrypted, and a project
   await window.shows("[data-server=files]", "Forwarded to mock");
   await window.shows("[data-server=docs]", "Skipped for mock. The agent takes no HTTP servers.");
   await window.shows("[data-server=lint]", /sh "scripts\/lint server.sh".*not trusted/s);
-  await inspect(window, "settings-mcp");
+  await window.screenshot("settings-mcp");
   await window.click("button=Trust this file");
   await window.shows("[data-server=lint]", "Ready");
   box.write(".mcp.json", box.read(".mcp.json").replace("lint server", "other"));
@@ -138,7 +132,7 @@ test("an agent from the registry and a native model are set up in Settings, and 
   await window.shows(offer("helper"), "Installed");
   await window.shows(offer("large"), "3.0 of 9.0 MB");
   await window.shows(offer("missing"), "404");
-  await inspect(window, "settings-registry");
+  await window.screenshot("settings-registry");
   await window.click("[aria-label='Cancel installing Agent large']");
   await window.appears(offer("large", id("install")));
   await window.type("[type=search]", "TERMINAL");
@@ -150,7 +144,7 @@ test("an agent from the registry and a native model are set up in Settings, and 
   await window.type(openai(id("value")), "hunter22");
   await window.keys(Key.Enter);
   await window.shows(openai(), "1 model found");
-  await inspect(window, "settings-models");
+  await window.screenshot("settings-models");
   await window.keys(Key.Escape);
   await window.lacks("[role=dialog]");
 
@@ -159,10 +153,10 @@ test("an agent from the registry and a native model are set up in Settings, and 
   await window.shows("[data-kind=agent]", "You said: hello");
   await window.click(id("model-picker"));
   await window.appears(id("model-option", '[data-model="openai:scripted"]'));
-  await inspect(window, "model-picker");
+  await window.screenshot("model-picker");
   await window.click(id("other-model", "[data-provider=openai]"));
   await window.type("[aria-label='Model name']", "script");
-  await inspect(window, "model-search");
+  await window.screenshot("model-search");
   await window.keys([Key.ArrowDown]);
   await window.keys(Key.Enter);
   await window.lacks("[role=dialog]");

@@ -1,9 +1,10 @@
 import "./settings.css";
-import { Bot, Cpu, type LucideIcon, Package, Plug, SlidersHorizontal } from "lucide-react";
+import { Bot, Cpu, type LucideIcon, Package, Plug, ShieldCheck, SlidersHorizontal } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type JSX, useEffect } from "react";
 import { General } from "../app/General";
 import { Modal } from "../controls/Modal";
+import { RulesPage } from "../rules/RulesPage";
 import { AgentsPage } from "./AgentsPage";
 import { McpPage } from "./McpPage";
 import { ModelsPage } from "./ModelsPage";
@@ -17,6 +18,7 @@ const PAGES: { id: Page; title: string; icon: LucideIcon; Content: () => JSX.Ele
   { id: "registry", title: "ACP Registry", icon: Package, Content: RegistryPage },
   { id: "models", title: "Models", icon: Cpu, Content: ModelsPage },
   { id: "mcp", title: "MCP Servers", icon: Plug, Content: McpPage },
+  { id: "rules", title: "Rules", icon: ShieldCheck, Content: framed("Rules", RulesPage) },
   { id: "general", title: "General", icon: SlidersHorizontal, Content: framed("General", General) },
 ];
 
