@@ -77,9 +77,7 @@ function useWhereabouts(model: string | null): Whereabouts | null {
   useEffect(() => {
     if (!model || !agents) return;
     let isCurrent = true;
-    const learn = (where: Whereabouts | null): unknown => isCurrent && setKnown({ model, where });
-    // An agent that cannot start is nowhere yet, and sending to it says why.
-    call("agent_whereabouts", { model }).then(learn, () => learn(null));
+    void call("agent_whereabouts", { model }).then((where) => isCurrent && setKnown({ model, where }));
     return () => {
       isCurrent = false;
     };

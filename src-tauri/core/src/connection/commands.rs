@@ -5,7 +5,7 @@ use ts_rs::TS;
 
 use super::log::LogLine;
 use super::remote;
-use crate::agents::Reach;
+use crate::agents::is_exposed;
 use crate::{Result, Tiller};
 
 /// Where an agent on another machine works, and what it may reach on this one.
@@ -33,19 +33,18 @@ impl Tiller {
         Ok(())
     }
 
+    /// From the settings alone: opening a thread must not unlock the keychain.
     pub async fn agent_whereabouts(&self, model: String) -> Result<Option<Whereabouts>> {
-        let launch = self.services.agents.launch(&model).await?;
-        let Some(cwd) = launch.remote_cwd() else { return Ok(None) };
-        let remote = if let Reach::Remote(remote) = &launch.reach { Some(remote) } else { None };
-        let url = remote.and_then(|remote| remote::endpoint(&remote.url).ok());
+        let agent = self.services.agents.settings_of(&model);
+        let Some(agent) = agent.filter(|agent| agent.url.is_some() || agent.cwd.is_some()) else { return Ok(None) };
+        let url = agent.url.and_then(|url| remote::endpoint(&url).ok());
         Ok(Some(Whereabouts {
             host: url.as_ref().map(|url| remote::host(url).into()),
-            cwd: cwd.into(),
-            exposes_token: remote.is_some_and(|remote| remote.token.is_some())
-                && url.as_ref().is_some_and(remote::is_exposed),
-            local_access: launch.has_local_access(),
-            publishes_project: remote.is_some_and(|remote| remote.publish_project),
-            published_servers: remote.map(|remote| remote.publish_servers.clone()).unwrap_or_default(),
+            cwd: agent.cwd.unwrap_or_else(|| "/".into()),
+            exposes_token: agent.token.is_some() && url.as_ref().is_some_and(is_exposed),
+            local_access: agent.local_access,
+            publishes_project: agent.publish_project && url.is_some(),
+            published_servers: url.map(|_| agent.publish_servers).unwrap_or_default(),
         }))
     }
 }

@@ -10,6 +10,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt};
 
+use super::outline::Outline;
 use crate::json::Lenient;
 
 pub(super) const MAX_FRAME_BYTES: usize = 64 << 20;
@@ -49,7 +50,10 @@ pub(super) async fn read_frame(
             continue;
         }
         return Ok(match outline {
-            Some(outline) => Some(outline.stand_in(&format!("is larger than the limit of {} MiB", limit >> 20))),
+            Some(outline) => {
+                let problem = format!("is larger than the limit of {} MiB", limit >> 20);
+                Some(outline.stand_in(&problem).map_or(Frame::Junk(format!("A line {problem}.")), Frame::Message))
+            }
             None if at_end && line.is_empty() => None,
             None => Some(classify(String::from_utf8_lossy(&line).into_owned())),
         });
@@ -61,8 +65,7 @@ struct Envelope<'a> {
     #[serde(borrow)]
     jsonrpc: Cow<'a, str>,
     method: Option<IgnoredAny>,
-    id: Option<Value>,
-    error: Option<Value>,
+    id: Option<IgnoredAny>,
 }
 
 pub(super) fn classify(mut line: String) -> Frame {
@@ -71,28 +74,50 @@ pub(super) fn classify(mut line: String) -> Frame {
     }
     // A prompt or a BOM printed without a line end runs into the first message.
     let start = line.find('{').unwrap_or(0);
-    match serde_json::from_str::<Envelope>(&line[start..]).ok().filter(|envelope| envelope.jsonrpc == "2.0") {
-        None | Some(Envelope { method: None, id: None, .. }) => return Frame::Junk(line),
-        Some(Envelope { method: None, id: Some(id), error: Some(error), .. }) => return failure(id, error),
-        Some(_) => drop(line.drain(..start)),
+    let text = &line[start..];
+    let (has_method, has_id) = match serde_json::from_str::<Envelope>(text) {
+        Ok(Envelope { jsonrpc, method, id }) if jsonrpc == "2.0" => (method.is_some(), id.is_some()),
+        // Python writes NaN, for one.
+        Err(_) if line[..start].trim().is_empty() && text.contains("\"jsonrpc\"") => {
+            return Outline::of(text.as_bytes())
+                .stand_in("is not valid JSON")
+                .map_or(Frame::Junk(line), Frame::Message);
+        }
+        _ => (false, false),
+    };
+    if !has_method && !has_id {
+        return Frame::Junk(line);
     }
-    let could_be_deep = line.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() > SAFE_NESTING;
-    if could_be_deep && serde_json::from_str::<Value>(&line).is_err() {
-        return Outline::of(line.as_bytes()).stand_in("is nested more than 128 levels deep");
+    line.drain(..start);
+    // Updates come by the thousand, and nobody waits for one.
+    if !has_id && line.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() <= SAFE_NESTING {
+        return Frame::Message(line);
     }
-    Frame::Message(line)
+    match serde_json::from_str::<Value>(&line) {
+        Ok(_) if has_method => Frame::Message(line),
+        Ok(answer) => Frame::Message(tidy_answer(answer)),
+        Err(error) => {
+            let is_deep = error.to_string().starts_with("recursion");
+            let problem =
+                if is_deep { "is nested more than 128 levels deep" } else { "holds a number that is too large" };
+            Outline::of(line.as_bytes()).stand_in(problem).map_or(Frame::Junk(line), Frame::Message)
+        }
+    }
 }
 
-/// The SDK drops an error of the wrong shape, such as one with Node's `"code": "ENOENT"`, and its request would wait
-/// for ever.
-fn failure(id: Value, error: Value) -> Frame {
-    let error = match (error.parse_at::<i32>("code"), error.str_at("message")) {
-        (Some(_), Some(_)) => error,
-        (code, message) => {
-            json!({ "code": code.unwrap_or(-32603), "message": message.unwrap_or("Internal error"), "data": error })
-        }
+/// The SDK drops an answer of the wrong shape, such as one with `"error": null` or Node's `"code": "ENOENT"`, and its
+/// request would wait for ever.
+fn tidy_answer(mut answer: Value) -> String {
+    let (id, error) = (answer["id"].take(), answer["error"].take());
+    let (key, value) = match (error.parse_at::<i32>("code"), error.str_at("message")) {
+        _ if error.is_null() => ("result", answer["result"].take()),
+        (Some(_), Some(_)) => ("error", error),
+        (code, message) => (
+            "error",
+            json!({ "code": code.unwrap_or(-32603), "message": message.unwrap_or("Internal error"), "data": error }),
+        ),
     };
-    Frame::Message(json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string())
+    json!({ "jsonrpc": "2.0", "id": id, key: value }).to_string()
 }
 
 /// Agents written in JavaScript cut strings in the middle of an emoji.
@@ -106,67 +131,9 @@ fn repair_surrogates(line: &str) -> String {
     ESCAPES.replace_all(line, keep_unless_lone).into_owned()
 }
 
-/// The top two levels of a message too large to keep, with strings cut short: enough to tell who waits for it.
-#[derive(Default)]
-struct Outline {
-    kept: Vec<u8>,
-    depth: usize,
-    /// The length so far of the string we are in.
-    string: Option<usize>,
-    escaped: bool,
-}
-
-impl Outline {
-    const MAX_BYTES: usize = 64 << 10;
-    const MAX_STRING: usize = 256;
-
-    fn of(bytes: &[u8]) -> Self {
-        let mut outline = Self::default();
-        outline.extend(bytes);
-        outline
-    }
-
-    fn extend(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
-            let before = self.depth;
-            let mut keep = true;
-            match (&mut self.string, byte) {
-                (Some(_), _) if self.escaped || byte == b'\\' => (self.escaped, keep) = (!self.escaped, false),
-                (Some(_), b'"') => self.string = None,
-                (Some(length), _) => (*length, keep) = (*length + 1, *length < Self::MAX_STRING),
-                (None, b'"') => self.string = Some(0),
-                (None, b'{' | b'[') => self.depth += 1,
-                (None, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
-                (None, _) => {}
-            }
-            if keep && before.min(self.depth) <= 2 && self.kept.len() < Self::MAX_BYTES {
-                self.kept.push(byte);
-            }
-        }
-    }
-
-    /// A message that fails whichever request waits, on either side, and tells the session.
-    fn stand_in(self, problem: &str) -> Frame {
-        let why = format!("A message from the agent {problem}, and was dropped.");
-        let outline: Value = serde_json::from_str(&String::from_utf8_lossy(&self.kept)).unwrap_or_default();
-        let mut message = json!({ "jsonrpc": "2.0" });
-        if let Some(id) = outline.get("id") {
-            message["id"] = id.clone();
-        }
-        match (outline.get("method"), outline.get("id")) {
-            (None, None) => return Frame::Junk(why),
-            (None, Some(_)) => message["error"] = json!({ "code": -32603, "message": why }),
-            (Some(_), _) => {
-                message["method"] = DROPPED.into();
-                message["params"] = json!({ "sessionId": outline.pointer("/params/sessionId"), "why": why });
-            }
-        }
-        Frame::Message(message.to_string())
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use agent_client_protocol::{RawJsonRpcMessage, TransportFrame};
     use proptest::prelude::*;
 
     use super::*;
@@ -186,7 +153,7 @@ mod tests {
     fn junk_is_set_apart_and_the_message_after_it_is_whole() {
         let read = frames(b"hello\r\n\n42\n\xFF\xFE\n{\"level\":1}\n$ {\"jsonrpc\":\"2.0\",\"id\":\"\xC3\xA9\"}", 100);
         assert!(read[..5].iter().all(|frame| matches!(frame, Frame::Junk(_))));
-        assert_eq!(read[5..], [Frame::Message("{\"jsonrpc\":\"2.0\",\"id\":\"é\"}".into())]);
+        assert_eq!(read[5..], [Frame::Message(r#"{"jsonrpc":"2.0","id":"é","result":null}"#.into())]);
     }
 
     #[test]
@@ -208,17 +175,43 @@ mod tests {
         assert_eq!(request["params"]["sessionId"], "s");
     }
 
+    /// What hand-written agents put where a value belongs.
+    const VALUE: &str = r#"null|true|-1|1e999|NaN|-Infinity|"p"|"\\ud83d"|"é\\""|\[\]|\{\}|\{"code":(1|"E"|1e999),"message":(null|"m")\}"#;
+    /// What a cut, or a mix of two writers, leaves.
+    const DEBRIS: &str = r#"([\[\]{}",:a0\\]|\\ud83d|\\ude00){0,6}"#;
+
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(ProptestConfig { cases: 2000, ..crate::seeded() })]
         #[test]
-        fn whatever_passes_as_a_message_parses(text in r#"([\[\]{}",:a0\\]|\\ud83d|\\ude00|\\u00e9){0,12}"#, limit in 20..80usize) {
-            for line in [format!(r#"{{"jsonrpc":"2.0","id":1,"result":"{text}"}}"#), format!(r#"{{"jsonrpc":"2.0","id":{text}}}"#)] {
-                for frame in frames(line.as_bytes(), limit) {
-                    if let Frame::Message(message) = frame {
-                        prop_assert!(serde_json::from_str::<Value>(&message).is_ok(), "{message}");
-                    }
+        fn whatever_passes_as_a_message_parses_and_the_next_line_is_whole(
+            fields in prop::collection::vec(("id|method|params|result|error|jsonrpc", prop_oneof![VALUE, DEBRIS]), 0..4),
+            noise in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 0..2),
+            limit in 40..120usize,
+        ) {
+            const NEXT: &str = r#"{"jsonrpc":"2.0","method":"next"}"#;
+            let fields: String = fields.iter().map(|(name, value)| format!(r#","{name}":{value}"#)).collect();
+            let mut bytes = format!(r#"{{"jsonrpc":"2.0"{fields}}}"#).into_bytes();
+            noise.iter().for_each(|(at, byte)| bytes.insert(at.index(bytes.len()), *byte));
+            let mut read = frames(&[&bytes, &b"\n"[..], NEXT.as_bytes()].concat(), limit);
+            prop_assert_eq!(read.pop(), Some(Frame::Message(NEXT.into())));
+            for frame in read {
+                // An update with a number past f64 is left to the SDK, which drops it.
+                if let Frame::Message(message) = frame {
+                    prop_assert!(serde_json::from_str::<IgnoredAny>(&message).is_ok(), "{message}");
                 }
             }
+        }
+
+        #[test]
+        fn an_answer_with_any_values_reaches_its_request(
+            fields in prop::collection::btree_map("result|error|extra", VALUE, 0..3),
+            limit in 20..120usize,
+        ) {
+            let fields: String = fields.iter().map(|(name, value)| format!(r#","{name}":{value}"#)).collect();
+            let answer = message(&format!(r#"{{"jsonrpc":"2.0"{fields},"id":"ours"}}"#), limit);
+            let frame = TransportFrame::parse_json(&answer.to_string());
+            prop_assert!(matches!(frame, TransportFrame::Single(RawJsonRpcMessage::Response(_))), "{answer}");
+            prop_assert_eq!(&answer["id"], "ours");
         }
     }
 }

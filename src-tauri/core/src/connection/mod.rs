@@ -8,6 +8,7 @@ mod handshake;
 mod link;
 mod log;
 mod mcp_servers;
+mod outline;
 mod pool;
 mod process;
 mod published;

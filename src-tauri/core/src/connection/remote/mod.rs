@@ -13,13 +13,13 @@ use std::time::Duration;
 use futures::{FutureExt, StreamExt};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use tokio::sync::mpsc;
-use url::{Host, Url};
+use url::Url;
 
 use self::relay::Near;
 use super::error::{Cause, Ended};
 use super::frames::classify;
 use super::link::Transport;
-use crate::agents::Remote;
+use crate::agents::{Remote, is_loopback};
 
 const TIME_TO_CONNECT: Duration = Duration::from_secs(15);
 /// How long a goodbye may hold up a quit.
@@ -76,20 +76,6 @@ pub(super) fn endpoint(url: &str) -> Result<Url, String> {
 /// All of a URL that is fit to show, since the rest can hold a secret.
 pub(super) fn host(url: &Url) -> &str {
     &url[url::Position::BeforeHost..url::Position::AfterPort]
-}
-
-/// Whether what is sent there leaves this machine unencrypted.
-pub(super) fn is_exposed(url: &Url) -> bool {
-    matches!(url.scheme(), "ws" | "http") && !is_loopback(url)
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        Some(Host::Domain(name)) => name == "localhost",
-        None => false,
-    }
 }
 
 fn client(url: &Url, token: Option<&str>) -> Result<reqwest::Client, String> {
