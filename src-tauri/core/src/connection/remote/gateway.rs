@@ -57,7 +57,9 @@ mod tests {
 
     #[test]
     fn a_session_ages_from_its_last_reply_and_not_from_the_new_prompt() {
-        let entry = |kind, at| serde_json::from_value(json!({ "id": 0, "at": at, "kind": kind, "text": "", "model": "" })).unwrap();
+        let entry = |kind, at| {
+            serde_json::from_value(json!({ "id": 0, "at": at, "kind": kind, "text": "", "model": "" })).unwrap()
+        };
         let recent = [entry("agent", 0), entry("agent", 10), entry("user", SESSION_LIFETIME_MS)];
         assert!(!session_may_have_expired(&recent, SESSION_LIFETIME_MS + 10));
         assert!(session_may_have_expired(&recent, SESSION_LIFETIME_MS + 11));
