@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { Key, remote } from "webdriverio";
 import { expectAccessible } from "./axe.js";
-import { binary, ROOT } from "./sandbox.js";
+import { binary, ROOT, Sandbox } from "./sandbox.js";
 
 export { Key };
 export const id = (name, more = "") => `[data-testid=${name}]${more}`;
@@ -138,4 +138,12 @@ export class Window {
       if (scheme) execFileSync("import", ["-window", target, join(SCREENSHOTS, `${name}-${scheme}.png`)]);
     }
   }
+}
+
+/** A window on a new thread with a mock agent. */
+export async function openOnMock(script) {
+  const box = new Sandbox().mock(script);
+  const window = await Window.open(box);
+  await window.pick("acp:mock");
+  return { box, window };
 }

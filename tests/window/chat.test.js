@@ -1,13 +1,6 @@
 import { expect, test } from "vitest";
 import { Sandbox } from "../support/sandbox.js";
-import { id, Key, Window } from "../support/window.js";
-
-async function open(script) {
-  const box = new Sandbox().mock(script);
-  const window = await Window.open(box);
-  await window.pick("acp:mock");
-  return { box, window };
-}
+import { id, Key, openOnMock, Window } from "../support/window.js";
 
 const distanceFromEnd = (window) =>
   window.run(() => {
@@ -47,7 +40,7 @@ test("a newcomer tries the demo: chats, approves an edit from the keyboard, and 
 });
 
 test("finished blocks are Markdown while the open one is text, and nothing from the agent runs or loads", async () => {
-  const { box, window } = await open({
+  const { box, window } = await openOnMock({
     turns: {
       go: async ({ say, signal }) => {
         await signal("speak");
@@ -90,7 +83,7 @@ test("a link goes to the system browser, and the app cannot be navigated away", 
 });
 
 test("messages queue behind a turn, a question survives a reload, and a failure has Retry", async () => {
-  const { box, window } = await open({
+  const { box, window } = await openOnMock({
     turns: {
       go: async ({ update, tool, ask, ws }) => {
         update({ sessionUpdate: "agent_thought_chunk", content: { type: "text", text: "First look.\n\nThen act." } });
@@ -142,7 +135,7 @@ test("messages queue behind a turn, a question survives a reload, and a failure 
 });
 
 test("a long thread is virtual and paged, follows its end, and leaves a reader who scrolled up alone", async () => {
-  const { box, window } = await open({
+  const { box, window } = await openOnMock({
     turns: {
       go: async ({ tool, say, signal, sleep }) => {
         for (let n = 0; n < 2000; n++) tool({ toolCallId: `${n}`, title: `Call ${n}`, status: "completed" });
@@ -175,7 +168,7 @@ test("a long thread is virtual and paged, follows its end, and leaves a reader w
 });
 
 test("a slow start shows its time and can be cancelled; threads are renamed and deleted", async () => {
-  const { box, window } = await open({ methods: { initialize: ({ never }) => never() } });
+  const { box, window } = await openOnMock({ methods: { initialize: ({ never }) => never() } });
   await window.send("hello");
   await window.shows(id("turn-status"), /Starting mock\s+[1-9]\d*s/);
   await window.click("button=Cancel");
