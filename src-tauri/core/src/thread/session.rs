@@ -32,6 +32,8 @@ pub(super) struct Link {
     failed_unasked: bool,
     /// The agent died while restoring this session, and would only die again.
     fatal_session: Option<String>,
+    /// Of the settings that the session was opened with.
+    fingerprint: Option<String>,
     pub outage: Outage,
 }
 
@@ -128,6 +130,19 @@ impl Task {
         }
     }
 
+    /// Changed settings apply from the next turn, unless starting a local agent again would cost it its memory.
+    /// Those of a remote one say what it may reach here, so they never wait.
+    pub fn follow_settings(&mut self) {
+        let Some(session) = self.link.session() else { return };
+        let (connection, is_unused) = (session.connection.clone(), matches!(session.origin, Some(Origin::New)));
+        let now = self.services.agents.fingerprint(&connection.launch.model, &self.project);
+        let may_restart = is_unused || connection.can_restore() || connection.launch.remote_cwd().is_some();
+        if now.is_some() && now != self.link.fingerprint && may_restart {
+            self.services.pool.retire(&connection);
+            self.release_session();
+        }
+    }
+
     pub fn recover_session(&mut self) -> Result<()> {
         if !matches!(self.phase, Phase::Idle(_)) || self.journal.record.memory.lost_binding.is_none() {
             return Err(Error::Usage("There is no session to restore now.".into()));
@@ -145,6 +160,7 @@ impl Task {
         let fatal = self.link.fatal_session.clone().filter(|_| purpose == Purpose::Continue);
         let (cwd, choices) = (self.project.clone(), record.memory.choices.clone());
         let (key, total) = (self.journal.stored.key, self.journal.stored.total);
+        self.link.fingerprint = services.agents.fingerprint(&model, &cwd);
         let opening = async move {
             let launch = services.agents.launch(&model).await;
             let agent = launch.as_ref().map_or(model, |launch| launch.title.clone());
