@@ -84,7 +84,7 @@ impl Tiller {
                     }
                 }
                 if seen.number != number {
-                    indexed_to = Some(0);
+                    indexed_to = Some(i64::MIN);
                 }
                 if let Some(after) = indexed_to
                     && seen.driven.is_empty()

@@ -21,6 +21,7 @@ pub fn handler(tiller: Result<Tiller>) -> impl Fn(Invoke) -> bool + Send + Sync 
 }
 
 async fn call(tiller: &Tiller, webview: &Webview, name: &str, arguments: Value) -> Result<Value> {
+    frame::page_is_alive();
     let text = |key: &str| arguments[key].as_str().unwrap_or_default();
     match name {
         "pick_folder" => return Ok(desktop::pick_folder(webview, text("title")).await.into()),

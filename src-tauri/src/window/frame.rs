@@ -13,8 +13,10 @@ use super::menu;
 
 const LABEL: &str = "main";
 const SAVE_SIZE_AFTER: Duration = Duration::from_millis(300);
-/// Closing twice within this time quits without the page's consent, in case the page has hung.
-const INSISTING: Duration = Duration::from_secs(2);
+const PAGE_HAS_HUNG_AFTER: Duration = Duration::from_secs(2);
+
+/// When the page was told that the user wants to quit, for as long as it has shown no sign of life.
+static UNANSWERED: Mutex<Option<Instant>> = Mutex::new(None);
 
 pub fn create(app: &AppHandle, home: &Home, tiller: Option<&Tiller>) -> tauri::Result<()> {
     let stored = tiller.map(|tiller| block_on(async { tokio::try_join!(tiller.window_size(), tiller.preferences()) }));
@@ -41,12 +43,13 @@ pub fn create(app: &AppHandle, home: &Home, tiller: Option<&Tiller>) -> tauri::R
 fn follow(window: &WebviewWindow, tiller: Tiller, size: WindowSize) {
     let (resized, resizes) = watch::channel(());
     spawn(keep_size(window.clone(), tiller.clone(), size, resizes));
-    let (app, last_close) = (window.app_handle().clone(), Mutex::new(None::<Instant>));
+    let app = window.app_handle().clone();
     window.on_window_event(move |event| match event {
         WindowEvent::Resized(_) => resized.send_replace(()),
         WindowEvent::CloseRequested { api, .. } => {
-            let earlier = last_close.lock().ok().and_then(|mut last| last.replace(Instant::now()));
-            if earlier.is_none_or(|earlier| earlier.elapsed() > INSISTING) {
+            // A page that has hung must not keep the window open when the user tries again.
+            let asked = UNANSWERED.lock().map(|mut asked| *asked.get_or_insert_with(Instant::now));
+            if asked.is_ok_and(|asked| asked.elapsed() < PAGE_HAS_HUNG_AFTER) {
                 api.prevent_close();
                 spawn(close(app.clone(), tiller.clone()));
             }
@@ -60,8 +63,14 @@ async fn close(app: AppHandle, tiller: Tiller) {
     let is_idle = tiller.threads_running().await.is_ok_and(|running| running.is_empty());
     super::emit(&app, "action", menu::QUIT);
     if is_idle {
-        tokio::time::sleep(INSISTING).await;
+        tokio::time::sleep(PAGE_HAS_HUNG_AFTER).await;
         app.exit(0);
+    }
+}
+
+pub fn page_is_alive() {
+    if let Ok(mut asked) = UNANSWERED.lock() {
+        *asked = None;
     }
 }
 

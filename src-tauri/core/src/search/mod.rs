@@ -2,6 +2,7 @@
 
 mod text;
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use serde::Serialize;
@@ -9,7 +10,7 @@ use text::{Query, SnippetPart};
 use ts_rs::TS;
 
 use crate::store::{Candidate, Db, Indexed, ThreadKey};
-use crate::transcript::{Body, EntryId};
+use crate::transcript::{Body, Entry, EntryId};
 use crate::{Result, Tiller};
 
 const DEFAULT_HITS: u32 = 50;
@@ -48,21 +49,18 @@ impl Tiller {
         }
         self.index_all().await;
         let search = move |db: &Db| {
-            let mut hits = Vec::new();
-            db.candidates(&query.expression(), |Candidate { thread, entry }| {
-                let text = searchable(&entry.body);
-                if query.count_in(&text) > 0 {
-                    let hit = hit(db, db.thread_id(thread)?, query.snippet(&text))?;
-                    hits.push(Hit { entry_id: Some(entry.id), at: entry.at, ..hit });
+            let (mut hits, mut threads) = (Vec::new(), HashSet::new());
+            db.candidates(&query.expression(), |candidate| {
+                let (thread, text, entry) = match candidate {
+                    Candidate::Entry(thread, entry) => (thread, searchable(&entry.body), Some(entry)),
+                    Candidate::Title(thread, title) => (thread, title, None),
+                };
+                // A title is mostly the first prompt over again.
+                if query.count_in(&text) > 0 && (threads.insert(thread) || entry.is_some()) {
+                    hits.push(hit(db, thread, entry.as_deref(), query.snippet(&text))?);
                 }
                 Ok(if hits.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
             })?;
-            let titles = if hits.len() < limit { db.titles()? } else { Vec::new() };
-            for (id, title) in titles {
-                if hits.len() < limit && query.count_in(&title) > 0 && !hits.iter().any(|hit| hit.thread_id == id) {
-                    hits.push(hit(db, id, query.snippet(&title))?);
-                }
-            }
             Ok(hits)
         };
         self.services.store.read(search).await
@@ -76,7 +74,8 @@ impl Tiller {
         self.index_all().await;
         let find = move |db: &Db| {
             let (key, mut found) = (db.thread(&thread_id)?.key, Found::default());
-            db.candidates(&format!("{} {}", thread_token(key), query.expression()), |Candidate { thread, entry }| {
+            db.candidates(&format!("{} {}", thread_token(key), query.expression()), |candidate| {
+                let Candidate::Entry(thread, entry) = candidate else { return Ok(ControlFlow::Break(())) };
                 let count = if thread == key { query.count_in(&searchable(&entry.body)) } else { 0 };
                 found.more = count > 0 && found.entries.len() == MAX_HITS as usize;
                 if found.more {
@@ -93,7 +92,7 @@ impl Tiller {
 
     /// What cannot be indexed, as on a full disk, is still searched, only more slowly.
     async fn index_all(&self) {
-        let mut next = Some(0);
+        let mut next = Some(i64::MIN);
         while let Some(after) = next {
             next = self.index_some(after).await.unwrap_or_else(|error| {
                 tracing::warn!(%error, "entries could not be indexed");
@@ -110,8 +109,10 @@ impl Tiller {
                 && let Some(Indexed { key, stamp, content }) =
                     db.next_unindexed(cut.last().map_or(after, |last| last.key))?
             {
-                let content = content
-                    .map(|Candidate { thread, entry }| text::pieces(&searchable(&entry.body)) + &thread_token(thread));
+                let content = content.map(|candidate| match candidate {
+                    Candidate::Entry(thread, entry) => text::pieces(&searchable(&entry.body)) + &thread_token(thread),
+                    Candidate::Title(_, title) => text::pieces(&title),
+                });
                 bytes += BYTES_FOR_EACH_ENTRY + content.as_ref().map_or(0, String::len);
                 cut.push(Indexed { key, stamp, content });
             }
@@ -126,14 +127,14 @@ impl Tiller {
     }
 }
 
-fn hit(db: &Db, thread_id: String, parts: Vec<SnippetPart>) -> Result<Hit> {
-    let thread = db.thread(&thread_id)?;
+fn hit(db: &Db, thread: ThreadKey, entry: Option<&Entry>, parts: Vec<SnippetPart>) -> Result<Hit> {
+    let thread = db.thread(&db.thread_id(thread)?)?;
     Ok(Hit {
-        thread_id,
+        thread_id: thread.id,
         title: thread.user_title.unwrap_or(thread.record.title),
         project: thread.project,
-        entry_id: None,
-        at: thread.record.updated_at,
+        entry_id: entry.map(|entry| entry.id),
+        at: entry.map_or(thread.record.updated_at, |entry| entry.at),
         snippet: parts.iter().map(|part| part.text.as_str()).collect(),
         parts,
     })

@@ -6,13 +6,16 @@ use super::{Db, ThreadKey};
 use crate::Result;
 use crate::transcript::{Entry, EntryId};
 
-/// An entry that may match.
-pub(crate) struct Candidate {
-    pub thread: ThreadKey,
-    pub entry: Entry,
+/// Where the keys of titles begin. They are below all entries' keys, and so come last.
+const TITLES: i64 = -(1 << 40);
+
+/// Something that may match.
+pub(crate) enum Candidate {
+    Entry(ThreadKey, Box<Entry>),
+    Title(ThreadKey, String),
 }
 
-/// An entry on its way into the index: first as read, then as cut into pieces. It has no content once deleted.
+/// A text on its way into the index: first as read, then as cut into pieces. It has no content once deleted.
 pub(crate) struct Indexed<Content> {
     pub key: i64,
     pub stamp: i64,
@@ -20,21 +23,21 @@ pub(crate) struct Indexed<Content> {
 }
 
 impl Db<'_> {
-    /// The next unindexed entry after `key`. The end of a running turn is left out, since it is still changing.
+    /// The next unindexed text after `key`. The end of a running turn is left out, since it is still changing.
     pub fn next_unindexed(&self, key: i64) -> Result<Option<Indexed<Candidate>>> {
         let mut query = self.0.prepare_cached(
-            "SELECT unindexed.entry, stamp FROM unindexed
-             LEFT JOIN entries ON entries.key = unindexed.entry LEFT JOIN threads ON threads.key = entries.thread
-             WHERE unindexed.entry > ?1 AND (open_turn IS NULL OR entries.id < total - 1)
-             ORDER BY unindexed.entry LIMIT 1",
+            "SELECT unindexed.key, stamp FROM unindexed
+             LEFT JOIN entries ON entries.key = unindexed.key LEFT JOIN threads ON threads.key = entries.thread
+             WHERE unindexed.key > ?1 AND (open_turn IS NULL OR entries.id < total - 1)
+             ORDER BY unindexed.key LIMIT 1",
         )?;
         let next = query.query_row([key], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
         next.map(|(key, stamp)| Ok(Indexed { key, stamp, content: self.candidate(key)? })).transpose()
     }
 
-    /// Does nothing if the entry has changed since it was read.
+    /// Does nothing if the text has changed since it was read.
     pub fn index(&self, Indexed { key, stamp, content }: &Indexed<String>) -> Result<()> {
-        if self.0.prepare_cached("DELETE FROM unindexed WHERE entry = ?1 AND stamp = ?2")?.execute((key, stamp))? == 0 {
+        if self.0.prepare_cached("DELETE FROM unindexed WHERE key = ?1 AND stamp = ?2")?.execute((key, stamp))? == 0 {
             return Ok(());
         }
         self.0.prepare_cached("DELETE FROM search WHERE rowid = ?1")?.execute([key])?;
@@ -44,7 +47,7 @@ impl Db<'_> {
         Ok(())
     }
 
-    /// Visits, newest first, the entries that match the FTS5 `expression` and those not yet indexed.
+    /// Visits, newest first, the texts that match the FTS5 `expression` and those not yet indexed.
     /// Both lists are read only as far as `visit` goes, so a common word costs no more in a large store.
     pub fn candidates(
         &self,
@@ -53,7 +56,7 @@ impl Db<'_> {
     ) -> Result<()> {
         let key = |row: Option<&Row>| row.map(|row| row.get::<_, i64>(0)).transpose();
         let mut matching = self.0.prepare_cached("SELECT rowid FROM search(?1) ORDER BY rowid DESC")?;
-        let mut waiting = self.0.prepare_cached("SELECT entry FROM unindexed ORDER BY entry DESC")?;
+        let mut waiting = self.0.prepare_cached("SELECT key FROM unindexed ORDER BY key DESC")?;
         let mut lists = [matching.query([expression])?, waiting.query([])?];
         let mut heads = [key(lists[0].next()?)?, key(lists[1].next()?)?];
         while let Some(newest) = heads[0].max(heads[1]) {
@@ -70,21 +73,19 @@ impl Db<'_> {
     }
 
     fn candidate(&self, key: i64) -> Result<Option<Candidate>> {
+        if key < 0 {
+            let mut query = self.0.prepare_cached("SELECT coalesce(user_title, title) FROM threads WHERE key = ?1")?;
+            let title = query.query_row([key - TITLES], |row| row.get(0)).optional()?;
+            return Ok(title.map(|title| Candidate::Title(key - TITLES, title)));
+        }
         let mut query = self.0.prepare_cached("SELECT thread, id FROM entries WHERE key = ?1")?;
         let place: Option<(ThreadKey, EntryId)> =
             query.query_row([key], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
         let Some((thread, id)) = place else { return Ok(None) };
-        Ok(self.entries(thread, id..id + 1)?.pop().map(|entry| Candidate { thread, entry }))
+        Ok(self.entries(thread, id..id + 1)?.pop().map(|entry| Candidate::Entry(thread, entry.into())))
     }
 
     pub fn thread_id(&self, key: ThreadKey) -> Result<String> {
         Ok(self.0.prepare_cached("SELECT id FROM threads WHERE key = ?1")?.query_row([key], |row| row.get(0))?)
-    }
-
-    /// Each thread's id and title, newest first.
-    pub fn titles(&self) -> Result<Vec<(String, String)>> {
-        let mut query =
-            self.0.prepare_cached("SELECT id, coalesce(user_title, title) FROM threads ORDER BY updated_at DESC")?;
-        Ok(query.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<_, _>>()?)
     }
 }
