@@ -19,7 +19,9 @@ export const TO_TEST = [
   "bzip2",
   "zip",
   "xdotool",
-  "sqlite3", "openssl",
+  "sqlite3",
+  "openssl",
+  "xclip",
 ];
 
 /**
