@@ -12,7 +12,7 @@ type Props = { files: ChangedFile[]; current: number; onPick: (path: string) => 
 
 export function FileList({ files, current, onPick }: Props): JSX.Element {
   const list = useRef<VListHandle>(null);
-  useEffect(() => list.current?.scrollToIndex(current, { align: "nearest" }), [current]);
+  useEffect(() => void list.current?.scrollToIndex(current, { align: "nearest" }), [current]);
   return (
     <div className="changed-files">
       <VList ref={list} data={files} itemSize={ROW_PX} style={{ height: `min(24vh, ${files.length * ROW_PX}px)` }}>

@@ -4,7 +4,7 @@ import type { Completion } from "./completion";
 
 export function Suggestions({ suggestions, active, accept }: Completion): JSX.Element | null {
   const list = useRef<HTMLDivElement>(null);
-  useEffect(() => list.current?.children[active]?.scrollIntoView({ block: "nearest" }), [active]);
+  useEffect(() => void list.current?.children[active]?.scrollIntoView({ block: "nearest" }), [active]);
   if (suggestions.length === 0) return null;
   return (
     <div ref={list} id="suggestions" className="suggestions menu floating" role="listbox" aria-label="Completions">

@@ -39,20 +39,22 @@ export function RulesPage(): JSX.Element {
       </p>
       <ul className="settings-list">
         {rules.map((rule) => (
-          <li key={JSON.stringify(rule)} className="row rule" data-testid="rule">
-            <strong className={rule.effect === "allow" ? "good" : "bad"}>
-              {rule.effect === "allow" ? "Allow" : "Deny"}
-            </strong>
-            <span className="muted">{KINDS[rule.kind]}</span>
-            <code className="clipped spacer">{visible(rule.pattern)}</code>
-            <span className="muted small" title={rule.project ?? undefined}>
-              {rule.project ? `in ${baseName(rule.project)}` : "everywhere"}
-            </span>
-            <IconButton
-              icon={Trash2}
-              label={`Remove the rule ${rule.pattern}`}
-              onClick={() => call("rule_remove", { rule }).then(refresh)}
-            />
+          <li key={JSON.stringify(rule)} data-testid="rule">
+            <div className="row rule">
+              <strong className={rule.effect === "allow" ? "good" : "bad"}>
+                {rule.effect === "allow" ? "Allow" : "Deny"}
+              </strong>
+              <span className="muted">{KINDS[rule.kind]}</span>
+              <code className="clipped spacer">{visible(rule.pattern)}</code>
+              <span className="muted small" title={rule.project ?? undefined}>
+                {rule.project ? `in ${baseName(rule.project)}` : "everywhere"}
+              </span>
+              <IconButton
+                icon={Trash2}
+                label={`Remove the rule ${rule.pattern}`}
+                onClick={() => call("rule_remove", { rule }).then(refresh)}
+              />
+            </div>
           </li>
         ))}
       </ul>

@@ -45,7 +45,8 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
     entry.terminal !== null || (changes && entry.verdict?.outcome !== "rejected"),
   );
   // What is being asked about cannot be folded away.
-  const open = unfolded || asking;
+  const isForm = useView((view) => view.state.decisions.some(({ entryId, form }) => entryId === entry.id && form));
+  const open = unfolded || (asking && !isForm);
   const place = entry.locations[0] ?? (entry.files[0] && { path: entry.files[0].path, line: null });
   const Icon = ICONS[entry.toolKind];
   return (
@@ -53,7 +54,9 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
       <div className="tool-head">
         <button type="button" className="step" aria-expanded={open} title={entry.label} onClick={toggle}>
           <Icon />
-          <span className="clipped label">{visible(entry.label)}</span>
+          <span className="clipped label">
+            {open && entry.command !== null && !changes ? "Command" : visible(entry.label)}
+          </span>
           {changes && <Counts files={entry.files} />}
           <ChevronRight className="chevron on-hover" />
           <span className="spacer" />

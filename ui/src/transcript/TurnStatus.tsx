@@ -2,7 +2,7 @@
 
 import { ChevronDown, History, LoaderCircle, RotateCw } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
-import { useApp, useModelTitle } from "../app/store";
+import { refreshAgents, useApp, useModelTitle } from "../app/store";
 import { call } from "../backend";
 import { elapsed, plural } from "../controls/format";
 import { Menu, MenuItem } from "../controls/Menu";
@@ -82,7 +82,7 @@ function OtherAgents(): JSX.Element {
     </button>
   );
   return (
-    <Menu trigger={trigger} thenFocus="composer">
+    <Menu trigger={trigger} thenFocus="composer" onOpen={refreshAgents}>
       {others.map(({ model, title }) => (
         <MenuItem key={model} data-model={model} onSelect={() => handOver(model)}>
           {title}

@@ -51,9 +51,11 @@ export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }>
         )}
       </div>
       <div className="byline">
-        <IconButton icon={GitBranch} label="Edit and resend in a branch" data-testid="branch" onClick={branch} />
-        <IconButton icon={History} label="Rewind the files to before this" data-testid="rewind" onClick={rewind} />
-        <CopyButton text={entry.text} label="Copy" />
+        <div className="prompt-actions">
+          <IconButton icon={GitBranch} label="Edit and resend in a branch" data-testid="branch" onClick={branch} />
+          <IconButton icon={History} label="Rewind the files to before this" data-testid="rewind" onClick={rewind} />
+          <CopyButton text={entry.text} label="Copy" />
+        </div>
         <time>{timestamp(entry.at)}</time>
       </div>
     </div>

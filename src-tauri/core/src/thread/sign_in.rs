@@ -141,8 +141,9 @@ impl Task {
                 Some(command) => format!("`{command}` in a terminal"),
                 None => "the agent's own command line".into(),
             };
-            let here = if self.sign_in.state.demanded { "in Tiller's window, or " } else { "" };
-            notice.text = format!("{agent} needs you to sign in. Do so {here}with {how}. Your message is kept.");
+            let here = if self.sign_in.state.demanded { "Tiller's window or " } else { "" };
+            notice.text = format!("{agent} needs you to sign in, with {here}{how}. Your message is kept.");
+            notice.level = NoticeLevel::Warning;
         }
         notice
     }

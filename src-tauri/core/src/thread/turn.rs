@@ -140,6 +140,7 @@ impl Task {
     }
 
     fn open_turn(&mut self, prompt: EntryId, text: String, images: Vec<Image>) {
+        self.follow_settings();
         let record = &mut self.journal.record;
         (record.open_turn, record.retry, record.updated_at) = (Some(prompt), None, now());
         self.fold.begin_turn();
@@ -240,7 +241,13 @@ impl Task {
                 (ended(&reason), notice, is_empty)
             }
             Ending::Stopped { prompt_went_out } => {
-                let text = if prompt_went_out { "Stopped." } else { "Stopped before the prompt was sent." };
+                let text = match self.link.session() {
+                    _ if !prompt_went_out => "Stopped before the prompt was sent.",
+                    Some(session) if session.connection.is_gateway() => {
+                        "Stopped. The agent behind the gateway is not told, and may work on."
+                    }
+                    _ => "Stopped.",
+                };
                 (ended("cancelled"), Some(Notice::new(NoticeLevel::Info, text)), !prompt_went_out)
             }
             Ending::Failed(notice) => {
