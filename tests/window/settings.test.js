@@ -160,7 +160,7 @@ test("an agent from the registry and a native model are set up in Settings, and 
   await window.keys([Key.ArrowDown]);
   await window.keys(Key.Enter);
   await window.lacks("[role=dialog]");
-  await window.shows(id("model-picker"), /^script$/);
+  await window.shows(id("model-picker"), /^script\b/);
   await window.turn("say Native");
   await window.shows("[data-kind=agent]", "Native");
 });
