@@ -119,6 +119,11 @@ test("a project's servers are used only while its file is the one that the user 
   expect(await next()).toMatchObject([{ command: "/bin/true" }]);
 });
 
+test("a project's server whose command cannot be shown for review is not used", async () => {
+  const box = new Sandbox().write(".mcp.json", JSON.stringify({ mcpServers: { a: { command: "env", headers: [] } } }));
+  expect((await box.json(["mcp", "--trust"])).project.servers[0].skipped).toContain('"headers" must be an object');
+});
+
 test("an agent on another machine gets stdio servers only with local access", async () => {
   const box = save(new Sandbox(), { mcpServers: { a: { command: "env" } } });
   const fate = async (settings) =>

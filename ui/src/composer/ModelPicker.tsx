@@ -3,7 +3,6 @@ import { Fragment, type JSX, useState } from "react";
 import { refreshAgents, useApp, useModelTitle } from "../app/store";
 import { type AgentListing, call, type ModelListing } from "../backend";
 import { Menu, MenuChoice, MenuItem, MenuLabel, MenuSeparator } from "../controls/Menu";
-import { ask } from "../controls/Question";
 import { openSettings } from "../settings";
 import { ModelSearch } from "../settings/ModelSearch";
 import { type Group, refreshModels, useModels } from "../settings/models";
@@ -19,7 +18,8 @@ export function ModelPicker(): JSX.Element {
   const agents = useApp((app) => app.agents?.agents);
   const groups = useModels((models) => models.groups);
   const [searching, setSearching] = useState<string | null>(null);
-  const missing = agents?.filter((agent) => !agent.available) ?? [];
+  // The known agents that are not installed are listed in Settings.
+  const offered = agents?.filter((agent) => agent.available || agent.source !== "known" || agent.model === current);
   const unready = groups.filter((group) => !group.ready).map((group) => group.title);
   const pick = (model: string): Promise<null> => call("thread_set_model", { threadId, model });
 
@@ -32,7 +32,7 @@ export function ModelPicker(): JSX.Element {
       title={agent.program ?? undefined}
       note={note(agent)}
       checked={agent.model === current}
-      onSelect={() => (agent.available ? pick(agent.model) : explain(agent))}
+      onSelect={() => (agent.available ? pick(agent.model) : openSettings("agents"))}
     />
   );
   const native = (group: Group): JSX.Element => (
@@ -73,7 +73,7 @@ export function ModelPicker(): JSX.Element {
     <>
       <Menu trigger={trigger} onOpen={() => Promise.all([refreshAgents(), refreshModels()])} thenFocus="composer">
         <MenuLabel>ACP Agents</MenuLabel>
-        {agents?.filter((agent) => agent.available).map(choice) ?? <MenuLabel>Looking for agents…</MenuLabel>}
+        {offered?.map(choice) ?? <MenuLabel>Looking for agents…</MenuLabel>}
         <MenuItem icon={Plus} onSelect={() => openSettings("agents")}>
           Add an agent…
         </MenuItem>
@@ -84,13 +84,6 @@ export function ModelPicker(): JSX.Element {
             <MenuItem icon={KeyRound} data-testid="set-up-models" onSelect={() => openSettings("models")}>
               Set up {new Intl.ListFormat("en-GB", { type: "disjunction" }).format(unready)}…
             </MenuItem>
-          </>
-        )}
-        {missing.length > 0 && (
-          <>
-            <MenuSeparator />
-            <MenuLabel>Not installed</MenuLabel>
-            {missing.map(choice)}
           </>
         )}
       </Menu>
@@ -107,21 +100,7 @@ function firstModels({ provider, models }: Group, current: string | null): Model
   return [...first, models.find(({ model }) => model === current) ?? typed];
 }
 
-function note({ available, install, source }: AgentListing): string | undefined {
+function note({ available, source }: AgentListing): string | undefined {
   if (source === "demo") return "Follows a script; needs no account";
-  return available ? undefined : (install ?? "Its command was not found");
-}
-
-function explain({ title, install }: AgentListing): void {
-  if (!install) {
-    openSettings("agents");
-    return;
-  }
-  ask({
-    title: `${title} is not installed`,
-    body: "Run this in a terminal, then pick it again. Or look for it in Settings, under ACP Registry.",
-    field: { label: "Command", value: install },
-    action: "Copy",
-    run: ({ text }) => navigator.clipboard.writeText(text),
-  });
+  return available ? undefined : "Its command was not found";
 }

@@ -1,7 +1,8 @@
 import { Ellipsis, Import, Package, Pencil, Plus, RotateCcw, ScrollText, Trash2 } from "lucide-react";
-import { type JSX, useState } from "react";
+import { type JSX, useEffect, useRef, useState } from "react";
 import { type AgentEntry, call } from "../backend";
 import { Banner } from "../controls/Banner";
+import { CopyButton } from "../controls/CopyButton";
 import { IconButton } from "../controls/IconButton";
 import { Menu, MenuItem } from "../controls/Menu";
 import { ask } from "../controls/Question";
@@ -17,7 +18,11 @@ export function AgentsPage(): JSX.Element {
   const view = useSettings((settings) => settings.view);
   const [detail, setDetail] = useState<Detail | null>(null);
   const [imported, setImported] = useState<string[]>([]);
-  const back = (): void => setDetail(null);
+  const [returnTo, setReturnTo] = useState<string>();
+  function back(): void {
+    setReturnTo(detail?.entry?.form.id);
+    setDetail(null);
+  }
   if (detail?.show === "editor") return <AgentEditor entry={detail.entry} onDone={back} />;
   if (detail?.show === "log") {
     return (
@@ -41,7 +46,12 @@ export function AgentsPage(): JSX.Element {
   const rows = (entries: AgentEntry[]): JSX.Element => (
     <ul className="settings-list">
       {entries.map((entry) => (
-        <AgentRow key={entry.form.id} entry={entry} show={(show) => setDetail({ show, entry })} />
+        <AgentRow
+          key={entry.form.id}
+          entry={entry}
+          hasFocus={entry.form.id === returnTo}
+          show={(show) => setDetail({ show, entry })}
+        />
       ))}
     </ul>
   );
@@ -61,7 +71,13 @@ export function AgentsPage(): JSX.Element {
     </>
   );
   return (
-    <PageFrame title="ACP Agents" actions={actions} footer={view && <FilePath path={view.path} />}>
+    <PageFrame
+      title="ACP Agents"
+      actions={actions}
+      footer={
+        view && <FilePath path={view.path} exists={view.problems.length > 0 || agents.some((entry) => entry.inFile)} />
+      }
+    >
       <Problems />
       {imported.map((note) => (
         <Banner key={note} level="info" text={note} />
@@ -81,9 +97,13 @@ export function AgentsPage(): JSX.Element {
   );
 }
 
-function AgentRow({ entry, show }: { entry: AgentEntry; show: (detail: Detail["show"]) => void }): JSX.Element {
+type RowProps = { entry: AgentEntry; hasFocus: boolean; show: (detail: Detail["show"]) => void };
+
+function AgentRow({ entry, hasFocus, show }: RowProps): JSX.Element {
   const { listing, form, inFile, usualCommand } = entry;
   const test = useTest();
+  const name = useRef<HTMLButtonElement>(null);
+  useEffect(() => void (hasFocus && name.current?.focus()), [hasFocus]);
   const isThere = listing.available || inFile;
 
   async function toggle(): Promise<void> {
@@ -104,7 +124,7 @@ function AgentRow({ entry, show }: { entry: AgentEntry; show: (detail: Detail["s
   return (
     <li data-testid="agent-row" data-agent={form.id} data-off={form.disabled || undefined}>
       <div className="row">
-        <button type="button" className="settings-item" title="Edit" onClick={() => show("editor")}>
+        <button ref={name} type="button" className="settings-item" title="Edit" onClick={() => show("editor")}>
           <span className="row">
             <strong className="clipped">{listing.title}</strong>
             {(form.url || form.cwd) && <span className="tag">Remote</span>}
@@ -115,6 +135,9 @@ function AgentRow({ entry, show }: { entry: AgentEntry; show: (detail: Detail["s
             {listing.program ?? (inFile ? "Its command was not found" : listing.install)}
           </span>
         </button>
+        {!isThere && listing.install && (
+          <CopyButton text={listing.install} label={`Copy the command that installs ${listing.title}`} />
+        )}
         {isThere && (
           <>
             <button

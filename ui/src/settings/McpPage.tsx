@@ -17,15 +17,14 @@ export function McpPage(): JSX.Element {
   return (
     <PageFrame title="MCP Servers">
       <p className="muted">
-        Each session gets the servers that its agent can take. Files written for Claude, Cursor and VS Code work as they
-        are.
+        Agents get the servers that they can take. Files for Claude, Cursor and VS Code work as they are.
       </p>
       {mcp?.project && <ProjectServers file={mcp.project} />}
       {mcp && (
         <section data-testid="mcp-user">
           <div className="row">
             <h4>In every project</h4>
-            <FilePath path={mcp.user.path} />
+            <FilePath path={mcp.user.path} exists={mcp.user.servers.length > 0 || mcp.user.problem !== null} />
           </div>
           <Servers file={mcp.user} />
           {mcp.user.servers.length === 0 && !mcp.user.problem && (
@@ -48,7 +47,7 @@ function ProjectServers({ file }: { file: McpFileListing }): JSX.Element {
     <section data-testid="mcp-project">
       <div className="row">
         <h4>In this project</h4>
-        <FilePath path={file.path} />
+        <FilePath path={file.path} exists />
         {file.trusted && (
           <button type="button" className="quiet" onClick={() => trust(null)}>
             Stop trusting

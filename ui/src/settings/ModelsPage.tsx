@@ -15,9 +15,7 @@ export function ModelsPage(): JSX.Element {
   const keychainProblem = useSettings((settings) => settings.keychainProblem);
   return (
     <PageFrame title="Models">
-      <p className="muted">
-        Tiller’s built-in agent runs these, with the same review and undo. No external agent gets the keys stored here.
-      </p>
+      <p className="muted">Tiller’s built-in agent runs these. No external agent gets the keys stored here.</p>
       <Problems />
       {keychainProblem && <Banner level="info" text={keychainProblem} />}
       {providers?.map((provider) => (
@@ -70,12 +68,7 @@ function Provider({ saved }: { saved: ProviderForm }): JSX.Element {
           {isDirty ? "Save" : "Check"}
         </button>
       </div>
-      <Field
-        label={saved.needsKey ? "API key" : "API key, if any"}
-        hint={
-          !filled(apiKey) && saved.keyVariableIsSet && `Left empty, it comes from ${saved.keyVariable}, which is set.`
-        }
-      >
+      <Field label={saved.needsKey ? "API key" : "API key, if any"} hint={!filled(apiKey) && whenEmpty(saved)}>
         {(id) => (
           <ValueInput
             id={id}
@@ -97,4 +90,9 @@ function Provider({ saved }: { saved: ProviderForm }): JSX.Element {
       {error && <Failure message={error} />}
     </form>
   );
+}
+
+function whenEmpty({ apiKey, keyVariable, keyVariableIsSet }: ProviderForm): string | null {
+  if (apiKey) return "Left empty, saving removes the key.";
+  return keyVariableIsSet ? `Left empty, it comes from ${keyVariable}, which is set.` : null;
 }

@@ -13,7 +13,8 @@ export function RemoteFields({ form, change }: Props): JSX.Element {
   const mcp = useSettings((settings) => settings.mcp);
   const blank = useBlankSecret();
   const exposed = filled(form.token) && exposedHost(form.url);
-  const known = [...(mcp?.user.servers ?? []), ...(mcp?.project?.servers ?? [])].map((server) => server.name);
+  const servers = [...(mcp?.user.servers ?? []), ...(mcp?.project?.servers ?? [])];
+  const known = servers.filter((server) => !server.skipped).map((server) => server.name);
   const publish = (name: string, wanted: boolean): void =>
     change({ publishServers: [...form.publishServers.filter((each) => each !== name), ...(wanted ? [name] : [])] });
   return (

@@ -1,4 +1,5 @@
 import "./settings.css";
+import "./form.css";
 import { Bot, Cpu, type LucideIcon, Package, Plug, ShieldCheck, SlidersHorizontal } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type JSX, useEffect } from "react";

@@ -1,11 +1,12 @@
 // The pieces that the pages of Settings are built from.
 
-import { ArrowLeft } from "lucide-react";
+import { ArrowLeft, FilePen } from "lucide-react";
 import { type ComponentProps, type JSX, type ReactNode, useId } from "react";
+import { openPath } from "../app/editor";
 import { Banner } from "../controls/Banner";
 import { CopyButton } from "../controls/CopyButton";
 import { IconButton } from "../controls/IconButton";
-import { useSettings } from "./store";
+import { currentProject, useSettings } from "./store";
 
 type PageProps = {
   title: string;
@@ -55,13 +56,16 @@ export function Failure({ message }: { message: string }): JSX.Element {
   );
 }
 
-export function FilePath({ path }: { path: string }): JSX.Element {
+export function FilePath({ path, exists }: { path: string; exists: boolean }): JSX.Element {
   return (
     <span className="row settings-path">
       <span className="clipped mono" title={path}>
         {path}
       </span>
       <CopyButton text={path} label="Copy the path" />
+      {exists && currentProject() && (
+        <IconButton icon={FilePen} label="Open in the editor" onClick={() => openPath(path)} />
+      )}
     </span>
   );
 }

@@ -12,8 +12,6 @@ type SettingsState = {
   mcp: McpOverview | null;
   /** Why secrets cannot be stored, once that is known. */
   keychainProblem: string | null;
-  /** A form on screen holds changes that are not saved. */
-  isDirty: boolean;
 };
 
 export const useSettings = create<SettingsState>(() => ({
@@ -21,7 +19,6 @@ export const useSettings = create<SettingsState>(() => ({
   view: null,
   mcp: null,
   keychainProblem: null,
-  isDirty: false,
 }));
 
 export function openSettings(page: Page = useSettings.getState().page ?? "agents"): void {

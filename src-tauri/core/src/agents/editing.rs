@@ -146,8 +146,11 @@ impl Agents {
         };
         let result = saved.await;
         // By text, because an entry with a mistake in it still has a claim on its secrets.
-        let text = std::fs::read_to_string(self.home.settings()).unwrap_or_default();
-        for account in accounts.iter().filter(|account| !text.contains(account.as_str())) {
+        let is_unused = |account: &&String| match std::fs::read_to_string(self.home.settings()) {
+            Ok(text) => !text.contains(account.as_str()),
+            Err(error) => error.kind() == std::io::ErrorKind::NotFound,
+        };
+        for account in accounts.iter().filter(is_unused) {
             keychain::delete(account).await;
         }
         result

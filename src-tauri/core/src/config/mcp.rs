@@ -139,6 +139,8 @@ fn read_server(entry: &Value, variables: &Variables, folder: &Path) -> Result<Mc
     let table = |name| -> Result<BTreeMap<_, _>, _> {
         fields.table(name)?.into_iter().map(|(name, value)| Ok((name, expand(&value)?))).collect()
     };
+    // What cannot be shown for the user to judge must not run.
+    spelling(fields)?;
     let named = fields.choice("type", TRANSPORTS)?.or(fields.choice("transport", TRANSPORTS)?);
     match (named, fields.word("command")?, address(fields)?) {
         (None | Some(Transport::Stdio), Some(command), _) => {
