@@ -85,6 +85,19 @@ test("a key and an address from Settings are used, and without a key nothing is 
   expect(requests().at(-1)).toMatchObject({ path: "/mine/v1/responses", key: "Bearer key-stored" });
 });
 
+test("once a wrong address is corrected, Retry works in the same thread", async () => {
+  const { box, address } = await sandbox();
+  const core = new Core(box);
+  const thread = await core.newThread("anthropic:scripted");
+  const use = (baseUrl) => core.call("settings_save_provider", { provider: "anthropic", baseUrl });
+  await use(`${address}/missing`);
+  await thread.turn("say hi");
+  expect(await thread.texts("agent")).toEqual([]);
+  await use(address);
+  await thread.call("agent_retry");
+  expect(await thread.reply()).toBe("hi");
+});
+
 test("model lists are fetched on request, and kept for the address that gave them", async () => {
   const { box, address, requests } = await sandbox({ OPENAI_API_KEY: "key-o" });
   const core = new Core(box);

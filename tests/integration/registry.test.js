@@ -1,4 +1,5 @@
-import { existsSync, readdirSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { Core } from "../support/core.js";
@@ -66,6 +67,27 @@ test("a bad download leaves nothing half installed, and a bad update leaves the 
   await expect(install("a")).rejects.toThrow("Agent a 1.1.0 was not installed");
   expect(onDisk("a")).toEqual(before);
   expect(await chat("a")).toBe("You said: hi");
+});
+
+test("an archive can neither write nor point outside its own folder", async () => {
+  const { box, registry, install, onDisk } = await start();
+  box.write("file", "from the archive").write("../out/mine", "mine", { mode: 0o600 });
+  symlinkSync(box.out, box.path("link"));
+  const tar = (rename, ...paths) =>
+    execFileSync("tar", ["-czPf", "-", `--transform=s,^file,${rename},`, ...paths], { cwd: box.ws });
+  for (const archive of [
+    tar("../../../../../out/mine", "file"),
+    tar("link/mine", "link", "file"),
+    tar("other", "link"),
+  ]) {
+    registry.offerBinary("a", archive, { cmd: "link/mine" });
+    await expect(install("a")).rejects.toThrow("The archive cannot be used");
+    expect([onDisk("a"), box.read("../out/mine"), statSync(box.path("../out/mine")).mode & 0o777]).toEqual([
+      [],
+      "mine",
+      0o600,
+    ]);
+  }
 });
 
 test("updates are offered for newer versions only, and old releases do not pile up", async () => {
