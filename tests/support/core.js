@@ -8,6 +8,7 @@ export class Core {
   events = [];
   #waiting = new Map();
   #nextId = 0;
+  #watchers = new Set();
 
   constructor(box, args = []) {
     this.box = box;
@@ -18,6 +19,7 @@ export class Core {
       const message = JSON.parse(line);
       if (message.event) this.events.push(message);
       else this.#waiting.get(message.id)(message);
+      if (message.event) for (const watcher of this.#watchers) watcher(message);
     });
   }
 
@@ -27,6 +29,14 @@ export class Core {
     const { result, error } = await new Promise((resolve) => this.#waiting.set(id, resolve));
     if (error) throw Object.assign(new Error(error.message), error);
     return result;
+  }
+
+  /** The next event that passes `test`. */
+  next(test) {
+    return new Promise((resolve) => {
+      const watcher = (event) => test(event) && this.#watchers.delete(watcher) && resolve(event);
+      this.#watchers.add(watcher);
+    });
   }
 
   async newThread(model = "acp:mock", cwd = this.box.ws) {

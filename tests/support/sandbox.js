@@ -10,7 +10,8 @@ import { expect, onTestFinished } from "vitest";
 import { violations } from "./schema.js";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
-export const binary = (name) => resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug", name);
+export const binary = (name) =>
+  resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", process.env.TILLER_PROFILE ?? "debug", name);
 const sources = (functions = {}) => Object.fromEntries(Object.entries(functions).map(([name, f]) => [name, String(f)]));
 
 export class Sandbox {

@@ -15,6 +15,16 @@ export const id = (name, more = "") => `[data-testid=${name}]${more}`;
 
 const SCREENSHOTS = join(ROOT, ".cache", "screenshots");
 
+const { DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS } = process.env;
+export const DESKTOP = {
+  DISPLAY,
+  XAUTHORITY,
+  DBUS_SESSION_BUS_ADDRESS,
+  NO_AT_BRIDGE: "1",
+  GTK_USE_PORTAL: "0",
+  WEBKIT_DISABLE_DMABUF_RENDERER: "1",
+};
+
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -25,10 +35,8 @@ async function freePort() {
 
 export class Window {
   static async open(box, args = [box.ws]) {
-    const { DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS } = process.env;
-    const desktop = { DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS, NO_AT_BRIDGE: "1", GTK_USE_PORTAL: "0" };
     const automation = { TAURI_WEBVIEW_AUTOMATION: "true", TILLER_UI_DIR: join(ROOT, "ui", "dist") };
-    const env = { ...box.env, ...desktop, ...automation, WEBKIT_DISABLE_DMABUF_RENDERER: "1" };
+    const env = { ...box.env, ...DESKTOP, ...automation };
     const port = await freePort();
     box.spawn("WebKitWebDriver", [`--port=${port}`], { env, stdio: "ignore" });
     await expect.poll(async () => (await fetch(`http://127.0.0.1:${port}/status`)).ok).toBe(true);

@@ -1,0 +1,125 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { AGENTS_FOLDER } from "../../scripts/agents.mjs";
+import { install } from "../agents/recipes.js";
+import { Core } from "../support/core.js";
+import { Sandbox } from "../support/sandbox.js";
+import { medians, reportRatio, timed } from "./measure.js";
+import { benchBox, fill } from "./workloads.js";
+
+/** Starts the agent, sends the prompt, and throws away what comes until the turn ends. */
+async function barePipe(box, text) {
+  const agent = box.spawn(box.agents[0].command, box.agents[0].args);
+  const params = { sessionId: "s", prompt: [{ type: "text", text }] };
+  agent.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "session/prompt", params })}\n`);
+  agent.stdout.on("data", (bytes) => bytes.includes("stopReason") && agent.stdin.end());
+  await once(agent, "close");
+}
+
+async function run(box, text, ...args) {
+  const { status, stdout } = await box.tiller(["run", "--model", "acp:mock", ...args, text]);
+  expect([status, stdout.slice(-4)]).toEqual([0, "END\n"]);
+}
+
+test("tiller run", async () => {
+  const box = benchBox();
+  const many = "chunks 200000";
+  const times = await medians(
+    5,
+    () => timed(() => run(box, many)),
+    () => timed(() => barePipe(box, many)),
+  );
+  reportRatio("`tiller run`, 200,000 chunks, against the bare pipe", 1.5, ...times);
+  const [{ id }] = await box.json(["threads"]);
+  expect((await box.json(["show", id]))[1].text.match(/## Step/g)).toHaveLength(10_000);
+
+  const [node, acpx] = ["node", "acpx"].map((name) => join(AGENTS_FOLDER, name, "node_modules", ".bin", name));
+  const agent = [box.agents[0].command, ...box.agents[0].args].join(" ");
+  const throughAcpx = () =>
+    expect(String(execFileSync(node, [acpx, "--agent", agent, "exec", "chunks 0"], { env: box.env }))).toContain("END");
+  const once = await medians(
+    7,
+    () => timed(() => run(box, "chunks 0")),
+    () => timed(throughAcpx),
+  );
+  reportRatio("`tiller run`, one chunk, against acpx", 0.25, ...once);
+});
+
+test("checkpoints", async () => {
+  const box = benchBox();
+  for (let index = 0; index < 20_000; index++)
+    box.write(`p${index % 40}/m${index % 800}/f${index}.rs`, `fn f${index}() {}\n`.repeat(20));
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.org", ...args], {
+      cwd: box.ws,
+      env: box.env,
+    });
+  for (const args of [
+    ["init", "-q"],
+    ["add", "."],
+    ["-c", "gc.auto=0", "commit", "-qm", "all"],
+  ])
+    git(...args);
+  // Both read again any file that is younger than their record of it.
+  await sleep(3000);
+  const [full, empty, status] = await medians(
+    9,
+    () => timed(() => run(box, "chunks 0")),
+    () => timed(() => run(box, "chunks 0", "--cwd", box.out)),
+    () => timed(() => git("status")),
+  );
+  reportRatio(
+    "what checkpoints add to a fresh `tiller run` in 20,000 files, against `git status`",
+    4,
+    full - empty,
+    status,
+  );
+});
+
+test("search", async () => {
+  const stores = [new Core(benchBox()), new Core(benchBox())];
+  for (let thread = 0; thread < 10; thread++) await fill(stores[0], "entries 99998");
+  await fill(stores[1], "entries 99998");
+  for (const query of ["imports", "file4242.", "module976 step"]) {
+    const search = (core) => () => timed(async () => expect(await core.call("search", { query })).not.toEqual([]));
+    reportRatio(
+      `search for “${query}” in 1,000,000 entries, against 100,000`,
+      3,
+      ...(await medians(9, ...stores.map(search))),
+    );
+  }
+});
+
+test("a first prompt", async () => {
+  const box = await install(new Sandbox(), "gemini");
+  // This notes when each prompt is written to the agent.
+  const note = `while IFS= read -r line; do case "$line" in *session/prompt*) echo "$EPOCHREALTIME" > ../out/at;; esac; printf '%s\\n' "$line"; done`;
+  box.agent({ id: "gemini", command: "bash", args: ["-c", `${note} | gemini --acp`] });
+  let [core, thread] = [];
+  async function untilWritten() {
+    await thread.call("thread_set_draft", { text: "say hi" });
+    await sleep(8000);
+    const [start, ended] = [
+      performance.timeOrigin + performance.now(),
+      core.next(({ payload }) => payload.changes?.some(({ state }) => state?.turn.outcome)),
+    ];
+    await thread.send("say hi");
+    await ended;
+    expect((await thread.texts("agent")).at(-1)).toBe("hi");
+    return Number(box.read("../out/at")) * 1000 - start;
+  }
+  async function first() {
+    await core?.quit();
+    core = new Core(box);
+    thread = await core.newThread("acp:gemini");
+    return untilWritten();
+  }
+  reportRatio(
+    "from sending to `session/prompt`, new thread on Gemini CLI, against a later prompt",
+    2,
+    ...(await medians(3, first, untilWritten)),
+  );
+});

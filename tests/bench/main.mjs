@@ -1,0 +1,20 @@
+// `npm run bench [FILTER…]`: measures the release build against its baselines, and prints one row for each target.
+
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { AGENTS_FOLDER, installAgents } from "../../scripts/agents.mjs";
+import { offline, run } from "../../scripts/run.mjs";
+import { setUp, TO_BUILD, TO_TEST } from "../../scripts/setup.mjs";
+
+const results = join(AGENTS_FOLDER, "..", "bench.md");
+
+await setUp([...TO_BUILD, ...TO_TEST]);
+installAgents(["gemini", "acpx"]);
+run(["vite", "build", "ui", "--logLevel", "warn"]);
+run(["cargo", "build", "--workspace", "--locked", "--release", "--bins", "--examples"]);
+rmSync(results, { force: true });
+Object.assign(process.env, { TILLER_PROFILE: "release", BENCH_RESULTS: results });
+const vitest = ["vitest", "run", "--project", "bench", ...process.argv.slice(2)];
+run(offline(["xvfb-run", "-a", "-s", "-screen 0 1400x900x24", "dbus-run-session", "--", ...vitest]));
+if (existsSync(results))
+  console.log(`| What | Target | Measured | From |\n|---|---|---|---|\n${readFileSync(results)}`);
