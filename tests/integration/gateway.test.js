@@ -147,3 +147,25 @@ test("servers that cannot be published are named", async () => {
     expect.stringMatching(/i was not published.*at most 8/),
   ]);
 });
+
+test("a write through the project tools can be undone, and is not published once the user says so", async () => {
+  const { box, gateway, thread } = await start({ publishProject: true });
+  gateway.turns.write = () => gateway.tool(PROJECT, "write_file", { path: "new.txt", content: "x" });
+  await thread.send("write");
+  await thread.decide("allow_once");
+  expect([await thread.reply(), box.read("new.txt")]).toEqual(["Written.", "x"]);
+  expect(await box.tiller(["undo", thread.id])).toMatchObject({ status: 0 });
+  expect(box.read("new.txt")).toBe(null);
+
+  addRemote(box, gateway.url);
+  await thread.turn("hi");
+  expect(gateway.got("session/resume")).toMatchObject([{ mcpServers: [] }]);
+});
+
+test("a message past the size limit ends the link, and the next send dials again", async () => {
+  const { gateway, thread } = await start();
+  gateway.turns.huge = () => "x".repeat(64 << 20);
+  expect((await thread.turn("huge")).message).toBe("far sent a message larger than the limit of 64 MiB.");
+  expect((await thread.state()).connection).toBe(null);
+  expect(await thread.say("hi")).toBe("You said: hi");
+});

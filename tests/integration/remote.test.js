@@ -31,6 +31,31 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
     expect((await thread.state()).connection).toEqual({ status: "connected" });
   });
 
+  test("local access, once turned on, gives it files with the diff card and stdio MCP servers", async () => {
+    const turns = { write: ({ write, ws }) => write(`${ws}/a`, "new\n") };
+    const { box, thread } = await start({ turns }, { settings: { localAccess: true } });
+    box.write(`${box.data}/mcp.json`, JSON.stringify({ mcpServers: { a: { command: "cat" } } }));
+    await thread.send("write");
+    expect(await thread.decide("allow_once")).toMatchObject({ subject: "edit" });
+    await thread.ended();
+    expect(box.read("a")).toBe("new\n");
+    expect(box.sent("session/new")[0].mcpServers).toMatchObject([{ name: "a" }]);
+  });
+
+  test("a fast reply arrives whole and in order, and Stop reaches the agent", async () => {
+    const count = ({ say, cancelled }) => {
+      for (let number = 0; number < 3000; number++) say(`${number}é `);
+      return cancelled();
+    };
+    const { box, thread } = await start({ turns: { count } });
+    await thread.send("count");
+    const whole = Array.from({ length: 3000 }, (_, number) => `${number}é `).join("");
+    await expect.poll(async () => (await thread.texts("agent"))[0] === whole).toBe(true);
+    await thread.call("agent_cancel");
+    expect(await thread.ended()).toMatchObject({ stopReason: "cancelled" });
+    expect(box.sent("session/cancel")).toHaveLength(1);
+  });
+
   test("threads share a link, which outlasts one of them, and ends with Tiller", async () => {
     const { box, thread } = await start();
     await thread.send("one");

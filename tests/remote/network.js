@@ -26,7 +26,8 @@ export function connected(thread, status = "connected") {
 }
 
 export async function serve(box, { id = "mock", args = [], env = { TILLER_SERVE_TOKEN: TOKEN } } = {}) {
-  const options = { cwd: box.out, env: { ...box.env, ...env } };
+  // Under another name than the window, which tests find by its command.
+  const options = { argv0: "tiller", cwd: box.out, env: { ...box.env, ...env } };
   const server = { process: box.spawn(binary("tiller"), ["serve", id, "--listen", "0", ...args], options), said: "" };
   server.process.stderr.setEncoding("utf8").on("data", (piece) => (server.said += piece));
   await expect.poll(() => server.said).toMatch(/Serving .*\n/);

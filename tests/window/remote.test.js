@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { addRemote, serve, Wire } from "../remote/network.js";
 import { Sandbox } from "../support/sandbox.js";
-import { id, Window } from "../support/window.js";
+import { id, Key, Window } from "../support/window.js";
 
 test("a remote agent's link is shown as it drops and comes back, and the cut turn is retried", async () => {
   const work = async ({ say, signal }) => {
@@ -28,4 +28,36 @@ test("a remote agent's link is shown as it drops and comes back, and the cut tur
   box.signal("go");
   await window.click(id("retry"));
   await expect.poll(() => box.prompts()).toEqual([["work"], ["work"]]);
+});
+
+test("the log is searched, opened and filtered, and restarts the agent", async () => {
+  const complain = ({ say }) => {
+    console.error(
+      "warning: the cache at <b>/var/cache/agent</b> is stale, and the key sk-0123456789abcdefghij expires soon",
+    );
+    for (let count = 0; count < 80; count++) say(`word${count} `);
+  };
+  const box = new Sandbox().mock({ turns: { complain } });
+  const window = await Window.open(box);
+  await window.pick("acp:mock");
+  await window.turn("complain");
+  await window.keys([Key.Ctrl, Key.Shift, "l"]);
+  await window.shows(id("log-line"), "end_turn");
+  await window.screenshot("log");
+
+  await window.type("[aria-label='Search the log']", "SESSION/NEW");
+  await expect.poll(() => window.texts(id("log-line"))).toHaveLength(1);
+  await window.click(`${id("log-line")} button`);
+  await window.shows(".log-message", /"mcpServers": \[\]/);
+  await window.screenshot("log-search");
+  await window.type("[aria-label='Search the log']", Key.Backspace.repeat(11));
+
+  await window.click("button=Output");
+  await window.shows(id("log-line"), "<b>/var/cache/agent</b> is stale, and the key sk-[redacted] expires");
+  await window.lacks(id("log-line", "[data-source=sent]"));
+  await window.click("[aria-label='Copy 2 lines']");
+  await window.appears("[aria-label=Copied]");
+  await window.click(`${id("log-panel")} [aria-label='Restart agent']`);
+  await window.shows(id("log-line"), "mock was ended by Tiller.");
+  await window.screenshot("log-output");
 });
