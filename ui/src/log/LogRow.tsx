@@ -21,9 +21,8 @@ function read(text: string): { name: string; content: string; whole: string } {
     const message = JSON.parse(text);
     const { update } = message.params ?? {};
     const name = update?.sessionUpdate ?? message.method ?? ("error" in message ? "error" : "result");
-    const content = update
-      ? { ...update, sessionUpdate: undefined }
-      : (message.params ?? message.error ?? message.result);
+    const fields = update && (update.content?.text ?? { ...update, sessionUpdate: undefined });
+    const content = fields ?? message.params ?? message.error ?? message.result;
     return { name: String(name), content: JSON.stringify(content) ?? "", whole: JSON.stringify(message, null, 2) };
   } catch {
     return { name: "", content: text, whole: text };

@@ -2,17 +2,21 @@ import { useEffect, useState } from "react";
 import { call, type LogLine, messageOf } from "../backend";
 
 const POLL_MS = 500;
-const KEPT_MESSAGES = 2000;
-const KEPT_OUTPUT = 1000;
+const KEPT_LINES = 1000;
 
 export function isTraffic(line: LogLine): boolean {
   return line.source === "sent" || line.source === "received";
 }
 
-/** Each kind has its own bound, as in the core, so that a long reply does not push out stderr. */
+function laneOf(line: LogLine): "output" | "updates" | "calls" {
+  if (!isTraffic(line)) return "output";
+  return line.text.includes('"session/update"') ? "updates" : "calls";
+}
+
+/** Each lane has its own bound, as in the core, so that a long reply pushes out neither stderr nor the requests. */
 function trimmed(lines: LogLine[]): LogLine[] {
-  const room = { traffic: KEPT_MESSAGES, output: KEPT_OUTPUT };
-  const fits = (line: LogLine): boolean => room[isTraffic(line) ? "traffic" : "output"]-- > 0;
+  const room = { output: KEPT_LINES, updates: KEPT_LINES, calls: KEPT_LINES };
+  const fits = (line: LogLine): boolean => room[laneOf(line)]-- > 0;
   return lines.reverse().filter(fits).reverse();
 }
 
