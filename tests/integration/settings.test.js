@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, lstatSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { serve, TOKEN } from "../remote/network.js";
 import { Core } from "../support/core.js";
 import { startKeychain, withoutKeychain } from "../support/keychain.js";
 import { Sandbox } from "../support/sandbox.js";
@@ -75,6 +76,18 @@ test("an edit made in the file is announced, and survives a form that was alread
   await core.call("settings_save_agent", { agent: { ...was, id: "b", title: "Inside" }, was });
   expect(JSON.parse(file()).agents).toEqual([{ id: "b", command: "outside", title: "Inside" }]);
   await expect(core.call("settings_save_agent", { agent: was, was })).rejects.toThrow("has just been removed");
+});
+
+test("a remote agent is tested with its token, and a wrong one is named", async () => {
+  const box = new Sandbox();
+  const far = new Sandbox().mock({ capabilities: { loadSession: true } });
+  const url = await serve(far);
+  const testWith = async (token) => {
+    box.agent({ id: "far", url, tokenEnv: "FAR_TOKEN", cwd: far.ws }).env.FAR_TOKEN = token;
+    return box.tiller(["agents", "test", "far"]);
+  };
+  expect(await testWith(TOKEN)).toMatchObject({ status: 0, stdout: expect.stringContaining("loadSession") });
+  expect(await testWith("wrong")).toMatchObject({ status: 1, stderr: expect.stringContaining("token") });
 });
 
 test("a known agent is adjusted, disabled and reset without naming its command", async () => {

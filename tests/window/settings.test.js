@@ -151,6 +151,9 @@ test("an agent from the registry and a native model are set up in Settings, and 
   await window.pick("acp:helper");
   await window.turn("hello");
   await window.shows("[data-kind=agent]", "You said: hello");
+  const renamed = { ...stored(box), agents: [{ id: "helper", title: "Renamed" }] };
+  box.write(join(box.data, "settings.json"), JSON.stringify(renamed));
+  await window.shows(id("model-picker"), "Renamed");
   await window.click(id("model-picker"));
   await window.appears(id("model-option", '[data-model="openai:scripted"]'));
   await window.screenshot("model-picker");

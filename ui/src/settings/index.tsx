@@ -1,6 +1,7 @@
-import { type JSX, lazy, Suspense } from "react";
+import { type JSX, lazy, Suspense, useEffect } from "react";
+import { refreshAgents } from "../app/store";
 import { useAction } from "../controls/actions";
-import { openSettings, useSettings } from "./store";
+import { openSettings, useSettings, watchFiles } from "./store";
 
 export { openSettings };
 
@@ -9,6 +10,7 @@ const SettingsDialog = lazy(() => import("./SettingsDialog"));
 /** Mounted once. The pages load when they are first opened. */
 export function Settings(): JSX.Element | null {
   const page = useSettings((settings) => settings.page);
+  useEffect(() => watchFiles(refreshAgents), []);
   useAction({ id: "settings.open", title: "Settings", shortcut: "Mod+," }, () => openSettings());
   useAction({ id: "settings.registry", title: "Install an agent from the ACP Registry" }, () =>
     openSettings("registry"),

@@ -46,18 +46,23 @@ export async function reload(): Promise<void> {
   if (reading === readings) useSettings.setState({ view, mcp });
 }
 
-/** Reads the files now and whenever they change, until the returned function is called. */
-export function follow(): () => void {
+/** Calls `onChange` now and whenever the files change, until the returned function is called. */
+export function watchFiles(onChange: () => Promise<void>, project?: string): () => void {
   let isOver = false;
-  async function watch(revision?: string): Promise<void> {
-    const latest = await call("settings_wait", { revision, project: currentProject() });
+  async function wait(revision?: string): Promise<void> {
+    const latest = await call("settings_wait", { revision, project });
     if (isOver) return;
-    if (latest !== revision) await reload();
-    void watch(latest);
+    void wait(latest);
+    if (latest !== revision) await onChange();
   }
-  void watch();
-  void call("settings_keychain_problem", {}).then((keychainProblem) => useSettings.setState({ keychainProblem }));
+  void wait();
   return () => {
     isOver = true;
   };
+}
+
+/** Keeps the open dialog's pages current. */
+export function follow(): () => void {
+  void call("settings_keychain_problem", {}).then((keychainProblem) => useSettings.setState({ keychainProblem }));
+  return watchFiles(reload, currentProject());
 }

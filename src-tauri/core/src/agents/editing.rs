@@ -1,8 +1,6 @@
 //! What Settings does to the settings file.
 
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::Duration;
 
 use serde::Serialize;
 use ts_rs::TS;
@@ -10,11 +8,8 @@ use ts_rs::TS;
 use super::form::{AgentForm, NewSecrets};
 use super::native::ProviderForm;
 use super::{AgentListing, AgentSource, Agents};
-use crate::config::{AgentSettings, Editor, Settings, keychain, lock_file};
+use crate::config::{AgentSettings, Editor, Settings, keychain, lock_file, next_revision};
 use crate::{Error, Result, Tiller};
-
-const LOOK_EVERY: Duration = Duration::from_millis(250);
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
 
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -63,22 +58,11 @@ impl Tiller {
         })
     }
 
-    /// Looking at four files now and then also follows links and replaced files, which a watcher would lose.
     pub async fn settings_wait(&self, revision: Option<String>, project: Option<String>) -> Result<String> {
         let agents = &self.services.agents;
-        let (mut paths, start) = (agents.mcp_paths(project.as_deref()), tokio::time::Instant::now());
+        let mut paths = agents.mcp_paths(project.as_deref());
         paths.push(agents.home.settings());
-        loop {
-            let mut hasher = DefaultHasher::new();
-            for path in &paths {
-                std::fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok())).hash(&mut hasher);
-            }
-            let now = format!("{:x}", hasher.finish());
-            if revision.as_ref() != Some(&now) || start.elapsed() >= LONGEST_WAIT {
-                return Ok(now);
-            }
-            tokio::time::sleep(LOOK_EVERY).await;
-        }
+        Ok(next_revision(&paths, revision.as_deref()).await)
     }
 
     pub async fn settings_keychain_problem(&self) -> Result<Option<String>> {

@@ -12,7 +12,7 @@ commands! {
     agents_stop_test(id: String) -> ();
 
     settings_read() -> SettingsView;
-    /// Returns the revision of the settings and MCP files as soon as it is not `revision`, or after 20 seconds.
+    /// Returns the revision of the settings and MCP files as soon as it is not `revision`, or after a while.
     settings_wait(revision: Option<String>, project: Option<String>) -> String;
     /// Why secrets cannot be stored, if they cannot.
     settings_keychain_problem() -> Option<String>;

@@ -10,6 +10,7 @@ mod secret;
 mod settings;
 mod studio;
 mod variables;
+mod watch;
 
 pub(crate) use edit::{Editor, Patch};
 pub(crate) use files::{digest, hex, load_json, lock_file, save_json};
@@ -18,3 +19,4 @@ pub(crate) use mcp::{McpEntry, McpFile, McpServer};
 pub(crate) use secret::{Reference, looks_secret, variable};
 pub(crate) use settings::{AgentSettings, Settings, WritePolicy};
 pub(crate) use studio::{StudioAgent, read_studio, studio_file};
+pub(crate) use watch::next_revision;
