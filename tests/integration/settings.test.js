@@ -81,7 +81,7 @@ test("an edit made in the file is announced, and survives a form that was alread
 test("a remote agent is tested with its token, and a wrong one is named", async () => {
   const box = new Sandbox();
   const far = new Sandbox().mock({ capabilities: { loadSession: true } });
-  const url = await serve(far);
+  const url = `ws://127.0.0.1:${(await serve(far)).port}/acp`;
   const testWith = async (token) => {
     box.agent({ id: "far", url, tokenEnv: "FAR_TOKEN", cwd: far.ws }).env.FAR_TOKEN = token;
     return box.tiller(["agents", "test", "far"]);

@@ -930,7 +930,7 @@ export type Commands = {
   agents_test: { args: { id: string, project?: string | null, }; result: AgentReport };
   agents_stop_test: { args: { id: string, }; result: null };
   settings_read: { args: Record<symbol, never>; result: SettingsView };
-  /** Returns the revision of the settings and MCP files as soon as it is not `revision`, or after 20 seconds. */
+  /** Returns the revision of the settings and MCP files as soon as it is not `revision`, or after a while. */
   settings_wait: { args: { revision?: string | null, project?: string | null, }; result: string };
   /** Why secrets cannot be stored, if they cannot. */
   settings_keychain_problem: { args: Record<symbol, never>; result: string | null };

@@ -28,7 +28,8 @@ pub(crate) async fn next_revision(paths: &[PathBuf], known: Option<&str>) -> Str
 
 /// Folders are watched, since saving often replaces the file. For a link, so is its target's.
 fn watch(paths: &[PathBuf], changed: Arc<Notify>) -> notify::Result<impl Watcher> {
-    let files: Vec<_> = paths.iter().flat_map(|path| [Some(path.clone()), path.canonicalize().ok()]).flatten().collect();
+    let files: Vec<_> =
+        paths.iter().flat_map(|path| [Some(path.clone()), path.canonicalize().ok()]).flatten().collect();
     let names: Vec<_> = files.iter().filter_map(|file| file.file_name()).map(ToOwned::to_owned).collect();
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
         let is_ours = |path: &PathBuf| names.iter().any(|name| path.file_name() == Some(name));
