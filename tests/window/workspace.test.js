@@ -240,10 +240,15 @@ test("a worktree's changes come back after a preview, a path opens in the editor
   await expect.poll(() => box.read("../out/thread.md")).toMatch(/^# Greet better\n.*I changed/s);
 });
 
-test("a moved project and a database that cannot be used each say what to do", async () => {
+test("the page gets none of Tauri's own powers, and a moved project and an unusable database each say what to do", async () => {
   const box = new Sandbox().mock();
   let window = await Window.open(box, []);
   await look(window, "welcome");
+  const refusals = await window.browser.executeAsync((done) => {
+    const calls = ["plugin:dialog|open", "plugin:window|title", "plugin:event|emit", "plugin:path|resolve_directory"];
+    Promise.all(calls.map((name) => globalThis.__TAURI_INTERNALS__.invoke(name, {}).catch(String))).then(done);
+  });
+  for (const refusal of refusals) expect(refusal).toContain("not allowed");
   window.kill();
   const [before, after] = [join(box.out, "before"), join(box.out, "after")];
   fs.mkdirSync(before);

@@ -10,6 +10,12 @@ import { report } from "./app/toasts";
 // A command that fails is always shown, unless its caller has a better place for the message.
 window.addEventListener("unhandledrejection", (event) => report(event.reason));
 
+// The webview's own menu is for text and links. Elsewhere it offers only a browser's Back and Reload.
+window.addEventListener("contextmenu", (event) => {
+  const isForText = (event.target as Element).closest("input, textarea, a:not([href^='#']), img");
+  if (!isForText && getSelection()?.isCollapsed) event.preventDefault();
+});
+
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<App />);
 void start();

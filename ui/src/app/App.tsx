@@ -1,6 +1,6 @@
 import "./app.css";
 import { X } from "lucide-react";
-import type { JSX } from "react";
+import { type JSX, useEffect, useState } from "react";
 import { IconButton } from "../controls/IconButton";
 import { Question } from "../controls/Question";
 import { Palette } from "../palette/Palette";
@@ -20,11 +20,13 @@ import { useApp } from "./store";
 import { dismiss, useToasts } from "./toasts";
 import { Welcome } from "./Welcome";
 
-export function App(): JSX.Element | null {
+const SLOW_START_MS = 1000;
+
+export function App(): JSX.Element {
   const { started, failure } = useStart();
   const open = useApp((app) => app.open);
   const hasProjects = useApp((app) => app.projects.length > 0);
-  if (!started) return null;
+  if (!started) return <Loading />;
   if (failure) return <Failure title="Tiller cannot start" message={failure} />;
   return (
     <>
@@ -48,6 +50,20 @@ export function App(): JSX.Element | null {
       <Question />
       <Messages />
     </>
+  );
+}
+
+/** A start is usually too quick to need a word. */
+function Loading(): JSX.Element {
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSlow(true), SLOW_START_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return (
+    <p className="empty muted" role="status">
+      {isSlow && "Opening your last thread…"}
+    </p>
   );
 }
 

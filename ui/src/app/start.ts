@@ -22,13 +22,14 @@ export async function start(): Promise<void> {
     restoreLayout(layout);
     useApp.setState({ projects });
     if (warning) report(warning);
-    await Promise.all([lastThreadId && showThread(lastThreadId).catch(report), refreshThreads()]);
+    if (lastThreadId) await showThread(lastThreadId).catch(report);
   } catch (error) {
     return useStart.setState({ started: true, failure: messageOf(error) });
   }
   useStart.setState({ started: true });
   window.addEventListener("focus", () => void Promise.all([refreshProjects(), refreshAgents()]));
-  await refreshAgents();
+  // A long list must not hold up the thread.
+  await Promise.all([refreshThreads(), refreshAgents()]);
 }
 
 function fromMenu(id: string): void {

@@ -34,7 +34,8 @@ export function matches(event: KeyboardEvent, shortcut: string): boolean {
   );
 }
 
-export function spelled(shortcut: string): string {
+export function spelled(keys: string): string {
+  const shortcut = keys.replace("ArrowUp", "↑").replace("ArrowDown", "↓");
   if (!IS_MAC) return shortcut.replace("Mod", "Ctrl").replace("PageUp", "PgUp").replace("PageDown", "PgDn");
   return shortcut.replace("Mod", "⌘").replace("Alt", "⌥").replace("Shift", "⇧").replaceAll("+", "");
 }

@@ -8,7 +8,7 @@ import { Keys } from "../controls/Shortcut";
 const IN_PLACE = [
   { title: "Send the message", shortcut: "Enter" },
   { title: "New line", shortcut: "Shift+Enter" },
-  { title: "Earlier prompts", shortcut: "Up" },
+  { title: "Earlier prompts", shortcut: "ArrowUp" },
   { title: "Stop the turn", shortcut: "Esc" },
   { title: "Allow what the agent asks", shortcut: "Alt+Y" },
   { title: "Reject what the agent asks", shortcut: "Alt+N" },

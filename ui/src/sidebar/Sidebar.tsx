@@ -7,6 +7,7 @@ import { shortcutOf, useMenuAction } from "../app/menus";
 import { useApp } from "../app/store";
 import { runAction } from "../controls/actions";
 import { IconButton } from "../controls/IconButton";
+import { spelled } from "../controls/keys";
 import { Keys } from "../controls/Shortcut";
 import { ThreadList } from "./ThreadList";
 
@@ -16,14 +17,8 @@ const CRAMPED = "(max-width: 640px)";
 export function Sidebar(): JSX.Element {
   const isHidden = useHidden();
   const waiting = useApp((app) => app.threads.filter((thread) => thread.activity === "waiting").length);
-  const button = (id: string, icon: typeof Plus, label: string, className?: string): JSX.Element => (
-    <IconButton
-      icon={icon}
-      label={label}
-      className={className}
-      shortcut={shortcutOf(id)}
-      onClick={() => runAction(id)}
-    />
+  const button = (id: string, icon: typeof Plus, label: string): JSX.Element => (
+    <IconButton icon={icon} label={label} shortcut={shortcutOf(id)} onClick={() => runAction(id)} />
   );
   return (
     <nav className={isHidden ? "sidebar rail" : "sidebar"} aria-label="Projects and threads">
@@ -53,7 +48,17 @@ export function Sidebar(): JSX.Element {
         {button("settings.open", Settings, "Settings")}
         {button("palette.open", Command, "Command palette")}
         <span className="spacer" />
-        {waiting > 0 && button("go.waiting", Hand, `${waiting} waiting for you`, "waiting")}
+        {waiting > 0 && (
+          <button
+            type="button"
+            className="quiet waiting"
+            aria-label={`${waiting} waiting for you`}
+            title={`Go to the next (${spelled(shortcutOf("go.waiting"))})`}
+            onClick={() => runAction("go.waiting")}
+          >
+            <Hand /> {!isHidden && `${waiting} waiting`}
+          </button>
+        )}
       </div>
     </nav>
   );

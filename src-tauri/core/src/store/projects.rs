@@ -53,8 +53,9 @@ impl Db<'_> {
     /// Gives the project, and all that belongs to it, another path. If that is a project already, they become one.
     pub fn move_project(&self, from: &str, to: &str) -> Result<()> {
         if self.0.execute("UPDATE OR IGNORE projects SET path = ?2 WHERE path = ?1", (from, to))? == 0 {
-            self.0.execute("UPDATE threads SET project = ?2 WHERE project = ?1", (from, to))?;
-            self.0.execute("UPDATE worktrees SET project = ?2 WHERE project = ?1", (from, to))?;
+            for table in ["threads", "worktrees", "rules"] {
+                self.0.execute(&format!("UPDATE {table} SET project = ?2 WHERE project = ?1"), (from, to))?;
+            }
             self.0.execute("DELETE FROM projects WHERE path = ?1", [from])?;
         }
         Ok(())

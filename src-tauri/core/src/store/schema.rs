@@ -49,6 +49,36 @@ mod tests {
     use super::migrate;
     use crate::store::Store;
 
+    async fn schema(store: &Store) -> Vec<String> {
+        let read = store.read(|db| {
+            let mut query = db.0.prepare("SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name")?;
+            Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        });
+        read.await.unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_database_of_the_first_release_opens_with_all_that_it_holds() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("tiller.db");
+        Connection::open(&path).unwrap().execute_batch(include_str!("../../../../tests/fixtures/version-1.sql")).unwrap();
+        let store = Store::open(&path).unwrap();
+        let fresh = Store::open(&folder.path().join("fresh.db")).unwrap();
+        assert!(schema(&store).await == schema(&fresh).await, "a released step was edited: add a step instead");
+
+        let read = store.read(|db| {
+            let thread = db.threads()?.remove(0);
+            let entries = db.entries(thread.key, 0..thread.total)?;
+            let parts = entries.iter().map(|entry| Ok(db.parts(thread.key, entry.id)?.len())).sum::<crate::Result<usize>>()?;
+            db.session_info(thread.key)?;
+            Ok((thread, entries, parts))
+        });
+        let (thread, entries, parts) = read.await.unwrap();
+        assert_eq!((thread.record.title.as_str(), entries.len()), ("hello", thread.total as usize));
+        assert_eq!(thread.record.memory.binding.unwrap().model, "acp:demo");
+        assert!(parts > 0 && crate::to_markdown(&entries).contains("greeting.js"));
+    }
+
     #[test]
     fn a_migration_keeps_a_backup_and_a_failed_step_changes_nothing() {
         let folder = tempfile::tempdir().unwrap();
