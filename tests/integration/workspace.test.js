@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { Core, restart, start } from "../support/core.js";
 import { binary } from "../support/sandbox.js";
@@ -43,8 +44,11 @@ test("pins, the archive and preferences outlast the process", async () => {
   expect(await again.core.call("app_start")).toMatchObject({ preferences });
 });
 
-test("a project that has moved is pointed to again, and its threads go on there", async () => {
-  const { box, core, thread } = await start();
+test("a project that has moved is pointed to again, and its threads go on there with their diffs", async () => {
+  const { box, core, thread } = await start({
+    turns: { before: ({ fs, ws }) => fs.writeFileSync(`${ws}/a.txt`, "by the agent\n") },
+  });
+  box.write("a.txt", "mine\n");
   await thread.turn("before");
   const moved = join(box.root, "moved");
   fs.renameSync(box.ws, moved);
@@ -56,6 +60,9 @@ test("a project that has moved is pointed to again, and its threads go on there"
   expect(await thread.texts("user")).toEqual(["before", "after"]);
   const opened = box.frames().filter(({ message }) => message.params?.cwd);
   expect(opened.at(-1).message.params.cwd).toBe(moved);
+  expect(box.prompts().at(-1)[0]).toContain(`working folder is now ${moved}`);
+  const diff = box.spawn(binary("tiller"), ["diff", thread.id], { cwd: moved });
+  expect(await text(diff.stdout)).toContain("-mine\n+by the agent");
 });
 
 test("a path reaches the editor as one argument, whatever it holds", async () => {

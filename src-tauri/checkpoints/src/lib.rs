@@ -3,6 +3,7 @@
 //! A checkpoint is the hash of a tree of folders whose leaves are [`Version`]s. A tree also notes what it did not
 //! look into, so that "ignored" is never taken for "absent".
 
+mod adopt;
 mod compare;
 mod compose;
 mod disk;

@@ -125,12 +125,16 @@ impl Db<'_> {
     }
 
     /// Has the thread, and its agent's session, work in another folder from now on.
-    pub fn move_thread(&self, key: ThreadKey, cwd: &str) -> Result<()> {
+    pub fn move_thread(&self, id: &str, cwd: &str) -> Result<()> {
+        let ThreadRow { key, cwd: before, record: ThreadRecord { mut memory, .. }, .. } = self.thread(id)?;
+        // A remote agent's session has a folder of its own.
+        if let Some(binding) = memory.binding.as_mut().filter(|binding| binding.cwd == before) {
+            binding.cwd = cwd.into();
+            memory.news.push(format!("The working folder is now {cwd}, and no longer {before}."));
+        }
         let (project, branch) = self.project_and_branch(cwd)?;
-        let sql = "UPDATE threads SET project = ?2, cwd = ?3, branch = ?4, revision = revision + 1,
-                   memory = iif(memory ->> '$.binding.cwd' = cwd, json_set(memory, '$.binding.cwd', ?3), memory)
-                   WHERE key = ?1";
-        self.0.execute(sql, (key, project, cwd, branch))?;
+        let sql = "UPDATE threads SET project = ?2, cwd = ?3, branch = ?4, memory = ?5, revision = revision + 1 WHERE key = ?1";
+        self.0.execute(sql, (key, project, cwd, branch, serde_json::to_string(&memory)?))?;
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use futures::FutureExt;
+use tiller_checkpoints::Checkpoints;
 
 use super::lock::ThreadLock;
 use super::task::Task;
@@ -70,7 +71,7 @@ impl Tiller {
         Ok(())
     }
 
-    /// Has threads work in another folder, in one transaction with `first`.
+    /// Has one folder's threads work in another, in one transaction with `first`.
     pub(crate) async fn move_threads(
         &self,
         rows: Vec<ThreadRow>,
@@ -78,10 +79,14 @@ impl Tiller {
         first: impl FnOnce(&Db) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         self.check_at_rest(&rows)?;
-        let keys: Vec<_> = rows.iter().map(|row| row.key).collect();
+        if let Some(row) = rows.iter().find(|row| row.total > 0) {
+            let (storage, from, to) = (self.services.home.checkpoints(), row.cwd.clone(), cwd.clone());
+            tokio::task::spawn_blocking(move || Checkpoints::open(&storage, to.as_ref())?.adopt(from.as_ref())).await??;
+        }
+        let ids: Vec<_> = rows.iter().map(|row| row.id.clone()).collect();
         let moved = self.services.store.write(move |db| {
             first(db)?;
-            keys.into_iter().try_for_each(|key| db.move_thread(key, &cwd))
+            ids.iter().try_for_each(|id| db.move_thread(id, &cwd))
         });
         moved.await?;
         self.follow(&rows).await.map(drop)
