@@ -16,6 +16,7 @@ const PACKAGES = {
   claude: { "@agentclientprotocol/claude-agent-acp": "0.101.0" },
   codex: { "@agentclientprotocol/codex-acp": "2.13.0", "@openai/codex": "0.172.0" },
   copilot: { "@github/copilot": "1.0.102" },
+  acpx: { acpx: "0.19.1" },
   mcp: { "@modelcontextprotocol/server-everything": "2026.8.31" },
 };
 

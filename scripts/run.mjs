@@ -29,3 +29,14 @@ export function fail(message) {
   console.error(message);
   process.exit(1);
 }
+
+/**
+ * Real agents run only where nothing but loopback can be reached.
+ * @param {string[]} command
+ * @returns {string[]}
+ */
+export function offline(command) {
+  if (process.platform !== "linux") fail("The window and real-agent tests need Linux.");
+  const asRoot = process.getuid?.() === 0 ? [] : ["--map-root-user"];
+  return ["unshare", ...asRoot, "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...command];
+}

@@ -1,7 +1,7 @@
 // `npm test` runs every stage but `agents`. `npm test -- STAGE [FILTER…]` runs one, and hands the rest to Vitest.
 
 import { installAgents } from "./agents.mjs";
-import { fail, run } from "./run.mjs";
+import { fail, offline, run } from "./run.mjs";
 import { setUp, TO_BUILD, TO_TEST } from "./setup.mjs";
 
 const [stage, ...filters] = process.argv.slice(2);
@@ -42,17 +42,6 @@ const STAGES = {
  */
 function vitest(project) {
   return ["vitest", "run", "--project", project, ...filters];
-}
-
-/**
- * Real agents run only where nothing but loopback can be reached.
- * @param {string[]} command
- * @returns {string[]}
- */
-function offline(command) {
-  if (process.platform !== "linux") fail("The window and real-agent tests need Linux.");
-  const asRoot = process.getuid?.() === 0 ? [] : ["--map-root-user"];
-  return ["unshare", ...asRoot, "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...command];
 }
 
 if (stage && !Object.hasOwn(STAGES, stage)) fail(`The stages are ${Object.keys(STAGES).join(", ")}.`);

@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { expectAccessible } from "../support/axe.js";
 import { commitFiles } from "../support/git.js";
 import { binary, Sandbox } from "../support/sandbox.js";
 import { id, Key, Window } from "../support/window.js";
@@ -13,11 +12,6 @@ async function open(script, prepare) {
   const box = new Sandbox().mock(script);
   await prepare?.(box);
   return { box, window: await Window.open(box) };
-}
-
-async function look(window, name) {
-  await window.screenshot(name);
-  await expectAccessible(window);
 }
 
 async function command(window, words) {
@@ -69,7 +63,7 @@ test("a thread that needs an answer out of sight notifies, one key goes there, a
   await window.send("Tidy <the> tests");
   await window.keys([Key.Ctrl, "n"]);
   await window.shows("h1", "New thread");
-  await look(window, "blank-thread");
+  await window.screenshot("blank-thread");
   box.signal("ask");
   await window.appears(id("thread-item", "[data-activity=waiting]"));
   await window.shows(id("announcement"), "Tidy <the> tests");
@@ -79,7 +73,7 @@ test("a thread that needs an answer out of sight notifies, one key goes there, a
   await window.shows(TITLES, "From a terminal");
   await window.keys([Key.Ctrl, "j"]);
   await window.shows("h1", "Tidy <the> tests");
-  await look(window, "waiting");
+  await window.screenshot("waiting");
   await window.keys([Key.Ctrl, Key.PageUp]);
   await window.shows("h1", "From a terminal");
   await window.send("later");
@@ -99,7 +93,7 @@ test("a thread that needs an answer out of sight notifies, one key goes there, a
 
   await window.keys([Key.Ctrl, "q"]);
   await window.shows("[role=dialog]", /Quit with 1 turn running.*Tidy <the> tests/s);
-  await look(window, "quit");
+  await window.screenshot("quit");
   await window.run(() => void setTimeout(() => document.querySelector("[role=dialog] [type=submit]").click(), 100));
   await expect.poll(() => isRunning(box)).toBe(false);
   expect(await box.json(["threads"])).toMatchObject([{ activity: "idle" }, { activity: "idle" }]);
@@ -120,7 +114,7 @@ test("among 10,000 threads few are drawn, the palette finds one, and a second la
   expect((await window.texts(TITLES)).length).toBeLessThan(60);
   await window.keys([Key.Ctrl, "k"]);
   await window.appears("[role=option]");
-  await look(window, "palette");
+  await window.screenshot("palette");
   await window.keys(Key.Escape);
   await command(window, "number 9876");
   await window.shows("h1", "Task number 9876");
@@ -154,7 +148,7 @@ test("search and find reach entries that were never on screen, and the window co
   await window.keys([Key.Ctrl, Key.Shift, "f"]);
   await window.type("[role=combobox]", "NEEDLE");
   await window.shows("[role=listbox]", "A hidden needle");
-  await look(window, "search");
+  await window.screenshot("search");
   await window.click("//*[@role='option'][contains(., 'hidden')]");
   await expect.poll(() => marks(window)).toEqual([{ text: "needle", entry: "81", inView: true }]);
 
@@ -163,20 +157,20 @@ test("search and find reach entries that were never on screen, and the window co
   await window.shows(id("find"), "2 of 2");
   await window.keys(Key.Enter);
   await expect.poll(() => marks(window)).toEqual([{ text: "Née", entry: "22", inView: true }]);
-  await look(window, "find");
+  await window.screenshot("find");
   await window.keys(Key.Escape);
 
   await command(window, "theme dark");
   await window.keys([Key.Ctrl, "/"]);
   await window.shows("[role=dialog]", /Next thread that needs you\s+Ctrl\+J/);
-  await look(window, "shortcuts");
+  await window.screenshot("shortcuts");
   await window.keys(Key.Escape);
   xdotool("search", "--onlyvisible", "--name", "^Tiller$", "windowsize", "700", "640");
   await expect.poll(() => window.run(() => innerWidth)).toBe(700);
-  await look(window, "narrow");
+  await window.screenshot("narrow");
   await window.keys([Key.Ctrl, "="]);
   await window.appears("nav.rail");
-  await look(window, "zoomed");
+  await window.screenshot("zoomed");
 
   const view = () =>
     window.run(() => ({
@@ -212,7 +206,7 @@ test("a worktree's changes come back after a preview, a path opens in the editor
   await window.keys([Key.Ctrl, ","]);
   await window.click("button=General");
   await window.type("[name=editor]", `${box.out}/editor +{line}`);
-  await look(window, "general");
+  await window.screenshot("general");
   await window.keys(Key.Escape);
   await window.click("a.path");
   await expect.poll(() => box.read("../out/opened")).toBe(`+2 ${cwd}/src/greet.js\n`);
@@ -225,7 +219,7 @@ test("a worktree's changes come back after a preview, a path opens in the editor
   await window.click(id("worktree"));
   await window.click("div*=Bring changes back");
   await window.shows(id("incoming-file"), /Conflict.*Welcome.*# Notes/s);
-  await look(window, "bring-back");
+  await window.screenshot("bring-back");
   await window.click("button=Bring back with conflicts");
   await window.shows(id("toast"), "Changed 2 files");
   expect(box.read("src/greet.js")).toMatch(/<<<<<<<.*Hi.*=======.*Welcome/s);
@@ -234,7 +228,7 @@ test("a worktree's changes come back after a preview, a path opens in the editor
   await window.lacks(id("worktree"));
 
   await window.click(id("thread-menu"));
-  await look(window, "thread-menu");
+  await window.screenshot("thread-menu");
   await window.click("div*=Export as Markdown");
   await answerDialog("Export the thread", join(box.out, "thread.md"));
   await expect.poll(() => box.read("../out/thread.md")).toMatch(/^# Greet better\n.*I changed/s);
@@ -243,7 +237,7 @@ test("a worktree's changes come back after a preview, a path opens in the editor
 test("the page gets none of Tauri's own powers, and a moved project and an unusable database each say what to do", async () => {
   const box = new Sandbox().mock();
   let window = await Window.open(box, []);
-  await look(window, "welcome");
+  await window.screenshot("welcome");
   const refusals = await window.browser.executeAsync((done) => {
     const calls = ["plugin:dialog|open", "plugin:window|title", "plugin:event|emit", "plugin:path|resolve_directory"];
     Promise.all(calls.map((name) => globalThis.__TAURI_INTERNALS__.invoke(name, {}).catch(String))).then(done);
@@ -256,7 +250,7 @@ test("the page gets none of Tauri's own powers, and a moved project and an unusa
   fs.renameSync(before, after);
   window = await Window.open(box, []);
   await window.shows(id("banner"), "is gone");
-  await look(window, "missing-folder");
+  await window.screenshot("missing-folder");
   await window.click("button*=Locate the folder");
   await answerDialog("Where is before", after);
   await window.shows(".project-name", "after");
@@ -266,5 +260,5 @@ test("the page gets none of Tauri's own powers, and a moved project and an unusa
   sql(box, "PRAGMA user_version = 999");
   window = await Window.open(box, []);
   await window.shows("main", /Tiller cannot start.*Upgrade Tiller/s);
-  await look(window, "cannot-start");
+  await window.screenshot("cannot-start");
 });

@@ -3,9 +3,11 @@
 use clap::ValueEnum;
 use tiller_core::{Answer, Body, Decision, FileDiff, OptionKind, Result, Section, Subject, Tiller};
 
-use super::output::say;
+use super::output::{one_line, say};
 
 const CONTEXT_LINES: usize = 3;
+/// More than this of a command may have scrolled out of sight.
+const SEEN_AT_ONCE: (usize, usize) = (10, 600);
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Approve {
@@ -32,23 +34,41 @@ impl Approve {
 
 /// Puts the question on the terminal, with its diff or command.
 pub async fn pose(tiller: &Tiller, thread_id: &str, decision: &Decision) -> Result<()> {
-    say(&format!("\n{}{}", decision.title, if decision.outside { " (outside the project)" } else { "" }));
-    decision.warning.iter().for_each(|warning| say(warning));
+    say(&format!("\n{}{}", one_line(&decision.title), if decision.outside { " (outside the project)" } else { "" }));
+    decision.warning.iter().for_each(|warning| say(&one_line(warning)));
     let entry = tiller.thread_page(thread_id.into(), decision.entry_id, 1).await?.entries.pop();
     let detail = tiller.entry_detail(thread_id.into(), decision.entry_id, Some(true)).await?;
     match entry.map(|entry| entry.body) {
-        Some(Body::Tool(tool)) if tool.command.is_some() => say(&format!("  $ {}", tool.command.unwrap_or_default())),
-        _ if detail.diffs.is_empty() => {
-            detail.input.iter().for_each(|field| say(&format!("  {}: {}", field.name, field.value)))
-        }
+        Some(Body::Tool(tool)) if tool.command.is_some() => say(&command(&tool.command.unwrap_or_default())),
+        _ if detail.diffs.is_empty() => detail
+            .input
+            .iter()
+            .for_each(|field| say(&format!("  {}: {}", one_line(&field.name), continued(&field.value)))),
         _ => {}
     }
     detail.diffs.iter().for_each(|diff| say(&render(diff)));
     for (number, option) in (1..).zip(&decision.options) {
-        say(&format!("  {number}) {}", option.name));
+        say(&format!("  {number}) {}", one_line(&option.name)));
     }
     say("Type a number, y to allow once, or n to reject:");
     Ok(())
+}
+
+/// Marks each further line of an agent's text, so that none passes for a part of the question.
+fn continued(text: &str) -> String {
+    text.replace('\n', "\n  > ")
+}
+
+fn command(text: &str) -> String {
+    let (lines, characters) = (text.split('\n').count(), text.chars().count());
+    let shown = format!("  $ {}", continued(text));
+    if lines > SEEN_AT_ONCE.0 {
+        format!("{shown}\nThe command above has {lines} lines. Read it from the start.")
+    } else if characters > SEEN_AT_ONCE.1 {
+        format!("{shown}\nThe command above has {characters} characters. Read it from the start.")
+    } else {
+        shown
+    }
 }
 
 /// `None` if `line` is no answer.
@@ -62,7 +82,7 @@ pub fn typed(line: &str, decision: &Decision) -> Option<Answer> {
 }
 
 fn render(diff: &FileDiff) -> String {
-    let mut rows = vec![format!("{} +{} −{}", diff.stat.path, diff.stat.added, diff.stat.removed)];
+    let mut rows = vec![format!("{} +{} −{}", one_line(&diff.stat.path), diff.stat.added, diff.stat.removed)];
     let row = |number: usize, sign: char, text: &str| {
         format!("{:>6} {sign}{text}", if diff.placed { number.to_string() } else { String::new() })
     };

@@ -1,21 +1,47 @@
 //! Printing. Agents' text is untrusted, and a terminal obeys control characters.
 
 use std::io::{ErrorKind, IsTerminal, Write};
+use std::ops::RangeInclusive;
 
 use serde::Serialize;
 use tiller_core::{Error, Result};
 
-/// Spells out whatever could move the cursor or reorder the line.
+/// What draws nothing, but for the joiners and selectors that emoji and some scripts need.
+const UNSEEN: [RangeInclusive<char>; 15] = [
+    '\u{ad}'..='\u{ad}',
+    '\u{34f}'..='\u{34f}',
+    '\u{61c}'..='\u{61c}',
+    '\u{115f}'..='\u{1160}',
+    '\u{17b4}'..='\u{17b5}',
+    '\u{180b}'..='\u{180f}',
+    '\u{200b}'..='\u{200b}',
+    '\u{200e}'..='\u{200f}',
+    '\u{2028}'..='\u{202e}',
+    '\u{2060}'..='\u{206f}',
+    '\u{3164}'..='\u{3164}',
+    '\u{fe00}'..='\u{fe0d}',
+    '\u{feff}'..='\u{feff}',
+    '\u{ffa0}'..='\u{ffa0}',
+    '\u{e0000}'..='\u{e0fff}',
+];
+
+fn disguises(letter: char) -> bool {
+    (letter.is_control() && !matches!(letter, '\n' | '\t'))
+        || (!letter.is_ascii() && UNSEEN.iter().any(|range| range.contains(&letter)))
+}
+
+/// Spells out whatever could move the cursor, reorder the line or hide in it.
 pub fn visible(text: &str) -> String {
-    let disguises = |letter: char| {
-        (letter.is_control() && !matches!(letter, '\n' | '\t'))
-            || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     let mut shown = String::with_capacity(text.len());
     for letter in text.replace("\r\n", "\n").chars() {
         if disguises(letter) { shown.extend(letter.escape_unicode()) } else { shown.push(letter) }
     }
     shown
+}
+
+/// For a name or a path, in which a line end could pass for a line of Tiller's own.
+pub fn one_line(text: &str) -> String {
+    visible(text).replace('\n', "\\n")
 }
 
 /// A line on stderr. If that is closed, there is nowhere left to complain.
@@ -40,10 +66,21 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(&(serde_json::to_string(value)? + "\n"))
+    print_encoded(&(serde_json::to_string(value)? + "\n"))
+}
+
+/// On a terminal, JSON's own escapes keep it both harmless and valid.
+pub fn print_encoded(json: &str) -> Result<()> {
+    if !std::io::stdout().is_terminal() {
+        return print(json);
+    }
+    let escaped = |letter: char| letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect();
+    let letters = json.chars().map(|letter| if disguises(letter) { escaped(letter) } else { String::from(letter) });
+    print(&letters.collect::<String>())
 }
 
 pub fn print_table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> Result<()> {
+    let rows: Vec<_> = rows.iter().map(|row| row.each_ref().map(|cell| one_line(cell))).collect();
     let widths: [usize; COLUMNS] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     let line = |row: &[String; COLUMNS]| {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tiller_core::{Body, Change, EntryId, NoticeLevel, Result};
 
-use super::output::{print, say};
+use super::output::{one_line, print, say};
 
 #[derive(Default)]
 pub struct Progress {
@@ -27,7 +27,7 @@ impl Progress {
                     self.reply(text)
                 }
                 Body::Tool(tool) if !tool.status.is_open() && self.reported.insert(entry.id) => {
-                    self.aside(&format!("· {}", tool.summary()))
+                    self.aside(&format!("· {}", one_line(&tool.summary())))
                 }
                 Body::Changes(counts) => self.aside(&counts.to_string()),
                 Body::Media { name } => self.aside(&format!("· {name} (open the thread in the window to see it)")),

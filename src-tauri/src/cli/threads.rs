@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use tiller_core::{ExportFormat, Result, Tiller};
 
 use super::open;
-use super::output::{print, print_json, print_table, say};
+use super::output::{print, print_encoded, print_json, print_table, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -64,8 +64,11 @@ async fn threads(tiller: &Tiller, json: bool) -> Result<ExitCode> {
 }
 
 async fn show(tiller: &Tiller, id: &str, json: bool) -> Result<ExitCode> {
-    let format = if json { ExportFormat::Json } else { ExportFormat::Markdown };
-    print(&tiller.thread_export(id.into(), format).await?)?;
+    if json {
+        print_encoded(&tiller.thread_export(id.into(), ExportFormat::Json).await?)?;
+    } else {
+        print(&tiller.thread_export(id.into(), ExportFormat::Markdown).await?)?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 

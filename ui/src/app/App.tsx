@@ -1,6 +1,7 @@
 import "./app.css";
 import { X } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
+import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Question } from "../controls/Question";
 import { Palette } from "../palette/Palette";
@@ -75,7 +76,7 @@ function Messages(): JSX.Element {
       <div className="toasts" role="alert">
         {toasts.map(({ level, message }) => (
           <div key={message} className="toast floating" data-level={level} data-testid="toast">
-            <p>{message}</p>
+            <p>{visible(message)}</p>
             <IconButton icon={X} label="Dismiss" onClick={() => dismiss(message)} />
           </div>
         ))}

@@ -1,6 +1,7 @@
 import { CircleAlert, Info, TriangleAlert } from "lucide-react";
 import type { JSX, ReactNode } from "react";
 import type { NoticeLevel } from "../backend";
+import { visible } from "./format";
 
 const ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
 
@@ -12,7 +13,7 @@ export function Banner({ level, text, children }: Props): JSX.Element {
     <div className="banner" data-level={level} data-testid="banner">
       <Icon />
       <div>
-        <p>{text}</p>
+        <p>{visible(text)}</p>
         {children}
       </div>
     </div>

@@ -3,6 +3,7 @@
 import type { JSX, SubmitEvent } from "react";
 import { create } from "zustand";
 import { Banner } from "./Banner";
+import { visible } from "./format";
 import { Modal } from "./Modal";
 import { useAttempt } from "./useAttempt";
 
@@ -41,7 +42,7 @@ function QuestionForm({ title, body, field, checkbox, action, danger, run }: Ask
   return (
     <Modal title={title} onClose={close}>
       <form className="stack" onSubmit={submit}>
-        {body && <p className="muted">{body}</p>}
+        {body && <p className="muted">{visible(body)}</p>}
         {field && <input className="input" name="text" aria-label={field.label} defaultValue={field.value} />}
         {checkbox && (
           <label className="row">

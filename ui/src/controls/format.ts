@@ -28,10 +28,10 @@ export function elapsed(milliseconds: number): string {
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${String(seconds % 60).padStart(2, "0")}s`;
 }
 
-/** Spells out the control and direction characters that could make a command or a line of code read as another. */
+/** All that draws nothing, but for line ends, tabs, and the joiners and selectors that emoji and some scripts need. */
+const UNSEEN = /(?![\n\t]|\u200c|\u200d|\ufe0e|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029]/gu;
+
+/** Spells out the characters that could make a command or a line of code read as another. */
 export function visible(text: string): string {
-  return text.replace(
-    /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029\u200b\u2060\ufeff]/gu,
-    (letter) => `‹U+${letter.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`,
-  );
+  return text.replace(UNSEEN, (letter) => `‹U+${letter.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`);
 }

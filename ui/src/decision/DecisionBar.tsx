@@ -5,7 +5,7 @@ import { Hand } from "lucide-react";
 import { type JSX, useState } from "react";
 import { call, type Decision, type DecisionOption, type Rule } from "../backend";
 import { Banner } from "../controls/Banner";
-import { visible } from "../controls/format";
+import { plural, visible } from "../controls/format";
 import { spelled, useShortcut } from "../controls/keys";
 import { ask } from "../controls/Question";
 import { useThread, useView } from "../thread/context";
@@ -14,6 +14,7 @@ import { FormAnswer } from "./FormAnswer";
 
 const ALLOW = "Alt+Y";
 const REJECT = "Alt+N";
+const SEEN_AT_ONCE = { lines: 10, characters: 600 };
 
 type Props = { onShow: (entryId: number) => void };
 
@@ -38,12 +39,29 @@ export function DecisionBar({ onShow }: Props): JSX.Element | null {
         {decisions.length > 1 && <span className="muted small">1 of {decisions.length}</span>}
       </div>
       {first.warning && <Banner level="warning" text={first.warning} />}
+      <LongCommand entryId={first.entryId} onShow={onShow} />
       {first.form ? (
         <FormAnswer key={first.id} decision={first} form={first.form} />
       ) : (
         <Options key={first.id} decision={first} />
       )}
     </section>
+  );
+}
+
+/** The transcript shows a long command's end, and padding could push the part that matters out of sight. */
+function LongCommand({ entryId, onShow }: Props & { entryId: number }): JSX.Element | null {
+  const entry = useView((view) => view.entries.get(entryId));
+  const command = (entry?.kind === "tool" && entry.command) || "";
+  const lines = command.split("\n").length;
+  if (lines <= SEEN_AT_ONCE.lines && command.length <= SEEN_AT_ONCE.characters) return null;
+  return (
+    <p className="row small warn" data-testid="long-command">
+      This command has {lines > SEEN_AT_ONCE.lines ? plural(lines, "line") : plural(command.length, "character")}.
+      <button type="button" className="quiet" onClick={() => onShow(entryId)}>
+        Read it from the start
+      </button>
+    </p>
   );
 }
 

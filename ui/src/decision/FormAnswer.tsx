@@ -29,7 +29,7 @@ export function FormAnswer({ decision, form }: { decision: Decision; form: Form 
   return (
     <form className="stack agent-form" onSubmit={submit}>
       <p>{visible(form.message)}</p>
-      {form.url && <pre className="output card">{form.url}</pre>}
+      {form.url && <pre className="output card">{visible(form.url)}</pre>}
       {form.fields.map((field, index) => (
         <Field key={field.name} name={`field-${index}`} field={field} />
       ))}

@@ -2,7 +2,7 @@ import "./markdown.css";
 import { type JSX, type MouseEvent, memo, useCallback, useState } from "react";
 import { openPath } from "../app/editor";
 import { call } from "../backend";
-import { plural } from "../controls/format";
+import { plural, visible } from "../controls/format";
 import { BlockSplitter } from "./blocks";
 import { dressCode } from "./code";
 import { placeOf } from "./paths";
@@ -80,7 +80,11 @@ const Rendered = memo(({ blocks }: { blocks: string[] }): JSX.Element => {
 /** Only the end of a huge open block is laid out. */
 function Open({ text, isCode }: { text: string; isCode: boolean }): JSX.Element {
   const shown = text.length > SHOWN / 4 ? `…${text.slice(-SHOWN / 4)}` : text;
-  return <div className={isCode ? "open-block mono" : "open-block"}>{shown.trimEnd()}</div>;
+  return (
+    <div className={isCode ? "open-block mono" : "open-block"}>
+      {isCode ? visible(shown.trimEnd().replaceAll("\r\n", "\n")) : shown.trimEnd()}
+    </div>
+  );
 }
 
 function More({ characters, onClick }: { characters: number; onClick: () => void }): JSX.Element {

@@ -2,10 +2,13 @@
 
 import DOMPurify from "dompurify";
 import MarkdownIt from "markdown-it";
+import { visible } from "../controls/format";
 import { linkTo, placeInCode, placeInLink, placeOf } from "./paths";
 
+const MAX_NESTING = 40;
+
 // Blocks are rendered apart, so a link definition could not reach its uses and would only vanish.
-const markdown = new MarkdownIt({ html: false, linkify: true, maxNesting: 40 }).disable("reference");
+const markdown = new MarkdownIt({ html: false, linkify: true, maxNesting: MAX_NESTING }).disable("reference");
 // File names such as main.rs and setup.py look like domains.
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 const { escapeHtml } = markdown.utils;
@@ -27,10 +30,27 @@ markdown.renderer.rules.link_open = (tokens, index): string => {
 
 markdown.renderer.rules.code_inline = (tokens, index): string => {
   const text = tokens[index]?.content ?? "";
-  const [code, place] = [`<code>${escapeHtml(text)}</code>`, placeInCode(text)];
-  const isInLink = place && tokens.findLast((token, at) => at < index && token.type.startsWith("link_"))?.nesting === 1;
-  return place && !isInLink ? `<a class="path" href="${escapeHtml(linkTo(place))}">${code}</a>` : code;
+  const code = `<code>${escapeHtml(visible(text))}</code>`;
+  const place = tokens[index]?.meta?.isInLink ? undefined : placeInCode(text);
+  return place ? `<a class="path" href="${escapeHtml(linkTo(place))}">${code}</a>` : code;
 };
+
+function render(block: string): string {
+  const tokens = markdown.parse(block, {});
+  // The parser drops blocks that lie deeper, and puts no limit on emphasis, where depth would stall the page.
+  const all = tokens.flatMap((token) => token.children ?? [token]);
+  if (all.some((token) => token.nesting === 1 && token.level >= MAX_NESTING - 1)) {
+    return `<pre><code>${escapeHtml(block)}</code></pre>`;
+  }
+  for (const { children } of tokens) {
+    let isInLink = false;
+    for (const child of children ?? []) {
+      if (child.type.startsWith("link_")) isInLink = child.nesting === 1;
+      if (isInLink) child.meta = { isInLink };
+    }
+  }
+  return markdown.renderer.render(tokens, markdown.options, {});
+}
 
 const ALLOWED = {
   ALLOWED_TAGS: "a blockquote br code em h1 h2 h3 h4 h5 h6 hr li ol p pre s strong table tbody td th thead tr ul".split(
@@ -42,12 +62,12 @@ const ALLOWED = {
 };
 
 export function renderBlocks(blocks: string[]): DocumentFragment {
-  const html = blocks.map((block) => markdown.render(block)).join("");
+  const html = blocks.map(render).join("");
   const fragment = DOMPurify.sanitize(html, ALLOWED) ?? new DocumentFragment();
   for (const link of fragment.querySelectorAll("a")) {
     const url = link.getAttribute("href") ?? "";
     const place = placeOf(url);
-    link.title = place ? `Open ${place.path} in your editor` : url;
+    link.title = place ? `Open ${visible(place.path)} in your editor` : url;
   }
   return fragment;
 }

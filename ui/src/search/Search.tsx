@@ -6,7 +6,7 @@ import { create } from "zustand";
 import { useMenuAction } from "../app/menus";
 import { showThread, titleOf } from "../app/store";
 import { call, type Hit } from "../backend";
-import { baseName, timestamp } from "../controls/format";
+import { baseName, timestamp, visible } from "../controls/format";
 import { Picker } from "../controls/Picker";
 import { seek } from "./sought";
 import { useAnswer } from "./useAnswer";
@@ -64,7 +64,11 @@ function HitRow({ hit }: { hit: Hit }): JSX.Element {
           {baseName(hit.project)} · {timestamp(hit.at)}
         </span>
       </div>
-      <p>{hit.parts.map(({ text, matched }, index) => (matched ? <mark key={String(index)}>{text}</mark> : text))}</p>
+      <p>
+        {hit.parts.map(({ text, matched }, index) =>
+          matched ? <mark key={String(index)}>{visible(text)}</mark> : visible(text),
+        )}
+      </p>
     </div>
   );
 }

@@ -142,7 +142,7 @@ fn hit(db: &Db, thread: ThreadKey, entry: Option<&Entry>, parts: Vec<SnippetPart
 
 /// Longer than any piece of a word.
 fn thread_token(thread: ThreadKey) -> String {
-    format!("thread{thread}")
+    format!("inthread{thread}")
 }
 
 fn searchable(body: &Body) -> String {

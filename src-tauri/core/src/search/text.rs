@@ -11,8 +11,8 @@ use unicode_normalization::char::decompose_canonical;
 
 use crate::{Error, Result};
 
-/// The longest keeps a rare word cheap to find even when its shorter pieces are all common.
-const PIECE_LENGTHS: [usize; 4] = [1, 2, 3, 5];
+/// The long ones keep a rare word cheap to find even when its short pieces are all common.
+const PIECE_LENGTHS: [usize; 5] = [1, 2, 3, 5, 8];
 const MAX_QUERY_CHARACTERS: usize = 1000;
 /// More pieces would narrow the search no further.
 const MAX_QUERY_PIECES: usize = 32;

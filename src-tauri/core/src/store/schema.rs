@@ -61,7 +61,10 @@ mod tests {
     async fn a_database_of_the_first_release_opens_with_all_that_it_holds() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("tiller.db");
-        Connection::open(&path).unwrap().execute_batch(include_str!("../../../../tests/fixtures/version-1.sql")).unwrap();
+        Connection::open(&path)
+            .unwrap()
+            .execute_batch(include_str!("../../../../tests/fixtures/version-1.sql"))
+            .unwrap();
         let store = Store::open(&path).unwrap();
         let fresh = Store::open(&folder.path().join("fresh.db")).unwrap();
         assert!(schema(&store).await == schema(&fresh).await, "a released step was edited: add a step instead");
@@ -69,7 +72,8 @@ mod tests {
         let read = store.read(|db| {
             let thread = db.threads()?.remove(0);
             let entries = db.entries(thread.key, 0..thread.total)?;
-            let parts = entries.iter().map(|entry| Ok(db.parts(thread.key, entry.id)?.len())).sum::<crate::Result<usize>>()?;
+            let parts =
+                entries.iter().map(|entry| Ok(db.parts(thread.key, entry.id)?.len())).sum::<crate::Result<usize>>()?;
             db.session_info(thread.key)?;
             Ok((thread, entries, parts))
         });

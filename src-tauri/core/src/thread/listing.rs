@@ -81,7 +81,8 @@ impl Tiller {
         self.check_at_rest(&rows)?;
         if let Some(row) = rows.iter().find(|row| row.total > 0) {
             let (storage, from, to) = (self.services.home.checkpoints(), row.cwd.clone(), cwd.clone());
-            tokio::task::spawn_blocking(move || Checkpoints::open(&storage, to.as_ref())?.adopt(from.as_ref())).await??;
+            tokio::task::spawn_blocking(move || Checkpoints::open(&storage, to.as_ref())?.adopt(from.as_ref()))
+                .await??;
         }
         let ids: Vec<_> = rows.iter().map(|row| row.id.clone()).collect();
         let moved = self.services.store.write(move |db| {
