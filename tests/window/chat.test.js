@@ -175,12 +175,12 @@ test("a slow start shows its time and can be cancelled; threads are renamed and 
   await window.appears(id("retry"));
 
   await window.click(id("thread-menu"));
-  await window.click("div=Rename");
+  await window.click(".menu-item*=Rename");
   await window.appears("[role=dialog]");
   await window.keys([..."Mine", Key.Enter]);
   await window.shows(id("thread-item"), /^Mine/);
   await window.click(id("thread-menu"));
-  await window.click("div=Delete");
+  await window.click(".menu-item.danger");
   await window.screenshot("delete");
   await window.click("button=Delete");
   await window.lacks(id("thread-item"));

@@ -54,11 +54,14 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
   useLayoutEffect(() => {
     if (!goal) return;
     if (!isGoalRead) return thread.want(goal.index);
-    list.current?.scrollToIndex(goal.index);
+    // The list's own `scrollToIndex` goes on pulling for a while, also against the reader.
+    const goTo = (offset: number): void =>
+      scroller.current?.scrollTo({ top: (list.current?.getItemOffset(goal.index) ?? 0) + offset });
+    goTo(0);
     // The list measures the entry during the next frame.
     let frame = requestAnimationFrame(() => {
       frame = requestAnimationFrame(() => {
-        if (goal.offset > 0) list.current?.scrollToIndex(goal.index, { offset: goal.offset });
+        goTo(goal.offset);
         setGoal(undefined);
       });
     });
@@ -66,7 +69,9 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
   }, [thread, goal, isGoalRead]);
 
   useLayoutEffect(() => {
-    if (following) setPlace(thread.id, undefined);
+    if (!following) return;
+    setPlace(thread.id, undefined);
+    setGoal(undefined);
   }, [thread, following]);
 
   function onScroll(offset: number): void {
