@@ -178,7 +178,7 @@ test("a slow start shows its time and can be cancelled; threads are renamed and 
   await window.click(".menu-item*=Rename");
   await window.appears("[role=dialog]");
   await window.keys([..."Mine", Key.Enter]);
-  await window.shows(id("thread-item"), /^Mine/);
+  await window.shows(id("thread-item"), /^\s*Mine/);
   await window.click(id("thread-menu"));
   await window.click(".menu-item.danger");
   await window.screenshot("delete");

@@ -48,12 +48,12 @@ test("the real Gemini CLI: one hunk of what its shell did is reverted, and its e
   await window.screenshot("hunks");
   await window.click(id("edit-proposal"));
   await expect.poll(() => window.value(".proposal textarea")).toBe(counted.replace("4.9", "5.9"));
-  await window.browser.$(".proposal textarea").addValue("// checked\n");
+  await window.browser.$(".proposal textarea").addValue("// checked");
   await window.screenshot("proposal");
   await window.click("button=Write this");
   await window.shows("[data-kind=tool]", "You altered this before it was written");
   await window.idle();
-  expect(box.read("cart.js")).toBe(`${counted.replace("4.9", "5.9")}// checked\n`);
+  expect(box.read("cart.js")).toBe(`${counted.replace("4.9", "5.9")}// checked`);
 });
 
 test("changes are walked, kept and commented from the keyboard; a rewind is previewed and undone; a branch starts", async () => {
