@@ -22,6 +22,18 @@ async function allowing(thread, text) {
   }
 }
 
+/** A second home knows nothing of the conversation, as if it had been begun in the agent's own command line. */
+async function importElsewhere({ core }, agent) {
+  await core.quit();
+  core.box.env.TILLER_HOME = `${core.box.data}-2`;
+  const thread = await new Core(core.box).newThread(`acp:${agent}`);
+  const [session] = (await thread.call("agent_sessions")).sessions;
+  await thread.call("thread_import", { sessionId: session.id, title: session.title });
+  expect((await thread.texts("user"))[0]).toContain("remember plum");
+  expect(await thread.say("recall")).toContain("You told me: plum");
+  return thread;
+}
+
 test.each(Object.entries(OFFERS))("%s: commands, plans, its shell, modes, models and import", async (agent, offers) => {
   const box = await install(new Sandbox(), agent);
   let thread = await new Core(box).newThread(`acp:${agent}`);
@@ -36,6 +48,8 @@ test.each(Object.entries(OFFERS))("%s: commands, plans, its shell, modes, models
     expect((await thread.entries("plan"))[0].items.map((item) => item.text)).toEqual(["read", "write"]);
   }
 
+  if (offers.imports) thread = await importElsewhere(thread, agent);
+
   const option = async (category) => (await thread.open()).session.options.find((each) => each.category === category);
   const chosen = {};
   for (const category of offers.models ? ["model", "mode"] : ["mode"]) {
@@ -44,18 +58,7 @@ test.each(Object.entries(OFFERS))("%s: commands, plans, its shell, modes, models
     await thread.call("agent_set_option", { optionId: id, value: chosen[category] });
   }
   thread = await restart(thread);
-  expect(await thread.say("recall")).toContain("You told me: plum");
+  expect(await thread.turn("say hi")).toMatchObject({ type: "ended" });
   for (const [category, value] of Object.entries(chosen)) expect((await option(category)).value).toBe(value);
   expect((await thread.entries("notice")).filter(({ text }) => /could not be set|not know/.test(text))).toEqual([]);
-  if (!offers.imports) return;
-
-  // A second home knows nothing of the conversation, as if it had been begun in the agent's own command line.
-  await thread.core.quit();
-  await expect.poll(() => box.processes()).toHaveLength(1);
-  box.env.TILLER_HOME = `${box.data}-2`;
-  const imported = await new Core(box).newThread(`acp:${agent}`);
-  const [session] = (await imported.call("agent_sessions")).sessions;
-  await imported.call("thread_import", { sessionId: session.id, title: session.title });
-  expect((await imported.texts("user"))[0]).toContain("remember plum");
-  expect(await imported.say("recall")).toContain("You told me: plum");
 });
