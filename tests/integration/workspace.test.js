@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -87,22 +88,36 @@ test("a file that is no database is set aside whole, and Tiller starts afresh", 
   expect(await box.tiller(["run", "--model", "acp:mock", "hello"])).toMatchObject({ status: 0 });
 });
 
-test("damage deep in the database is reported, and the file is set aside by the next start that has it alone", async () => {
-  const { box, core, thread } = await start();
-  await thread.turn("hello");
+test("damage deep in the database is reported, and the next start that has it alone rescues all else", async () => {
+  const long = ({ tool }) => {
+    for (let step = 1; step <= 100; step++)
+      tool({ toolCallId: `${step}`, title: `Step ${step}.`, status: "completed" });
+  };
+  const { box, core, thread } = await start({ turns: { long } });
+  await thread.turn("long");
+  const other = await core.newThread();
+  await other.turn("hello");
   await core.quit();
-  // The last process to close the database leaves all of it in the one file.
-  await box.tiller(["threads"]);
   const path = join(box.data, "tiller.db");
+  execFileSync("sqlite3", [path, "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"]);
   const [bytes, page] = [fs.readFileSync(path), 4096];
-  const entries = bytes.indexOf('{"kind":"user"');
-  fs.writeFileSync(path, bytes.fill(0xff, entries - (entries % page), entries - (entries % page) + page));
+  const from = Math.floor(bytes.indexOf('"label":"Step 60."') / page) * page;
+  fs.writeFileSync(path, bytes.fill(0xff, from, from + page));
 
   const first = new Core(box);
-  await expect(first.thread(thread.id).open()).rejects.toThrow("Start Tiller again");
+  await expect(first.thread(thread.id).entries()).rejects.toThrow("Start Tiller again");
   expect((await box.tiller(["threads"])).stderr).toContain("Quit every other Tiller");
   await first.quit();
-  const { status, stderr } = await box.tiller(["threads"]);
-  expect(status).toBe(0);
-  expect(fs.readFileSync(/kept as (.*\.db);/.exec(stderr)[1]).includes("hello")).toBe(true);
+  const second = new Core(box);
+  const { warning } = await second.call("app_start");
+  expect(warning).toMatch(/2 threads could be rescued, but for \d\d messages/);
+  expect(fs.readFileSync(/kept as (.*\.db);/.exec(warning)[1]).equals(bytes)).toBe(true);
+  const entries = await second.thread(thread.id).entries();
+  expect([1, 60, 100].map((id) => entries[id].label ?? entries[id].text)).toEqual([
+    "Step 1.",
+    "This entry was lost when the database was damaged.",
+    "Step 100.",
+  ]);
+  expect(await second.thread(other.id).say("again")).toBe("You said: again");
+  expect(await second.call("search", { query: "said hello" })).toHaveLength(1);
 });

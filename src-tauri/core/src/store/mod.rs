@@ -7,6 +7,7 @@ mod opening;
 mod preferences;
 mod projects;
 pub(crate) mod review;
+mod salvage;
 mod schema;
 mod search;
 mod threads;

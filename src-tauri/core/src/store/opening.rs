@@ -9,7 +9,9 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use rusqlite::Connection;
 
+use super::salvage::salvage;
 use super::{Store, private_file, schema};
+use crate::transcript::plural;
 use crate::{Error, Result, now};
 
 const WAIT_FOR_OTHER_PROCESS: Duration = Duration::from_secs(30);
@@ -27,8 +29,10 @@ impl Store {
         let in_use = private_file(&path.with_extension("users")).map_err(unopened)?;
         let (writer, damage) = match prepare(path) {
             Err(error) if shows_damage(&error) => {
-                let damage = set_aside(path, &in_use).map_err(named)?;
-                (prepare(path).map_err(named)?, Some(damage))
+                let aside = set_aside(path, &in_use).map_err(named)?;
+                let mut fresh = prepare(path).map_err(named)?;
+                let damage = rescue(&aside, &mut fresh);
+                (fresh, Some(damage))
             }
             prepared => (prepared.map_err(named)?, None),
         };
@@ -45,7 +49,7 @@ impl Store {
     /// Checking every page would slow every start, so only a start after a sign of damage does it.
     pub(super) fn note_damage(&self, error: Error) -> Error {
         if shows_damage(&error) && private_file(&suspicion(&self.path)).is_ok() {
-            return Error::Failed(format!("{error} Start Tiller again, and it sets the damaged file aside."));
+            return Error::Failed(format!("{error} Start Tiller again, and it rescues what it can."));
         }
         error
     }
@@ -84,8 +88,8 @@ fn connect(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-/// Renames the database and its log, and returns what to tell the user.
-fn set_aside(path: &Path, in_use: &File) -> Result<String> {
+/// Renames the database and its log, and returns its new path.
+fn set_aside(path: &Path, in_use: &File) -> Result<PathBuf> {
     if in_use.try_lock().is_err() {
         return Err(Error::Failed("It is damaged. Quit every other Tiller, so that it can be set aside.".into()));
     }
@@ -101,13 +105,28 @@ fn set_aside(path: &Path, in_use: &File) -> Result<String> {
             std::fs::rename(&from, &to).map_err(|error| Error::io("rename", &from, error))?;
         }
     }
+    Ok(aside)
+}
+
+/// Returns what to tell the user.
+fn rescue(aside: &Path, fresh: &mut Connection) -> String {
+    let outcome = match salvage(aside, fresh) {
+        Ok((0, _)) => "no thread could be rescued".into(),
+        Ok((threads, 0)) => format!("{} could be rescued", plural(threads as usize, "thread")),
+        Ok((threads, lost)) => {
+            format!("{} could be rescued, but for {}", plural(threads as usize, "thread"), plural(lost, "message"))
+        }
+        Err(error) => {
+            tracing::error!(%error, "nothing was rescued from the damaged database");
+            "it could not be read".into()
+        }
+    };
     let damage = format!(
-        "Tiller's database was damaged, so a new one was started. The old one is kept as {}; \
-         the sqlite3 program's .recover command may rescue its threads.",
+        "Tiller's database was damaged, so a new one was started. The old one is kept as {}; {outcome}.",
         aside.display()
     );
     tracing::error!("{damage}");
     // Any command may be the first to find it. If stderr is closed, the log has it.
     writeln!(std::io::stderr(), "tiller: {damage}").ok();
-    Ok(damage)
+    damage
 }

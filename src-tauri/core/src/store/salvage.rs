@@ -1,0 +1,73 @@
+//! Copies what can still be read of a damaged database into a new one.
+
+use std::path::Path;
+
+use rusqlite::types::Value;
+use rusqlite::{Connection, OpenFlags, params_from_iter};
+
+use crate::Result;
+use crate::transcript::{Body, Notice, NoticeLevel};
+
+/// Triggers fill the others.
+const TABLES: &str = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table'
+                      AND name NOT LIKE 'sqlite%' AND name NOT IN ('news', 'unindexed')";
+
+/// Entries are numbered with no gaps, so each that is lost gets a notice in its place.
+const FILL_GAPS: &str = "
+    WITH RECURSIVE expected (thread, id, total, at) AS (
+        SELECT key, 0, total, updated_at FROM threads WHERE total > 0
+        UNION ALL SELECT thread, id + 1, total, at FROM expected WHERE id + 1 < total
+    )
+    INSERT OR IGNORE INTO entries (thread, id, at, body) SELECT thread, id, at, ?1 FROM expected";
+
+/// Returns how many threads were rescued, and how many of their entries were not.
+pub(super) fn salvage(damaged: &Path, fresh: &mut Connection) -> Result<(u32, usize)> {
+    let damaged = Connection::open_with_flags(damaged, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    // This lets a file be read that is shorter than its header says.
+    damaged.pragma_update(None, "writable_schema", true)?;
+    let version = |db: &Connection| db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+    if version(&damaged)? != version(fresh)? {
+        return Ok((0, 0));
+    }
+    let fresh = fresh.transaction()?;
+    fresh.pragma_update(None, "defer_foreign_keys", true)?;
+    let tables: Vec<String> = fresh.prepare(TABLES)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    for table in tables {
+        // Reading stops at a bad page, so the rest is read from the other end.
+        if let Err(error) = copy(&damaged, &fresh, &table, "ASC").or_else(|_| copy(&damaged, &fresh, &table, "DESC")) {
+            tracing::warn!(%error, table, "a table was rescued only in part");
+        }
+    }
+    fresh.execute_batch(
+        "INSERT OR IGNORE INTO projects SELECT project, 0 FROM threads UNION SELECT project, 0 FROM worktrees;
+         DELETE FROM threads WHERE NOT (json_valid(queue) AND json_valid(memory));
+         DELETE FROM entries WHERE NOT json_valid(body);
+         DELETE FROM details WHERE NOT json_valid(json);
+         DELETE FROM sessions WHERE NOT json_valid(info);",
+    )?;
+    let mut orphans = fresh.prepare("SELECT \"table\", rowid FROM pragma_foreign_key_check")?;
+    let found: Vec<(String, i64)> = orphans.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+    drop(orphans);
+    for (table, rowid) in found {
+        fresh.execute(&format!("DELETE FROM {table} WHERE rowid = ?1"), [rowid])?;
+    }
+    let gap = Body::Notice(Notice::new(NoticeLevel::Warning, "This entry was lost when the database was damaged."));
+    let lost = fresh.execute(FILL_GAPS, [serde_json::to_string(&gap)?])?;
+    let threads = fresh.query_row("SELECT count(*) FROM threads WHERE total > 0", [], |row| row.get(0))?;
+    fresh.commit()?;
+    Ok((threads, lost))
+}
+
+/// Rows keep their rowids, which order some tables and keep a row from being copied twice.
+fn copy(damaged: &Connection, fresh: &Connection, table: &str, order: &str) -> rusqlite::Result<()> {
+    let mut read = damaged.prepare(&format!("SELECT rowid AS _rowid_, * FROM {table} ORDER BY rowid {order}"))?;
+    let (count, columns) = (read.column_count(), read.column_names().collect::<Vec<_>>().join(", "));
+    let places = vec!["?"; count].join(", ");
+    let mut write = fresh.prepare(&format!("INSERT OR IGNORE INTO {table} ({columns}) VALUES ({places})"))?;
+    let mut rows = read.query([])?;
+    while let Some(row) = rows.next()? {
+        let values = (0..count).map(|column| row.get::<_, Value>(column)).collect::<Result<Vec<_>, _>>()?;
+        write.execute(params_from_iter(values))?;
+    }
+    Ok(())
+}
