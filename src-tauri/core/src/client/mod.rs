@@ -4,6 +4,7 @@ mod command;
 mod form;
 mod mentions;
 mod pty;
+mod staging;
 mod target;
 mod text_file;
 
@@ -11,5 +12,6 @@ pub(crate) use command::Command;
 pub use form::Form;
 pub(crate) use mentions::{best_matches, mentioned_files, project_files};
 pub(crate) use pty::{Invocation, Printed, Pty};
+pub(crate) use staging::Staging;
 pub(crate) use target::Target;
 pub(crate) use text_file::{FileError, TextFile, line_range, normalise};

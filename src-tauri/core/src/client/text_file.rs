@@ -1,11 +1,10 @@
 //! Text files as agents see them (no BOM, LF), and written back as they were (BOM, line ends, mode).
 
-use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::io::ErrorKind;
 
 use similar::{Algorithm, DiffTag};
 
-use super::Target;
+use super::{Staging, Target};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 32 << 20;
 const BOM: &str = "\u{feff}";
@@ -83,7 +82,7 @@ impl TextFile {
     }
 
     /// Replaces the file in one step, unless it no longer is `expected`.
-    pub fn write(&self, target: &Target, expected: Option<&Self>) -> Result<(), FileError> {
+    pub fn write(&self, target: &Target, expected: Option<&Self>, staging: &Staging) -> Result<(), FileError> {
         // Two threads that write one file must not both pass the check.
         static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
         let unwritable = |error| FileError::Refused(format!("{} cannot be written: {error}.", target.shown));
@@ -92,39 +91,15 @@ impl TextFile {
         if soft_canonicalize::soft_canonicalize(&target.real).map_err(unwritable)? != target.real {
             return Err(FileError::Stale);
         }
-        let staged = stage(&target.real, self.0.as_bytes()).map_err(unwritable)?;
-        if Self::read(target)?.as_ref() != expected {
-            return Err(FileError::Stale);
-        }
-        staged.persist(&target.real).map(drop).map_err(|error| unwritable(error.error))
-    }
-}
-
-/// The new content, on disk beside the file and with its mode and owner.
-fn stage(path: &Path, content: &[u8]) -> std::io::Result<tempfile::NamedTempFile> {
-    let folder = path.parent().ok_or(ErrorKind::IsADirectory)?;
-    std::fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut staged = builder.prefix(".tiller-").tempfile_in(folder)?;
-    if let Ok(old) = std::fs::metadata(path) {
-        // A rename would get past the read-only bit.
-        if old.permissions().readonly() {
-            return Err(std::io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
-        }
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            if let Err(error) = fchown(staged.as_file(), Some(old.uid()), Some(old.gid())) {
-                tracing::warn!(?path, %error, "the file's owner could not be kept");
+        let written = staging.stage(&target.real, self.0.as_bytes()).map_err(unwritable).and_then(|staged| {
+            if Self::read(target)?.as_ref() != expected {
+                return Err(FileError::Stale);
             }
-        }
-        staged.as_file().set_permissions(old.permissions())?;
+            staged.persist(&target.real).map(drop).map_err(|error| unwritable(error.error))
+        });
+        staging.clear();
+        written
     }
-    staged.write_all(content)?;
-    staged.as_file().sync_all()?;
-    Ok(staged)
 }
 
 #[cfg(test)]

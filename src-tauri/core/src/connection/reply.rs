@@ -4,10 +4,14 @@ use agent_client_protocol::v1::Responder;
 use agent_client_protocol::{Error, ErrorCode, RequestCancellation};
 use serde::Serialize;
 use serde_json::Value;
-use tokio::sync::oneshot;
+use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) struct Reply(Asker);
+pub(crate) struct Reply {
+    asker: Asker,
+    /// Its place among the connection's open requests.
+    _place: Option<OwnedSemaphorePermit>,
+}
 
 enum Asker {
     Agent(Responder),
@@ -31,8 +35,8 @@ impl Withdrawal {
 }
 
 impl Reply {
-    pub(super) fn to_agent(responder: Responder) -> Self {
-        Self(Asker::Agent(responder))
+    pub(super) fn to_agent(responder: Responder, place: Option<OwnedSemaphorePermit>) -> Self {
+        Self { asker: Asker::Agent(responder), _place: place }
     }
 
     /// Dropping the future withdraws the request.
@@ -44,12 +48,12 @@ impl Reply {
             withdraw.disarm();
             answer.unwrap_or_else(|_| Err(Error::new(ErrorCode::INTERNAL_ERROR, "The thread was closed.")))
         };
-        (Self(Asker::ProjectTools(answer, withdrawn)), answered)
+        (Self { asker: Asker::ProjectTools(answer, withdrawn), _place: None }, answered)
     }
 
     /// The user published the project to this agent, which is leave to read and write it without local access.
     pub fn is_for_project_tools(&self) -> bool {
-        matches!(self.0, Asker::ProjectTools(..))
+        matches!(self.asker, Asker::ProjectTools(..))
     }
 
     pub fn ok(self, result: impl Serialize) {
@@ -61,21 +65,21 @@ impl Reply {
     }
 
     pub fn unknown_method(self) {
-        if let Asker::Agent(responder) = &self.0 {
+        if let Asker::Agent(responder) = &self.asker {
             tracing::info!(method = responder.method(), "an agent asked for a method that Tiller does not have");
         }
         self.send(Err(Error::method_not_found()));
     }
 
     pub fn cancellation(&self) -> Withdrawal {
-        match &self.0 {
+        match &self.asker {
             Asker::Agent(responder) => Withdrawal::ByAgent(responder.cancellation()),
             Asker::ProjectTools(_, token) => Withdrawal::ByProjectTools(token.clone()),
         }
     }
 
     pub(super) fn send(self, result: Result<Value, Error>) {
-        let was_heard = match self.0 {
+        let was_heard = match self.asker {
             Asker::Agent(responder) => responder.respond_with_result(result).is_ok(),
             Asker::ProjectTools(answer, _) => answer.send(result).is_ok(),
         };

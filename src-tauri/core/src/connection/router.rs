@@ -8,7 +8,7 @@ use agent_client_protocol::ErrorCode;
 use agent_client_protocol::v1::Responder;
 use parking_lot::Mutex;
 use serde_json::Value;
-use tokio::sync::mpsc;
+use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use super::Reply;
@@ -18,6 +18,7 @@ use crate::json::Lenient;
 
 const INBOX_SIZE: usize = 1024;
 const MAX_HELD: usize = 1024;
+const MAX_OPEN_REQUESTS: usize = 1024;
 
 pub(crate) enum Incoming {
     /// The `update` of a `session/update`.
@@ -39,8 +40,17 @@ pub(crate) struct Request {
 pub(super) struct Router {
     routes: Mutex<Routes>,
     published: Published,
+    places: Places,
     /// Held while a thread's inbox is full. The reader waits for it, since the SDK's own queues have no bound.
     pub congestion: tokio::sync::Mutex<()>,
+}
+
+struct Places(Arc<Semaphore>);
+
+impl Default for Places {
+    fn default() -> Self {
+        Self(Arc::new(Semaphore::new(MAX_OPEN_REQUESTS)))
+    }
 }
 
 #[derive(Default)]
@@ -167,11 +177,15 @@ impl Router {
     }
 
     pub async fn request(&self, method: String, params: Value, responder: Responder) {
-        if method.starts_with("mcp/") {
-            let id = serde_json::json!(responder.id()).to_string();
-            return self.published.request(&method, params, id, Reply::to_agent(responder));
+        let (id, place) = (serde_json::json!(responder.id()), self.places.0.clone().try_acquire_owned().ok());
+        let (is_full, reply) = (place.is_none(), Reply::to_agent(responder, place));
+        if is_full {
+            let why = format!("{MAX_OPEN_REQUESTS} requests are waiting for an answer. Send this one again later.");
+            return reply.fail(ErrorCode::INVALID_REQUEST, why);
         }
-        let reply = Reply::to_agent(responder);
+        if method.starts_with("mcp/") {
+            return self.published.request(&method, params, id.to_string(), reply);
+        }
         if method == DROPPED {
             reply.fail(ErrorCode::INVALID_REQUEST, params.str_at("why").unwrap_or_default());
             return self.notification(DROPPED, params).await;

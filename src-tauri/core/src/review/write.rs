@@ -1,7 +1,7 @@
 //! An `fs/write_text_file`, worked out against the file as it is now.
 
 use super::{FileChange, merge};
-use crate::client::{FileError, Target, TextFile, normalise};
+use crate::client::{FileError, Staging, Target, TextFile, normalise};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Write {
@@ -57,8 +57,8 @@ impl Write {
         FileChange { path: self.target.shown.clone(), before, after: self.result.text(), placed: true }
     }
 
-    pub fn apply(&self) -> Result<(), FileError> {
-        self.result.write(&self.target, self.on_disk.as_ref())
+    pub fn apply(&self, staging: &Staging) -> Result<(), FileError> {
+        self.result.write(&self.target, self.on_disk.as_ref(), staging)
     }
 }
 
@@ -67,6 +67,10 @@ mod tests {
     use std::fs;
 
     use super::*;
+
+    fn staging() -> Staging {
+        Staging(std::env::temp_dir().join(crate::new_id()))
+    }
 
     fn file(content: impl AsRef<[u8]>) -> (tempfile::TempDir, Target) {
         let folder = tempfile::tempdir().unwrap();
@@ -80,7 +84,7 @@ mod tests {
         let (folder, target) = file("a\r\n");
         let write = Write::plan(target.clone(), "b\n", None).unwrap();
         assert_eq!(fs::read(&target.real).unwrap(), b"a\r\n");
-        write.apply().unwrap();
+        write.apply(&staging()).unwrap();
         assert_eq!(fs::read(&target.real).unwrap(), b"b\r\n");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
         assert!(Write::plan(target, "b\n", Some("stale")).unwrap().changes_nothing());
@@ -99,8 +103,8 @@ mod tests {
         let (_folder, target) = file("a\nb\nc\n");
         let write = Write::plan(target.clone(), "A\nb\nc\n", None).unwrap();
         fs::write(&target.real, "a\nb\nc\nmine\n").unwrap();
-        assert_eq!(write.apply(), Err(FileError::Stale));
-        write.replan(target.real.parent().unwrap()).unwrap().apply().unwrap();
+        assert_eq!(write.apply(&staging()), Err(FileError::Stale));
+        write.replan(target.real.parent().unwrap()).unwrap().apply(&staging()).unwrap();
         assert_eq!(fs::read_to_string(&target.real).unwrap(), "A\nb\nc\nmine\n");
     }
 
@@ -120,12 +124,15 @@ mod tests {
         let project = real.real.parent().unwrap();
         fs::set_permissions(&real.real, fs::Permissions::from_mode(0o755)).unwrap();
         symlink("a", project.join("link")).unwrap();
-        Write::plan(Target::resolve("link".as_ref(), project).unwrap(), "b\n", None).unwrap().apply().unwrap();
+        Write::plan(Target::resolve("link".as_ref(), project).unwrap(), "b\n", None)
+            .unwrap()
+            .apply(&staging())
+            .unwrap();
         assert!(project.join("link").is_symlink());
         assert_eq!(fs::metadata(&real.real).unwrap().permissions().mode() & 0o777, 0o755);
 
         fs::set_permissions(&real.real, fs::Permissions::from_mode(0o444)).unwrap();
-        assert!(Write::plan(real.clone(), "c\n", None).unwrap().apply().is_err());
+        assert!(Write::plan(real.clone(), "c\n", None).unwrap().apply(&staging()).is_err());
         assert_eq!(fs::read(&real.real).unwrap(), b"b\n");
     }
 }

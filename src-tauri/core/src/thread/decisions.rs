@@ -143,10 +143,7 @@ impl Choice {
 
 impl Task {
     pub fn ask(&mut self, mut decision: Decision, question: Question, reply: Reply) {
-        if self.phase.is_ending()
-            || (self.link.is_closed() && !self.sign_in.is_running())
-            || self.pending.len() >= MAX_PENDING
-        {
+        if self.phase.is_ending() || (self.link.is_closed() && !self.sign_in.is_running()) {
             return self.withdraw(decision.entry_id, &question, reply);
         }
         let asked = question.asked();
@@ -162,6 +159,12 @@ impl Task {
                 let verdict = Verdict { label, notable: true, ..choice.verdict() };
                 return self.carry_out(decision, question, choice, verdict, reply);
             }
+        }
+        if self.pending.len() >= MAX_PENDING {
+            self.withdraw(decision.entry_id, &question, reply);
+            let label = format!("Not asked: {MAX_PENDING} questions are open");
+            let verdict = Verdict { outcome: VerdictOutcome::Withdrawn, label, reason: None, notable: true };
+            return self.set_verdict(decision.entry_id, Some(verdict));
         }
         decision.rule = asked.suggest(&self.journal.stored.project);
         let (cancellation, id) = (reply.cancellation(), decision.id.clone());

@@ -12,7 +12,7 @@ use super::task::Task;
 use super::updates::Described;
 use super::{Decision, OptionKind, Subject};
 use crate::agents::Writer;
-use crate::client::{FileError, Target, TextFile, line_range, normalise};
+use crate::client::{FileError, Staging, Target, TextFile, line_range, normalise};
 use crate::connection::{Reply, Request};
 use crate::json::Lenient;
 use crate::review::{Asked, FileChange, Proposal, RuleKind, Write};
@@ -256,9 +256,13 @@ impl Task {
         self.write(WriteRequest { unasked: !choice.by_user, ..request }, reply);
     }
 
+    pub fn staging(&self) -> Staging {
+        Staging(self.journal.lock_path().with_extension("staging"))
+    }
+
     fn write(&mut self, request: WriteRequest, reply: Reply) {
-        let project = self.project.clone();
-        let apply = move || match request.write.apply() {
+        let (project, staging) = (self.project.clone(), self.staging());
+        let apply = move || match request.write.apply(&staging) {
             Err(FileError::Stale) => (described(request.write.replan(&project)).map(Some), request),
             result => (result.map(|()| None), request),
         };

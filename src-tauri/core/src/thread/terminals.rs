@@ -1,6 +1,7 @@
 //! `terminal/*`: the commands that Tiller runs for the agent.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use agent_client_protocol::ErrorCode;
@@ -23,6 +24,8 @@ const GATHER: Duration = Duration::from_millis(40);
 #[derive(Default)]
 pub(super) struct Terminals {
     open: HashMap<String, Open>,
+    /// Each command that is being started holds a clone.
+    starting: Arc<()>,
     allowed: Vec<Allowed>,
 }
 
@@ -127,7 +130,7 @@ impl Task {
     }
 
     fn run_command(&mut self, Run { entry, command, own_card }: Run, reply: Reply) {
-        if self.terminals.open.len() >= MAX_TERMINALS {
+        if self.terminals.open.len() + Arc::strong_count(&self.terminals.starting) > MAX_TERMINALS {
             return self.fail_card(entry, &format!("{MAX_TERMINALS} terminals are open. Release one first."), reply);
         }
         let (services, output_limit) = (self.services.clone(), command.output_limit);
@@ -140,7 +143,9 @@ impl Task {
             })
             .await?
         };
+        let starting = self.terminals.starting.clone();
         self.wait(start, move |task, pty| {
+            drop(starting);
             match (pty, task.fold.calls.get(entry).and_then(|call| call.terminal_id.clone())) {
                 (Ok(pty), Some(id)) if !task.link.is_closed() && !task.phase.is_ending() => {
                     task.fold.calls.change(entry, &mut task.journal.batch, |call, _| {

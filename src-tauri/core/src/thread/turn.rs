@@ -298,6 +298,7 @@ impl Task {
             }
         }
         self.notice(Notice::new(NoticeLevel::Warning, "This turn was interrupted: Tiller closed before it ended."));
+        self.staging().clear();
         self.record_after_now(prompt).await;
         self.close_turn(Some(prompt), None);
         Ok(())
