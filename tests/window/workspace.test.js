@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -36,11 +36,18 @@ const marks = (window) =>
 
 /** Types a path into one of GTK's file dialogs. With no window manager, the keyboard follows the pointer. */
 async function answerDialog(title, path) {
-  let dialog;
-  await expect.poll(() => (dialog = xdotool("search", "--onlyvisible", "--name", title))).toBeTruthy();
-  xdotool("mousemove", "--window", dialog, "300", "200", "windowfocus", "--sync", dialog);
-  xdotool("key", "ctrl+a", "type", path);
-  xdotool("key", "Return");
+  const find = () =>
+    spawnSync("xdotool", ["search", "--onlyvisible", "--name", title], { encoding: "utf8" }).stdout.trim();
+  await expect.poll(find).toBeTruthy();
+  // The dialog drops keys while it is still reading a folder, and gives no sign of being ready.
+  const answer = () => {
+    const dialog = find();
+    const focus = ["mousemove", "--window", dialog, "300", "200", "windowfocus", dialog];
+    if (dialog)
+      spawnSync("xdotool", [...focus, "key", "ctrl+a", "type", "--args", "1", path, "sleep", "0.3", "key", "Return"]);
+    return dialog;
+  };
+  await expect.poll(answer, { interval: 1000 }).toBe("");
 }
 
 test("a thread that needs an answer out of sight notifies, one key goes there, and quitting asks first", async () => {
