@@ -54,6 +54,7 @@ pub(crate) struct Connection {
 struct Peer {
     sdk: Shared<oneshot::Receiver<ConnectionTo<Agent>>>,
     exit: Shared<oneshot::Receiver<Exit>>,
+    log: Arc<AgentLog>,
 }
 
 impl Connection {
@@ -69,7 +70,7 @@ impl Connection {
             events.event(&format!("{title} {how}."));
             give_exit.send(exit).ok();
         });
-        let peer = Peer { sdk: sdk.shared(), exit: exit.shared() };
+        let peer = Peer { sdk: sdk.shared(), exit: exit.shared(), log: log.clone() };
         let (initializing, offer) = (peer.clone(), handshake::offer(&launch));
         let initialized = async move { initializing.request(offer).await }.boxed().shared();
         Self { launch, log, peer, router, initialized, handshake: OnceCell::new(), stop }
@@ -174,7 +175,15 @@ impl Peer {
             Err(error) if is_incoming_transport_closed(&error) || is_connection_terminated(&error) => {
                 Err(AgentError::Gone(self.exit().await))
             }
-            other => other.map_err(|error| AgentError::Answered(error.into())),
+            // It goes into the transcript, and providers quote the key that they refuse.
+            other => other.map_err(|mut error| {
+                error.message = self.log.redact(&error.message);
+                error.data = error.data.map(|data| {
+                    let text = self.log.redact(&data.to_string());
+                    serde_json::from_str(&text).unwrap_or(Value::String(text))
+                });
+                AgentError::Answered(error.into())
+            }),
         }
     }
 
