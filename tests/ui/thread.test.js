@@ -12,7 +12,8 @@ test("whatever the order of batches, lost batches and reads, the view ends equal
     const random = seeded(seed);
     const store = Array.from({ length: 120 }, (_, id) => ({ id, kind: "agent", text: "" }));
     const [events, answers] = [[], []];
-    let seq = 0;
+    let [seq, frame] = [0];
+    vi.stubGlobal("requestAnimationFrame", (draw) => void (frame = draw));
     call.mockImplementation((name, { from, count }) => {
       const entries = structuredClone(name === "thread_open" ? store.slice(-50) : store.slice(from, from + count));
       const result = { seq, entries, total: store.length, draft: "" };
@@ -35,12 +36,18 @@ test("whatever the order of batches, lost batches and reads, the view ends equal
       () => events.length > 0 && thread.receive(events.shift()),
       () => answers.shift()?.(),
       () => thread.view.getState().epoch > 0 && thread.want(random(store.length)),
+      () => {
+        const draw = frame;
+        frame = undefined;
+        draw?.();
+      },
     ];
-    for (let step = 0; step < 400; step++) await steps[random(4)]();
+    for (let step = 0; step < 400; step++) await steps[random(5)]();
     commit(false);
     do {
       steps[1]();
       steps[2]();
+      steps[4]();
       await settle();
     } while (events.length + answers.length > 0);
 

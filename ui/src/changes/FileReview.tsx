@@ -1,7 +1,7 @@
 // One file's change, to keep, revert or comment on, whole or by hunk.
 
 import { Check, SquareArrowOutUpRight } from "lucide-react";
-import { type JSX, useEffect, useEffectEvent, useState } from "react";
+import { type JSX, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { openPath } from "../app/editor";
 import { type ChangedFile, type Comparison, call, type Pick, type Scope } from "../backend";
 import { useAction } from "../controls/actions";
@@ -10,7 +10,7 @@ import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
 import { DiffView } from "../diff/DiffView";
-import { diffRows, hunkCount } from "../diff/rows";
+import { changedLine, hunksOf } from "../diff/rows";
 import { usePanel } from "../panel/store";
 import { useThread, useView } from "../thread/context";
 import { useLineComments } from "./Comments";
@@ -55,7 +55,8 @@ export function FileReview({ scope, file, startsAtEnd, onSeen, onKept, onLeave }
   }, [threadId, scope, id, path]);
 
   const diff = status === "reverted" ? null : shown?.diff;
-  const count = diff ? hunkCount(diff) : 0;
+  const hunks = useMemo(() => (diff ? hunksOf(diff) : []), [diff]);
+  const count = hunks.length;
   const current = Math.max(0, Math.min(chosen, count - 1));
   const canAct = shown?.id === id && status !== "reverted";
   const isKept = (hunk: number): boolean => mark === "kept" || (shown?.keptHunks.includes(hunk) ?? false);
@@ -78,9 +79,9 @@ export function FileReview({ scope, file, startsAtEnd, onSeen, onKept, onLeave }
   }
 
   function commentOnCurrent(): void {
-    const rows = diff ? diffRows(diff, { split: false, hunkRows: false, unfolded: new Set() }) : [];
-    const row = rows.findLast((row) => row.type === "lines" && row.hunk === current);
-    if (row?.type === "lines" && row.lines[0]) comments.begin(row.lines[0]);
+    const hunk = hunks[current];
+    const line = hunk && (changedLine(hunk, "added", 0) ?? changedLine(hunk, "removed", 0));
+    if (line) comments.begin(line);
   }
 
   useAction({ id: "changes.next", title: "Next change", shortcut: "Alt+ArrowDown" }, () => move(1));
@@ -128,7 +129,7 @@ export function FileReview({ scope, file, startsAtEnd, onSeen, onKept, onLeave }
       </button>
     </>
   );
-  const line = diff?.sections.filter((section) => section.type === "hunk")[current]?.newStart;
+  const line = hunks[current]?.newStart;
   return (
     <>
       <div className="row changes-bar file-bar">

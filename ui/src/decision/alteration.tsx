@@ -7,7 +7,7 @@ import { Banner } from "../controls/Banner";
 import { Modal } from "../controls/Modal";
 import { useAttempt } from "../controls/useAttempt";
 import { DiffView } from "../diff/DiffView";
-import { hunkCount } from "../diff/rows";
+import { hunksOf } from "../diff/rows";
 import { useThread } from "../thread/context";
 
 type Taken = { decisionId: string; hunks: number[]; of: number };
@@ -20,7 +20,7 @@ export function useTakenHunks(decisionId: string): Taken | undefined {
 }
 
 export function HunkChoice({ decisionId, diff }: { decisionId: string; diff: FileDiff }): JSX.Element {
-  const of = hunkCount(diff);
+  const of = hunksOf(diff).length;
   const hunks = useTakenHunks(decisionId)?.hunks ?? Array.from({ length: of }, (_, index) => index);
   function toggle(hunk: number): void {
     const now = hunks.includes(hunk) ? hunks.filter((each) => each !== hunk) : [...hunks, hunk];

@@ -5,7 +5,7 @@ import { VList, type VListHandle } from "virtua";
 import type { FileDiff, FileStat } from "../backend";
 import { plural } from "../controls/format";
 import { Code } from "./Code";
-import { type DiffLine, diffRows, type Row } from "./rows";
+import { type DiffLine, Rows } from "./rows";
 
 /** A longer diff scrolls in a box of its own, and only the rows in view are drawn. */
 const MOST_ROWS_INLINE = 120;
@@ -28,12 +28,12 @@ export function DiffView(props: Props): JSX.Element {
   const { diff, split = false, fills, currentHunk, aboveHunk, isDimmed, underLine, onComment } = props;
   const [unfolded, setUnfolded] = useState<ReadonlySet<number>>(new Set());
   const hunkRows = aboveHunk !== undefined;
-  const rows = useMemo(() => diffRows(diff, { split, hunkRows, unfolded }), [diff, split, hunkRows, unfolded]);
+  const rows = useMemo(() => new Rows(diff.sections, { split, hunkRows, unfolded }), [diff, split, hunkRows, unfolded]);
   const language = diff.path.replace(/.*[./\\]/s, "").toLowerCase();
   const list = useRef<VListHandle>(null);
 
   const reveal = useEffectEvent((hunk?: number) => {
-    const index = rows.findIndex((row) => row.type === "hunk" && row.hunk === hunk);
+    const index = rows.hunkStarts[hunk ?? -1] ?? -1;
     if (index >= 0) list.current?.scrollToIndex(Math.max(0, index - ROWS_ABOVE_HUNK));
   });
   useEffect(() => reveal(currentHunk), [currentHunk]);
@@ -62,8 +62,11 @@ export function DiffView(props: Props): JSX.Element {
     );
   }
 
-  function draw(row: Row, index: number): JSX.Element {
-    switch (row.type) {
+  function draw(_: unknown, index: number): JSX.Element {
+    const row = rows.at(index);
+    switch (row?.type) {
+      case undefined:
+        return <div key={index} />;
       case "fold":
         return (
           <button
@@ -99,7 +102,7 @@ export function DiffView(props: Props): JSX.Element {
       {fills || rows.length > MOST_ROWS_INLINE ? (
         <VList
           ref={list}
-          data={rows}
+          data={{ length: rows.length }}
           itemSize={20}
           tabIndex={0}
           style={{ height: fills ? "100%" : "min(60vh, 560px)" }}
@@ -107,7 +110,7 @@ export function DiffView(props: Props): JSX.Element {
           {draw}
         </VList>
       ) : (
-        rows.map(draw)
+        Array.from({ length: rows.length }, draw)
       )}
     </div>
   );

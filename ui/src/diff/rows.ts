@@ -1,6 +1,6 @@
-// A diff as the rows that are drawn, with long context folded.
+// A diff as the rows that are drawn, with long context folded. A row is made only when it is asked for.
 
-import type { FileDiff, Line, Section, Span } from "../backend";
+import type { FileDiff, Section, Span } from "../backend";
 
 const CONTEXT = 3;
 /** Folding fewer lines than this saves nothing. */
@@ -22,47 +22,88 @@ export type Row =
 
 export type Layout = { split: boolean; hunkRows: boolean; unfolded: ReadonlySet<number> };
 
-export function hunkCount({ sections }: FileDiff): number {
-  return sections.filter((section) => section.type === "hunk").length;
+export type Hunk = Extract<Section, { type: "hunk" }>;
+type Context = Extract<Section, { type: "context" }>;
+
+export function hunksOf({ sections }: FileDiff): Hunk[] {
+  return sections.filter((section) => section.type === "hunk");
 }
 
-export function diffRows({ sections }: FileDiff, { split, hunkRows, unfolded }: Layout): Row[] {
-  let hunks = 0;
-  return sections.flatMap((section, index): Row[] => {
-    if (section.type === "hunk") {
-      const hunk = hunks++;
-      const rows = changedLines(section, split).map((lines): Row => ({ type: "lines", lines, hunk }));
-      return hunkRows ? [{ type: "hunk", hunk }, ...rows] : rows;
-    }
-    const context = (from: number, to: number): Row[] =>
-      section.lines.slice(from, to).map((text, at) => {
-        const line: DiffLine = {
-          type: "context",
-          oldNumber: section.oldStart + from + at,
-          newNumber: section.newStart + from + at,
-          spans: [{ text, changed: false }],
-          unterminated: false,
-        };
-        return { type: "lines", lines: split ? [line, line] : [line] };
-      });
-    const { length } = section.lines;
-    const from = index === 0 ? 0 : CONTEXT;
-    const to = index === sections.length - 1 ? length : length - CONTEXT;
-    if (unfolded.has(index) || to - from < LEAST_FOLDED) return context(0, length);
-    return [...context(0, from), { type: "fold", section: index, count: to - from }, ...context(to, length)];
-  });
+export function changedLine(hunk: Hunk, type: "removed" | "added", at: number): DiffLine | undefined {
+  const line = hunk[type][at];
+  const [oldNumber, newNumber] = type === "removed" ? [hunk.oldStart + at, null] : [null, hunk.newStart + at];
+  return line && { type, oldNumber, newNumber, ...line };
 }
 
-function changedLines(hunk: Extract<Section, { type: "hunk" }>, split: boolean): (DiffLine | undefined)[][] {
-  const side = (lines: Line[], type: "removed" | "added"): DiffLine[] =>
-    lines.map(({ spans, unterminated }, at) => ({
-      type,
-      oldNumber: type === "removed" ? hunk.oldStart + at : null,
-      newNumber: type === "added" ? hunk.newStart + at : null,
-      spans,
-      unterminated,
-    }));
-  const [removed, added] = [side(hunk.removed, "removed"), side(hunk.added, "added")];
-  if (!split) return removed.concat(added).map((line) => [line]);
-  return Array.from({ length: Math.max(removed.length, added.length) }, (_, at) => [removed[at], added[at]]);
+export class Rows {
+  readonly length: number;
+  /** The first row of each section, and of each hunk. */
+  readonly #starts: number[] = [];
+  readonly hunkStarts: number[] = [];
+
+  constructor(
+    private readonly sections: Section[],
+    private readonly layout: Layout,
+  ) {
+    let length = 0;
+    sections.forEach((section, index) => {
+      this.#starts.push(length);
+      if (section.type === "context") {
+        length += section.lines.length - Math.max(0, this.#folded(section, index) - 1);
+      } else {
+        this.hunkStarts.push(length);
+        const [removed, added] = [section.removed.length, section.added.length];
+        length += Number(layout.hunkRows) + (layout.split ? Math.max(removed, added) : removed + added);
+      }
+    });
+    this.length = length;
+  }
+
+  at(row: number): Row | undefined {
+    const index = lastUpTo(this.#starts, row);
+    const [section, at] = [this.sections[index], row - (this.#starts[index] ?? 0)];
+    if (section?.type === "hunk") return this.#inHunk(section, lastUpTo(this.hunkStarts, row), at);
+    return section && this.#inContext(section, index, at);
+  }
+
+  #inHunk(section: Hunk, hunk: number, row: number): Row {
+    const at = row - Number(this.layout.hunkRows);
+    if (at < 0) return { type: "hunk", hunk };
+    const removed = changedLine(section, "removed", at);
+    const lines = this.layout.split
+      ? [removed, changedLine(section, "added", at)]
+      : [removed ?? changedLine(section, "added", at - section.removed.length)];
+    return { type: "lines", lines, hunk };
+  }
+
+  #inContext(section: Context, index: number, row: number): Row {
+    const [count, foldRow] = [this.#folded(section, index), index === 0 ? 0 : CONTEXT];
+    if (count > 0 && row === foldRow) return { type: "fold", section: index, count };
+    const at = count > 0 && row > foldRow ? row + count - 1 : row;
+    const line: DiffLine = {
+      type: "context",
+      oldNumber: section.oldStart + at,
+      newNumber: section.newStart + at,
+      spans: [{ text: section.lines[at] ?? "", changed: false }],
+      unterminated: false,
+    };
+    return { type: "lines", lines: this.layout.split ? [line, line] : [line] };
+  }
+
+  /** How many of its lines are folded away. */
+  #folded({ lines }: Context, index: number): number {
+    const count = lines.length - (index === 0 ? 0 : CONTEXT) - (index === this.sections.length - 1 ? 0 : CONTEXT);
+    return count < LEAST_FOLDED || this.layout.unfolded.has(index) ? 0 : count;
+  }
+}
+
+/** The index of the last of these rising numbers that is at most `value`. */
+function lastUpTo(numbers: number[], value: number): number {
+  let [low, high] = [0, numbers.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if ((numbers[middle] ?? 0) <= value) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }

@@ -7,6 +7,8 @@ import { Draft } from "./Draft";
 const PAGE = 50;
 /** Entries this far from the ones on screen are let go. */
 const KEPT_AROUND = 400;
+/** A hidden window draws no frames. */
+const WITHOUT_FRAMES_MS = 200;
 
 export type ThreadView = Pick<ThreadSnapshot, "state" | "session" | "total"> & {
   /** Changed in place; each entry in it is immutable. */
@@ -20,11 +22,14 @@ export class OpenThread {
   readonly view: StoreApi<ThreadView> = createStore(() => ({ epoch: 0 }) as ThreadView);
   readonly draft: Draft;
   #seq = 0;
-  /** Batches wait here during a read, since what it returns may already include them. */
+  /** Batches wait here for the next frame, and during a read, since what it returns may already include them. */
   #held: AgentUpdate[] = [];
+  #frame: ReturnType<typeof setTimeout> | undefined;
   #reads: Promise<void> = Promise.resolve();
   #openReads = 0;
   #wantedPages = new Set<number>();
+  /** For a page that is ahead of us, the batches that it already includes must not be applied to it again. */
+  #includedUpTo = new Map<number, number>();
 
   constructor(readonly id: string) {
     this.draft = new Draft(id);
@@ -42,9 +47,18 @@ export class OpenThread {
     });
   }
 
+  /** However many batches come during a slow frame, they cost one render. */
   receive(update: AgentUpdate): void {
-    if (this.#openReads > 0) this.#held.push(update);
-    else if (!this.#apply(update)) void this.load();
+    this.#held.push(update);
+    if (this.#frame !== undefined) return;
+    const draw = (): void => {
+      clearTimeout(this.#frame);
+      cancelAnimationFrame(frame);
+      this.#frame = undefined;
+      this.#applyHeld();
+    };
+    const frame = requestAnimationFrame(draw);
+    this.#frame = setTimeout(draw, WITHOUT_FRAMES_MS);
   }
 
   /** Loads the page that holds an entry, unless the entry is here. */
@@ -59,9 +73,6 @@ export class OpenThread {
     });
     void page.finally(() => this.#wantedPages.delete(from));
   }
-
-  /** For a page that is ahead of us, the batches that it already includes must not be applied to it again. */
-  #includedUpTo = new Map<number, number>();
 
   #takePage(seq: number, page: Entry[], from: number): void {
     const { entries } = this.view.getState();
@@ -84,22 +95,28 @@ export class OpenThread {
     this.#openReads += 1;
     const read = this.#reads.then(work).finally(() => {
       this.#openReads -= 1;
-      if (this.#openReads === 0) for (const update of this.#held.splice(0)) this.receive(update);
+      this.#applyHeld();
     });
     // The caller gets the failure; the next read goes ahead regardless.
     this.#reads = read.catch(() => undefined);
     return read;
   }
 
+  #applyHeld(): void {
+    if (this.#openReads > 0 || this.#held.length === 0) return;
+    const view = { ...this.view.getState() };
+    const isWhole = this.#held.splice(0).every((update) => this.#apply(view, update));
+    this.view.setState(view);
+    if (!isWhole) void this.load();
+  }
+
   /** False after a gap. */
-  #apply({ seq, changes }: AgentUpdate): boolean {
+  #apply(view: ThreadView, { seq, changes }: AgentUpdate): boolean {
     if (seq <= this.#seq) return true;
     if (seq > this.#seq + 1) return false;
     this.#seq = seq;
-    const view = { ...this.view.getState() };
     for (const change of changes) this.#change(view, change);
     for (const [id, upTo] of this.#includedUpTo) if (upTo <= seq) this.#includedUpTo.delete(id);
-    this.view.setState(view);
     return true;
   }
 
