@@ -1,5 +1,7 @@
 //! Where Tiller keeps things, and the files that users edit.
 
+#[cfg(test)]
+mod any_file;
 mod document;
 mod edit;
 mod files;

@@ -1,0 +1,25 @@
+import { expect, test, vi } from "vitest";
+import { call } from "../../ui/src/backend";
+import { pasteImages } from "../../ui/src/composer/Images";
+
+vi.mock("../../ui/src/backend", () => ({ call: vi.fn(async () => "bmF0aXZl") }));
+
+const image = new File(["event"], "my shot.png", { type: "image/png" });
+
+test.each([
+  ["text alone", "words", [], []],
+  ["text and an image", "words", [image], [["image_attach", "my shot.png"]]],
+  [
+    "nothing",
+    "",
+    [],
+    [
+      ["clipboard_image", undefined],
+      ["image_attach", "Pasted image"],
+    ],
+  ],
+])("the native clipboard is read only for an empty paste: %s", async (_, text, files, expected) => {
+  call.mockClear();
+  await pasteImages("t", { clipboardData: { files, getData: () => text } });
+  expect(call.mock.calls.map(([command, { name }]) => [command, name])).toEqual(expected);
+});
