@@ -89,11 +89,13 @@ impl Candidate {
         for (name, value) in &self.settings.env {
             env.insert(name.clone(), value.resolve(inherited, &format!("{name} for {}", self.title())).await?);
         }
+        let from_keychain = self.settings.env.iter().filter(|(_, value)| matches!(value, Reference::Keychain(_)));
         Ok(Program {
             path,
             args: self.settings.args.clone(),
             inherited: inherited.clone(),
             env,
+            from_keychain: from_keychain.map(|(name, _)| name.clone()).collect(),
             remote_cwd: self.settings.cwd.clone(),
             local_access: self.settings.has_local_access(),
         })

@@ -34,6 +34,8 @@ pub(crate) struct Program {
     pub inherited: Environment,
     /// From the agent's settings. These win.
     pub env: BTreeMap<String, String>,
+    /// Those of them that came from the keychain, and are secret whatever they are called.
+    pub from_keychain: Vec<String>,
     /// Set when the program only relays to another machine, as `ssh host agent` does.
     pub remote_cwd: Option<String>,
     pub local_access: bool,
@@ -102,8 +104,9 @@ impl Launch {
     /// The values that a log of this agent must not show.
     pub fn secrets(&self) -> Vec<String> {
         match &self.reach {
-            Reach::Process(_) => {
-                let secret = self.environment().into_iter().filter(|(name, _)| looks_secret(&name.to_string_lossy()));
+            Reach::Process(program) => {
+                let is_secret = |name: &str| looks_secret(name) || program.from_keychain.iter().any(|it| it == name);
+                let secret = self.environment().into_iter().filter(|(name, _)| is_secret(&name.to_string_lossy()));
                 secret.filter_map(|(_, value)| value.into_string().ok()).filter(|value| !value.is_empty()).collect()
             }
             Reach::BuiltIn(built_in) => built_in.endpoint.api_key.iter().cloned().collect(),

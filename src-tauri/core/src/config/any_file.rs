@@ -33,7 +33,9 @@ fn laid_out() -> impl Strategy<Value = String> {
     let tokens: Vec<_> = tokens.split(' ').collect();
     let gaps = prop::sample::select(&["", "", " ", "\n", "\r\n\t", " /* c */ ", " // c\n"][..]);
     prop::collection::vec((gaps, any::<bool>()), tokens.len()).prop_map(move |gaps| {
-        let spell = |(token, (gap, comma)): (&&str, (&str, bool))| format!("{}{gap}", token.replace('?', if comma { "," } else { "" }));
+        let spell = |(token, (gap, comma)): (&&str, (&str, bool))| {
+            format!("{}{gap}", token.replace('?', if comma { "," } else { "" }))
+        };
         tokens.iter().zip(gaps).map(spell).fold("// top\n".to_owned(), |text, piece| text + &piece)
     })
 }

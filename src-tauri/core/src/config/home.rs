@@ -23,7 +23,17 @@ impl Home {
                 _ => return Err(Error::Usage("There is no home folder. Set TILLER_HOME to a folder.".into())),
             },
         };
-        for folder in [&home.config, &home.data, &home.locks(), &home.logs()] {
+        // Each of its own, because `TILLER_HOME` may be a folder that is open to others.
+        let inner = [
+            Self::locks,
+            Self::logs,
+            Self::installed_agents,
+            Self::caches,
+            Self::sample,
+            Self::demo_sessions,
+            Self::webview,
+        ];
+        for folder in [&home.config, &home.data].into_iter().chain(&inner.map(|folder| folder(&home))) {
             create_private(folder).map_err(|error| Error::io("create", folder, error))?;
         }
         Ok(home)
