@@ -45,6 +45,8 @@ test("a long silence is told and explained, an ignored Stop offers a restart, an
   await window.appears(id("decision"));
   await window.run(() => document.querySelector("[data-testid=decision-option]").focus());
   await window.keys(Key.Escape);
+  await window.click(id("composer"));
+  await window.keys(Key.Escape);
   await window.shows("[data-kind=agent]", "Answer: cancelled");
 });
 
