@@ -1,6 +1,6 @@
 //! Tool calls. Any mention of one creates or updates it, since agents announce them late or never.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -56,11 +56,13 @@ pub(crate) struct ToolCalls {
     project: PathBuf,
     calls: BTreeMap<EntryId, Call>,
     by_call_id: HashMap<String, EntryId>,
+    /// So that finding the oldest takes no walk past those that an agent leaves open.
+    finished: BTreeSet<EntryId>,
 }
 
 impl ToolCalls {
     pub(super) fn new(project: PathBuf) -> Self {
-        Self { project, calls: BTreeMap::new(), by_call_id: HashMap::new() }
+        Self { project, calls: BTreeMap::new(), by_call_id: HashMap::new(), finished: BTreeSet::new() }
     }
 
     pub fn get(&self, id: EntryId) -> Option<&Call> {
@@ -128,8 +130,7 @@ impl ToolCalls {
     }
 
     fn forget_oldest_finished(&mut self) {
-        let oldest = self.calls.values().find(|call| !call.tool.status.is_open()).map(|call| call.id);
-        if let Some(call) = oldest.and_then(|id| self.calls.remove(&id))
+        if let Some(call) = self.finished.pop_first().and_then(|id| self.calls.remove(&id))
             && self.by_call_id.get(&call.tool.call_id) == Some(&call.id)
         {
             self.by_call_id.remove(&call.tool.call_id);
@@ -140,6 +141,11 @@ impl ToolCalls {
         let Some(call) = self.calls.get_mut(&id) else { return };
         let before = call.tool.clone();
         change(call, batch);
+        if call.tool.status.is_open() {
+            self.finished.remove(&id);
+        } else {
+            self.finished.insert(id);
+        }
         call.span.1 = crate::now();
         call.tool.label = label(call, &self.project);
         if call.tool != before {
