@@ -32,6 +32,8 @@ pub(crate) struct Services {
     pub store: Store,
     pub agents: Agents,
     pub pool: Pool,
+    /// The id of the thread that the window last opened.
+    pub on_screen: parking_lot::Mutex<Option<String>>,
     pub on_update: Box<dyn Fn(AgentUpdate) + Send + Sync>,
 }
 
@@ -50,6 +52,7 @@ impl Tiller {
             store: Store::open(&home.database())?,
             agents: Agents::new(home.clone(), executable.clone()),
             pool: Pool::new(executable.clone()),
+            on_screen: Default::default(),
             executable,
             home,
             idle,

@@ -44,6 +44,7 @@ impl Tiller {
     }
 
     pub async fn thread_open(&self, thread_id: String) -> Result<ThreadSnapshot> {
+        *self.services.on_screen.lock() = Some(thread_id.clone());
         let snapshot = self.snapshot(&thread_id).await?;
         // The thread can be read even where this cannot be written.
         if let Err(error) = self.services.store.write(move |db| db.set_last_thread(&thread_id)).await {

@@ -29,6 +29,8 @@ use crate::transcript::{Fold, Notice};
 use crate::{Error, Result};
 
 const FRAME: Duration = Duration::from_millis(16);
+/// Of such a thread the window shows only a mark.
+const FRAME_OFF_SCREEN: Duration = Duration::from_millis(250);
 /// How often the store is looked at while another process drives the turn.
 const WATCH_INTERVAL: Duration = Duration::from_millis(400);
 
@@ -116,7 +118,7 @@ impl Task {
                 message = self.link.next() => self.on_message(message),
                 Some(done) = self.jobs.join_next() => self.resume(done),
                 Some(done) = self.waits.join_next() => self.resume(done),
-                () = sleep_until(self.last_flush + FRAME), if needs_flush => {
+                () = sleep_until(self.last_flush + self.frame()), if needs_flush => {
                     // A failure is already in the thread's state.
                     self.flush().await.ok();
                     needs_flush = false;
@@ -132,6 +134,11 @@ impl Task {
             }
             (last_event, needs_flush) = (Instant::now(), true);
         }
+    }
+
+    fn frame(&self) -> Duration {
+        let is_hidden = self.services.on_screen.lock().as_ref().is_some_and(|id| *id != self.journal.stored.id);
+        if is_hidden { FRAME_OFF_SCREEN } else { FRAME }
     }
 
     /// Runs blocking `work` outside the task, then `then` inside it.
