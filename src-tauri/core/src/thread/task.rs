@@ -112,13 +112,13 @@ impl Task {
         let mut last_event = Instant::now();
         let mut needs_flush = false;
         while !self.ended {
-            let idle_limit = self.idle_limit();
+            let (idle_limit, frame) = (self.idle_limit(), self.frame());
             tokio::select! {
                 Some(command) = mailbox.recv() => command(&mut self).await,
                 message = self.link.next() => self.on_message(message),
                 Some(done) = self.jobs.join_next() => self.resume(done),
                 Some(done) = self.waits.join_next() => self.resume(done),
-                () = sleep_until(self.last_flush + self.frame()), if needs_flush => {
+                () = sleep_until(self.last_flush + frame), if needs_flush => {
                     // A failure is already in the thread's state.
                     self.flush().await.ok();
                     needs_flush = false;
