@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { startScriptedModel } from "../agents/recipes.js";
 import { startKeychain, withoutKeychain } from "../support/keychain.js";
 import { Registry, sha256 } from "../support/registry.js";
@@ -11,9 +11,9 @@ const stored = (box) => JSON.parse(box.read(join(box.data, "settings.json")).rep
 
 /** On the sandbox's own bus, so that the keychain is the test's. */
 async function open(box) {
-  vi.stubEnv("DBUS_SESSION_BUS_ADDRESS", box.env.DBUS_SESSION_BUS_ADDRESS);
-  onTestFinished(() => vi.unstubAllEnvs());
-  const window = await Window.open(box);
+  const spawn = (program, args, options) =>
+    box.spawn(program, args, { ...options, env: { ...options.env, ...box.env } });
+  const window = await Window.open(Object.assign(Object.create(box), { spawn }));
   await window.appears(id("composer"));
   return window;
 }

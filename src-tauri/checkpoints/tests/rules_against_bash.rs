@@ -1,5 +1,6 @@
 //! Random command lines, judged by the rules and then run by a real shell in which `good` and `bad` are the only programs.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
