@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -39,4 +40,26 @@ export function offline(command) {
   if (process.platform !== "linux") fail("The window and real-agent tests need Linux.");
   const asRoot = process.getuid?.() === 0 ? [] : ["--map-root-user"];
   return ["unshare", ...asRoot, "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...command];
+}
+
+/**
+ * A screen and a session bus of its own. Services that the bus starts, such as a keyring, get a scratch home.
+ * @param {string[]} command
+ * @returns {string[]}
+ */
+export function onDesktop(command) {
+  const home = join(ROOT, ".cache", "desktop");
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const folders = ["HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map((name) => `${name}=${home}`);
+  return offline([
+    "env",
+    ...folders,
+    "xvfb-run",
+    "-a",
+    "-s",
+    "-screen 0 1400x900x24",
+    "dbus-run-session",
+    "--",
+    ...command,
+  ]);
 }

@@ -16,6 +16,7 @@ export const TO_TEST = [
   "fonts-dejavu-core",
   "git",
   "gnome-keyring",
+  "libsecret-tools",
   "bzip2",
   "zip",
   "xdotool",

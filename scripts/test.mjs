@@ -1,7 +1,7 @@
 // `npm test` runs every stage but `agents`. `npm test -- STAGE [FILTER…]` runs one, and hands the rest to Vitest.
 
 import { installAgents } from "./agents.mjs";
-import { fail, offline, run } from "./run.mjs";
+import { fail, offline, onDesktop, run } from "./run.mjs";
 import { setUp, TO_BUILD, TO_TEST } from "./setup.mjs";
 
 const [stage, ...filters] = process.argv.slice(2);
@@ -27,7 +27,7 @@ const STAGES = {
   window() {
     installAgents(["gemini", "opencode"]);
     run(["cargo", "build", ...CARGO]);
-    run(offline(["xvfb-run", "-a", "-s", "-screen 0 1400x900x24", "dbus-run-session", "--", ...vitest("window")]));
+    run(onDesktop(vitest("window")));
   },
   agents() {
     installAgents(["gemini", "opencode", "qwen", "claude", "codex", "copilot", "mcp"]);

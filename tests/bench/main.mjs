@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { AGENTS_FOLDER, installAgents } from "../../scripts/agents.mjs";
-import { offline, run } from "../../scripts/run.mjs";
+import { onDesktop, run } from "../../scripts/run.mjs";
 import { setUp, TO_BUILD, TO_TEST } from "../../scripts/setup.mjs";
 
 const results = join(AGENTS_FOLDER, "..", "bench.md");
@@ -15,6 +15,6 @@ run(["cargo", "build", "--workspace", "--locked", "--release", "--bins", "--exam
 rmSync(results, { force: true });
 Object.assign(process.env, { TILLER_PROFILE: "release", BENCH_RESULTS: results });
 const vitest = ["vitest", "run", "--project", "bench", ...process.argv.slice(2)];
-run(offline(["xvfb-run", "-a", "-s", "-screen 0 1400x900x24", "dbus-run-session", "--", ...vitest]));
+run(onDesktop(vitest));
 if (existsSync(results))
   console.log(`| What | Target | Measured | From |\n|---|---|---|---|\n${readFileSync(results)}`);

@@ -90,3 +90,10 @@ test("an agent that reads nothing more can be restarted with a long prompt stuck
   expect((await thread.ended()).message).toBe("mock was restarted.");
   expect(await thread.say("next")).toBe("You said: next");
 });
+
+test("an agent that closes its output and lives on is ended, and the turn fails", async () => {
+  const settings = { command: "sh", args: ["-c", "exec >&-; sleep 600"] };
+  const { box, thread } = await start({ settings });
+  expect(await thread.turn("hello")).toMatchObject({ type: "failed" });
+  await expect.poll(() => box.processes()).toHaveLength(1);
+});

@@ -18,8 +18,10 @@ export function ModelPicker(): JSX.Element {
   const agents = useApp((app) => app.agents?.agents);
   const groups = useModels((models) => models.groups);
   const [searching, setSearching] = useState<string | null>(null);
-  // The known agents that are not installed are listed in Settings.
-  const offered = agents?.filter((agent) => agent.available || agent.source !== "known" || agent.model === current);
+  const isMissing = (agent: AgentListing): boolean =>
+    !agent.available && agent.source === "known" && agent.model !== current;
+  const offered = agents?.filter((agent) => !isMissing(agent));
+  const missing = agents?.filter(isMissing) ?? [];
   const unready = groups.filter((group) => !group.ready).map((group) => group.title);
   const pick = (model: string): Promise<null> => call("thread_set_model", { threadId, model });
 
@@ -86,6 +88,13 @@ export function ModelPicker(): JSX.Element {
             </MenuItem>
           </>
         )}
+        {missing.length > 0 && (
+          <>
+            <MenuSeparator />
+            <MenuLabel>Not installed</MenuLabel>
+            {missing.map(choice)}
+          </>
+        )}
       </Menu>
       {searching && <ModelSearch provider={searching} onPick={pick} onClose={() => setSearching(null)} />}
     </>
@@ -100,7 +109,7 @@ function firstModels({ provider, models }: Group, current: string | null): Model
   return [...first, models.find(({ model }) => model === current) ?? typed];
 }
 
-function note({ available, source }: AgentListing): string | undefined {
+function note({ available, source, install }: AgentListing): string | undefined {
   if (source === "demo") return "Follows a script; needs no account";
-  return available ? undefined : "Its command was not found";
+  return available ? undefined : (install ?? "Its command was not found");
 }

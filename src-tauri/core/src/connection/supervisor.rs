@@ -41,6 +41,8 @@ pub(crate) fn supervise(program: &OsStr, args: impl Iterator<Item = OsString>) -
     let child = Command::new(program).args(args).env_remove(LEAVE_DAEMONS).spawn().map_err(|error| {
         io::Error::new(error.kind(), format!("{} could not be started: {error}", program.display()))
     })?;
+    // With our copy gone, Tiller notices a program that closes its output and lives on.
+    rustix::stdio::dup2_stdout(std::fs::File::open("/dev/null")?)?;
     let (child, (events, inbox)) = (Pid::from_child(&child), channel());
     let (on_exit, on_release) = (events.clone(), events.clone());
     spawn(move || reap(child, &on_exit));
