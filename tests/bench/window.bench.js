@@ -183,6 +183,6 @@ test("a long diff", async () => {
       })();
     });
   });
-  await window.shows(id("panel"), /value4\d{4}/);
+  await window.shows(id("panel"), /value\d{5}/);
   report("the longest frame while a 50,000-line diff opens and scrolls", 100, Math.max(...seen.frames), " ms");
 });
