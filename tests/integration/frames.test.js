@@ -97,3 +97,22 @@ test("an agent that closes its output and lives on is ended, and the turn fails"
   expect(await thread.turn("hello")).toMatchObject({ type: "failed" });
   await expect.poll(() => box.processes()).toHaveLength(1);
 });
+
+test("updates and requests keep their order, also behind a request that is malformed", async () => {
+  const { thread } = await start({
+    turns: {
+      go: async ({ ask, say, never }) => {
+        process.stdout.write('{"jsonrpc":"2.0","id":"x","method":"fs/read_text_file","params":3}\n');
+        for (let n = 0; n < 50; n++) {
+          void ask({ toolCallId: `${n}` });
+          say(`${n}`);
+        }
+        await never();
+      },
+    },
+  });
+  await thread.send("go");
+  await expect.poll(() => thread.texts("agent")).toContain("49");
+  const order = (await thread.entries()).slice(1).map((entry) => entry.callId ?? entry.text);
+  expect(order).toEqual(Array.from({ length: 100 }, (_, index) => `${index >> 1}`));
+});

@@ -67,13 +67,12 @@ test("plans and compactions are updated in place", async () => {
         }
         update({ sessionUpdate: "plan_update", plan: { type: "markdown", planId: "q", content: "# Q" } });
         update({ sessionUpdate: "plan_removed", planId: "q" });
+        update({ sessionUpdate: "plan_removed", planId: "never sent" });
         update({ sessionUpdate: "compaction_update", compactionId: "c", status: "in_progress" });
-        update({
-          sessionUpdate: "compaction_summary_chunk",
-          compactionId: "c",
-          content: { type: "text", text: "Gist" },
-        });
-        update({ sessionUpdate: "compaction_update", compactionId: "c", status: "completed" });
+        for (const compactionId of ["c", "begun by a chunk"]) {
+          update({ sessionUpdate: "compaction_summary_chunk", compactionId, content: { type: "text", text: "Gist" } });
+          update({ sessionUpdate: "compaction_update", compactionId, status: "completed" });
+        }
       },
     },
   });
@@ -82,7 +81,24 @@ test("plans and compactions are updated in place", async () => {
     { kind: "plan", items: [{ text: "Test", status: "completed" }] },
     { kind: "notice", text: "The agent dropped its plan." },
     { kind: "notice", text: expect.stringContaining("compacted"), detail: "Gist" },
+    { kind: "notice", text: expect.stringContaining("compacted"), detail: "Gist" },
   ]);
+});
+
+test("a question that names a request and no session is put while a session is restored", async () => {
+  const { thread } = await start({
+    methods: {
+      "session/resume": async ({ request, id }) => {
+        const page = { mode: "url", message: "Unlock", elicitationId: "e", url: "https://a.example/" };
+        await request("elicitation/create", { ...page, sessionId: undefined, requestId: id });
+      },
+    },
+  });
+  await thread.turn("one");
+  await thread.call("agent_restart");
+  await thread.send("two");
+  expect((await thread.decide("allow_once")).form.url).toBe("https://a.example/");
+  expect(await thread.reply()).toBe("You said: two");
 });
 
 const KEEPER = {

@@ -61,7 +61,7 @@ export class Window {
   kill() {
     if (this.killed) return;
     this.killed = true;
-    const app = this.box.processes().find(({ command }) => command.startsWith(binary("tiller")));
+    const app = this.box.processes().find(({ command }) => command.startsWith(`${binary("tiller")} `));
     if (app) process.kill(app.pid, "SIGKILL");
   }
 

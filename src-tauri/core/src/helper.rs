@@ -1,6 +1,9 @@
-//! Tiller starts its own executable for two jobs: supervising an agent, and being the demo agent.
+//! Tiller starts a program of its own for two jobs: supervising an agent, and being the demo agent.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
+
+use crate::{Error, Result};
 
 #[cfg(unix)]
 pub(crate) const SUPERVISE: &str = "__supervise";
@@ -19,4 +22,17 @@ pub fn run_helper() -> Option<ExitCode> {
         eprintln!("{error}");
         ExitCode::from(127)
     }))
+}
+
+/// `tiller-helper` where it is installed beside us, since it starts quicker. Else we do its jobs ourselves.
+pub(crate) fn program() -> Result<PathBuf> {
+    let own = std::env::current_exe()
+        .map_err(|error| Error::Failed(format!("Tiller cannot find its own program: {error}.")))?;
+    let helper = own.with_file_name(format!("tiller-helper{}", std::env::consts::EXE_SUFFIX));
+    Ok(match helper.is_file() {
+        true => helper,
+        // This link still works after an upgrade has replaced the file.
+        false if cfg!(target_os = "linux") => format!("/proc/{}/exe", std::process::id()).into(),
+        false => own,
+    })
 }

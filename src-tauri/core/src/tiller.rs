@@ -8,7 +8,7 @@ use crate::agents::{AgentList, Agents};
 use crate::connection::Pool;
 use crate::store::Store;
 use crate::thread::{AgentUpdate, LiveThreads};
-use crate::{Error, Home, Result};
+use crate::{Home, Result};
 
 pub struct Options {
     pub home: Home,
@@ -26,7 +26,7 @@ impl Options {
 
 pub(crate) struct Services {
     pub home: Home,
-    /// Tiller's own program, which is also the supervisor.
+    /// The program that is the supervisor and the demo agent.
     pub executable: PathBuf,
     pub idle: Duration,
     pub store: Store,
@@ -47,7 +47,7 @@ pub struct Tiller {
 impl Tiller {
     /// The executable must call [`crate::run_helper`] first thing.
     pub fn open(Options { home, idle, on_update }: Options) -> Result<Self> {
-        let executable = own_executable()?;
+        let executable = crate::helper::program()?;
         let services = Services {
             store: Store::open(&home.database())?,
             agents: Agents::new(home.clone(), executable.clone()),
@@ -75,12 +75,4 @@ impl Tiller {
         self.live.quit().await;
         self.services.pool.end_all().await;
     }
-}
-
-fn own_executable() -> Result<PathBuf> {
-    // This link still works after an upgrade has replaced the file.
-    if cfg!(target_os = "linux") {
-        return Ok(format!("/proc/{}/exe", std::process::id()).into());
-    }
-    std::env::current_exe().map_err(|error| Error::Failed(format!("Tiller cannot find its own program: {error}.")))
 }

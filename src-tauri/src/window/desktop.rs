@@ -48,7 +48,10 @@ pub fn open_link(url: &str) -> Result<()> {
     let url = url.ok_or_else(|| Error::Usage("Only web and mail links can be opened.".into()))?;
     let mut openers = open::commands(url.as_str()).into_iter();
     let opener = openers.find_map(|mut opener| {
-        let opener = opener.env_clear().envs(tiller_core::inherited_environment());
+        // On Windows the address reaches the opener in a variable.
+        let own: Vec<_> =
+            opener.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))).collect();
+        let opener = opener.env_clear().envs(tiller_core::inherited_environment()).envs(own);
         opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
     });
     let mut opener =

@@ -24,6 +24,8 @@ pub fn open(folder: Option<String>) -> Result<ExitCode> {
     let home = crate::home()?;
     let Some(_claim) = WindowClaim::take(&home)? else { return summon(home, folder) };
 
+    #[cfg(windows)]
+    leave_console();
     let window = Arc::new(OnceLock::<AppHandle>::new());
     let tiller = start_core(home.clone(), folder, window.clone());
     if let Err(error) = &tiller {
@@ -51,6 +53,17 @@ pub fn open(folder: Option<String>) -> Result<ExitCode> {
         }
     });
     Ok(ExitCode::SUCCESS)
+}
+
+/// The program is a console one, for its command line. Started from the Start menu it would keep an empty console open.
+#[cfg(windows)]
+#[allow(unsafe_code)]
+fn leave_console() {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn FreeConsole() -> i32;
+    }
+    FreeConsole();
 }
 
 fn start_core(home: Home, folder: Option<String>, window: Arc<OnceLock<AppHandle>>) -> Result<Tiller> {

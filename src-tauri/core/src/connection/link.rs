@@ -11,7 +11,7 @@ use agent_client_protocol::{
 };
 use futures::future::{BoxFuture, Shared};
 use futures::stream::BoxStream;
-use futures::{FutureExt, Sink, SinkExt, StreamExt};
+use futures::{FutureExt, Sink, SinkExt};
 use serde_json::Value;
 use tokio::sync::{OnceCell, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -20,6 +20,7 @@ use tokio_util::task::TaskTracker;
 use super::error::{AgentError, Cause, Ended, Exit};
 use super::frames::Frame;
 use super::handshake::{self, Handshake};
+use super::intake::Intake;
 use super::log::AgentLog;
 use super::remote::gateway;
 use super::router::{Inbox, Router};
@@ -206,7 +207,8 @@ async fn run(
     stop: CancellationToken,
     give_sdk: oneshot::Sender<ConnectionTo<Agent>>,
 ) -> Exit {
-    let (for_requests, for_notifications) = (router.clone(), router.clone());
+    let (for_requests, intake) = (router.clone(), Intake::new(router.clone(), log.clone()));
+    let incoming = intake.clone().for_sdk(incoming);
     let tap = log.clone();
     let outgoing = outgoing.with(move |message: String| {
         tap.sent(&message);
@@ -216,7 +218,7 @@ async fn run(
         .v1()
         .on_receive_notification(
             async move |message: UntypedMessage, _| {
-                for_notifications.notification(&message.method, message.params).await;
+                intake.on_notification(&message.method).await;
                 Ok(())
             },
             on_receive_notification!(),
@@ -228,7 +230,7 @@ async fn run(
             },
             on_receive_request!(),
         )
-        .connect_with(Lines::new(outgoing, messages(incoming, router.clone(), log.clone())), async |sdk| {
+        .connect_with(Lines::new(outgoing, incoming), async |sdk| {
             give_sdk.send(sdk.clone()).ok();
             sdk.incoming_closed().await;
             Ok(())
@@ -248,28 +250,4 @@ async fn run(
         return Exit { how: "was restarted".into(), stderr: String::new(), cause: Cause::OnPurpose };
     }
     Exit { how: log.redact(&how), stderr: log.tail(), cause }
-}
-
-/// Sets junk aside, and stops reading while a thread is behind.
-fn messages(
-    frames: BoxStream<'static, io::Result<Frame>>,
-    router: Arc<Router>,
-    log: Arc<AgentLog>,
-) -> BoxStream<'static, io::Result<String>> {
-    let messages = futures::stream::unfold((frames, router, log), async |(mut frames, router, log)| {
-        let message = loop {
-            drop(router.congestion.lock().await);
-            match frames.next().await? {
-                Ok(Frame::Message(message)) => {
-                    log.received(&message);
-                    break Ok(message);
-                }
-                Ok(Frame::Junk(line)) if line.trim().is_empty() => {}
-                Ok(Frame::Junk(line)) => log.junk(&line),
-                Err(error) => break Err(error),
-            }
-        };
-        Some((message, (frames, router, log)))
-    });
-    messages.boxed()
 }

@@ -5,6 +5,7 @@ mod commands;
 mod error;
 mod frames;
 mod handshake;
+mod intake;
 mod link;
 mod log;
 mod mcp_servers;

@@ -194,7 +194,13 @@ impl Router {
             let routes = self.routes.lock();
             // The agent may wait for the answer before it names the session that it is making.
             let opening = || routes.inboxes.get(routes.unbound.first()?).cloned();
-            params.str_at("sessionId").and_then(|id| routes.inbox_of(id)).or_else(opening)
+            let newest = || routes.inboxes.get(routes.inboxes.keys().max()?).cloned();
+            match params.str_at("sessionId") {
+                Some(id) => routes.inbox_of(id).or_else(opening),
+                // Such a question is about one of our requests, most likely the one that restores a session.
+                None if method == "elicitation/create" => opening().or_else(newest),
+                None => opening(),
+            }
         };
         match inbox {
             Some(inbox) => self.deliver(&inbox, Incoming::Request(Box::new(Request { method, params, reply }))).await,

@@ -124,6 +124,14 @@ fn end_descendants() {
 
 /// On Linux orphans become our children. Elsewhere they can still be known by our session.
 fn descendants() -> Vec<Pid> {
+    // So on Linux, no child means no descendant, and the list of all processes need not be read.
+    #[cfg(target_os = "linux")]
+    {
+        let peek = process::WaitIdOptions::EXITED | process::WaitIdOptions::NOHANG | process::WaitIdOptions::NOWAIT;
+        if matches!(process::waitid(process::WaitId::All, peek), Err(rustix::io::Errno::CHILD)) {
+            return Vec::new();
+        }
+    }
     let mut system = System::new();
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
     let us = sysinfo::Pid::from_u32(std::process::id());

@@ -67,6 +67,7 @@ impl Fold {
             "tool_call_update" => return Some(self.calls.mention(update, false, batch)),
             "plan" => self.put("plan".into(), plan(update), batch),
             "plan_update" => self.put_plan(&update["plan"], batch),
+            "plan_removed" if !self.replaceable.contains_key(&plan_key(update)) => {}
             "plan_removed" => {
                 let removed = Notice::new(NoticeLevel::Info, "The agent dropped its plan.");
                 self.put(plan_key(update), Body::Notice(removed), batch);
@@ -116,14 +117,14 @@ impl Fold {
 
     fn compaction(&mut self, update: &Value, batch: &mut Batch) {
         let key = format!("compaction {}", update.str_at("compactionId").unwrap_or_default());
-        let summary = &mut self.summary;
-        if !self.replaceable.contains_key(&key) || !update.items_at("summary").is_empty() {
+        let (summary, is_new) = (&mut self.summary, !self.replaceable.contains_key(&key));
+        if is_new || update.get("summary").is_some() {
             summary.clear();
         }
         summary.extend(
             update.items_at("summary").iter().filter_map(|block| block.str_at("text")).chain(chunk_text(update)),
         );
-        let Some(status) = update.str_at("status") else { return };
+        let Some(status) = update.str_at("status").or(is_new.then_some("in_progress")) else { return };
         let (level, text) = match status {
             "in_progress" => (NoticeLevel::Info, "The agent is compacting its memory of this conversation."),
             "completed" => {

@@ -55,6 +55,9 @@ impl AgentLog {
 
     /// A line from the agent that is not a message.
     pub fn junk(&self, line: &str) {
+        if line.trim().is_empty() {
+            return;
+        }
         let line = format!("[stdout] {}", &line[..line.floor_char_boundary(history::LINE_BYTES)]);
         self.add_output(&mut self.output.lock(), line);
     }
