@@ -41,11 +41,11 @@ export function FileList({ files, current, onPick }: Props): JSX.Element {
 }
 
 function Mark({ file: { mark, status } }: { file: ChangedFile }): JSX.Element {
-  if (status === "reverted" || mark === "seen") return <span className="file-mark" />;
+  if (status === "reverted" || mark === "seen") return <span className="mark" />;
   const label = { unseen: "Not yet seen", approved: "You approved this", kept: "Kept" }[mark];
   return (
-    <span className="file-mark" role="img" aria-label={label} title={label}>
-      {mark === "unseen" ? <span className="unseen-dot" /> : <Check className={mark === "kept" ? "good" : "faint"} />}
+    <span className="mark" role="img" aria-label={label} title={label}>
+      {mark === "unseen" ? <span className="dot" /> : <Check className={mark === "kept" ? "good" : "faint"} />}
     </span>
   );
 }

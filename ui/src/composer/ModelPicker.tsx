@@ -4,9 +4,9 @@ import { refreshAgents, useApp, useModelTitle } from "../app/store";
 import { type AgentListing, call, type ModelListing } from "../backend";
 import { Menu, MenuChoice, MenuItem, MenuLabel, MenuSeparator } from "../controls/Menu";
 import { openSettings } from "../settings";
-import { ModelSearch } from "../settings/ModelSearch";
-import { type Group, refreshModels, useModels } from "../settings/models";
 import { useThread, useView } from "../thread/context";
+import { ModelSearch } from "./ModelSearch";
+import { type Group, refreshModels, useModels } from "./models";
 
 /** A provider's other models are a search away. */
 const MODELS_SHOWN = 4;

@@ -1,3 +1,4 @@
+import "./shortcuts.css";
 import { type JSX, useState } from "react";
 import { inMenuOrder, useMenuAction } from "../app/menus";
 import { currentActions } from "../controls/actions";

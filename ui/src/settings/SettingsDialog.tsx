@@ -3,14 +3,13 @@ import "./form.css";
 import { Bot, Cpu, type LucideIcon, Package, Plug, ShieldCheck, SlidersHorizontal } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type JSX, useEffect } from "react";
-import { General } from "../app/General";
 import { Modal } from "../controls/Modal";
-import { RulesPage } from "../rules/RulesPage";
 import { AgentsPage } from "./AgentsPage";
+import { GeneralPage } from "./GeneralPage";
 import { McpPage } from "./McpPage";
 import { ModelsPage } from "./ModelsPage";
-import { PageFrame } from "./parts";
 import { RegistryPage } from "./RegistryPage";
+import { RulesPage } from "./RulesPage";
 import { closeSettings, follow, openSettings, type Page, useSettings } from "./store";
 import { leave } from "./unsaved";
 
@@ -19,8 +18,8 @@ const PAGES: { id: Page; title: string; icon: LucideIcon; Content: () => JSX.Ele
   { id: "registry", title: "ACP Registry", icon: Package, Content: RegistryPage },
   { id: "models", title: "Models", icon: Cpu, Content: ModelsPage },
   { id: "mcp", title: "MCP Servers", icon: Plug, Content: McpPage },
-  { id: "rules", title: "Rules", icon: ShieldCheck, Content: framed("Rules", RulesPage) },
-  { id: "general", title: "General", icon: SlidersHorizontal, Content: framed("General", General) },
+  { id: "rules", title: "Rules", icon: ShieldCheck, Content: RulesPage },
+  { id: "general", title: "General", icon: SlidersHorizontal, Content: GeneralPage },
 ];
 
 export default function SettingsDialog({ page }: { page: Page }): JSX.Element {
@@ -49,14 +48,5 @@ export default function SettingsDialog({ page }: { page: Page }): JSX.Element {
         ))}
       </Tabs.Root>
     </Modal>
-  );
-}
-
-/** For a page that another feature provides. */
-function framed(title: string, Content: () => JSX.Element): () => JSX.Element {
-  return () => (
-    <PageFrame title={title}>
-      <Content />
-    </PageFrame>
   );
 }

@@ -1,6 +1,5 @@
 import "./thread.css";
 import { type JSX, useEffect, useRef } from "react";
-import { MissingFolder } from "../app/MissingFolder";
 import { useApp } from "../app/store";
 import { call } from "../backend";
 import { UnsentComments } from "../changes/Comments";
@@ -16,6 +15,7 @@ import { Transcript, type TranscriptHandle } from "../transcript/Transcript";
 import { BlankThread } from "./BlankThread";
 import { useThread, useView } from "./context";
 import { Header } from "./Header";
+import { MissingFolder } from "./MissingFolder";
 
 export function ThreadPane(): JSX.Element {
   const { id } = useThread();

@@ -1,7 +1,7 @@
 import type { JSX } from "react";
+import { locateProject, useProject } from "../app/store";
 import { Banner } from "../controls/Banner";
-import { useView } from "../thread/context";
-import { locateProject, useProject } from "./store";
+import { useView } from "./context";
 
 export function MissingFolder(): JSX.Element | null {
   const project = useProject(useView((view) => view.state.summary.project));
