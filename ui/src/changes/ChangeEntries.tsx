@@ -5,7 +5,7 @@ import { FileDiff, Undo2 } from "lucide-react";
 import type { JSX } from "react";
 import type { Entry } from "../backend";
 import { plural, visible } from "../controls/format";
-import { Counts } from "../diff/DiffView";
+import { Counts } from "../diff/Counts";
 import { showChanges } from "../panel/store";
 import { useThread } from "../thread/context";
 import { previewRevert } from "./RevertDialog";

@@ -8,7 +8,8 @@ import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
 import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
-import { Counts } from "../diff/DiffView";
+import { whileWanted } from "../controls/whileWanted";
+import { Counts } from "../diff/Counts";
 import { usePanel } from "../panel/store";
 import { useThread, useView } from "../thread/context";
 import { FileList } from "./FileList";
@@ -73,14 +74,11 @@ function Files({ scope }: { scope: Scope }): JSX.Element | null {
   const [place, setPlace] = useState({ path: "", atEnd: false });
 
   useEffect(() => {
-    let wanted = true;
-    call("changes_list", { threadId, scope }).then(
-      (fresh) => wanted && [setFiles(fresh), setError(null)],
-      (failure) => wanted && setError(messageOf(failure)),
-    );
-    return () => {
-      wanted = false;
-    };
+    function show(fresh: ChangedFile[]): void {
+      setFiles(fresh);
+      setError(null);
+    }
+    return whileWanted(call("changes_list", { threadId, scope }), show, (failure) => setError(messageOf(failure)));
   }, [threadId, scope, version, marks]);
 
   const index = Math.max(0, files?.findIndex(({ path }) => path === place.path) ?? 0);

@@ -3,7 +3,7 @@ import { type JSX, useEffect, useRef } from "react";
 import { VList, type VListHandle } from "virtua";
 import type { ChangedFile } from "../backend";
 import { visible } from "../controls/format";
-import { Counts } from "../diff/DiffView";
+import { Counts } from "../diff/Counts";
 
 const ROW_PX = 26;
 const STATUS = { created: "New", deleted: "Deleted", reverted: "Reverted", changed: "" };

@@ -9,6 +9,7 @@ import { Banner } from "../controls/Banner";
 import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
+import { whileWanted } from "../controls/whileWanted";
 import { DiffView } from "../diff/DiffView";
 import { changedLine, hunksOf } from "../diff/rows";
 import { usePanel } from "../panel/store";
@@ -43,15 +44,10 @@ export function FileReview({ scope, file, startsAtEnd, onSeen, onKept, onLeave }
   );
 
   useEffect(() => {
-    let wanted = true;
-    void call("changes_compare", { threadId, scope, file: { id, path } }).then((comparison) => {
-      if (!wanted) return;
+    return whileWanted(call("changes_compare", { threadId, scope, file: { id, path } }), (comparison) => {
       setShown({ ...comparison, id });
       void markSeen();
     });
-    return () => {
-      wanted = false;
-    };
   }, [threadId, scope, id, path]);
 
   const diff = status === "reverted" ? null : shown?.diff;

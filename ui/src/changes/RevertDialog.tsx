@@ -7,9 +7,10 @@ import { create } from "zustand";
 import { type ChangedFile, call, type Pick, type RevertOutcome, type Scope } from "../backend";
 import { Banner } from "../controls/Banner";
 import { plural, visible } from "../controls/format";
-import { Modal } from "../controls/Modal";
+import { Modal, ModalButtons } from "../controls/Modal";
 import { useAttempt } from "../controls/useAttempt";
-import { Counts, DiffView } from "../diff/DiffView";
+import { Counts } from "../diff/Counts";
+import { DiffView } from "../diff/DiffView";
 
 type Request = { threadId: string; scope: Scope; purpose: "revert" | "rewind" | "undo"; only?: Pick };
 type Line = { file: ChangedFile; pick: Pick; outcome: RevertOutcome; checked: boolean };
@@ -82,10 +83,7 @@ function Preview(request: Request): JSX.Element {
           </Virtualizer>
         </div>
         {(error ?? note) && <Banner level="error" text={error ?? note} />}
-        <div className="row end">
-          <button type="button" className="button" onClick={close}>
-            Cancel
-          </button>
+        <ModalButtons onCancel={close}>
           <button
             type="button"
             className="button primary"
@@ -95,7 +93,7 @@ function Preview(request: Request): JSX.Element {
           >
             {verb} {plural(chosen.length, "file")}
           </button>
-        </div>
+        </ModalButtons>
       </div>
     </Modal>
   );

@@ -2,6 +2,7 @@
 
 import { Pencil, X } from "lucide-react";
 import { type JSX, type KeyboardEvent, useState } from "react";
+import { focusComposer } from "../app/store";
 import { call, type QueuedMessage } from "../backend";
 import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
@@ -46,7 +47,7 @@ function Queued({ threadId, message }: { threadId: string; message: QueuedMessag
     if (event.key === "Escape") event.currentTarget.value = message.text;
     else if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
-    document.getElementById("composer")?.focus();
+    focusComposer();
   }
 
   return (

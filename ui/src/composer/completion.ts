@@ -3,9 +3,10 @@
 import { type KeyboardEvent, useEffect, useState } from "react";
 import { call } from "../backend";
 import { baseName } from "../controls/format";
+import { whileWanted } from "../controls/whileWanted";
 import { useThread, useView } from "../thread/context";
 
-export type Suggestion = { insert: string; name: string; note: string };
+type Suggestion = { insert: string; name: string; note: string };
 
 export type Completion = {
   suggestions: Suggestion[];
@@ -31,11 +32,7 @@ export function useCompletion(text: string, caret: number, replace: (start: numb
 
   useEffect(() => {
     if (!word.startsWith("@")) return setFiles((files) => (files.length > 0 ? [] : files));
-    let wanted = true;
-    void call("files_search", { threadId, query: word.slice(1) }).then((found) => wanted && setFiles(found));
-    return () => {
-      wanted = false;
-    };
+    return whileWanted(call("files_search", { threadId, query: word.slice(1) }), setFiles);
   }, [threadId, word]);
 
   let suggestions: Suggestion[] = [];

@@ -1,7 +1,8 @@
 import { Check, type LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ComponentProps, JSX, MouseEvent, ReactNode } from "react";
-import { Keys } from "./Shortcut";
+import { hasDialog } from "./keys";
+import { Shortcut } from "./Shortcut";
 
 type MenuProps = {
   trigger: ReactNode;
@@ -14,9 +15,7 @@ type MenuProps = {
 
 export function Menu({ trigger, children, align = "start", onOpen, thenFocus }: MenuProps): JSX.Element {
   function moveFocus(event: Event): void {
-    const target = document.querySelector<HTMLElement>("[role=dialog]")
-      ? null
-      : document.getElementById(thenFocus ?? "");
+    const target = hasDialog() ? null : document.getElementById(thenFocus ?? "");
     if (target) event.preventDefault();
     target?.focus();
   }
@@ -47,7 +46,7 @@ export function MenuItem({ icon: Icon, danger, shortcut, children, ...item }: It
     <DropdownMenu.Item className={danger ? "menu-item danger" : "menu-item"} {...item}>
       {Icon && <Icon />}
       {children}
-      {shortcut && <Keys shortcut={shortcut} />}
+      {shortcut && <Shortcut shortcut={shortcut} />}
     </DropdownMenu.Item>
   );
 }

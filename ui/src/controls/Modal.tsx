@@ -30,3 +30,15 @@ export function Modal({ title, onClose, className = "", children }: Props): JSX.
     </Dialog.Root>
   );
 }
+
+/** The foot of a dialog: Cancel, and then the button that acts. */
+export function ModalButtons({ onCancel, children }: { onCancel: () => void; children: ReactNode }): JSX.Element {
+  return (
+    <div className="row end">
+      <button type="button" className="button" onClick={onCancel}>
+        Cancel
+      </button>
+      {children}
+    </div>
+  );
+}

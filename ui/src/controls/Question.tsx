@@ -4,7 +4,7 @@ import type { JSX, SubmitEvent } from "react";
 import { create } from "zustand";
 import { Banner } from "./Banner";
 import { visible } from "./format";
-import { Modal } from "./Modal";
+import { Modal, ModalButtons } from "./Modal";
 import { useAttempt } from "./useAttempt";
 
 type Asked = {
@@ -50,14 +50,11 @@ function QuestionForm({ title, body, field, checkbox, action, danger, run }: Ask
           </label>
         )}
         {error && <Banner level="error" text={error} />}
-        <div className="row end">
-          <button type="button" className="button" onClick={close}>
-            Cancel
-          </button>
+        <ModalButtons onCancel={close}>
           <button type="submit" className={`button ${danger ? "danger" : "primary"}`} disabled={busy}>
             {action}
           </button>
-        </div>
+        </ModalButtons>
       </form>
     </Modal>
   );

@@ -1,6 +1,6 @@
 import type { JSX } from "react";
 import { spelled } from "./keys";
 
-export function Keys({ shortcut }: { shortcut: string }): JSX.Element {
+export function Shortcut({ shortcut }: { shortcut: string }): JSX.Element {
   return <kbd className="keys">{spelled(shortcut)}</kbd>;
 }

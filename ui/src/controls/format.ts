@@ -35,3 +35,8 @@ const UNSEEN = /(?![\n\t]|\u200c|\u200d|\ufe0e|\ufe0f)[\p{Cc}\p{Default_Ignorabl
 export function visible(text: string): string {
   return text.replace(UNSEEN, (letter) => `‹U+${letter.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`);
 }
+
+/** As `visible`, for output that may have Windows line ends. */
+export function visibleOutput(text: string): string {
+  return visible(text.replaceAll("\r\n", "\n"));
+}

@@ -11,9 +11,8 @@ import { ask } from "../controls/Question";
 import { useThread, useView } from "../thread/context";
 import { ProposalEditor, useTakenHunks } from "./alteration";
 import { FormAnswer } from "./FormAnswer";
+import { ALLOW, REJECT } from "./shortcuts";
 
-const ALLOW = "Alt+Y";
-const REJECT = "Alt+N";
 const SEEN_AT_ONCE = { lines: 10, characters: 600 };
 
 type Props = { onShow: (entryId: number) => void };

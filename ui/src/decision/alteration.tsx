@@ -4,7 +4,7 @@ import { type JSX, useEffect, useState } from "react";
 import { create } from "zustand";
 import { call, type Decision, type FileDiff } from "../backend";
 import { Banner } from "../controls/Banner";
-import { Modal } from "../controls/Modal";
+import { Modal, ModalButtons } from "../controls/Modal";
 import { useAttempt } from "../controls/useAttempt";
 import { DiffView } from "../diff/DiffView";
 import { hunksOf } from "../diff/rows";
@@ -60,14 +60,11 @@ export function ProposalEditor({ decision, optionId, onClose }: EditorProps): JS
           onChange={(event) => setContent(event.target.value)}
         />
         {error && <Banner level="error" text={error} />}
-        <div className="row end">
-          <button type="button" className="button" onClick={onClose}>
-            Cancel
-          </button>
+        <ModalButtons onCancel={onClose}>
           <button type="button" className="button primary" disabled={busy || content === null} onClick={write}>
             Write this
           </button>
-        </div>
+        </ModalButtons>
       </div>
     </Modal>
   );

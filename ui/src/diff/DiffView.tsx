@@ -2,7 +2,7 @@ import "./diff.css";
 import { MessageSquarePlus, UnfoldVertical } from "lucide-react";
 import { type JSX, type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
-import type { FileDiff, FileStat } from "../backend";
+import type { FileDiff } from "../backend";
 import { plural } from "../controls/format";
 import { Code } from "./Code";
 import { type DiffLine, Rows } from "./rows";
@@ -113,14 +113,5 @@ export function DiffView(props: Props): JSX.Element {
         Array.from({ length: rows.length }, draw)
       )}
     </div>
-  );
-}
-
-export function Counts({ files }: { files: Pick<FileStat, "added" | "removed">[] }): JSX.Element {
-  const sum = (side: "added" | "removed"): number => files.reduce((total, file) => total + file[side], 0);
-  return (
-    <span className="counts mono">
-      <span className="good">+{sum("added")}</span> <span className="bad">−{sum("removed")}</span>
-    </span>
   );
 }

@@ -15,14 +15,14 @@ export type DiffLine = {
 };
 
 /** Unified, a row has one line. Side by side it has two, either of which may be missing. */
-export type Row =
+type Row =
   | { type: "lines"; lines: (DiffLine | undefined)[]; hunk?: number }
   | { type: "fold"; section: number; count: number }
   | { type: "hunk"; hunk: number };
 
-export type Layout = { split: boolean; hunkRows: boolean; unfolded: ReadonlySet<number> };
+type Layout = { split: boolean; hunkRows: boolean; unfolded: ReadonlySet<number> };
 
-export type Hunk = Extract<Section, { type: "hunk" }>;
+type Hunk = Extract<Section, { type: "hunk" }>;
 type Context = Extract<Section, { type: "context" }>;
 
 export function hunksOf({ sections }: FileDiff): Hunk[] {

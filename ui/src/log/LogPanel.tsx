@@ -4,13 +4,12 @@ import "./log.css";
 import { RotateCw } from "lucide-react";
 import { type JSX, useEffect, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
-import { useApp } from "../app/store";
-import { call, type LogLine } from "../backend";
+import type { LogLine } from "../backend";
 import { Banner } from "../controls/Banner";
 import { CopyButton } from "../controls/CopyButton";
 import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
-import { ask } from "../controls/Question";
+import { restartEverywhere } from "../thread/restart";
 import { LogRow } from "./LogRow";
 import { isTraffic, useLog } from "./useLog";
 
@@ -109,17 +108,4 @@ function AgentLog({ model, onRestart = () => restartEverywhere(model) }: Props):
       )}
     </section>
   );
-}
-
-function restartEverywhere(model: string): void {
-  const run = (): Promise<null> => call("agent_restart_everywhere", { model });
-  const busy = useApp.getState().threads.filter((thread) => thread.model === model && thread.activity !== "idle");
-  if (busy.length === 0) return void run();
-  ask({
-    title: "Restart the agent?",
-    body: `This ends the running turn of ${plural(busy.length, "thread")}. What was said so far is kept.`,
-    action: "Restart",
-    danger: true,
-    run,
-  });
 }

@@ -8,7 +8,7 @@ import { type Action, currentActions } from "../controls/actions";
 import { baseName } from "../controls/format";
 import { useShortcut } from "../controls/keys";
 import { type Option, Picker } from "../controls/Picker";
-import { Keys } from "../controls/Shortcut";
+import { Shortcut } from "../controls/Shortcut";
 import { fold } from "../search/fold";
 import { openSearch } from "../search/Search";
 
@@ -42,7 +42,7 @@ function OpenPalette({ onClose }: { onClose: () => void }): JSX.Element {
       content: (
         <>
           <span className="clipped">{title}</span>
-          {shortcut && <Keys shortcut={shortcut} />}
+          {shortcut && <Shortcut shortcut={shortcut} />}
         </>
       ),
     }));

@@ -3,7 +3,8 @@ import { type JSX, useState } from "react";
 import { inMenuOrder, useMenuAction } from "../app/menus";
 import { currentActions } from "../controls/actions";
 import { Modal } from "../controls/Modal";
-import { Keys } from "../controls/Shortcut";
+import { Shortcut } from "../controls/Shortcut";
+import { ALLOW, REJECT } from "../decision/shortcuts";
 
 /** These work in one place or at one moment, so they are no actions. */
 const IN_PLACE = [
@@ -11,8 +12,8 @@ const IN_PLACE = [
   { title: "New line", shortcut: "Shift+Enter" },
   { title: "Earlier prompts", shortcut: "ArrowUp" },
   { title: "Stop the turn", shortcut: "Esc" },
-  { title: "Allow what the agent asks", shortcut: "Alt+Y" },
-  { title: "Reject what the agent asks", shortcut: "Alt+N" },
+  { title: "Allow what the agent asks", shortcut: ALLOW },
+  { title: "Reject what the agent asks", shortcut: REJECT },
 ];
 
 export function Shortcuts(): JSX.Element | null {
@@ -32,7 +33,7 @@ export function Shortcuts(): JSX.Element | null {
                 <div key={shortcut}>
                   <dt>{title}</dt>
                   <dd>
-                    <Keys shortcut={shortcut} />
+                    <Shortcut shortcut={shortcut} />
                   </dd>
                 </div>
               ),

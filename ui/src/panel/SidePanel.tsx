@@ -8,11 +8,10 @@ import { useAction } from "../controls/actions";
 import { IconButton } from "../controls/IconButton";
 import { LogPanel } from "../log/LogPanel";
 import { useView } from "../thread/context";
-import { restartAgent } from "../thread/ThreadMenu";
+import { restartAgent } from "../thread/restart";
 import { EntryRow } from "../transcript/EntryRow";
-import { type Tab, toggleTab, usePanel } from "./store";
+import { CHANGES_KEY, type Tab, toggleTab, usePanel } from "./store";
 
-export const CHANGES_KEY = "Mod+D";
 const TITLES: Record<Tab, string> = { changes: "Changes", terminals: "Terminals", log: "Log" };
 
 export function SidePanel(): JSX.Element | null {

@@ -1,10 +1,12 @@
 import { create } from "zustand";
 
+export const CHANGES_KEY = "Mod+D";
+
 export type Tab = "changes" | "terminals" | "log";
 
 type Panel = {
   tab: Tab | null;
-  /** The entry whose changes were asked for. Without one, the panel has the whole thread's. */
+  /** The entry whose changes were asked for. Without one, the last turn stands in. */
   turn: { threadId: string; entryId: number } | null;
   wholeThread: boolean;
   split: boolean;

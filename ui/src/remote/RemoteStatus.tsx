@@ -7,6 +7,7 @@ import { type ConnectionStatus, call, type Whereabouts } from "../backend";
 import { Banner } from "../controls/Banner";
 import { elapsed } from "../controls/format";
 import { useNow } from "../controls/useNow";
+import { whileWanted } from "../controls/whileWanted";
 import { useThread, useView } from "../thread/context";
 
 const LABELS = {
@@ -76,11 +77,7 @@ function useWhereabouts(model: string | null): Whereabouts | null {
   // The list of agents is new whenever their settings change.
   useEffect(() => {
     if (!model || !agents) return;
-    let isCurrent = true;
-    void call("agent_whereabouts", { model }).then((where) => isCurrent && setKnown({ model, where }));
-    return () => {
-      isCurrent = false;
-    };
+    return whileWanted(call("agent_whereabouts", { model }), (where) => setKnown({ model, where }));
   }, [model, agents]);
   return known?.model === model ? known.where : null;
 }

@@ -1,8 +1,9 @@
 import { type JSX, type SubmitEvent, useId, useState } from "react";
-import { type AgentEntry, type AgentForm, call, type WritePolicy } from "../backend";
+import { type AgentEntry, type AgentForm, call } from "../backend";
 import { useAttempt } from "../controls/useAttempt";
 import { TestOutcome, useTest } from "./AgentTest";
-import { Failure, Field, PageFrame, TextField } from "./parts";
+import { SelectField, TextField } from "./fields";
+import { FailureBanner, PageFrame } from "./parts";
 import { RemoteFields, RemoteFolder } from "./RemoteFields";
 import { reload } from "./store";
 import { idFrom, joinWords, splitWords } from "./text";
@@ -10,6 +11,8 @@ import { leave, useUnsaved } from "./unsaved";
 import { filled } from "./ValueInput";
 import { Variables } from "./Variables";
 
+const REACHES = { command: "As a command on this machine", url: "At an address" };
+const POLICIES = { approve: "Wait for my approval", direct: "Go through; I review them afterwards" };
 const NOT_REMOTE = { url: "", token: null, publishServers: [], publishProject: false };
 const NOT_LOCAL = { command: "", args: [], env: [] };
 const BLANK: AgentForm = {
@@ -41,7 +44,6 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
 
   const change = (fields: Partial<AgentForm>): void => setForm({ ...form, ...fields });
   const [usualCommand, ...usualArgs] = entry?.usualCommand ?? [];
-  const isTesting = test.outcome !== null && "since" in test.outcome;
 
   async function save(): Promise<void> {
     const words = argsChanged ? splitWords(args) : saved.args;
@@ -72,13 +74,13 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
 
   const footer = (
     <>
-      {error && <Failure message={error} />}
+      {error && <FailureBanner message={error} />}
       {/* Save comes first, so that Enter in a field means it. */}
       <div className="row reversed">
         <button type="submit" form={formId} className="button primary" disabled={busy}>
           {isDirty || !entry ? "Save" : "Done"}
         </button>
-        <button type="submit" form={formId} className="button" data-action="test" disabled={busy || isTesting}>
+        <button type="submit" form={formId} className="button" data-action="test" disabled={busy || test.isRunning}>
           {isDirty || !entry ? "Save and test" : "Test"}
         </button>
       </div>
@@ -107,20 +109,13 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
           value={form.id}
           onChange={(id) => change({ id })}
         />
-        <Field label="Runs">
-          {(id) => (
-            <select
-              id={id}
-              name="reach"
-              className="input"
-              value={isRemote ? "url" : "command"}
-              onChange={(event) => setRemote(event.target.value === "url")}
-            >
-              <option value="command">As a command on this machine</option>
-              <option value="url">At an address</option>
-            </select>
-          )}
-        </Field>
+        <SelectField
+          label="Runs"
+          name="reach"
+          choices={REACHES}
+          value={isRemote ? "url" : "command"}
+          onChange={(reach) => setRemote(reach === "url")}
+        />
         {isRemote ? (
           <RemoteFields form={form} change={change} />
         ) : (
@@ -147,20 +142,13 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
             <RemoteFolder form={form} change={change} />
           </>
         )}
-        <Field label="Edits">
-          {(id) => (
-            <select
-              id={id}
-              name="writePolicy"
-              className="input"
-              value={form.writePolicy}
-              onChange={(event) => change({ writePolicy: event.target.value as WritePolicy })}
-            >
-              <option value="approve">Wait for my approval</option>
-              <option value="direct">Go through; I review them afterwards</option>
-            </select>
-          )}
-        </Field>
+        <SelectField
+          label="Edits"
+          name="writePolicy"
+          choices={POLICIES}
+          value={form.writePolicy}
+          onChange={(writePolicy) => change({ writePolicy })}
+        />
         <TextField
           label="Sign-in method"
           name="authMethodId"

@@ -4,12 +4,12 @@ import { type AgentReport, call, messageOf } from "../backend";
 import { Banner } from "../controls/Banner";
 import { elapsed } from "../controls/format";
 import { useNow } from "../controls/useNow";
-import { Failure } from "./parts";
+import { FailureBanner } from "./parts";
 import { currentProject, reload } from "./store";
 
 type Outcome = { id: string; since: number } | { report: AgentReport } | { error: string };
 
-export type Test = { outcome: Outcome | null; run: (id: string) => Promise<void> };
+type Test = { outcome: Outcome | null; isRunning: boolean; run: (id: string) => Promise<void> };
 
 /** A test that is still running ends with the component. */
 export function useTest(): Test {
@@ -25,7 +25,7 @@ export function useTest(): Test {
     }
     await reload();
   }
-  return { outcome, run };
+  return { outcome, isRunning: running !== null, run };
 }
 
 export function TestOutcome({ outcome }: { outcome: Outcome }): JSX.Element {
@@ -34,7 +34,7 @@ export function TestOutcome({ outcome }: { outcome: Outcome }): JSX.Element {
   return (
     <div ref={box} className="test-outcome" data-testid="test-outcome" aria-live="polite">
       {"since" in outcome && <Waiting {...outcome} />}
-      {"error" in outcome && <Failure message={outcome.error} />}
+      {"error" in outcome && <FailureBanner message={outcome.error} />}
       {"report" in outcome && <Report {...outcome.report} />}
     </div>
   );

@@ -145,7 +145,7 @@ function AgentRow({ entry, hasFocus, show }: RowProps): JSX.Element {
               className="quiet"
               data-testid="test-agent"
               aria-label={`Test ${listing.title}`}
-              disabled={test.outcome !== null && "since" in test.outcome}
+              disabled={test.isRunning}
               onClick={() => test.run(form.id)}
             >
               Test

@@ -4,7 +4,8 @@ import { call, type FormValue, type ProviderForm } from "../backend";
 import { Banner } from "../controls/Banner";
 import { plural } from "../controls/format";
 import { useAttempt } from "../controls/useAttempt";
-import { Failure, Field, PageFrame, Problems, TextField } from "./parts";
+import { Field, TextField } from "./fields";
+import { FailureBanner, PageFrame, Problems } from "./parts";
 import { reload, useSettings } from "./store";
 import { exposedHost } from "./text";
 import { useUnsaved } from "./unsaved";
@@ -87,7 +88,7 @@ function Provider({ saved }: { saved: ProviderForm }): JSX.Element {
         onChange={(baseUrl) => setEdits({ ...edits, baseUrl })}
       />
       {exposed && <Banner level="warning" text={`The key would travel unencrypted to ${exposed}. Use https://.`} />}
-      {error && <Failure message={error} />}
+      {error && <FailureBanner message={error} />}
     </form>
   );
 }

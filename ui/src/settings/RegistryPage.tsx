@@ -5,7 +5,8 @@ import { Banner } from "../controls/Banner";
 import { timestamp } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { ask } from "../controls/Question";
-import { Failure, Input, PageFrame } from "./parts";
+import { Input } from "./fields";
+import { FailureBanner, PageFrame } from "./parts";
 import { cancelInstall, fetchIndex, install, uninstall, useRegistry } from "./registry";
 import { reload, useSettings } from "./store";
 
@@ -124,7 +125,7 @@ function Offer({ agent }: { agent: RegistryAgent }): JSX.Element {
           </>
         )}
       </div>
-      {failure && <Failure message={failure} />}
+      {failure && <FailureBanner message={failure} />}
     </li>
   );
 }

@@ -1,7 +1,7 @@
 import type { JSX } from "react";
 import type { AgentForm } from "../backend";
 import { Banner } from "../controls/Banner";
-import { Check, Field, TextField } from "./parts";
+import { Check, Field, TextField } from "./fields";
 import { useSettings } from "./store";
 import { exposedHost } from "./text";
 import { filled, useBlankSecret, ValueInput } from "./ValueInput";

@@ -10,7 +10,7 @@ import { McpPage } from "./McpPage";
 import { ModelsPage } from "./ModelsPage";
 import { RegistryPage } from "./RegistryPage";
 import { RulesPage } from "./RulesPage";
-import { closeSettings, follow, openSettings, type Page, useSettings } from "./store";
+import { closeSettings, followFiles, openSettings, type Page, useSettings } from "./store";
 import { leave } from "./unsaved";
 
 const PAGES: { id: Page; title: string; icon: LucideIcon; Content: () => JSX.Element }[] = [
@@ -24,7 +24,7 @@ const PAGES: { id: Page; title: string; icon: LucideIcon; Content: () => JSX.Ele
 
 export default function SettingsDialog({ page }: { page: Page }): JSX.Element {
   const isRead = useSettings((settings) => settings.view !== null);
-  useEffect(follow, []);
+  useEffect(followFiles, []);
   return (
     <Modal title="Settings" className="settings" onClose={() => leave(closeSettings)}>
       <Tabs.Root

@@ -1,7 +1,7 @@
 import { KeyRound } from "lucide-react";
 import type { JSX } from "react";
 import type { FormValue } from "../backend";
-import { Input } from "./parts";
+import { Input } from "./fields";
 import { useSettings } from "./store";
 
 type Source = "text" | "secret" | "variable";

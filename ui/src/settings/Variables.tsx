@@ -2,7 +2,7 @@ import { Plus, X } from "lucide-react";
 import type { JSX } from "react";
 import type { FormVariable } from "../backend";
 import { IconButton } from "../controls/IconButton";
-import { Field, Input } from "./parts";
+import { Field, Input } from "./fields";
 import { useSettings } from "./store";
 import { looksSecret } from "./text";
 import { useBlankSecret, ValueInput } from "./ValueInput";

@@ -1,7 +1,7 @@
 // The pieces that the pages of Settings are built from.
 
 import { ArrowLeft, FilePen } from "lucide-react";
-import { type ComponentProps, type JSX, type ReactNode, useId } from "react";
+import type { JSX, ReactNode } from "react";
 import { openPath } from "../app/editor";
 import { Banner } from "../controls/Banner";
 import { CopyButton } from "../controls/CopyButton";
@@ -45,7 +45,7 @@ export function Problems(): JSX.Element {
 }
 
 /** Its first line is the message; any others are a program's own output. */
-export function Failure({ message }: { message: string }): JSX.Element {
+export function FailureBanner({ message }: { message: string }): JSX.Element {
   const [first = "", ...output] = message.split("\n");
   return (
     <div role="alert">
@@ -67,59 +67,5 @@ export function FilePath({ path, exists }: { path: string; exists: boolean }): J
         <IconButton icon={FilePen} label="Open in the editor" onClick={() => openPath(path)} />
       )}
     </span>
-  );
-}
-
-type FieldProps = { label: string; hint?: ReactNode; children: (id: string) => ReactNode };
-
-export function Field({ label, hint, children }: FieldProps): JSX.Element {
-  const id = useId();
-  return (
-    <div className="field">
-      <label htmlFor={id}>{label}</label>
-      <div>
-        {children(id)}
-        {hint && <p className="small faint">{hint}</p>}
-      </div>
-    </div>
-  );
-}
-
-type InputProps = Omit<ComponentProps<"input">, "onChange"> & { onChange: (text: string) => void };
-
-/** For names, paths and addresses, which no spelling aid should touch. */
-export function Input({ onChange, className = "", ...input }: InputProps): JSX.Element {
-  return (
-    <input
-      className={`input ${className}`}
-      spellCheck={false}
-      autoComplete="off"
-      autoCapitalize="off"
-      autoCorrect="off"
-      onChange={(event) => onChange(event.target.value)}
-      {...input}
-    />
-  );
-}
-
-export function TextField({ label, hint, ...input }: InputProps & Omit<FieldProps, "children">): JSX.Element {
-  return (
-    <Field label={label} hint={hint}>
-      {(id) => <Input id={id} {...input} />}
-    </Field>
-  );
-}
-
-type CheckProps = { label: string; note?: string; checked: boolean; onChange: (checked: boolean) => void };
-
-export function Check({ label, note, checked, onChange }: CheckProps): JSX.Element {
-  return (
-    <label className="settings-check">
-      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
-      <span>
-        {label}
-        {note && <small className="faint">{note}</small>}
-      </span>
-    </label>
   );
 }

@@ -62,7 +62,7 @@ export function watchFiles(onChange: () => Promise<void>, project?: string): () 
 }
 
 /** Keeps the open dialog's pages current. */
-export function follow(): () => void {
+export function followFiles(): () => void {
   void call("settings_keychain_problem", {}).then((keychainProblem) => useSettings.setState({ keychainProblem }));
   return watchFiles(reload, currentProject());
 }

@@ -8,7 +8,7 @@ import { useApp } from "../app/store";
 import { runAction } from "../controls/actions";
 import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
-import { Keys } from "../controls/Shortcut";
+import { Shortcut } from "../controls/Shortcut";
 import { ThreadList } from "./ThreadList";
 
 /** Only a zoomed window gets this narrow. */
@@ -39,7 +39,7 @@ export function Sidebar(): JSX.Element {
             {button("sidebar.toggle", PanelLeft, "Hide the sidebar")}
           </div>
           <button type="button" className="sidebar-search" onClick={() => runAction("search.open")}>
-            <Search /> Search <Keys shortcut={shortcutOf("search.open")} />
+            <Search /> Search <Shortcut shortcut={shortcutOf("search.open")} />
           </button>
         </>
       )}

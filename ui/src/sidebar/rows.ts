@@ -2,7 +2,7 @@
 
 import type { Project, ThreadSummary } from "../backend";
 
-export const PINNED = "pinned";
+const PINNED = "pinned";
 export const ARCHIVED = "archived";
 /** A busy project must not push the others out of sight. */
 const LATEST = 10;
@@ -15,7 +15,7 @@ export type Row =
   | { type: "thread"; thread: ThreadSummary }
   | { type: "more"; group: Group; hidden: number };
 
-export type Shown = { folded: string[]; whole: string[]; openId: string | undefined };
+type Shown = { folded: string[]; whole: string[]; openId: string | undefined };
 
 export function groupsOf(projects: Project[], threads: ThreadSummary[]): Group[] {
   const byKey = new Map<string, ThreadSummary[]>();

@@ -2,7 +2,7 @@
 
 import Anser from "anser";
 
-export type Piece = { text: string; className: string };
+type Piece = { text: string; className: string };
 
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: these are what terminals are told with
 /** Titles, links and every sequence that is not a colour. */

@@ -1,9 +1,9 @@
 import { Ellipsis, FileDiff } from "lucide-react";
 import type { JSX } from "react";
+import { titleOf } from "../app/store";
 import { baseName } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
-import { CHANGES_KEY } from "../panel/SidePanel";
-import { toggleTab } from "../panel/store";
+import { CHANGES_KEY, toggleTab } from "../panel/store";
 import { WorktreeButton } from "../worktree/WorktreeButton";
 import { useView } from "./context";
 import { ThreadMenu } from "./ThreadMenu";
@@ -16,7 +16,7 @@ export function Header(): JSX.Element {
         {baseName(summary.project)}
       </span>
       <span className="faint">/</span>
-      <h1 className="clipped">{summary.title || "New thread"}</h1>
+      <h1 className="clipped">{titleOf(summary)}</h1>
       <span className="spacer" />
       <WorktreeButton />
       <IconButton

@@ -13,15 +13,17 @@ import {
 } from "lucide-react";
 import type { JSX, ReactNode } from "react";
 import { useMenuAction } from "../app/menus";
-import { deleteThread, titleOf, useApp } from "../app/store";
-import { inform } from "../app/toasts";
-import { call, type ExportFormat, type ThreadSummary } from "../backend";
+import { useApp } from "../app/store";
+import type { ThreadSummary } from "../backend";
 import { useAction } from "../controls/actions";
 import { Menu, MenuItem, MenuSeparator } from "../controls/Menu";
-import { ask } from "../controls/Question";
 import { openSignIn } from "../signin/SignIn";
-import { bringBack, lossFromRemoving, removeWorktree } from "../worktree/commands";
+import { bringBack, removeWorktree } from "../worktree/commands";
+import { copyId, exportAs, remove, rename, toggleArchived, togglePinned } from "./commands";
 import { useView } from "./context";
+import { restartAgent } from "./restart";
+
+export { restartAgent };
 
 export function ThreadMenu({ thread, children }: { thread: ThreadSummary; children: ReactNode }): JSX.Element {
   const isOpen = useApp((app) => app.open?.id === thread.id);
@@ -37,10 +39,10 @@ export function ThreadMenu({ thread, children }: { thread: ThreadSummary; childr
         {thread.archived ? "Unarchive" : "Archive"}
       </MenuItem>
       <MenuSeparator />
-      <MenuItem icon={FileText} onSelect={() => save(thread, "markdown")}>
+      <MenuItem icon={FileText} onSelect={() => exportAs(thread, "markdown")}>
         Export as Markdown…
       </MenuItem>
-      <MenuItem icon={Braces} onSelect={() => save(thread, "json")}>
+      <MenuItem icon={Braces} onSelect={() => exportAs(thread, "json")}>
         Export as JSON…
       </MenuItem>
       <MenuItem icon={Copy} onSelect={() => copyId(thread)}>
@@ -71,8 +73,8 @@ export function ThreadActions(): null {
   useAction({ id: "thread.archive", title: `${archived ? "Unarchive" : "Archive"} this thread` }, () =>
     toggleArchived(thread),
   );
-  useMenuAction("thread.exportMarkdown", () => save(thread, "markdown"));
-  useMenuAction("thread.exportJson", () => save(thread, "json"));
+  useMenuAction("thread.exportMarkdown", () => exportAs(thread, "markdown"));
+  useMenuAction("thread.exportJson", () => exportAs(thread, "json"));
   useAction({ id: "thread.copyId", title: "Copy the thread's id" }, () => copyId(thread));
   useAction({ id: "thread.restart", title: "Restart the agent" }, () => restartAgent(thread));
   useAction({ id: "thread.delete", title: "Delete this thread…" }, () => remove(thread));
@@ -85,65 +87,4 @@ export function ThreadActions(): null {
     branch ? () => removeWorktree(thread) : undefined,
   );
   return null;
-}
-
-function togglePinned({ id, pinned }: ThreadSummary): Promise<null> {
-  return call("thread_set_pinned", { threadId: id, pinned: !pinned });
-}
-
-function toggleArchived({ id, archived }: ThreadSummary): Promise<null> {
-  return call("thread_set_archived", { threadId: id, archived: !archived });
-}
-
-async function save({ id }: ThreadSummary, format: ExportFormat): Promise<void> {
-  const path = await call("save_export", { threadId: id, format });
-  if (path) inform(`Saved ${path}`);
-}
-
-async function copyId({ id }: ThreadSummary): Promise<void> {
-  await navigator.clipboard.writeText(id);
-  inform(`Copied ${id}`);
-}
-
-function rename({ id, title }: ThreadSummary): void {
-  ask({
-    title: "Rename thread",
-    field: { label: "Title", value: title },
-    action: "Rename",
-    run: ({ text }) => call("thread_rename", { threadId: id, title: text }),
-  });
-}
-
-/** A worktree goes with the last thread in it. */
-async function remove(thread: ThreadSummary): Promise<void> {
-  const isShared = useApp.getState().threads.some(({ id, cwd }) => cwd === thread.cwd && id !== thread.id);
-  const takesWorktree = thread.branch !== null && !isShared;
-  const loss = takesWorktree ? await lossFromRemoving(thread) : null;
-  ask({
-    title: "Delete this thread?",
-    body: `“${titleOf(thread)}” is deleted for good${takesWorktree ? ", with its worktree" : ""}. ${loss ?? "Files in the project stay as they are."}`,
-    checkbox: "Also delete the agent's own copy",
-    action: loss ? "Discard changes and delete" : "Delete",
-    danger: true,
-    async run({ checked }) {
-      if (takesWorktree) await call("worktree_remove", { threadId: thread.id, discard: loss !== null });
-      await deleteThread(thread, checked);
-    },
-  });
-}
-
-/** One process serves all of a project's threads with that agent, so their turns are at stake too. */
-export function restartAgent({ id, cwd, model }: ThreadSummary): void {
-  const run = (): Promise<null> => call("agent_restart", { threadId: id });
-  const busy = useApp
-    .getState()
-    .threads.filter((thread) => thread.cwd === cwd && thread.model === model && thread.activity !== "idle");
-  if (busy.length === 0) return void run();
-  ask({
-    title: "Restart the agent?",
-    body: `This ends the running turn of ${busy.map((thread) => `“${thread.title}”`).join(", ")}. What was said so far is kept.`,
-    action: "Restart",
-    danger: true,
-    run,
-  });
 }

@@ -3,12 +3,8 @@
 import { FileText, Link } from "lucide-react";
 import type { JSX } from "react";
 import { type Block, call } from "../backend";
-import { visible } from "../controls/format";
+import { visible, visibleOutput } from "../controls/format";
 import { useDetail } from "./useDetail";
-
-export function plain(text: string): string {
-  return visible(text.replaceAll("\r\n", "\n"));
-}
 
 export function Media({ id, name }: { id: number; name: string }): JSX.Element {
   const detail = useDetail(id, 1, true);
@@ -29,7 +25,7 @@ function Content({ block }: { block: Block }): JSX.Element {
   switch (block.type) {
     case "text":
       // Agents often fence a tool's output.
-      return <pre className="output">{plain(block.text.replace(/^(`{3,})\w*\n(.*?)\n?\1\s*$/s, "$2"))}</pre>;
+      return <pre className="output">{visibleOutput(block.text.replace(/^(`{3,})\w*\n(.*?)\n?\1\s*$/s, "$2"))}</pre>;
     case "image":
       return <img src={`data:${block.mimeType};base64,${block.data}`} alt="Attached" />;
     case "audio":
@@ -52,7 +48,7 @@ function Content({ block }: { block: Block }): JSX.Element {
           <div className="step">
             <FileText /> <span className="clipped">{visible(block.uri)}</span>
           </div>
-          <pre className="output">{plain(block.text ?? "This resource is not text.")}</pre>
+          <pre className="output">{visibleOutput(block.text ?? "This resource is not text.")}</pre>
         </div>
       );
   }

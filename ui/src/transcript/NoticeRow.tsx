@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import type { JSX } from "react";
 import type { Notice } from "../backend";
 import { Banner } from "../controls/Banner";
-import { plain } from "./Blocks";
+import { visibleOutput } from "../controls/format";
 import { useUnfolded } from "./useUnfolded";
 
 export function NoticeRow({ id, notice }: { id: number; notice: Notice }): JSX.Element {
@@ -14,7 +14,7 @@ export function NoticeRow({ id, notice }: { id: number; notice: Notice }): JSX.E
           <ChevronRight className="chevron" /> Details
         </button>
       )}
-      {notice.detail && unfolded && <pre className="output">{plain(notice.detail)}</pre>}
+      {notice.detail && unfolded && <pre className="output">{visibleOutput(notice.detail)}</pre>}
     </Banner>
   );
 }

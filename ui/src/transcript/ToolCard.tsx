@@ -20,7 +20,7 @@ import { openPath } from "../app/editor";
 import type { Entry, Tool, ToolKind } from "../backend";
 import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
-import { Counts } from "../diff/DiffView";
+import { Counts } from "../diff/Counts";
 import { useView } from "../thread/context";
 import { ToolDetail } from "./ToolDetail";
 import { useUnfolded } from "./useUnfolded";

@@ -2,12 +2,12 @@
 
 import "./worktree.css";
 import { ChevronRight, LoaderCircle } from "lucide-react";
-import { type JSX, useEffect, useEffectEvent, useState } from "react";
+import { type JSX, useEffect, useState } from "react";
 import { inform } from "../app/toasts";
 import { call, type FileDiff, type IncomingFile, type Preview, type ThreadSummary } from "../backend";
 import { Banner } from "../controls/Banner";
 import { baseName, plural, visible } from "../controls/format";
-import { Modal } from "../controls/Modal";
+import { Modal, ModalButtons } from "../controls/Modal";
 import { useAttempt } from "../controls/useAttempt";
 import { DiffView } from "../diff/DiffView";
 import { bringBack, useBringingBack } from "./commands";
@@ -25,8 +25,7 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
   const [preview, setPreview] = useState<Preview | null>(null);
   const { busy, error, attempt } = useAttempt();
   const look = async (): Promise<void> => setPreview(await call("worktree_preview", { threadId }));
-  const lookFirst = useEffectEvent(() => void attempt(look));
-  useEffect(() => lookFirst(), []);
+  useEffect(() => void attempt(look), []);
 
   const [name, files] = [baseName(project), preview?.files ?? []];
   const written = files.filter((file) => file.change !== "leftBehind");
@@ -87,10 +86,7 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
         </div>
       )}
       {error && <Banner level="error" text={error} />}
-      <div className="row end">
-        <button type="button" className="button" onClick={() => bringBack(null)}>
-          Cancel
-        </button>
+      <ModalButtons onCancel={() => bringBack(null)}>
         <button
           type="button"
           className="button primary"
@@ -99,7 +95,7 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
         >
           {conflicts > 0 ? "Bring back with conflicts" : "Bring back"}
         </button>
-      </div>
+      </ModalButtons>
     </Modal>
   );
 }

@@ -1,0 +1,2 @@
+export const ALLOW = "Alt+Y";
+export const REJECT = "Alt+N";

@@ -1,0 +1,52 @@
+// What can be done to a thread, from its menu or the palette.
+
+import { deleteThread, titleOf, useApp } from "../app/store";
+import { inform } from "../app/toasts";
+import { call, type ExportFormat, type ThreadSummary } from "../backend";
+import { ask } from "../controls/Question";
+import { lossFromRemoving } from "../worktree/commands";
+
+export function togglePinned({ id, pinned }: ThreadSummary): Promise<null> {
+  return call("thread_set_pinned", { threadId: id, pinned: !pinned });
+}
+
+export function toggleArchived({ id, archived }: ThreadSummary): Promise<null> {
+  return call("thread_set_archived", { threadId: id, archived: !archived });
+}
+
+export async function exportAs({ id }: ThreadSummary, format: ExportFormat): Promise<void> {
+  const path = await call("save_export", { threadId: id, format });
+  if (path) inform(`Saved ${path}`);
+}
+
+export async function copyId({ id }: ThreadSummary): Promise<void> {
+  await navigator.clipboard.writeText(id);
+  inform(`Copied ${id}`);
+}
+
+export function rename({ id, title }: ThreadSummary): void {
+  ask({
+    title: "Rename thread",
+    field: { label: "Title", value: title },
+    action: "Rename",
+    run: ({ text }) => call("thread_rename", { threadId: id, title: text }),
+  });
+}
+
+/** A worktree goes with the last thread in it. */
+export async function remove(thread: ThreadSummary): Promise<void> {
+  const isShared = useApp.getState().threads.some(({ id, cwd }) => cwd === thread.cwd && id !== thread.id);
+  const takesWorktree = thread.branch !== null && !isShared;
+  const loss = takesWorktree ? await lossFromRemoving(thread) : null;
+  ask({
+    title: "Delete this thread?",
+    body: `“${titleOf(thread)}” is deleted for good${takesWorktree ? ", with its worktree" : ""}. ${loss ?? "Files in the project stay as they are."}`,
+    checkbox: "Also delete the agent's own copy",
+    action: loss ? "Discard changes and delete" : "Delete",
+    danger: true,
+    async run({ checked }) {
+      if (takesWorktree) await call("worktree_remove", { threadId: thread.id, discard: loss !== null });
+      await deleteThread(thread, checked);
+    },
+  });
+}
