@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "react";
+import { report } from "../app/toasts";
 import { call, type EntryDetail } from "../backend";
 import { useThread } from "../thread/context";
 
@@ -15,7 +16,7 @@ export function useDetail(entryId: number, revision: number, whole = false): Ent
       wanted && setDetail(await call("entry_detail", { threadId, entryId, whole }));
     const next = reading.current.then(read);
     reading.current = Promise.allSettled([next]);
-    next.catch(reportError);
+    next.catch((error) => wanted && report(error));
     return () => {
       wanted = false;
     };
