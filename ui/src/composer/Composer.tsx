@@ -39,7 +39,8 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   }
 
   const dropped = useEffectEvent(async (paths: string[]) => {
-    const mentions = paths.filter((path) => !IMAGE_FILE.test(path)).map((path) => mention(path.replace(`${cwd}/`, "")));
+    const shortened = (path: string): string => (path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path);
+    const mentions = paths.filter((path) => !IMAGE_FILE.test(path)).map((path) => mention(shortened(path)));
     input.current?.focus();
     if (mentions.length > 0) insert(input.current?.selectionEnd ?? 0, `${text && " "}${mentions.join(" ")} `);
     for (const path of paths.filter((path) => IMAGE_FILE.test(path)))
