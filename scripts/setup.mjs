@@ -23,6 +23,7 @@ export const TO_TEST = [
   "sqlite3",
   "openssl",
   "xclip",
+  "libfaketime",
 ];
 
 /**

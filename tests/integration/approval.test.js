@@ -31,6 +31,14 @@ test("a read takes line and limit, and tells a missing file from a refusal", asy
   ]);
 });
 
+test("a write that fails is reported, and leaves the file whole", async () => {
+  const { box, thread } = await start({ turns: { write } });
+  box.write("a", BEFORE, { mode: 0o444 });
+  await thread.send("write");
+  await thread.decide("allow_once");
+  expect([await thread.reply(), box.read("a")]).toEqual([expect.stringContaining("read-only"), BEFORE]);
+});
+
 test("a write waits on its diff, and happens only when allowed", async () => {
   const { box, thread } = await start({ turns: { write } });
   box.write("a", BEFORE);

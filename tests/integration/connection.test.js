@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Core, start } from "../support/core.js";
 import { Sandbox } from "../support/sandbox.js";
@@ -27,7 +28,7 @@ test("an idle agent is ended, and the next send resumes its session", async () =
 });
 
 test("a dead agent shows its status and last words, and the next send starts a new one", async () => {
-  const { box, thread } = await start({
+  const { box, core, thread } = await start({
     turns: {
       die: ({ say }) => {
         say("a");
@@ -43,6 +44,40 @@ test("a dead agent shows its status and last words, and the next send starts a n
   ]);
   expect(await thread.say("again")).toBe("You said: again");
   expect(box.sent("initialize")).toHaveLength(2);
+
+  await thread.turn("die");
+  expect(await (await core.newThread()).say("new")).toBe("You said: new");
+});
+
+test("no deadline ends a slow start, a silent turn or an open question", async () => {
+  const turns = { go: async ({ signal, ask, say }) => say(await signal("speak").then(() => ask())) };
+  const initialize = ({ signal, byDefault }) => signal("start").then(byDefault);
+  const box = new Sandbox().mock({ turns, methods: { initialize }, settings: { env: { LD_PRELOAD: "" } } });
+  const clock = { FAKETIME_TIMESTAMP_FILE: box.path("../out/clock"), FAKETIME_NO_CACHE: "1" };
+  Object.assign(box.write("../out/clock", "+0").env, clock, { LD_PRELOAD: "/usr/$LIB/faketime/libfaketimeMT.so.1" });
+  const thread = await new Core(box).newThread();
+  let hours = 0;
+  async function passAnHour() {
+    renameSync(box.write("../out/later", `+${++hours}h`).path("../out/later"), clock.FAKETIME_TIMESTAMP_FILE);
+    // Each call wakes the core, which then sees to its timers.
+    for (let call = 0; call < 20; call++) await thread.state();
+  }
+  await thread.send("go");
+  for (const [method, signal] of [
+    ["initialize", "start"],
+    ["session/prompt", "speak"],
+  ]) {
+    await expect.poll(() => box.sent(method)).toHaveLength(1);
+    await passAnHour();
+    box.signal(signal);
+  }
+  await thread.decision();
+  await passAnHour();
+  await thread.decide("allow_once");
+  expect(await thread.reply()).toBe("y");
+  // The one deadline there is shows that the core's clock did move.
+  await passAnHour();
+  await expect.poll(() => agents(box)).toEqual([]);
 });
 
 test.each(["quit", "kill"])("%s leaves no process, not even a stubborn one in a group of its own", async (how) => {
@@ -80,7 +115,7 @@ test("a start that hangs shows its stderr and can be cancelled, keeping the prom
 });
 
 test("junk on stdout and a flood on stderr do not break the handshake", async () => {
-  const { thread } = await start({
+  const { box, thread } = await start({
     methods: {
       initialize: ({ byDefault }) => {
         process.stderr.write("x".repeat(1 << 20));
@@ -90,6 +125,8 @@ test("junk on stdout and a flood on stderr do not break the handshake", async ()
     },
   });
   expect(await thread.say("hi")).toBe("You said: hi");
+  expect(JSON.stringify(await thread.call("agent_log", { model: "acp:mock" }))).toContain("[stdout] hello");
+  expect(box.frames().filter(({ message }) => message.error)).toEqual([]);
 });
 
 test.each([0, 2, 99])("protocol version %i is refused in plain words", async (version) => {

@@ -21,10 +21,15 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
   }
 
   test("an agent gets its own cwd and nothing of this machine", async () => {
-    const turns = { pry: async ({ read, say, ws }) => say(JSON.stringify(await read(`${ws}/a`))) };
+    const turns = {
+      pry: async ({ read, run, say, ws }) => say(JSON.stringify([await read(`${ws}/a`), await run("ls")])),
+    };
     const { box, thread } = await start({ turns }, { settings: { cwd: "/srv/only there" } });
     box.write("a", "private").write(`${box.data}/mcp.json`, JSON.stringify({ mcpServers: { a: { command: "cat" } } }));
-    expect(JSON.parse(await thread.say("pry"))).toMatchObject({ error: { message: expect.any(String) } });
+    expect(JSON.parse(await thread.say("pry"))).toMatchObject([
+      { error: { code: -32601 } },
+      { error: { code: -32601 } },
+    ]);
     expect(box.sent("session/new")).toEqual([{ cwd: "/srv/only there", mcpServers: [] }]);
     const { fs, terminal } = box.sent("initialize")[0].clientCapabilities;
     expect([fs?.readTextFile, fs?.writeTextFile, terminal].filter(Boolean)).toEqual([]);

@@ -57,8 +57,12 @@ test.each([
 test.each([
   ["cannot restore", { capabilities: {} }],
   ["loads nothing", { capabilities: LOADS }],
-  ["fails to load", { capabilities: LOADS, methods: { "session/load": () => Promise.reject({ message: "gone" }) } }],
-])("an agent that %s gets a digest once, and the user is told", async (_, script) => {
+  [
+    "fails to load",
+    { capabilities: LOADS, methods: { "session/load": () => Promise.reject({ message: "gone" }) } },
+    "gone",
+  ],
+])("an agent that %s gets a digest once, and the user is told", async (_, script, why = "") => {
   let { box, thread } = await start(script);
   await thread.turn("the word is plum");
   thread = await restart(thread);
@@ -69,6 +73,7 @@ test.each([
     ["three"],
   ]);
   expect(await thread.texts("notice")).toEqual([expect.stringContaining("digest")]);
+  expect(JSON.stringify(await thread.entries("notice"))).toContain(why);
   expect(await thread.texts("user")).toEqual(["the word is plum", "two", "three"]);
 });
 

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { call } from "../../ui/src/backend";
+import { mentionFrom } from "../../ui/src/composer/completion";
 import { pasteImages } from "../../ui/src/composer/Images";
 
 vi.mock("../../ui/src/backend", () => ({ call: vi.fn(async () => "bmF0aXZl") }));
@@ -22,4 +23,13 @@ test.each([
   call.mockClear();
   await pasteImages("t", { clipboardData: { files, getData: () => text } });
   expect(call.mock.calls.map(([command, { name }]) => [command, name])).toEqual(expected);
+});
+
+test.each([
+  ["/app", "/app/my notes.md", '@"my notes.md"'],
+  ["/app", "/home/me/app/x", "@/home/me/app/x"],
+  ["/app", "/apple/x", "@/apple/x"],
+  ["C:\\app", "C:\\app\\x", "@x"],
+])("in %s, dropping %s gives %s", (project, path, expected) => {
+  expect(mentionFrom(project, path)).toBe(expected);
 });

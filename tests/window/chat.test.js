@@ -165,6 +165,11 @@ test("a long thread is virtual and paged, follows its end, and leaves a reader w
   await window.shows("[data-kind=agent]", "Paragraph 59");
   await expect.poll(() => distanceFromEnd(window)).toBe(0);
   await window.lacks(id("jump-to-latest"));
+
+  await window.run(() => document.querySelector("[data-testid=transcript]").scrollTo({ top: 0 }));
+  await window.appears(id("jump-to-latest"));
+  await window.turn("again");
+  await expect.poll(() => distanceFromEnd(window)).toBe(0);
 });
 
 test("a slow start shows its time and can be cancelled; threads are renamed and deleted", async () => {

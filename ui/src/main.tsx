@@ -9,6 +9,8 @@ import { report } from "./app/toasts";
 
 // A command that fails is always shown, unless its caller has a better place for the message.
 window.addEventListener("unhandledrejection", (event) => report(event.reason));
+// Without an `error` it is the webview's own remark, such as on a resize that took two frames.
+window.addEventListener("error", ({ error }) => error && report(error));
 
 // The webview's own menu is for text and links. Elsewhere it offers only a browser's Back and Reload.
 window.addEventListener("contextmenu", (event) => {

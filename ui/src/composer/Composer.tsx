@@ -6,7 +6,7 @@ import { useModelTitle } from "../app/store";
 import { call, onDrop } from "../backend";
 import { IconButton } from "../controls/IconButton";
 import { useThread, useView } from "../thread/context";
-import { mention, useCompletion } from "./completion";
+import { mentionFrom, useCompletion } from "./completion";
 import { useHistory } from "./history";
 import { AttachButton, DraftImages, IMAGE_FILE, pasteImages } from "./Images";
 import { ModelPicker } from "./ModelPicker";
@@ -39,8 +39,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   }
 
   const dropped = useEffectEvent(async (paths: string[]) => {
-    const shortened = (path: string): string => (path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path);
-    const mentions = paths.filter((path) => !IMAGE_FILE.test(path)).map((path) => mention(shortened(path)));
+    const mentions = paths.filter((path) => !IMAGE_FILE.test(path)).map((path) => mentionFrom(cwd, path));
     input.current?.focus();
     if (mentions.length > 0) insert(input.current?.selectionEnd ?? 0, `${text && " "}${mentions.join(" ")} `);
     for (const path of paths.filter((path) => IMAGE_FILE.test(path)))

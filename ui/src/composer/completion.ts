@@ -16,8 +16,14 @@ export type Completion = {
   takes: (event: KeyboardEvent) => boolean;
 };
 
-export function mention(path: string): string {
+function mention(path: string): string {
   return /\s/.test(path) ? `@"${path}"` : `@${path}`;
+}
+
+/** A file in the project goes by its short path. */
+export function mentionFrom(project: string, path: string): string {
+  const isInside = path.startsWith(project) && /[\\/]/.test(path.charAt(project.length));
+  return mention(isInside ? path.slice(project.length + 1) : path);
 }
 
 /** `replace` puts text in place of the characters from `start` to the caret. */

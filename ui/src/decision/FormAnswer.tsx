@@ -29,7 +29,7 @@ export function FormAnswer({ decision, form }: { decision: Decision; form: Form 
   return (
     <form className="stack agent-form" onSubmit={submit}>
       <p>{visible(form.message)}</p>
-      {form.url && <pre className="output card">{visible(form.url)}</pre>}
+      {form.url && <Address url={form.url} />}
       {form.fields.map((field, index) => (
         <Field key={field.name} name={`field-${index}`} field={field} />
       ))}
@@ -43,6 +43,22 @@ export function FormAnswer({ decision, form }: { decision: Decision; form: Form 
         </button>
       </div>
     </form>
+  );
+}
+
+/** In `https://github.com@evil.example` the site is easy to misread. */
+function Address({ url }: { url: string }): JSX.Element {
+  const { host } = new URL(url);
+  return (
+    <>
+      <p>
+        The page is on <strong>{host}</strong>.
+      </p>
+      <pre className="output card">{visible(url)}</pre>
+      {host.includes("xn--") && (
+        <Banner level="warning" text="This name has letters that may imitate another site's." />
+      )}
+    </>
   );
 }
 

@@ -2,7 +2,7 @@ import "./markdown.css";
 import { type JSX, type MouseEvent, memo, useCallback, useState } from "react";
 import { openPath } from "../app/editor";
 import { call } from "../backend";
-import { plural, visible } from "../controls/format";
+import { plural, visibleOutput } from "../controls/format";
 import { BlockSplitter } from "./blocks";
 import { dressCode } from "./code";
 import { placeOf } from "./paths";
@@ -82,7 +82,7 @@ function Open({ text, isCode }: { text: string; isCode: boolean }): JSX.Element 
   const shown = text.length > SHOWN / 4 ? `…${text.slice(-SHOWN / 4)}` : text;
   return (
     <div className={isCode ? "open-block mono" : "open-block"}>
-      {isCode ? visible(shown.trimEnd().replaceAll("\r\n", "\n")) : shown.trimEnd()}
+      {isCode ? visibleOutput(shown.trimEnd()) : shown.trimEnd()}
     </div>
   );
 }

@@ -1,11 +1,11 @@
 // Gives rendered code blocks their colours and a copy button.
 
 import { COPIED_MS } from "../controls/CopyButton";
-import { visible } from "../controls/format";
+import { visibleOutput } from "../controls/format";
 
 export function dressCode(fragment: DocumentFragment): void {
   for (const code of fragment.querySelectorAll("pre > code")) {
-    const text = visible((code.textContent ?? "").replaceAll("\r\n", "\n"));
+    const text = visibleOutput(code.textContent ?? "");
     const language = /language-(\S+)/.exec(code.className)?.[1]?.toLowerCase() ?? "";
     code.textContent = text;
     const header = element("div", "code-header", language);

@@ -1,6 +1,6 @@
 // Telling the name of a file, with its line, from other code and other links.
 
-export type Place = { path: string; line?: number };
+type Place = { path: string; line?: number };
 
 const PREFIX = "#file:";
 const LONGEST = 500;

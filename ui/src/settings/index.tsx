@@ -1,4 +1,5 @@
 import { type JSX, lazy, Suspense, useEffect } from "react";
+import { useMenuAction } from "../app/menus";
 import { refreshAgents } from "../app/store";
 import { useAction } from "../controls/actions";
 import { openSettings, useSettings, watchFiles } from "./store";
@@ -11,7 +12,7 @@ const SettingsDialog = lazy(() => import("./SettingsDialog"));
 export function Settings(): JSX.Element | null {
   const page = useSettings((settings) => settings.page);
   useEffect(() => watchFiles(refreshAgents), []);
-  useAction({ id: "settings.open", title: "Settings", shortcut: "Mod+," }, () => openSettings());
+  useMenuAction("settings.open", () => openSettings());
   useAction({ id: "settings.registry", title: "Install an agent from the ACP Registry" }, () =>
     openSettings("registry"),
   );

@@ -29,7 +29,8 @@ export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | n
 
   async function step(by: 1 | -1): Promise<void> {
     const ids = rows.flatMap((row) => (row.type === "thread" ? [row.thread.id] : []));
-    const next = ids.at((ids.indexOf(openId ?? "") + by) % ids.length);
+    const here = ids.indexOf(openId ?? "");
+    const next = ids.at((here < 0 ? Math.min(by, 0) : here + by) % ids.length);
     if (next) await showThread(next);
   }
   useMenuAction("go.next", () => step(1));

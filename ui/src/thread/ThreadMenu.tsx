@@ -23,8 +23,6 @@ import { copyId, exportAs, remove, rename, toggleArchived, togglePinned } from "
 import { useView } from "./context";
 import { restartAgent } from "./restart";
 
-export { restartAgent };
-
 export function ThreadMenu({ thread, children }: { thread: ThreadSummary; children: ReactNode }): JSX.Element {
   const isOpen = useApp((app) => app.open?.id === thread.id);
   return (

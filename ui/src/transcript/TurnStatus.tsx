@@ -9,7 +9,7 @@ import { Menu, MenuItem } from "../controls/Menu";
 import { useNow } from "../controls/useNow";
 import { openSettings } from "../settings";
 import { useThread, useView } from "../thread/context";
-import { restartAgent } from "../thread/ThreadMenu";
+import { restartAgent } from "../thread/restart";
 
 const THINKING_AFTER_MS = 1000;
 const QUIET_AFTER_MS = 20_000;
