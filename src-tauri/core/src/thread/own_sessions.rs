@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use agent_client_protocol::v1::schema::{DeleteSessionRequest, ListSessionsRequest, LoadSessionRequest};
+use serde::Serialize;
 use serde_json::Value;
+use ts_rs::TS;
 
 use super::task::Task;
 use super::turn::Phase;
-use super::{AgentSession, AgentSessions};
 use crate::connection::{AgentError, Connection, Incoming};
 use crate::json::Lenient;
 use crate::store::Binding;
@@ -17,6 +18,25 @@ use crate::{Error, Result, Tiller};
 /// Some agents replay after they have answered, so an import is over when they have been silent this long.
 const QUIET: Duration = Duration::from_millis(400);
 const MAX_UPDATES: usize = 500_000;
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct AgentSessions {
+    pub sessions: Vec<AgentSession>,
+    /// The cursor of the next page.
+    pub next: Option<String>,
+}
+
+/// A conversation that the agent has stored.
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentSession {
+    pub id: String,
+    pub title: String,
+    /// In ISO 8601.
+    pub updated_at: Option<String>,
+    /// The thread that already holds it.
+    pub thread_id: Option<String>,
+}
 
 impl Tiller {
     pub async fn agent_sessions(&self, thread_id: String, cursor: Option<String>) -> Result<AgentSessions> {

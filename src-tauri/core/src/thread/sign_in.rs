@@ -4,18 +4,28 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use agent_client_protocol::v1::schema::{AuthenticateRequest, LogoutRequest};
+use serde::Serialize;
 use serde_json::Value;
 use tokio::task::AbortHandle;
+use ts_rs::TS;
 
 use super::live::Handle;
 use super::task::Task;
 use super::turn::{Ending, Phase};
-use super::{SignInMethod, SignInOutput, SignInState};
+use super::{SignInMethod, SignInState};
 use crate::client::{Invocation, Pty};
 use crate::connection::{AgentError, Connection, Incoming};
 use crate::json::Lenient;
 use crate::transcript::{Notice, NoticeLevel};
 use crate::{Error, Result, Tiller};
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct SignInOutput {
+    pub text: String,
+    /// Where to read from next.
+    pub next: u64,
+    pub ended: bool,
+}
 
 #[derive(Default)]
 pub(super) struct SignIn {

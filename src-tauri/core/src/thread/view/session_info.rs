@@ -1,0 +1,83 @@
+//! What an agent offers in a session. These types are stored.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// What the agent last offered for this thread. It is stored, so it shows with no agent running.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct SessionInfo {
+    pub options: Vec<SessionOption>,
+    pub commands: Vec<SlashCommand>,
+    pub usage: Option<Usage>,
+    pub agent: AgentOffer,
+}
+
+/// What the agent said it can do when it last started.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct AgentOffer {
+    /// Null until the agent has started for this thread.
+    pub images: Option<bool>,
+    pub sign_in: Vec<SignInMethod>,
+    pub sign_out: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct SignInMethod {
+    pub id: String,
+    pub name: String,
+    pub description: Option<String>,
+    /// What it runs, if it signs in through a terminal.
+    pub command: Option<String>,
+}
+
+/// A mode, a model or another setting of the agent's.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionOption {
+    pub id: String,
+    pub name: String,
+    pub description: Option<String>,
+    /// `mode`, `model`, `model_config`, `thought_level`, or one of the agent's own.
+    pub category: Option<String>,
+    pub value: OptionValue,
+    /// Empty for a switch.
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(untagged)]
+pub enum OptionValue {
+    Switch(bool),
+    Choice(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Choice {
+    pub value: String,
+    pub name: String,
+    pub description: Option<String>,
+    pub group: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct SlashCommand {
+    pub name: String,
+    pub description: String,
+    pub hint: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Usage {
+    /// Tokens in the context, out of `size`.
+    pub used: u64,
+    pub size: u64,
+    pub cost: Option<Cost>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Cost {
+    pub amount: f64,
+    pub currency: String,
+}
