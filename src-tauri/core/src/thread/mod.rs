@@ -1,6 +1,7 @@
 //! One task for each live thread owns its state. The files here each add one concern to that [`task::Task`].
 
 mod branch;
+mod cards;
 mod changes;
 mod commands;
 mod decisions;
