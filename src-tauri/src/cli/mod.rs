@@ -8,6 +8,7 @@ mod review;
 mod run;
 mod serve;
 mod threads;
+mod watch;
 
 use std::process::ExitCode;
 

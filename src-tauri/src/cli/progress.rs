@@ -2,9 +2,20 @@
 
 use std::collections::HashSet;
 
-use tiller_core::{Body, Change, EntryId, NoticeLevel, Result};
+use serde::Serialize;
+use tiller_core::{AgentUpdate, Body, Change, EntryId, NoticeLevel, Result};
 
 use super::output::{one_line, print, say};
+
+/// What `--json` prints instead.
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum JsonLine<'a> {
+    Thread { id: &'a str },
+    Update(&'a AgentUpdate),
+    End { stop_reason: &'a str },
+    Error { message: String },
+}
 
 #[derive(Default)]
 pub struct Progress {
