@@ -6,7 +6,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::form::{AgentForm, NewSecrets};
-use super::native::ProviderForm;
+use super::providers::ProviderForm;
 use super::{AgentListing, AgentSource, Agents};
 use crate::config::{AgentSettings, Editor, Settings, keychain, lock_file, next_revision};
 use crate::{Error, Result, Tiller};

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::exposure::cleartext_warning;
 use super::form::{AgentForm, FormValue};
-use super::probe::cleartext_warning;
 use crate::config::{StudioAgent, keychain, read_studio, studio_file};
 use crate::{Error, Result, Tiller};
 

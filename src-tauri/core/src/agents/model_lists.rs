@@ -7,7 +7,7 @@ use tiller_models::Provider;
 use ts_rs::TS;
 
 use super::Agents;
-use super::native::{address, provider_named};
+use super::providers::{address, provider_named};
 use crate::config::{Settings, digest, load_json, save_json, variable};
 use crate::{Error, Result, Tiller};
 

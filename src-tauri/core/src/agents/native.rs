@@ -1,16 +1,12 @@
 //! The models that the built-in agent runs.
 
 use futures::{SinkExt, TryStreamExt};
-use serde::Serialize;
-use serde_json::json;
-use tiller_models::{Endpoint, Provider};
+use tiller_models::Provider;
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec, LinesCodecError};
-use ts_rs::TS;
 
-use super::form::{FormValue, NewSecrets};
 use super::launch::{BuiltIn, Launch, Reach};
-use super::{Agents, Environment, catalogue};
-use crate::config::{Editor, Patch, Settings, WritePolicy, variable};
+use super::{Agents, catalogue};
+use crate::config::WritePolicy;
 use crate::{Error, Result, Tiller};
 
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
@@ -20,44 +16,6 @@ const MAX_NAME_BYTES: usize = 200;
 pub(super) struct NativeModel {
     pub provider: Provider,
     name: String,
-}
-
-#[derive(Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct ProviderForm {
-    /// The prefix of its models, without the colon.
-    pub provider: String,
-    pub title: String,
-    /// Empty if the settings give none.
-    pub base_url: String,
-    /// What applies then: the default, or the name of the variable that is set.
-    pub usual_url: String,
-    pub api_key: Option<FormValue>,
-    pub needs_key: bool,
-    /// It gives the key if the settings do not.
-    pub key_variable: String,
-    pub key_variable_is_set: bool,
-}
-
-impl ProviderForm {
-    pub(super) fn all(settings: &Settings, environment: &Environment) -> Vec<Self> {
-        let form = |provider: Provider| {
-            let own = settings.providers.get(&provider).cloned().unwrap_or_default();
-            let from_variable =
-                variable(environment, provider.address_variable()).map(|_| format!("${}", provider.address_variable()));
-            Self {
-                provider: provider.prefix().into(),
-                title: provider.title().into(),
-                base_url: own.base_url.unwrap_or_default(),
-                usual_url: from_variable.unwrap_or_else(|| provider.default_address().into()),
-                api_key: own.api_key.map(|key| FormValue::of(&key, true)),
-                needs_key: provider.needs_key(),
-                key_variable: provider.key_variable().into(),
-                key_variable_is_set: variable(environment, provider.key_variable()).is_some(),
-            }
-        };
-        Provider::ALL.map(form).into()
-    }
 }
 
 impl NativeModel {
@@ -99,20 +57,6 @@ impl Agents {
         })
     }
 
-    /// The settings win over the provider's usual variables.
-    pub(super) async fn endpoint(&self, settings: &Settings, provider: Provider) -> Result<Endpoint> {
-        if let Some(problem) = settings.problem_with_providers() {
-            return Err(Error::Usage(problem.message.clone()));
-        }
-        let environment = self.environment().await;
-        let own = settings.providers.get(&provider).cloned().unwrap_or_default();
-        let api_key = match own.api_key {
-            Some(key) => Some(key.resolve(environment, &format!("The API key for {}", provider.title())).await?),
-            None => variable(environment, provider.key_variable()),
-        };
-        Ok(Endpoint { provider, base_url: address(settings, environment, provider), api_key })
-    }
-
     /// Deletes what the built-in agent remembers of a session. Other agents keep their own.
     pub fn forget_session(&self, model: &str, session_id: &str) {
         if matches!(NativeModel::parse(model), Ok(Some(_)))
@@ -124,30 +68,6 @@ impl Agents {
 }
 
 impl Tiller {
-    pub async fn settings_save_provider(
-        &self,
-        provider: String,
-        base_url: String,
-        api_key: Option<FormValue>,
-    ) -> Result<()> {
-        let (provider, mut secrets) = (provider_named(&provider)?, NewSecrets::default());
-        let base_url = Some(base_url.trim()).filter(|url| !url.is_empty());
-        let is_usable = |url: url::Url| matches!(url.scheme(), "http" | "https") && url.password().is_none();
-        if base_url.is_some_and(|url| !url::Url::parse(url).is_ok_and(is_usable)) {
-            return Err(Error::Usage("The address must start with https:// or http://, and hold no password.".into()));
-        }
-        let mut fields = json!({ "baseUrl": base_url });
-        if !matches!(api_key, Some(FormValue::InKeychain | FormValue::InFile)) {
-            fields["apiKey"] = api_key.map(|key| key.spell("The API key", true, &mut secrets)).transpose()?.into();
-        }
-        let patch = Patch::from_iter([("providers".into(), json!({ provider.prefix(): fields }))]);
-        let edit = |editor: &Editor| {
-            editor.patch(&patch);
-            Ok(())
-        };
-        self.services.agents.edit_settings(secrets, edit).await
-    }
-
     /// Speaks ACP as the built-in agent on stdin and stdout, until stdin ends.
     pub async fn serve_built_in(&self, model: &str) -> Result<()> {
         let wrong = || {
@@ -166,14 +86,4 @@ impl Tiller {
         let served = tiller_models::serve(agent.into(), outgoing, incoming.map_err(broken)).await;
         served.map_err(|error| Error::Failed(error.to_string()))
     }
-}
-
-pub(super) fn address(settings: &Settings, environment: &Environment, provider: Provider) -> String {
-    let own = settings.providers.get(&provider).and_then(|own| own.base_url.clone());
-    own.or_else(|| variable(environment, provider.address_variable()))
-        .unwrap_or_else(|| provider.default_address().into())
-}
-
-pub(super) fn provider_named(name: &str) -> Result<Provider> {
-    Provider::from_prefix(name).ok_or_else(|| Error::Usage(format!("\"{name}\" is not anthropic, openai or lmstudio.")))
 }
