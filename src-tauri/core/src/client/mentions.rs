@@ -1,11 +1,9 @@
-//! `@file` in a prompt: finding a file to mention, and what is sent for one.
+//! `@file` in a prompt: what is sent for it.
 
 use std::path::Path;
 use std::sync::LazyLock;
 
 use agent_client_protocol::v1::schema::ContentBlock;
-use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
-use nucleo_matcher::{Config, Matcher};
 use regex::Regex;
 use serde_json::json;
 
@@ -15,8 +13,6 @@ use crate::Result;
 /// A larger file goes as a link, which the agent can read in parts.
 const MAX_EMBEDDED_BYTES: u64 = 256 << 10;
 const MAX_MENTIONS: usize = 50;
-const MAX_LISTED: usize = 200_000;
-const MAX_FOUND: usize = 30;
 
 #[expect(clippy::unwrap_used, reason = "the pattern is fixed, and tested")]
 static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))"#).unwrap());
@@ -42,24 +38,4 @@ pub(crate) fn mentioned_files(text: &str, project: &Path, embeds: bool) -> Resul
         })
     });
     Ok(blocks.map(serde_json::from_value).collect::<Result<_, _>>()?)
-}
-
-/// The project's files that no ignore file excludes, shallow ones first.
-pub(crate) fn project_files(project: &Path) -> Vec<String> {
-    let mut walk = ignore::WalkBuilder::new(project);
-    walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
-    // What cannot be read cannot be mentioned either.
-    let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-    let relative = |entry: ignore::DirEntry| {
-        Some(entry.path().strip_prefix(project).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
-    };
-    let mut paths: Vec<_> = files.filter_map(relative).take(MAX_LISTED).collect();
-    paths.sort_by_cached_key(|path| (path.matches('/').count(), path.clone()));
-    paths
-}
-
-pub(crate) fn best_matches(paths: &[String], query: &str) -> Vec<String> {
-    let pattern = Pattern::new(query, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
-    let found = pattern.match_list(paths, &mut Matcher::new(Config::DEFAULT.match_paths()));
-    found.into_iter().take(MAX_FOUND).map(|(path, _)| path.clone()).collect()
 }

@@ -10,7 +10,7 @@ mod text_file;
 
 pub(crate) use command::Command;
 pub use form::Form;
-pub(crate) use mentions::{best_matches, mentioned_files, project_files};
+pub(crate) use mentions::mentioned_files;
 pub(crate) use pty::{Invocation, Printed, Pty};
 pub(crate) use staging::Staging;
 pub(crate) use target::Target;
