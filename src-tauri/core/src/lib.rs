@@ -13,6 +13,7 @@ mod error;
 mod export;
 mod helper;
 mod json;
+mod lock;
 mod logging;
 mod news;
 mod preferences;

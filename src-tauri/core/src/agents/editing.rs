@@ -8,7 +8,8 @@ use ts_rs::TS;
 use super::form::{AgentForm, NewSecrets};
 use super::providers::ProviderForm;
 use super::{AgentListing, AgentSource, Agents};
-use crate::config::{AgentSettings, Editor, Settings, keychain, lock_file, next_revision};
+use crate::config::{AgentSettings, Editor, Settings, keychain, next_revision};
+use crate::lock::FileLock;
 use crate::{Error, Result, Tiller};
 
 #[derive(Serialize, TS)]
@@ -99,11 +100,8 @@ impl Tiller {
 
 impl Agents {
     /// One process at a time changes the settings.
-    pub(super) async fn lock_settings(&self) -> Result<std::fs::File> {
-        let path = self.home.locks().join("settings");
-        let file = lock_file(&path)?;
-        let locked = tokio::task::spawn_blocking(move || file.lock().map(|()| file)).await?;
-        locked.map_err(|error| Error::io("lock", &path, error))
+    pub(super) async fn lock_settings(&self) -> Result<FileLock> {
+        FileLock::wait_for(self.home.locks().join("settings")).await
     }
 
     /// The keychain ends up with the secrets that the file refers to, whether or not the edit succeeds.

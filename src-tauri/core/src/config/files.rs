@@ -1,6 +1,6 @@
 //! Small files that are replaced whole.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -43,11 +43,6 @@ pub(crate) fn load_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
         }
     })
     .ok()
-}
-
-/// A file to take an OS lock on.
-pub(crate) fn lock_file(path: &Path) -> Result<File> {
-    File::options().create(true).append(true).open(path).map_err(|error| Error::io("open", path, error))
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {

@@ -15,7 +15,7 @@ mod variables;
 mod watch;
 
 pub(crate) use edit::{Editor, Patch};
-pub(crate) use files::{digest, hex, load_json, lock_file, save_json};
+pub(crate) use files::{digest, hex, load_json, save_json};
 pub use home::Home;
 pub(crate) use mcp::{McpEntry, McpFile, McpServer};
 pub(crate) use secret::{Reference, looks_secret, variable};

@@ -28,8 +28,7 @@ impl Tiller {
 
     /// Whether a living process, this one or another, has a turn open in the thread.
     fn is_driven(&self, row: &ThreadRow) -> Result<bool> {
-        let lock = || ThreadLock::try_take(&ThreadLock::path(&self.services.home, &row.id));
-        Ok(row.record.open_turn.is_some() && lock()?.is_none())
+        Ok(row.record.open_turn.is_some() && ThreadLock::is_held(&self.services.home, &row.id)?)
     }
 
     /// The summaries of those of `rows` that have no task. The others' tasks catch up, and tell of it themselves.

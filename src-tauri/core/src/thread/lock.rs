@@ -1,16 +1,18 @@
-//! Which process may write a thread. The OS frees the lock the moment that process dies.
+//! Which process may write a thread.
 
-use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{Error, Home, Result};
+use crate::lock::FileLock;
+use crate::{Home, Result};
 
 /// Outside a turn the lock is held for one commit, which is worth waiting for.
 const ATTEMPTS: u32 = 20;
 const PAUSE: Duration = Duration::from_millis(10);
 
-pub(super) struct ThreadLock(File);
+pub(super) struct ThreadLock {
+    _lock: FileLock,
+}
 
 impl ThreadLock {
     pub fn path(home: &Home, thread_id: &str) -> PathBuf {
@@ -19,12 +21,11 @@ impl ThreadLock {
 
     /// `None` if another process has it.
     pub fn try_take(path: &Path) -> Result<Option<Self>> {
-        let file = crate::store::private_file(path).map_err(|error| Error::io("open", path, error))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Self(file))),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(Error::io("lock", path, error)),
-        }
+        Ok(FileLock::try_take(path)?.map(|_lock| Self { _lock }))
+    }
+
+    pub fn is_held(home: &Home, thread_id: &str) -> Result<bool> {
+        Ok(Self::try_take(&Self::path(home, thread_id))?.is_none())
     }
 
     pub async fn take(path: &Path) -> Result<Option<Self>> {
@@ -35,14 +36,5 @@ impl ThreadLock {
             tokio::time::sleep(PAUSE).await;
         }
         Self::try_take(path)
-    }
-}
-
-impl Drop for ThreadLock {
-    /// Closing is not enough while a child that was just forked still has the file open.
-    fn drop(&mut self) {
-        if let Err(error) = self.0.unlock() {
-            tracing::warn!(%error, "a thread's lock was not released");
-        }
     }
 }

@@ -179,7 +179,7 @@ impl Task {
             let Some(id) = id else { return Ok(None) };
             let neighbours = services.store.read(move |db| db.neighbours(key, &cwd, began)).await?;
             let compare = move || {
-                let is_driven = |id| matches!(ThreadLock::try_take(&ThreadLock::path(&services.home, id)), Ok(None));
+                let is_driven = |id| matches!(ThreadLock::is_held(&services.home, id), Ok(true));
                 evidence.other_thread = neighbours.iter().any(|(id, was_active)| *was_active || is_driven(id));
                 let baseline = match baseline {
                     Some(baseline) => baseline,

@@ -1,13 +1,14 @@
 //! Agents on disk. Each release is unpacked into a folder of its own, and counts only once the manifest names it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::agents::{AgentSource, Candidate, Profile};
-use crate::config::{AgentSettings, Reference, load_json, lock_file, save_json};
+use crate::config::{AgentSettings, Reference, load_json, save_json};
+use crate::lock::FileLock;
 use crate::{Error, Home, Result};
 
 const MANIFEST: &str = "installed.json";
@@ -26,7 +27,7 @@ pub(in crate::agents) struct Installed {
 /// The right to change one agent's folder.
 pub(super) struct Shelf {
     pub folder: PathBuf,
-    _lock: File,
+    _lock: FileLock,
 }
 
 impl Installed {
@@ -56,13 +57,8 @@ impl Shelf {
         if !super::index::is_id(id) {
             return Err(Error::Usage(format!("\"{id}\" is not the id of an agent in the registry.")));
         }
-        let path = home.locks().join(format!("install-{id}"));
-        let lock = lock_file(&path)?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Self { folder: home.installed_agents().join(id), _lock: lock }),
-            Err(TryLockError::WouldBlock) => Err(busy(id)),
-            Err(TryLockError::Error(error)) => Err(Error::io("lock", &path, error)),
-        }
+        let lock = FileLock::try_take(&home.locks().join(format!("install-{id}")))?.ok_or_else(|| busy(id))?;
+        Ok(Self { folder: home.installed_agents().join(id), _lock: lock })
     }
 
     /// Deletes what is left of first installs that Tiller did not live to finish.
