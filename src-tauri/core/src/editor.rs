@@ -1,9 +1,10 @@
 //! Opening a file in the user's editor. The system's opener is no fallback: it would run a file that an agent names.
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 
+use crate::config::expand_tilde;
 use crate::{Error, Result, Tiller};
 
 /// Tried in order when the user has named none.
@@ -34,7 +35,7 @@ impl Tiller {
         if path.replace('\\', "/").starts_with("//") {
             return Err(Error::Usage(format!("{path} is on another machine, so Tiller does not open it.")));
         }
-        let file = Path::new(&cwd).join(at_home(&path));
+        let file = Path::new(&cwd).join(expand_tilde(&path));
         if !file.exists() {
             return Err(Error::Usage(format!("There is no file {}.", file.display())));
         }
@@ -45,7 +46,7 @@ impl Tiller {
             if !command.contains("{path}") {
                 words.push("{path}".into());
             }
-            let Ok(program) = which::which_in(at_home(&words[0]), environment.get(OsStr::new("PATH")), "/") else {
+            let Ok(program) = which::which_in(expand_tilde(&words[0]), environment.get(OsStr::new("PATH")), "/") else {
                 continue;
             };
             let line = line.unwrap_or(1).max(1).to_string();
@@ -65,8 +66,4 @@ impl Tiller {
         };
         Err(Error::Usage(format!("{problem}. Give your editor's command in Settings, under General.")))
     }
-}
-
-fn at_home(path: &str) -> PathBuf {
-    path.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.into())
 }

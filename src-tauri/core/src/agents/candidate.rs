@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::launch::{Launch, Program, Reach, Remote};
 use super::{AgentSource, Environment, Profile};
-use crate::config::{AgentSettings, Reference};
+use crate::config::{AgentSettings, Reference, expand_tilde};
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -126,7 +126,5 @@ impl Candidate {
 }
 
 pub(super) fn find_program(command: &str, search_path: &OsStr) -> Option<PathBuf> {
-    let home = dirs::home_dir().unwrap_or_default();
-    let command = command.strip_prefix("~/").map_or_else(|| command.into(), |rest| home.join(rest));
-    which::which_in(command, Some(search_path), home).ok()
+    which::which_in(expand_tilde(command), Some(search_path), dirs::home_dir().unwrap_or_default()).ok()
 }

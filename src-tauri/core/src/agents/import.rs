@@ -1,18 +1,15 @@
 //! Taking over the remote agents of OAB Studio.
 
-use std::path::PathBuf;
-
 use super::exposure::cleartext_warning;
 use super::form::{AgentForm, FormValue};
-use crate::config::{StudioAgent, keychain, read_studio, studio_file};
+use crate::config::{StudioAgent, expand_tilde, keychain, read_studio, studio_file};
 use crate::{Error, Result, Tiller};
 
 impl Tiller {
     /// Returns a sentence on what became of each agent.
     pub async fn settings_import_studio(&self, path: Option<String>) -> Result<Vec<String>> {
-        let in_home = |path: &str| Some(dirs::home_dir()?.join(path.strip_prefix("~/")?));
         let path = path.as_deref().map(str::trim).filter(|path| !path.is_empty());
-        let path = path.map_or_else(studio_file, |path| in_home(path).unwrap_or_else(|| PathBuf::from(path)));
+        let path = path.map_or_else(studio_file, expand_tilde);
         let mut notes = Vec::new();
         for agent in read_studio(&path).map_err(Error::Usage)? {
             notes.push(self.import(agent).await?);

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 
 use crate::{Error, Result};
 
@@ -45,10 +46,6 @@ pub(crate) fn load_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     .ok()
 }
 
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 pub(crate) fn digest(text: &str) -> String {
-    hex(&<sha2::Sha256 as sha2::Digest>::digest(text))
+    format!("{:x}", Sha256::digest(text))
 }

@@ -15,8 +15,9 @@ mod variables;
 mod watch;
 
 pub(crate) use edit::{Editor, Patch};
-pub(crate) use files::{digest, hex, load_json, save_json};
+pub(crate) use files::{digest, load_json, save_json};
 pub use home::Home;
+pub(crate) use home::expand_tilde;
 pub(crate) use mcp::{McpEntry, McpFile, McpServer};
 pub(crate) use secret::{Reference, looks_secret, variable};
 pub(crate) use settings::{AgentSettings, Settings, WritePolicy};

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use similar::DiffTag;
 use tiller_checkpoints::{Change, Checkpoints, Item, Kind, Version, apply_hunks, line_diff};
 use ts_rs::TS;
 
 use super::step::{Doubt, StepFile, text, texts};
 use super::{FileChange, FileDiff, Step};
+use crate::config::digest;
 use crate::transcript::EntryId;
 use crate::{Error, Result};
 
@@ -235,5 +235,5 @@ fn hunk_ids(change: &FileChange) -> Vec<String> {
 }
 
 fn id(text: &str) -> String {
-    format!("{:x}", Sha256::digest(text))[..24].to_owned()
+    digest(text)[..24].to_owned()
 }

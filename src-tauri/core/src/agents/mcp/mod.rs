@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 pub(crate) use self::listing::McpOverview;
 use super::{Agents, Launch, Reach};
-use crate::config::{McpEntry, McpFile, McpServer, load_json};
+use crate::config::{McpEntry, McpFile, McpServer, expand_tilde, load_json};
 
 const PROJECT_FILE: &str = ".mcp.json";
 const IGNORED: &str = "The agent is known to ignore stdio servers from a client. Add it to the agent's own settings.";
@@ -103,9 +103,8 @@ impl Agents {
         let mut server = server.clone();
         if let McpServer::Stdio { command, env, .. } = &mut server {
             let inherited = self.environment().await.get(OsStr::new("PATH")).map(AsRef::as_ref);
-            let in_home = command.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
             let search_path = env.get("PATH").map(OsStr::new).or(inherited);
-            *command = which::which_in(in_home.as_ref().unwrap_or(command), search_path, project).ok()?;
+            *command = which::which_in(expand_tilde(&command), search_path, project).ok()?;
         }
         Some(server)
     }

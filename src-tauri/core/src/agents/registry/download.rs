@@ -9,7 +9,6 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 use crate::agents::{is_exposed, is_loopback};
-use crate::config::hex;
 use crate::{Error, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -61,5 +60,5 @@ pub(super) async fn download(
         target.write_all(&piece).map_err(|error| failed(format!("it could not be saved ({error})")))?;
         progress(done, total);
     }
-    Ok(hex(&hash.finalize()))
+    Ok(format!("{:x}", hash.finalize()))
 }
