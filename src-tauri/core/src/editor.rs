@@ -30,7 +30,7 @@ pub(crate) fn words(command: &str) -> Result<Vec<String>> {
 
 impl Tiller {
     pub async fn editor_open(&self, thread_id: String, path: String, line: Option<u32>) -> Result<()> {
-        let cwd = self.services.store.read(move |db| db.thread(&thread_id)).await?.cwd;
+        let cwd = self.row(&thread_id).await?.cwd;
         // On Windows, merely looking at \\host\share signs in to that host.
         if path.replace('\\', "/").starts_with("//") {
             return Err(Error::Usage(format!("{path} is on another machine, so Tiller does not open it.")));

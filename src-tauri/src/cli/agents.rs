@@ -105,9 +105,7 @@ async fn mcp(tiller: &Tiller, project: String, trust: bool, json: bool) -> Resul
         });
         print_table(&rows.collect::<Vec<_>>())?;
     }
-    let problems: Vec<_> = files().filter_map(|file| file.problem.as_ref()).collect();
-    problems.iter().for_each(|problem| say(&format!("tiller: {problem}")));
-    Ok(if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(2) })
+    Ok(report_problems(&files().filter_map(|file| file.problem.clone()).collect::<Vec<_>>()))
 }
 
 async fn agents(tiller: &Tiller, json: bool) -> Result<ExitCode> {
@@ -123,8 +121,13 @@ async fn agents(tiller: &Tiller, json: bool) -> Result<ExitCode> {
                 .collect::<Vec<_>>(),
         )?;
     }
-    list.problems.iter().for_each(|problem| say(&format!("tiller: {problem}")));
-    Ok(if list.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(2) })
+    Ok(report_problems(&list.problems))
+}
+
+/// A mistake in the settings sets the exit status, though the rest was listed.
+fn report_problems(problems: &[String]) -> ExitCode {
+    problems.iter().for_each(|problem| say(&format!("tiller: {problem}")));
+    if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(2) }
 }
 
 fn whereabouts(agent: &AgentListing) -> String {

@@ -80,6 +80,11 @@ impl AgentError {
         !self.wants_sign_in() && !NETWORK_WORDS.iter().any(|word| words.to_lowercase().contains(word))
     }
 
+    /// For a command, whose caller gets a sentence where a turn would get a notice.
+    pub fn failure(&self, agent: &str) -> crate::Error {
+        crate::Error::Failed(self.notice(agent).text)
+    }
+
     pub fn notice(&self, agent: &str) -> Notice {
         let error = |text: String| Notice::new(NoticeLevel::Error, text);
         match self {

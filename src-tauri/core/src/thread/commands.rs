@@ -25,7 +25,7 @@ impl Tiller {
         self.live.get(&self.services, thread_id).await
     }
 
-    pub(super) async fn row(&self, thread_id: &str) -> Result<ThreadRow> {
+    pub(crate) async fn row(&self, thread_id: &str) -> Result<ThreadRow> {
         let thread_id = thread_id.to_owned();
         self.services.store.read(move |db| db.thread(&thread_id)).await
     }
@@ -36,11 +36,7 @@ impl Tiller {
         let model = row.record.model.ok_or_else(|| Error::Usage("Choose an agent first.".into()))?;
         let launch = self.services.agents.launch(&model).await?;
         let agent = launch.title.clone();
-        self.services
-            .pool
-            .connect(launch, row.cwd.as_ref())
-            .await
-            .map_err(|error| Error::Failed(error.notice(&agent).text))
+        self.services.pool.connect(launch, row.cwd.as_ref()).await.map_err(|error| error.failure(&agent))
     }
 
     pub async fn thread_open(&self, thread_id: String) -> Result<ThreadSnapshot> {
@@ -120,15 +116,7 @@ impl Tiller {
     }
 
     pub async fn agent_cancel(&self, thread_id: String) -> Result<()> {
-        let cancel = |task: &mut Task| {
-            if matches!(task.phase, Phase::Elsewhere) {
-                Err(busy_elsewhere())
-            } else {
-                task.stop();
-                Ok(())
-            }
-        };
-        self.thread(&thread_id).await?.change(cancel).await
+        self.thread(&thread_id).await?.change(Task::cancel).await
     }
 
     pub async fn agent_retry(&self, thread_id: String) -> Result<()> {
@@ -161,7 +149,7 @@ impl Tiller {
             Ok(task.link.session().map(|session| session.connection.request(set_request(&session.id, &id, &wanted))))
         });
         let result = match asked.await? {
-            Some(answer) => answer.await.map_err(|error| Error::Failed(error.notice("The agent").text))?,
+            Some(answer) => answer.await.map_err(|error| error.failure("The agent"))?,
             None => Value::Null,
         };
         thread.apply(move |task| task.keep_choice(option_id, value, &result)).await
@@ -219,6 +207,14 @@ impl Task {
             seq: self.journal.seq,
             total,
         })
+    }
+
+    fn cancel(&mut self) -> Result<()> {
+        if matches!(self.phase, Phase::Elsewhere) {
+            return Err(busy_elsewhere());
+        }
+        self.stop();
+        Ok(())
     }
 
     fn set_model(&mut self, model: String) -> Result<()> {

@@ -44,7 +44,7 @@ impl Tiller {
         require(&connection, "sessionCapabilities/list", "list its conversations")?;
         let request =
             ListSessionsRequest::new().cwd(std::path::PathBuf::from(agent_cwd(&connection, &cwd))).cursor(cursor);
-        let result = connection.request(request).await.map_err(|error| failed(&connection, &error))?;
+        let result = connection.request(request).await.map_err(|error| error.failure(&connection.launch.title))?;
         let model = connection.launch.model.clone();
         let threads = self.services.store.read(move |db| db.threads_by_session(&model, &cwd)).await?;
         let sessions = result.items_at("sessions").iter().filter_map(|session| {
@@ -64,7 +64,8 @@ impl Tiller {
         let connection = self.agent_of(&thread_id).await?;
         require(&connection, "loadSession", "show an earlier conversation")?;
         let cwd = agent_cwd(&connection, &self.row(&thread_id).await?.cwd);
-        let updates = replay(&connection, &session_id, &cwd).await.map_err(|error| failed(&connection, &error))?;
+        let updates =
+            replay(&connection, &session_id, &cwd).await.map_err(|error| error.failure(&connection.launch.title))?;
         let binding =
             Binding { model: connection.launch.model.clone(), session_id, cwd, unaware_from: None, answered: true };
         self.thread(&thread_id).await?.change(move |task| task.import(&updates, binding, title, &connection)).await
@@ -79,7 +80,7 @@ impl Tiller {
         let connection = self.agent_of(thread_id).await?;
         require(&connection, "sessionCapabilities/delete", "delete its copy of a conversation")?;
         let deleted = connection.request(DeleteSessionRequest::new(binding.session_id)).await;
-        deleted.map(drop).map_err(|error| failed(&connection, &error))
+        deleted.map(drop).map_err(|error| error.failure(&connection.launch.title))
     }
 }
 
@@ -151,8 +152,4 @@ fn agent_cwd(connection: &Connection, project: &str) -> String {
 fn require(connection: &Connection, capability: &str, what: &str) -> Result<()> {
     let refusal = || Error::Usage(format!("{} cannot {what}.", connection.launch.title));
     connection.offers(capability).then_some(()).ok_or_else(refusal)
-}
-
-fn failed(connection: &Connection, error: &AgentError) -> Error {
-    Error::Failed(error.notice(&connection.launch.title).text)
 }

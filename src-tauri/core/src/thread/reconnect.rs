@@ -114,11 +114,7 @@ impl Task {
 
 impl Tiller {
     pub async fn agent_reconnect(&self, thread_id: String) -> Result<()> {
-        let reconnect = |task: &mut Task| {
-            task.reconnect();
-            Ok(())
-        };
-        self.live.get(&self.services, &thread_id).await?.change(reconnect).await
+        self.thread(&thread_id).await?.apply(Task::reconnect).await
     }
 }
 

@@ -109,7 +109,7 @@ impl Tiller {
         if !connection.offers("auth/logout") {
             return Err(Error::Usage(format!("{agent} cannot be signed out from here. Use its own command line.")));
         }
-        connection.request(LogoutRequest::new()).await.map_err(|error| Error::Failed(error.notice(&agent).text))?;
+        connection.request(LogoutRequest::new()).await.map_err(|error| error.failure(&agent))?;
         let notice = Notice::new(NoticeLevel::Info, format!("You signed out of {agent}."));
         self.thread(&thread_id).await?.apply(|task| task.notice(notice)).await
     }

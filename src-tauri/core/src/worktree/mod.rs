@@ -20,7 +20,7 @@ static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
 impl Tiller {
     pub async fn worktree_create(&self, thread_id: String) -> Result<()> {
         let _alone = ONE_AT_A_TIME.lock().await;
-        let thread = self.services.store.read(move |db| db.thread(&thread_id)).await?;
+        let thread = self.row(&thread_id).await?;
         if thread.total > 0 || thread.branch.is_some() {
             return Err(Error::Usage(
                 "Only a new thread can be given a worktree. Start one, and choose it there.".into(),
