@@ -31,10 +31,6 @@ impl Change {
     pub fn undo(&self) -> Item {
         Item { keep_folders: Some(self.folders[0]), ..Item::new(self.path.clone(), self.after, self.before) }
     }
-
-    pub fn redo(&self) -> Item {
-        Item { keep_folders: Some(self.folders[1]), ..Item::new(self.path.clone(), self.before, self.after) }
-    }
 }
 
 impl Checkpoints {

@@ -35,12 +35,12 @@ pub use patch::Patch;
 pub use path::ProjectPath;
 pub use record::{Progress, RecordOptions, Recorded};
 pub use restore::{Item, Outcome, Restored, Status};
-pub use version::{CheckpointId, Kind, MAX_FILE_BYTES, Version};
+pub use version::{CheckpointId, Kind, Version};
 
 use disk::Found;
 use error::Context;
 use store::{Batch, Store};
-use version::Hash;
+use version::{Hash, MAX_FILE_BYTES};
 
 /// One project's checkpoints. Any number of threads and processes may use them at once.
 pub struct Checkpoints {

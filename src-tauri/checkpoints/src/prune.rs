@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use rusqlite::{Connection, TransactionBehavior};
 
-use crate::error::Context;
 use crate::store::this_minute;
 use crate::tree::{Node, Tree};
 use crate::version::Hash;
@@ -54,12 +53,6 @@ impl Checkpoints {
         }
         transaction.execute("DELETE FROM stat_cache WHERE tree NOT IN (SELECT hash FROM objects)", [])?;
         Ok(transaction.commit()?)
-    }
-
-    /// In bytes.
-    pub fn size_on_disk(&self) -> Result<u64> {
-        let path = self.folder.join(crate::store::FILE_NAME);
-        Ok(path.metadata().to("measure", &path)?.len())
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Larger files are seen to change, but their content is not stored.
-pub const MAX_FILE_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// Hexadecimal in formats that people read, and raw in storage.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -81,7 +81,7 @@ impl Version {
     }
 
     /// Why this version cannot be read or brought back, as a sentence.
-    pub fn not_stored(&self) -> Option<String> {
+    pub(crate) fn not_stored(&self) -> Option<String> {
         match self.kind {
             Kind::TooLarge => Some(format!("The file is over {} MiB, so no copy is kept.", MAX_FILE_BYTES >> 20)),
             Kind::Unreadable => Some("The file could not be read, so no copy is kept.".into()),

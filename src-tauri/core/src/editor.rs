@@ -29,7 +29,7 @@ pub(crate) fn words(command: &str) -> Result<Vec<String>> {
 }
 
 impl Tiller {
-    pub async fn editor_open(&self, thread_id: String, path: String, line: Option<u32>) -> Result<()> {
+    pub(crate) async fn editor_open(&self, thread_id: String, path: String, line: Option<u32>) -> Result<()> {
         let cwd = self.row(&thread_id).await?.cwd;
         // On Windows, merely looking at \\host\share signs in to that host.
         if path.replace('\\', "/").starts_with("//") {

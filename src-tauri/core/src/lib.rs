@@ -41,7 +41,9 @@ pub use thread::{
     AgentUpdate, Answer, Change, Decision, OptionKind, Outcome, Subject, ThreadState, ThreadSummary, Turn, check_prompt,
 };
 pub use tiller::{Options, Tiller};
-pub use transcript::{Body, Entry, EntryId, Notice, NoticeLevel, Tool, ToolStatus, to_markdown};
+#[cfg(test)]
+use transcript::to_markdown;
+pub use transcript::{Body, Entry, EntryId, Notice, NoticeLevel, Tool, ToolStatus};
 
 /// Milliseconds since the Unix epoch.
 fn now() -> i64 {

@@ -52,7 +52,7 @@ impl Tiller {
         self.services.store.read(|db| db.preference("general")).await
     }
 
-    pub async fn preferences_set(&self, preferences: Preferences) -> Result<()> {
+    pub(crate) async fn preferences_set(&self, preferences: Preferences) -> Result<()> {
         if !ZOOMS.contains(&preferences.zoom) {
             return Err(Error::Usage(format!("The zoom goes from {}% to {}%.", ZOOMS.start(), ZOOMS.end())));
         }
@@ -64,7 +64,7 @@ impl Tiller {
         self.services.store.read(|db| db.preference("layout")).await
     }
 
-    pub async fn layout_save(&self, layout: Value) -> Result<()> {
+    pub(crate) async fn layout_save(&self, layout: Value) -> Result<()> {
         self.services.store.write(move |db| db.set_preference("layout", &layout)).await
     }
 

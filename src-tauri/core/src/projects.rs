@@ -56,7 +56,7 @@ pub fn project_path(path: &str) -> Result<String> {
 }
 
 impl Tiller {
-    pub async fn app_start(&self) -> Result<Startup> {
+    pub(crate) async fn app_start(&self) -> Result<Startup> {
         Ok(Startup {
             projects: self.projects_list().await?,
             last_thread_id: self.services.store.read(|db| db.last_thread()).await?,
@@ -66,11 +66,11 @@ impl Tiller {
         })
     }
 
-    pub async fn projects_list(&self) -> Result<Vec<Project>> {
+    pub(crate) async fn projects_list(&self) -> Result<Vec<Project>> {
         self.services.store.read(|db| Ok(db.projects()?.into_iter().map(Project::at).collect())).await
     }
 
-    pub async fn project_move(&self, path: String, to: String) -> Result<Project> {
+    pub(crate) async fn project_move(&self, path: String, to: String) -> Result<Project> {
         let (from, to) = (path.clone(), project_path(&to)?);
         let project = Project::at(to.clone());
         if from != to {
@@ -81,20 +81,20 @@ impl Tiller {
         Ok(project)
     }
 
-    pub async fn project_open(&self, path: String) -> Result<Project> {
+    pub(crate) async fn project_open(&self, path: String) -> Result<Project> {
         let path = project_path(&path)?;
         let project = Project::at(path.clone());
         self.services.store.write(move |db| db.add_project(&path)).await?;
         Ok(project)
     }
 
-    pub async fn project_sample(&self) -> Result<Project> {
+    pub(crate) async fn project_sample(&self) -> Result<Project> {
         let folder = self.services.home.sample();
         demo::create_sample(&folder).map_err(|error| Error::io("create", &folder, error))?;
         self.project_open(folder.to_string_lossy().into()).await
     }
 
-    pub async fn project_forget(&self, path: String) -> Result<()> {
+    pub(crate) async fn project_forget(&self, path: String) -> Result<()> {
         self.services.store.write(move |db| db.forget_project(&path)).await
     }
 

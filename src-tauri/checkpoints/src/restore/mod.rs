@@ -55,7 +55,7 @@ pub struct Outcome {
 
 impl Outcome {
     /// Whether the restore changes this path.
-    pub fn writes(&self) -> bool {
+    pub(crate) fn writes(&self) -> bool {
         matches!(self.status, Status::Clean | Status::Merged | Status::Overwritten)
     }
 }

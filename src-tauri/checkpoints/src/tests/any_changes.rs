@@ -101,6 +101,10 @@ fn changed(setup: &[Operation], turn: &[Operation]) -> (Project, Snapshot, Vec<C
     (project, snapshot, changes)
 }
 
+fn redo(change: &Change) -> Item {
+    Item { keep_folders: Some(change.folders[1]), ..Item::new(change.path.clone(), change.before, change.after) }
+}
+
 fn restore_cleanly(project: &Project, items: &[Item]) -> Vec<Item> {
     let restored = project.checkpoints.restore(items).unwrap();
     assert!(restored.outcomes.iter().all(|outcome| outcome.status == Status::Clean), "{restored:#?}");
@@ -128,7 +132,7 @@ proptest! {
         prop_assert_eq!(&project.snapshot(), &after);
         restore_cleanly(&project, &inverse);
         prop_assert_eq!(&project.snapshot(), &before);
-        restore_cleanly(&project, &changes.iter().map(Change::redo).collect::<Vec<_>>());
+        restore_cleanly(&project, &changes.iter().map(redo).collect::<Vec<_>>());
         prop_assert_eq!(&project.snapshot(), &after);
     }
 

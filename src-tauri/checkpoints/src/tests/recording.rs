@@ -129,7 +129,8 @@ fn pruning_keeps_what_is_wanted_or_recent_and_frees_the_rest() {
     project.write("a", &noise);
     let change = project.changes_since(first).remove(0);
     let stored = checkpoints.store(b"kept", None).unwrap();
-    let size = checkpoints.size_on_disk().unwrap();
+    let size_on_disk = || checkpoints.folder.join(store::FILE_NAME).metadata().unwrap().len();
+    let size = size_on_disk();
 
     checkpoints.prune(&[], &[], Duration::from_secs(3600)).unwrap();
     assert!(checkpoints.read(&change.after.unwrap()).is_ok());
@@ -137,7 +138,7 @@ fn pruning_keeps_what_is_wanted_or_recent_and_frees_the_rest() {
     assert_eq!(checkpoints.read(&change.after.unwrap()), Err(Error::Pruned));
     assert_eq!(checkpoints.read(&change.before.unwrap()).unwrap(), b"1");
     assert_eq!(checkpoints.read(&stored).unwrap(), b"kept");
-    assert!(checkpoints.size_on_disk().unwrap() < size / 2);
+    assert!(size_on_disk() < size / 2);
 
     assert_eq!(project.changes_since(first), std::slice::from_ref(&change));
     assert!(checkpoints.read(&change.after.unwrap()).is_ok());

@@ -35,7 +35,7 @@ pub struct AgentEntry {
 }
 
 impl Tiller {
-    pub async fn settings_read(&self) -> Result<SettingsView> {
+    pub(crate) async fn settings_read(&self) -> Result<SettingsView> {
         let agents = &self.services.agents;
         let environment = agents.environment().await;
         let (settings, usual) = (agents.settings(), agents.usual());
@@ -59,18 +59,18 @@ impl Tiller {
         })
     }
 
-    pub async fn settings_wait(&self, revision: Option<String>, project: Option<String>) -> Result<String> {
+    pub(crate) async fn settings_wait(&self, revision: Option<String>, project: Option<String>) -> Result<String> {
         let agents = &self.services.agents;
         let mut paths = agents.mcp_paths(project.as_deref());
         paths.push(agents.home.settings());
         Ok(next_revision(&paths, revision.as_deref()).await)
     }
 
-    pub async fn settings_keychain_problem(&self) -> Result<Option<String>> {
+    pub(crate) async fn settings_keychain_problem(&self) -> Result<Option<String>> {
         keychain::problem().await
     }
 
-    pub async fn settings_save_agent(&self, agent: AgentForm, was: Option<AgentForm>) -> Result<()> {
+    pub(crate) async fn settings_save_agent(&self, agent: AgentForm, was: Option<AgentForm>) -> Result<()> {
         let (agents, mut secrets) = (&self.services.agents, NewSecrets::default());
         let patch = agent.changes_since(was.as_ref().unwrap_or(&AgentForm::default()), &mut secrets)?;
         let (id, old_id) = (agent.id.trim(), was.as_ref().map(|was| was.id.as_str()));
@@ -89,7 +89,7 @@ impl Tiller {
         agents.edit_settings(secrets, edit).await
     }
 
-    pub async fn settings_remove_agent(&self, id: String) -> Result<()> {
+    pub(crate) async fn settings_remove_agent(&self, id: String) -> Result<()> {
         let remove = |editor: &Editor| {
             editor.remove_agent(&id);
             Ok(())

@@ -43,7 +43,7 @@ struct Cached {
 }
 
 impl Tiller {
-    pub async fn models_list(&self) -> Result<Vec<ModelGroup>> {
+    pub(crate) async fn models_list(&self) -> Result<Vec<ModelGroup>> {
         let (agents, mut groups) = (&self.services.agents, Vec::new());
         let settings = agents.settings();
         for provider in Provider::ALL {
@@ -52,7 +52,7 @@ impl Tiller {
         Ok(groups)
     }
 
-    pub async fn models_refresh(&self, provider: String) -> Result<ModelGroup> {
+    pub(crate) async fn models_refresh(&self, provider: String) -> Result<ModelGroup> {
         let (agents, provider) = (&self.services.agents, provider_named(&provider)?);
         let settings = agents.settings();
         let endpoint = agents.endpoint(&settings, provider).await?;

@@ -76,7 +76,7 @@ impl Tiller {
         })
     }
 
-    pub async fn agents_stop_test(&self, id: String) -> Result<()> {
+    pub(crate) async fn agents_stop_test(&self, id: String) -> Result<()> {
         self.services.agents.tests.cancel(&id);
         Ok(())
     }

@@ -65,7 +65,7 @@ impl Agents {
 }
 
 impl Tiller {
-    pub async fn settings_save_provider(
+    pub(crate) async fn settings_save_provider(
         &self,
         provider: String,
         base_url: String,

@@ -23,18 +23,18 @@ pub struct Whereabouts {
 }
 
 impl Tiller {
-    pub async fn agent_log(&self, model: String, after: Option<u64>) -> Result<Vec<LogLine>> {
+    pub(crate) async fn agent_log(&self, model: String, after: Option<u64>) -> Result<Vec<LogLine>> {
         let history = self.services.pool.history(&model);
         Ok(tokio::task::spawn_blocking(move || history.after(after.unwrap_or(0))).await?)
     }
 
-    pub async fn agent_restart_everywhere(&self, model: String) -> Result<()> {
+    pub(crate) async fn agent_restart_everywhere(&self, model: String) -> Result<()> {
         self.services.pool.end_all_of(&model);
         Ok(())
     }
 
     /// From the settings alone: opening a thread must not unlock the keychain.
-    pub async fn agent_whereabouts(&self, model: String) -> Result<Option<Whereabouts>> {
+    pub(crate) async fn agent_whereabouts(&self, model: String) -> Result<Option<Whereabouts>> {
         let agent = self.services.agents.settings_of(&model);
         let Some(agent) = agent.filter(|agent| agent.url.is_some() || agent.cwd.is_some()) else { return Ok(None) };
         let url = agent.url.and_then(|url| remote::endpoint(&url).ok());

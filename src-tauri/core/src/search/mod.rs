@@ -66,7 +66,7 @@ impl Tiller {
         self.services.store.read(search).await
     }
 
-    pub async fn thread_find(&self, thread_id: String, query: String) -> Result<Found> {
+    pub(crate) async fn thread_find(&self, thread_id: String, query: String) -> Result<Found> {
         let query = Query::phrase(&query)?;
         if query.is_empty() {
             return Ok(Found::default());

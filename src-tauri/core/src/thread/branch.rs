@@ -8,7 +8,7 @@ use crate::{Error, Result, Tiller};
 const COPIED_AT_ONCE: u32 = 500;
 
 impl Tiller {
-    pub async fn thread_branch(&self, thread_id: String, entry_id: EntryId) -> Result<ThreadSummary> {
+    pub(crate) async fn thread_branch(&self, thread_id: String, entry_id: EntryId) -> Result<ThreadSummary> {
         self.services.store.write(move |db| branch(db, &thread_id, entry_id)).await
     }
 }

@@ -28,7 +28,7 @@ pub struct ThreadPatch {
 }
 
 impl Tiller {
-    pub async fn changes_list(&self, thread_id: String, scope: Scope) -> Result<Vec<ChangedFile>> {
+    pub(crate) async fn changes_list(&self, thread_id: String, scope: Scope) -> Result<Vec<ChangedFile>> {
         self.adopt_recovered_restores(&thread_id).await?;
         self.review(&thread_id, scope, |review| {
             Ok(review.files(|_| true)?.into_iter().map(|file| file.listed).collect())
@@ -36,7 +36,7 @@ impl Tiller {
         .await
     }
 
-    pub async fn changes_compare(&self, thread_id: String, scope: Scope, file: Pick) -> Result<Comparison> {
+    pub(crate) async fn changes_compare(&self, thread_id: String, scope: Scope, file: Pick) -> Result<Comparison> {
         let compare = move |review: &Review| {
             let (_, file) = picked(review, vec![file])?.remove(0);
             Ok(review.compare(&file.change))
@@ -44,11 +44,11 @@ impl Tiller {
         self.review(&thread_id, scope, compare).await
     }
 
-    pub async fn changes_seen(&self, thread_id: String, id: String) -> Result<()> {
+    pub(crate) async fn changes_seen(&self, thread_id: String, id: String) -> Result<()> {
         self.services.store.write(move |db| db.mark(db.thread(&thread_id)?.key, &[id], false)).await
     }
 
-    pub async fn changes_keep(&self, thread_id: String, scope: Scope, files: Vec<Pick>) -> Result<()> {
+    pub(crate) async fn changes_keep(&self, thread_id: String, scope: Scope, files: Vec<Pick>) -> Result<()> {
         let ids = self.review(&thread_id, scope, |review| {
             let ids = picked(review, files)?.into_iter().map(|(pick, file)| match pick.hunks {
                 Some(hunks) => review.keeping(&file, &hunks),
@@ -60,7 +60,7 @@ impl Tiller {
         self.services.store.write(move |db| db.mark(db.thread(&thread_id)?.key, &ids, true)).await
     }
 
-    pub async fn checkpoint_skip(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn checkpoint_skip(&self, thread_id: String) -> Result<()> {
         self.thread(&thread_id).await?.apply(|task| task.recording.skip()).await
     }
 

@@ -39,7 +39,7 @@ impl Tiller {
         self.services.pool.connect(launch, row.cwd.as_ref()).await.map_err(|error| error.failure(&agent))
     }
 
-    pub async fn thread_open(&self, thread_id: String) -> Result<ThreadSnapshot> {
+    pub(crate) async fn thread_open(&self, thread_id: String) -> Result<ThreadSnapshot> {
         *self.services.on_screen.lock() = Some(thread_id.clone());
         let snapshot = self.snapshot(&thread_id).await?;
         // The thread can be read even where this cannot be written.
@@ -61,7 +61,7 @@ impl Tiller {
     }
 
     /// Every entry of a thread.
-    pub async fn transcript(&self, thread_id: &str) -> Result<Vec<Entry>> {
+    pub(crate) async fn transcript(&self, thread_id: &str) -> Result<Vec<Entry>> {
         let all = async |task: &mut Task| {
             task.catch_up_to_read().await;
             task.entries(0..EntryId::MAX).await
@@ -69,7 +69,7 @@ impl Tiller {
         self.thread(thread_id).await?.run(move |task| all(task).boxed()).await
     }
 
-    pub async fn thread_prompts(&self, thread_id: String) -> Result<Vec<String>> {
+    pub(crate) async fn thread_prompts(&self, thread_id: String) -> Result<Vec<String>> {
         self.services.store.read(move |db| db.recent_prompts(&db.thread(&thread_id)?)).await
     }
 
@@ -78,14 +78,14 @@ impl Tiller {
         Ok(tokio::task::spawn_blocking(move || EntryDetail::assemble(parts, whole.unwrap_or(false))).await?)
     }
 
-    pub async fn thread_delete(&self, thread_id: String, at_agent: Option<bool>) -> Result<()> {
+    pub(crate) async fn thread_delete(&self, thread_id: String, at_agent: Option<bool>) -> Result<()> {
         if at_agent == Some(true) {
             self.delete_at_agent(&thread_id).await?;
         }
         self.thread(&thread_id).await?.run(|task| task.delete().boxed()).await
     }
 
-    pub async fn thread_set_draft(&self, thread_id: String, text: String) -> Result<()> {
+    pub(crate) async fn thread_set_draft(&self, thread_id: String, text: String) -> Result<()> {
         let save = async move |task: &mut Task| {
             let (key, cwd) = (task.journal.stored.key, task.journal.stored.cwd.clone());
             let saved = task.services.store.write(move |db| {
@@ -106,7 +106,7 @@ impl Tiller {
         self.thread(&thread_id).await?.change(|task| task.set_model(model)).await
     }
 
-    pub async fn agent_prompt(&self, thread_id: String, text: String) -> Result<()> {
+    pub(crate) async fn agent_prompt(&self, thread_id: String, text: String) -> Result<()> {
         self.thread(&thread_id).await?.run(|task| task.prompt(text, true).boxed()).await
     }
 
@@ -119,7 +119,7 @@ impl Tiller {
         self.thread(&thread_id).await?.change(Task::cancel).await
     }
 
-    pub async fn agent_retry(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn agent_retry(&self, thread_id: String) -> Result<()> {
         self.thread(&thread_id).await?.run(|task| task.retry().boxed()).await
     }
 
@@ -127,7 +127,7 @@ impl Tiller {
         self.thread(&thread_id).await?.change(move |task| task.decide(&decision_id, answer)).await
     }
 
-    pub async fn decision_text(
+    pub(crate) async fn decision_text(
         &self,
         thread_id: String,
         decision_id: String,
@@ -139,7 +139,12 @@ impl Tiller {
             .await
     }
 
-    pub async fn agent_set_option(&self, thread_id: String, option_id: String, value: OptionValue) -> Result<()> {
+    pub(crate) async fn agent_set_option(
+        &self,
+        thread_id: String,
+        option_id: String,
+        value: OptionValue,
+    ) -> Result<()> {
         let (thread, id, wanted) = (self.thread(&thread_id).await?, option_id.clone(), value.clone());
         // The task goes on with other things while the agent answers.
         let asked = thread.change(move |task| {
@@ -155,12 +160,12 @@ impl Tiller {
         thread.apply(move |task| task.keep_choice(option_id, value, &result)).await
     }
 
-    pub async fn agent_restart(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn agent_restart(&self, thread_id: String) -> Result<()> {
         self.agent_processes(&thread_id).await?.iter().for_each(|connection| connection.end());
         Ok(())
     }
 
-    pub async fn agent_restore(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn agent_restore(&self, thread_id: String) -> Result<()> {
         self.thread(&thread_id).await?.change(Task::recover_session).await
     }
 
@@ -173,15 +178,15 @@ impl Tiller {
         Ok(self.services.pool.running(&row.record.model.unwrap_or_default(), row.cwd.as_ref()))
     }
 
-    pub async fn queue_edit(&self, thread_id: String, message_id: String, text: String) -> Result<()> {
+    pub(crate) async fn queue_edit(&self, thread_id: String, message_id: String, text: String) -> Result<()> {
         self.thread(&thread_id).await?.change(move |task| task.edit_queued(&message_id, Some(text))).await
     }
 
-    pub async fn queue_remove(&self, thread_id: String, message_id: String) -> Result<()> {
+    pub(crate) async fn queue_remove(&self, thread_id: String, message_id: String) -> Result<()> {
         self.thread(&thread_id).await?.change(move |task| task.edit_queued(&message_id, None)).await
     }
 
-    pub async fn queue_send(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn queue_send(&self, thread_id: String) -> Result<()> {
         self.thread(&thread_id).await?.change(Task::stop_and_send).await
     }
 }

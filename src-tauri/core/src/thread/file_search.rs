@@ -25,7 +25,7 @@ struct Listed {
 }
 
 impl Tiller {
-    pub async fn files_search(&self, thread_id: String, query: String) -> Result<Vec<String>> {
+    pub(crate) async fn files_search(&self, thread_id: String, query: String) -> Result<Vec<String>> {
         let project = self.row(&thread_id).await?.cwd;
         let mut listed = self.live.files.0.lock().await;
         let paths = match listed.as_ref().filter(|listed| listed.project == project && listed.at.elapsed() < FRESH_FOR)

@@ -13,13 +13,13 @@ const MAX_IMAGES: usize = 20;
 const KINDS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 impl Tiller {
-    pub async fn image_attach(&self, thread_id: String, name: String, data: String) -> Result<()> {
+    pub(crate) async fn image_attach(&self, thread_id: String, name: String, data: String) -> Result<()> {
         let bytes =
             BASE64_STANDARD.decode(data).map_err(|error| Error::Usage(format!("The image is not base64: {error}.")))?;
         self.attach(thread_id, name, bytes).await
     }
 
-    pub async fn image_attach_file(&self, thread_id: String, path: String) -> Result<()> {
+    pub(crate) async fn image_attach_file(&self, thread_id: String, path: String) -> Result<()> {
         let read = tokio::task::spawn_blocking(move || {
             let (path, mut bytes) = (std::path::Path::new(&path), Vec::new());
             if !path.is_file() {
@@ -54,7 +54,7 @@ impl Tiller {
         self.thread(&thread_id).await?.apply(|task| task.journal.record.memory.draft_images.push(image)).await
     }
 
-    pub async fn image_remove(&self, thread_id: String, image_id: String) -> Result<()> {
+    pub(crate) async fn image_remove(&self, thread_id: String, image_id: String) -> Result<()> {
         let id = image_id.clone();
         let thread = self.thread(&thread_id).await?;
         let removed = thread.change(move |task| {
@@ -67,7 +67,7 @@ impl Tiller {
         }
     }
 
-    pub async fn image_read(&self, thread_id: String, image_id: String) -> Result<Block> {
+    pub(crate) async fn image_read(&self, thread_id: String, image_id: String) -> Result<Block> {
         let (mime_type, bytes) =
             self.services.store.read(move |db| db.image(db.thread(&thread_id)?.key, &image_id)).await?;
         Ok(Block::Image { mime_type, data: BASE64_STANDARD.encode(bytes) })

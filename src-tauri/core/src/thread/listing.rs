@@ -92,7 +92,7 @@ impl Tiller {
         self.follow(&rows).await.map(drop)
     }
 
-    pub async fn thread_create(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
+    pub(crate) async fn thread_create(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
         let cwd = self.project_open(cwd).await?.path;
         let folder = cwd.clone();
         let Some(blank) = self.services.store.read(move |db| db.blank_thread(&folder)).await? else {
@@ -120,7 +120,7 @@ impl Tiller {
         self.services.store.read(move |db| db.last_model(&cwd)).await
     }
 
-    pub async fn thread_rename(&self, thread_id: String, title: String) -> Result<()> {
+    pub(crate) async fn thread_rename(&self, thread_id: String, title: String) -> Result<()> {
         let title = first_line(&title, 200);
         if title.is_empty() {
             return Err(Error::Usage("A thread's title cannot be empty.".into()));
@@ -134,11 +134,11 @@ impl Tiller {
         self.thread(&thread_id).await?.run(|task| rename(task).boxed()).await
     }
 
-    pub async fn thread_set_pinned(&self, thread_id: String, pinned: bool) -> Result<()> {
+    pub(crate) async fn thread_set_pinned(&self, thread_id: String, pinned: bool) -> Result<()> {
         self.shelve(&thread_id, pinned, false).await
     }
 
-    pub async fn thread_set_archived(&self, thread_id: String, archived: bool) -> Result<()> {
+    pub(crate) async fn thread_set_archived(&self, thread_id: String, archived: bool) -> Result<()> {
         self.shelve(&thread_id, false, archived).await
     }
 

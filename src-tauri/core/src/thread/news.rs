@@ -31,7 +31,7 @@ pub(super) struct Told {
 }
 
 impl Tiller {
-    pub async fn comment_add(&self, thread_id: String, comment: Comment) -> Result<()> {
+    pub(crate) async fn comment_add(&self, thread_id: String, comment: Comment) -> Result<()> {
         if comment.text.trim().is_empty() || comment.text.len() + comment.path.len() > MAX_COMMENT_BYTES {
             return Err(Error::Usage(format!("A comment needs some text, of at most {MAX_COMMENT_BYTES} bytes.")));
         }
@@ -46,7 +46,7 @@ impl Tiller {
         self.thread(&thread_id).await?.change(add).await
     }
 
-    pub async fn comment_remove(&self, thread_id: String, comment: Comment) -> Result<()> {
+    pub(crate) async fn comment_remove(&self, thread_id: String, comment: Comment) -> Result<()> {
         self.thread(&thread_id)
             .await?
             .apply(move |task| task.journal.record.memory.comments.retain(|each| *each != comment))

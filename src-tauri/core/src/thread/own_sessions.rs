@@ -39,7 +39,7 @@ pub struct AgentSession {
 }
 
 impl Tiller {
-    pub async fn agent_sessions(&self, thread_id: String, cursor: Option<String>) -> Result<AgentSessions> {
+    pub(crate) async fn agent_sessions(&self, thread_id: String, cursor: Option<String>) -> Result<AgentSessions> {
         let (connection, cwd) = (self.agent_of(&thread_id).await?, self.row(&thread_id).await?.cwd);
         require(&connection, "sessionCapabilities/list", "list its conversations")?;
         let request =
@@ -60,7 +60,12 @@ impl Tiller {
         Ok(AgentSessions { sessions: sessions.collect(), next: result.string_at("nextCursor") })
     }
 
-    pub async fn thread_import(&self, thread_id: String, session_id: String, title: Option<String>) -> Result<()> {
+    pub(crate) async fn thread_import(
+        &self,
+        thread_id: String,
+        session_id: String,
+        title: Option<String>,
+    ) -> Result<()> {
         let connection = self.agent_of(&thread_id).await?;
         require(&connection, "loadSession", "show an earlier conversation")?;
         let cwd = agent_cwd(&connection, &self.row(&thread_id).await?.cwd);

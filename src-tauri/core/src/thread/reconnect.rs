@@ -113,7 +113,7 @@ impl Task {
 }
 
 impl Tiller {
-    pub async fn agent_reconnect(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn agent_reconnect(&self, thread_id: String) -> Result<()> {
         self.thread(&thread_id).await?.apply(Task::reconnect).await
     }
 }

@@ -37,7 +37,7 @@ pub enum RevertStatus {
 }
 
 impl Tiller {
-    pub async fn changes_preview(
+    pub(crate) async fn changes_preview(
         &self,
         thread_id: String,
         scope: Scope,
@@ -47,7 +47,7 @@ impl Tiller {
         self.review(&thread_id, scope, preview).await
     }
 
-    pub async fn changes_revert(
+    pub(crate) async fn changes_revert(
         &self,
         thread_id: String,
         scope: Scope,

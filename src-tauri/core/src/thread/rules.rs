@@ -5,18 +5,18 @@ use crate::review::{Asked, Effect, Rule, judge};
 use crate::{Result, Tiller};
 
 impl Tiller {
-    pub async fn rules_list(&self) -> Result<Vec<Rule>> {
+    pub(crate) async fn rules_list(&self) -> Result<Vec<Rule>> {
         self.services.store.read(|db| db.rules()).await
     }
 
-    pub async fn rule_add(&self, mut rule: Rule) -> Result<()> {
+    pub(crate) async fn rule_add(&self, mut rule: Rule) -> Result<()> {
         if let Some(project) = rule.project {
             rule.project = Some(self.project_open(project).await?.path);
         }
         self.set_rule(rule.checked()?, true).await
     }
 
-    pub async fn rule_remove(&self, rule: Rule) -> Result<()> {
+    pub(crate) async fn rule_remove(&self, rule: Rule) -> Result<()> {
         self.set_rule(rule, false).await
     }
 

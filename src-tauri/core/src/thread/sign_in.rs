@@ -69,20 +69,20 @@ impl SignIn {
 }
 
 impl Tiller {
-    pub async fn sign_in_methods(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn sign_in_methods(&self, thread_id: String) -> Result<()> {
         let connection = self.agent_of(&thread_id).await?;
         self.thread(&thread_id).await?.apply(move |task| task.note_agent(&connection)).await
     }
 
-    pub async fn sign_in(&self, thread_id: String, method_id: String) -> Result<()> {
+    pub(crate) async fn sign_in(&self, thread_id: String, method_id: String) -> Result<()> {
         self.thread(&thread_id).await?.apply(|task| task.start_sign_in(method_id)).await
     }
 
-    pub async fn sign_in_cancel(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn sign_in_cancel(&self, thread_id: String) -> Result<()> {
         self.thread(&thread_id).await?.apply(Task::cancel_sign_in).await
     }
 
-    pub async fn sign_in_read(&self, thread_id: String, from: u64) -> Result<SignInOutput> {
+    pub(crate) async fn sign_in_read(&self, thread_id: String, from: u64) -> Result<SignInOutput> {
         let mut printed =
             self.thread(&thread_id).await?.change(|task| Ok(task.sign_in.terminal()?.printed.clone())).await?;
         // An error means that it has ended, which the last look below tells.
@@ -95,15 +95,15 @@ impl Tiller {
         })
     }
 
-    pub async fn sign_in_write(&self, thread_id: String, text: String) -> Result<()> {
+    pub(crate) async fn sign_in_write(&self, thread_id: String, text: String) -> Result<()> {
         self.thread(&thread_id).await?.change(|task| task.sign_in.terminal()?.type_in(text)).await
     }
 
-    pub async fn sign_in_resize(&self, thread_id: String, columns: u16, rows: u16) -> Result<()> {
+    pub(crate) async fn sign_in_resize(&self, thread_id: String, columns: u16, rows: u16) -> Result<()> {
         self.thread(&thread_id).await?.change(move |task| task.sign_in.terminal()?.resize(columns, rows)).await
     }
 
-    pub async fn sign_out(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn sign_out(&self, thread_id: String) -> Result<()> {
         let connection = self.agent_of(&thread_id).await?;
         let agent = connection.launch.title.clone();
         if !connection.offers("auth/logout") {

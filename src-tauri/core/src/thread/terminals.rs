@@ -82,11 +82,11 @@ impl Terminals {
 }
 
 impl Tiller {
-    pub async fn terminal_write(&self, thread_id: String, entry_id: EntryId, text: String) -> Result<()> {
+    pub(crate) async fn terminal_write(&self, thread_id: String, entry_id: EntryId, text: String) -> Result<()> {
         self.thread(&thread_id).await?.change(move |task| task.terminals.on_card(entry_id)?.type_in(text)).await
     }
 
-    pub async fn terminal_kill(&self, thread_id: String, entry_id: EntryId) -> Result<()> {
+    pub(crate) async fn terminal_kill(&self, thread_id: String, entry_id: EntryId) -> Result<()> {
         self.thread(&thread_id).await?.change(move |task| task.terminals.on_card(entry_id).map(Pty::kill)).await
     }
 }

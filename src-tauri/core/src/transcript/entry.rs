@@ -78,7 +78,7 @@ impl std::fmt::Display for ChangeCounts {
 
 impl Body {
     /// The text that later chunks are appended to.
-    pub fn text_mut(&mut self) -> Option<&mut String> {
+    pub(crate) fn text_mut(&mut self) -> Option<&mut String> {
         match self {
             Self::User { text, .. } | Self::Agent { text, .. } | Self::Thought { text } | Self::Restore { text } => {
                 Some(text)

@@ -2,7 +2,7 @@
 
 use super::{Body, Entry, PlanStatus, Tool, ToolStatus, VerdictOutcome};
 
-pub fn to_markdown(entries: &[Entry]) -> String {
+pub(crate) fn to_markdown(entries: &[Entry]) -> String {
     let mut markdown = String::new();
     let mut speaker = "";
     for entry in entries {

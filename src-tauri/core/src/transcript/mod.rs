@@ -19,6 +19,6 @@ pub(crate) use detail::Part;
 pub use entry::*;
 pub(crate) use fold::Fold;
 pub(crate) use label::{first_line, plural, shown_path};
-pub use markdown::to_markdown;
+pub(crate) use markdown::to_markdown;
 pub(crate) use tail::Tail;
 pub(crate) use tool_calls::{Call, Diffs};

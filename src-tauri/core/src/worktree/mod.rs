@@ -50,13 +50,13 @@ impl Tiller {
         self.move_threads(vec![thread], path, move |db| db.add_worktree(&worktree)).await
     }
 
-    pub async fn worktree_preview(&self, thread_id: String) -> Result<Preview> {
+    pub(crate) async fn worktree_preview(&self, thread_id: String) -> Result<Preview> {
         let _alone = ONE_AT_A_TIME.lock().await;
         let (git, worktree, _) = self.worktree_of(thread_id).await?;
         Ok(Merge::prepare(&git, &worktree).await?.preview)
     }
 
-    pub async fn worktree_diff(
+    pub(crate) async fn worktree_diff(
         &self,
         thread_id: String,
         from: String,
@@ -66,7 +66,7 @@ impl Tiller {
         merge::diff(&self.worktree_of(thread_id).await?.0, &from, &to, path).await
     }
 
-    pub async fn worktree_apply(&self, thread_id: String, to: String) -> Result<()> {
+    pub(crate) async fn worktree_apply(&self, thread_id: String, to: String) -> Result<()> {
         let _alone = ONE_AT_A_TIME.lock().await;
         let (git, worktree, threads) = self.worktree_of(thread_id).await?;
         self.check_at_rest(&threads)?;
@@ -79,7 +79,7 @@ impl Tiller {
         merge.apply().await
     }
 
-    pub async fn worktree_remove(&self, thread_id: String, discard: Option<bool>) -> Result<()> {
+    pub(crate) async fn worktree_remove(&self, thread_id: String, discard: Option<bool>) -> Result<()> {
         let _alone = ONE_AT_A_TIME.lock().await;
         let (git, worktree, threads) = self.worktree_of(thread_id).await?;
         self.check_at_rest(&threads)?;

@@ -65,7 +65,7 @@ struct Cached {
 }
 
 impl Tiller {
-    pub async fn registry_list(&self, refresh: bool) -> Result<RegistryList> {
+    pub(crate) async fn registry_list(&self, refresh: bool) -> Result<RegistryList> {
         let agents = &self.services.agents;
         let problem = if refresh { agents.fetch_index().await.err().map(|error| error.to_string()) } else { None };
         let (cached, environment) = (agents.cached_index(), agents.environment().await);
@@ -89,7 +89,7 @@ impl Tiller {
         Ok(RegistryList { agents: listed, fetched_at: cached.map(|cached| cached.fetched_at), problem })
     }
 
-    pub async fn registry_set_url(&self, url: String) -> Result<()> {
+    pub(crate) async fn registry_set_url(&self, url: String) -> Result<()> {
         let url = Some(url.trim()).filter(|url| !url.is_empty());
         url.map(download::safe_address).transpose()?;
         let edit = |editor: &Editor| {
@@ -99,7 +99,7 @@ impl Tiller {
         self.services.agents.edit_settings(NewSecrets::default(), edit).await
     }
 
-    pub async fn registry_install(&self, id: String) -> Result<()> {
+    pub(crate) async fn registry_install(&self, id: String) -> Result<()> {
         let agents = &self.services.agents;
         let job = agents.installs.start(&id).ok_or_else(|| installed::busy(&id))?;
         let offers = agents.cached_index().map(|cached| index::offers(&cached.index)).unwrap_or_default();
@@ -116,16 +116,16 @@ impl Tiller {
         Err(Error::Failed(format!("{} {} was not installed. {error}", offer.name, offer.version)))
     }
 
-    pub async fn registry_progress(&self) -> Result<BTreeMap<String, Progress>> {
+    pub(crate) async fn registry_progress(&self) -> Result<BTreeMap<String, Progress>> {
         Ok(self.services.agents.installs.progress())
     }
 
-    pub async fn registry_cancel(&self, id: String) -> Result<()> {
+    pub(crate) async fn registry_cancel(&self, id: String) -> Result<()> {
         self.services.agents.installs.cancel(&id);
         Ok(())
     }
 
-    pub async fn registry_remove(&self, id: String) -> Result<()> {
+    pub(crate) async fn registry_remove(&self, id: String) -> Result<()> {
         let agents = &self.services.agents;
         let shelf = Shelf::take(&agents.home, &id)?;
         let adjusted = agents.settings().agent(&id).is_some_and(|entry| entry.command.is_none() && entry.url.is_none());
