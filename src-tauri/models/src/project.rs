@@ -28,7 +28,11 @@ impl Project {
 
     /// Where `path` really leads, unless that is outside the project.
     pub fn confine(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
-        let real = soft_canonicalize(self.folder.join(path))?;
+        // After a missing folder, `..` is taken by its spelling and can lead back to a link, which takes another round.
+        let real = soft_canonicalize(self.folder.join(path)).and_then(soft_canonicalize)?;
+        if soft_canonicalize(&real)? != real {
+            return Err(io::Error::other("it leads through too many links"));
+        }
         if real.starts_with(&self.real) { Ok(real) } else { Err(io::Error::other("it is outside the project")) }
     }
 

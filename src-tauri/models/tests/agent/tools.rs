@@ -139,6 +139,8 @@ async fn no_link_leads_out_of_the_project() {
         let result = call(&mut bench, "search", json!({ "path": link, "pattern": "." })).await;
         assert!(result.contains("outside the project"), "{result}");
     }
+    let result = call(&mut bench, "search", json!({ "path": "missing/../folder", "pattern": "." })).await;
+    assert!(result.contains("outside the project"), "{result}");
     assert_eq!(call(&mut bench, "search", json!({ "pattern": "." })).await, "Nothing was found.\n");
     assert_eq!(call(&mut bench, "list_files", json!({})).await, "AGENTS.md\nfolder\n");
     assert!(!bench.model.last_request().to_string().contains("hidden words"));
