@@ -31,6 +31,7 @@ impl Home {
             Self::caches,
             Self::sample,
             Self::demo_sessions,
+            Self::worktrees,
             Self::webview,
         ];
         for folder in [&home.config, &home.data].into_iter().chain(&inner.map(|folder| folder(&home))) {
@@ -82,6 +83,10 @@ impl Home {
 
     pub(crate) fn demo_sessions(&self) -> PathBuf {
         self.data.join("demo")
+    }
+
+    pub(crate) fn worktrees(&self) -> PathBuf {
+        self.data.join("worktrees")
     }
 
     /// The built-in agent's sessions.

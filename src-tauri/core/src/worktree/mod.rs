@@ -36,10 +36,7 @@ impl Tiller {
         let (top, prefix) =
             (git.run(&["rev-parse", "--show-toplevel"]).await?, git.run(&["rev-parse", "--show-prefix"]).await?);
         let (id, name) = (new_id(), Path::new(&top).file_name().unwrap_or("project".as_ref()));
-        let (branch, root) = (
-            format!("tiller/{}", &id[..8]),
-            self.services.home.database().with_file_name("worktrees").join(id).join(name),
-        );
+        let (branch, root) = (format!("tiller/{}", &id[..8]), self.services.home.worktrees().join(id).join(name));
         git.run(&["worktree", "add", "-b", &branch, &root.to_string_lossy(), "HEAD"]).await?;
         // The project may be a folder that no commit has yet.
         let path = root.join(prefix);
