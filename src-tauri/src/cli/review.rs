@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use tiller_core::{Result, Tiller};
 
 use super::open;
-use super::output::{print, say, visible};
+use super::output::{one_line, print, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -44,8 +44,8 @@ async fn undo(tiller: &Tiller, id: &str) -> Result<ExitCode> {
     }
     for outcome in &outcomes {
         match &outcome.why {
-            Some(why) => say(&format!("tiller: Left {}. {why}", outcome.path)),
-            None => print(&format!("Reverted {}\n", visible(&outcome.path)))?,
+            Some(why) => say(&format!("tiller: Left {}. {why}", one_line(&outcome.path))),
+            None => print(&format!("Reverted {}\n", one_line(&outcome.path)))?,
         }
     }
     Ok(if outcomes.iter().any(|outcome| outcome.why.is_some()) { ExitCode::FAILURE } else { ExitCode::SUCCESS })

@@ -10,7 +10,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
 use super::approval::{self, Approve};
-use super::output::{print_json, say};
+use super::output::{one_line, print_json, say};
 use super::progress::{JsonLine, Progress};
 
 /// How long an agent gets to honour Ctrl-C before it is ended.
@@ -146,7 +146,7 @@ impl<'a> Watch<'a> {
                     None => "There is no terminal to ask on; see --approve.",
                     Some(_) => "--approve does not cover it.",
                 };
-                say(&format!("tiller: Rejected: {}. {why}", decision.title));
+                say(&format!("tiller: Rejected: {}. {why}", one_line(&decision.title)));
             }
             self.decide(&decision, answer).await?;
         }
