@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
-use tiller_checkpoints::{CheckpointId, Checkpoints, Progress, ProjectPath, RecordOptions, Result, Version};
+use tiller_checkpoints::{CheckpointId, Checkpoints, Progress, ProjectPath, RecordOptions, Recorded, Result, Version};
 
 use super::step::{StepFile, text};
 use super::{Evidence, FileChange, Step};
@@ -22,7 +22,11 @@ pub(crate) struct Baseline {
 impl Baseline {
     pub fn record(storage: &Path, project: PathBuf, progress: &Progress) -> Result<Self> {
         let checkpoints = Checkpoints::open(storage, &project)?;
-        let id = checkpoints.record(RecordOptions { progress: Some(progress), ..Default::default() })?.id;
+        let Recorded { id, unreadable } =
+            checkpoints.record(RecordOptions { progress: Some(progress), ..Default::default() })?;
+        if let Some((_, first)) = unreadable.first() {
+            tracing::warn!(count = unreadable.len(), first, "a checkpoint lacks paths that could not be read");
+        }
         Ok(Self { id, checkpoints, project, named: Mutex::default() })
     }
 
