@@ -6,9 +6,10 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::form::{AgentForm, NewSecrets};
-use super::native::ProviderForm;
+use super::providers::ProviderForm;
 use super::{AgentListing, AgentSource, Agents};
-use crate::config::{AgentSettings, Editor, Settings, keychain, lock_file, next_revision};
+use crate::config::{AgentSettings, Editor, Settings, keychain, next_revision};
+use crate::lock::FileLock;
 use crate::{Error, Result, Tiller};
 
 #[derive(Serialize, TS)]
@@ -34,7 +35,7 @@ pub struct AgentEntry {
 }
 
 impl Tiller {
-    pub async fn settings_read(&self) -> Result<SettingsView> {
+    pub(crate) async fn settings_read(&self) -> Result<SettingsView> {
         let agents = &self.services.agents;
         let environment = agents.environment().await;
         let (settings, usual) = (agents.settings(), agents.usual());
@@ -58,18 +59,18 @@ impl Tiller {
         })
     }
 
-    pub async fn settings_wait(&self, revision: Option<String>, project: Option<String>) -> Result<String> {
+    pub(crate) async fn settings_wait(&self, revision: Option<String>, project: Option<String>) -> Result<String> {
         let agents = &self.services.agents;
         let mut paths = agents.mcp_paths(project.as_deref());
         paths.push(agents.home.settings());
         Ok(next_revision(&paths, revision.as_deref()).await)
     }
 
-    pub async fn settings_keychain_problem(&self) -> Result<Option<String>> {
+    pub(crate) async fn settings_keychain_problem(&self) -> Result<Option<String>> {
         keychain::problem().await
     }
 
-    pub async fn settings_save_agent(&self, agent: AgentForm, was: Option<AgentForm>) -> Result<()> {
+    pub(crate) async fn settings_save_agent(&self, agent: AgentForm, was: Option<AgentForm>) -> Result<()> {
         let (agents, mut secrets) = (&self.services.agents, NewSecrets::default());
         let patch = agent.changes_since(was.as_ref().unwrap_or(&AgentForm::default()), &mut secrets)?;
         let (id, old_id) = (agent.id.trim(), was.as_ref().map(|was| was.id.as_str()));
@@ -88,7 +89,7 @@ impl Tiller {
         agents.edit_settings(secrets, edit).await
     }
 
-    pub async fn settings_remove_agent(&self, id: String) -> Result<()> {
+    pub(crate) async fn settings_remove_agent(&self, id: String) -> Result<()> {
         let remove = |editor: &Editor| {
             editor.remove_agent(&id);
             Ok(())
@@ -99,11 +100,8 @@ impl Tiller {
 
 impl Agents {
     /// One process at a time changes the settings.
-    pub(super) async fn lock_settings(&self) -> Result<std::fs::File> {
-        let path = self.home.locks().join("settings");
-        let file = lock_file(&path)?;
-        let locked = tokio::task::spawn_blocking(move || file.lock().map(|()| file)).await?;
-        locked.map_err(|error| Error::io("lock", &path, error))
+    pub(super) async fn lock_settings(&self) -> Result<FileLock> {
+        FileLock::wait_for(self.home.locks().join("settings")).await
     }
 
     /// The keychain ends up with the secrets that the file refers to, whether or not the edit succeeds.

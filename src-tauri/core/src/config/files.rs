@@ -1,11 +1,12 @@
 //! Small files that are replaced whole.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 
 use crate::{Error, Result};
 
@@ -45,15 +46,6 @@ pub(crate) fn load_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     .ok()
 }
 
-/// A file to take an OS lock on.
-pub(crate) fn lock_file(path: &Path) -> Result<File> {
-    File::options().create(true).append(true).open(path).map_err(|error| Error::io("open", path, error))
-}
-
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 pub(crate) fn digest(text: &str) -> String {
-    hex(&<sha2::Sha256 as sha2::Digest>::digest(text))
+    format!("{:x}", Sha256::digest(text))
 }

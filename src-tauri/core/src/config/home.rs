@@ -31,6 +31,7 @@ impl Home {
             Self::caches,
             Self::sample,
             Self::demo_sessions,
+            Self::worktrees,
             Self::webview,
         ];
         for folder in [&home.config, &home.data].into_iter().chain(&inner.map(|folder| folder(&home))) {
@@ -84,6 +85,10 @@ impl Home {
         self.data.join("demo")
     }
 
+    pub(crate) fn worktrees(&self) -> PathBuf {
+        self.data.join("worktrees")
+    }
+
     /// The built-in agent's sessions.
     pub(crate) fn histories(&self) -> PathBuf {
         self.data.join("histories")
@@ -93,6 +98,13 @@ impl Home {
     pub fn webview(&self) -> PathBuf {
         self.data.join("webview")
     }
+}
+
+/// `~/` at the start stands for the user's home folder, as in a shell.
+pub(crate) fn expand_tilde(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    let rest = path.strip_prefix("~").ok().filter(|_| path.as_os_str() != "~");
+    rest.and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.into())
 }
 
 fn create_private(folder: &Path) -> std::io::Result<()> {

@@ -1,6 +1,7 @@
 //! One task for each live thread owns its state. The files here each add one concern to that [`task::Task`].
 
 mod branch;
+mod cards;
 mod changes;
 mod commands;
 mod decisions;
@@ -28,7 +29,6 @@ mod restore;
 mod rules;
 mod session;
 mod sign_in;
-mod summary;
 mod task;
 mod terminals;
 mod turn;
@@ -38,7 +38,8 @@ mod view;
 pub use changes::Pick;
 pub(crate) use live::LiveThreads;
 pub use news::Comment;
+pub use own_sessions::AgentSessions;
 pub use queue::check_prompt;
 pub use restore::RevertOutcome;
-pub use summary::*;
+pub use sign_in::SignInOutput;
 pub use view::*;

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use agent_client_protocol::v1::schema::{DeleteSessionRequest, ListSessionsRequest, LoadSessionRequest};
+use serde::Serialize;
 use serde_json::Value;
+use ts_rs::TS;
 
 use super::task::Task;
 use super::turn::Phase;
-use super::{AgentSession, AgentSessions};
 use crate::connection::{AgentError, Connection, Incoming};
 use crate::json::Lenient;
 use crate::store::Binding;
@@ -18,13 +19,32 @@ use crate::{Error, Result, Tiller};
 const QUIET: Duration = Duration::from_millis(400);
 const MAX_UPDATES: usize = 500_000;
 
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct AgentSessions {
+    pub sessions: Vec<AgentSession>,
+    /// The cursor of the next page.
+    pub next: Option<String>,
+}
+
+/// A conversation that the agent has stored.
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentSession {
+    pub id: String,
+    pub title: String,
+    /// In ISO 8601.
+    pub updated_at: Option<String>,
+    /// The thread that already holds it.
+    pub thread_id: Option<String>,
+}
+
 impl Tiller {
-    pub async fn agent_sessions(&self, thread_id: String, cursor: Option<String>) -> Result<AgentSessions> {
+    pub(crate) async fn agent_sessions(&self, thread_id: String, cursor: Option<String>) -> Result<AgentSessions> {
         let (connection, cwd) = (self.agent_of(&thread_id).await?, self.row(&thread_id).await?.cwd);
         require(&connection, "sessionCapabilities/list", "list its conversations")?;
         let request =
             ListSessionsRequest::new().cwd(std::path::PathBuf::from(agent_cwd(&connection, &cwd))).cursor(cursor);
-        let result = connection.request(request).await.map_err(|error| failed(&connection, &error))?;
+        let result = connection.request(request).await.map_err(|error| error.failure(&connection.launch.title))?;
         let model = connection.launch.model.clone();
         let threads = self.services.store.read(move |db| db.threads_by_session(&model, &cwd)).await?;
         let sessions = result.items_at("sessions").iter().filter_map(|session| {
@@ -40,11 +60,17 @@ impl Tiller {
         Ok(AgentSessions { sessions: sessions.collect(), next: result.string_at("nextCursor") })
     }
 
-    pub async fn thread_import(&self, thread_id: String, session_id: String, title: Option<String>) -> Result<()> {
+    pub(crate) async fn thread_import(
+        &self,
+        thread_id: String,
+        session_id: String,
+        title: Option<String>,
+    ) -> Result<()> {
         let connection = self.agent_of(&thread_id).await?;
         require(&connection, "loadSession", "show an earlier conversation")?;
         let cwd = agent_cwd(&connection, &self.row(&thread_id).await?.cwd);
-        let updates = replay(&connection, &session_id, &cwd).await.map_err(|error| failed(&connection, &error))?;
+        let updates =
+            replay(&connection, &session_id, &cwd).await.map_err(|error| error.failure(&connection.launch.title))?;
         let binding =
             Binding { model: connection.launch.model.clone(), session_id, cwd, unaware_from: None, answered: true };
         self.thread(&thread_id).await?.change(move |task| task.import(&updates, binding, title, &connection)).await
@@ -59,7 +85,7 @@ impl Tiller {
         let connection = self.agent_of(thread_id).await?;
         require(&connection, "sessionCapabilities/delete", "delete its copy of a conversation")?;
         let deleted = connection.request(DeleteSessionRequest::new(binding.session_id)).await;
-        deleted.map(drop).map_err(|error| failed(&connection, &error))
+        deleted.map(drop).map_err(|error| error.failure(&connection.launch.title))
     }
 }
 
@@ -131,8 +157,4 @@ fn agent_cwd(connection: &Connection, project: &str) -> String {
 fn require(connection: &Connection, capability: &str, what: &str) -> Result<()> {
     let refusal = || Error::Usage(format!("{} cannot {what}.", connection.launch.title));
     connection.offers(capability).then_some(()).ok_or_else(refusal)
-}
-
-fn failed(connection: &Connection, error: &AgentError) -> Error {
-    Error::Failed(error.notice(&connection.launch.title).text)
 }

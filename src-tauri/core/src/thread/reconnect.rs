@@ -113,12 +113,8 @@ impl Task {
 }
 
 impl Tiller {
-    pub async fn agent_reconnect(&self, thread_id: String) -> Result<()> {
-        let reconnect = |task: &mut Task| {
-            task.reconnect();
-            Ok(())
-        };
-        self.live.get(&self.services, &thread_id).await?.change(reconnect).await
+    pub(crate) async fn agent_reconnect(&self, thread_id: String) -> Result<()> {
+        self.thread(&thread_id).await?.apply(Task::reconnect).await
     }
 }
 

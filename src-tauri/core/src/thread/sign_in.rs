@@ -4,18 +4,28 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use agent_client_protocol::v1::schema::{AuthenticateRequest, LogoutRequest};
+use serde::Serialize;
 use serde_json::Value;
 use tokio::task::AbortHandle;
+use ts_rs::TS;
 
 use super::live::Handle;
 use super::task::Task;
 use super::turn::{Ending, Phase};
-use super::{SignInMethod, SignInOutput, SignInState};
+use super::{SignInMethod, SignInState};
 use crate::client::{Invocation, Pty};
 use crate::connection::{AgentError, Connection, Incoming};
 use crate::json::Lenient;
 use crate::transcript::{Notice, NoticeLevel};
 use crate::{Error, Result, Tiller};
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct SignInOutput {
+    pub text: String,
+    /// Where to read from next.
+    pub next: u64,
+    pub ended: bool,
+}
 
 #[derive(Default)]
 pub(super) struct SignIn {
@@ -59,20 +69,20 @@ impl SignIn {
 }
 
 impl Tiller {
-    pub async fn sign_in_methods(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn sign_in_methods(&self, thread_id: String) -> Result<()> {
         let connection = self.agent_of(&thread_id).await?;
         self.thread(&thread_id).await?.apply(move |task| task.note_agent(&connection)).await
     }
 
-    pub async fn sign_in(&self, thread_id: String, method_id: String) -> Result<()> {
+    pub(crate) async fn sign_in(&self, thread_id: String, method_id: String) -> Result<()> {
         self.thread(&thread_id).await?.apply(|task| task.start_sign_in(method_id)).await
     }
 
-    pub async fn sign_in_cancel(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn sign_in_cancel(&self, thread_id: String) -> Result<()> {
         self.thread(&thread_id).await?.apply(Task::cancel_sign_in).await
     }
 
-    pub async fn sign_in_read(&self, thread_id: String, from: u64) -> Result<SignInOutput> {
+    pub(crate) async fn sign_in_read(&self, thread_id: String, from: u64) -> Result<SignInOutput> {
         let mut printed =
             self.thread(&thread_id).await?.change(|task| Ok(task.sign_in.terminal()?.printed.clone())).await?;
         // An error means that it has ended, which the last look below tells.
@@ -85,21 +95,21 @@ impl Tiller {
         })
     }
 
-    pub async fn sign_in_write(&self, thread_id: String, text: String) -> Result<()> {
+    pub(crate) async fn sign_in_write(&self, thread_id: String, text: String) -> Result<()> {
         self.thread(&thread_id).await?.change(|task| task.sign_in.terminal()?.type_in(text)).await
     }
 
-    pub async fn sign_in_resize(&self, thread_id: String, columns: u16, rows: u16) -> Result<()> {
+    pub(crate) async fn sign_in_resize(&self, thread_id: String, columns: u16, rows: u16) -> Result<()> {
         self.thread(&thread_id).await?.change(move |task| task.sign_in.terminal()?.resize(columns, rows)).await
     }
 
-    pub async fn sign_out(&self, thread_id: String) -> Result<()> {
+    pub(crate) async fn sign_out(&self, thread_id: String) -> Result<()> {
         let connection = self.agent_of(&thread_id).await?;
         let agent = connection.launch.title.clone();
         if !connection.offers("auth/logout") {
             return Err(Error::Usage(format!("{agent} cannot be signed out from here. Use its own command line.")));
         }
-        connection.request(LogoutRequest::new()).await.map_err(|error| Error::Failed(error.notice(&agent).text))?;
+        connection.request(LogoutRequest::new()).await.map_err(|error| error.failure(&agent))?;
         let notice = Notice::new(NoticeLevel::Info, format!("You signed out of {agent}."));
         self.thread(&thread_id).await?.apply(|task| task.notice(notice)).await
     }

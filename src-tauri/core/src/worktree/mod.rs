@@ -20,7 +20,7 @@ static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
 impl Tiller {
     pub async fn worktree_create(&self, thread_id: String) -> Result<()> {
         let _alone = ONE_AT_A_TIME.lock().await;
-        let thread = self.services.store.read(move |db| db.thread(&thread_id)).await?;
+        let thread = self.row(&thread_id).await?;
         if thread.total > 0 || thread.branch.is_some() {
             return Err(Error::Usage(
                 "Only a new thread can be given a worktree. Start one, and choose it there.".into(),
@@ -36,10 +36,7 @@ impl Tiller {
         let (top, prefix) =
             (git.run(&["rev-parse", "--show-toplevel"]).await?, git.run(&["rev-parse", "--show-prefix"]).await?);
         let (id, name) = (new_id(), Path::new(&top).file_name().unwrap_or("project".as_ref()));
-        let (branch, root) = (
-            format!("tiller/{}", &id[..8]),
-            self.services.home.database().with_file_name("worktrees").join(id).join(name),
-        );
+        let (branch, root) = (format!("tiller/{}", &id[..8]), self.services.home.worktrees().join(id).join(name));
         git.run(&["worktree", "add", "-b", &branch, &root.to_string_lossy(), "HEAD"]).await?;
         // The project may be a folder that no commit has yet.
         let path = root.join(prefix);
@@ -50,13 +47,13 @@ impl Tiller {
         self.move_threads(vec![thread], path, move |db| db.add_worktree(&worktree)).await
     }
 
-    pub async fn worktree_preview(&self, thread_id: String) -> Result<Preview> {
+    pub(crate) async fn worktree_preview(&self, thread_id: String) -> Result<Preview> {
         let _alone = ONE_AT_A_TIME.lock().await;
         let (git, worktree, _) = self.worktree_of(thread_id).await?;
         Ok(Merge::prepare(&git, &worktree).await?.preview)
     }
 
-    pub async fn worktree_diff(
+    pub(crate) async fn worktree_diff(
         &self,
         thread_id: String,
         from: String,
@@ -66,7 +63,7 @@ impl Tiller {
         merge::diff(&self.worktree_of(thread_id).await?.0, &from, &to, path).await
     }
 
-    pub async fn worktree_apply(&self, thread_id: String, to: String) -> Result<()> {
+    pub(crate) async fn worktree_apply(&self, thread_id: String, to: String) -> Result<()> {
         let _alone = ONE_AT_A_TIME.lock().await;
         let (git, worktree, threads) = self.worktree_of(thread_id).await?;
         self.check_at_rest(&threads)?;
@@ -79,7 +76,7 @@ impl Tiller {
         merge.apply().await
     }
 
-    pub async fn worktree_remove(&self, thread_id: String, discard: Option<bool>) -> Result<()> {
+    pub(crate) async fn worktree_remove(&self, thread_id: String, discard: Option<bool>) -> Result<()> {
         let _alone = ONE_AT_A_TIME.lock().await;
         let (git, worktree, threads) = self.worktree_of(thread_id).await?;
         self.check_at_rest(&threads)?;
