@@ -1,3 +1,5 @@
+import { copyFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { binary, Sandbox } from "../support/sandbox.js";
 
@@ -96,6 +98,16 @@ test("broken settings name the file and line, and threads can still be read", as
     });
   }
   expect(await box.json(["threads"])).toHaveLength(1);
+});
+
+test("the program works with no helper beside it", async () => {
+  const box = new Sandbox();
+  const alone = box.path("../out/tiller");
+  copyFileSync(binary("tiller"), alone);
+  const child = box.spawn(alone, ["run", "--model", "acp:demo", "hello"]);
+  child.stdin.end();
+  expect(await text(child.stdout)).toContain("demo agent");
+  expect(await child.ended).toEqual([0, null]);
 });
 
 test("the demo agent edits and recalls with no settings at all", async () => {

@@ -40,6 +40,12 @@ test("a form is declined by the user or by --approve all, and cancelled by Stop"
   expect((await box.tiller(["run", "--approve", "all", "go"])).stdout).toContain("decline");
 });
 
+test("a form with a field that cannot be asked for is refused", async () => {
+  const asked = { ...FORM, requestedSchema: { type: "object", properties: { place: { type: "map" } } } };
+  const { thread } = await start({ values: { asked }, turns: { go: elicit } });
+  expect(await thread.say("go")).toContain("cannot ask for");
+});
+
 test("a page is shown in full, its completion is noted, and only web pages are taken", async () => {
   const { thread } = await start({
     turns: {

@@ -44,6 +44,23 @@ test.each(["session/new", "session/prompt"])("the configured method meets a dema
   expect(await thread.entries("notice")).toEqual([]);
 });
 
+test("a sign-in may ask for several pages in turn", async () => {
+  const twoPages = async ({ request, send, id, memory }) => {
+    for (const elicitationId of ["a", "b"]) {
+      const page = { mode: "url", message: "Sign in", elicitationId, url: `https://${elicitationId}.example/` };
+      await request("elicitation/create", { ...page, sessionId: undefined, requestId: id });
+      send({ method: "elicitation/complete", params: { elicitationId } });
+    }
+    memory.signedIn = true;
+  };
+  const methods = { "session/new": demand, authenticate: twoPages };
+  const { thread } = await start({ authMethods: [KEY], methods, settings: { authMethodId: "key" } });
+  await thread.send("hello");
+  expect((await thread.decide("allow_once")).form.url).toBe("https://a.example/");
+  expect((await thread.decide("allow_once")).form.url).toBe("https://b.example/");
+  await reply(thread);
+});
+
 test("an agent that goes on demanding is started again, once", async () => {
   const methods = { ...atStart, authenticate: ({ fs, out }) => fs.writeFileSync(`${out}/token`, "") };
   const { box, thread } = await start({ authMethods: [KEY], methods, settings: { authMethodId: "key" } });

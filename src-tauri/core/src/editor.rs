@@ -51,7 +51,7 @@ impl Tiller {
             };
             let line = line.unwrap_or(1).max(1).to_string();
             let fill = |word: &String| word.replace("{line}", &line).replace("{path}", &file.to_string_lossy());
-            let mut editor = tokio::process::Command::new(&program);
+            let mut editor = crate::child::windowless(&program);
             editor.args(words[1..].iter().map(fill)).env_clear().envs(environment);
             editor.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
             // Ctrl-C in the terminal that started Tiller must not reach it.

@@ -4,6 +4,7 @@ mod agents;
 mod api;
 #[cfg(test)]
 mod bindings;
+mod child;
 mod client;
 mod config;
 mod connection;

@@ -118,7 +118,8 @@ impl Sessions {
         let (closed, path) = (self.close(id), History::path(&self.config.history_folder, &id.0));
         async move {
             closed.await?;
-            History::delete(path?)
+            // The protocol has the deletion of an unknown session succeed.
+            path.map_or(Ok(()), History::delete)
         }
     }
 

@@ -78,7 +78,11 @@ impl Command {
             None if cfg!(unix) => {
                 (find("bash").unwrap_or_else(|| "/bin/sh".into()), vec!["-c".into(), self.command.clone()])
             }
-            None => ("cmd".into(), vec!["/C".into(), self.command.clone()]),
+            // An argument's quotes would be escaped with backslashes, which cmd does not read.
+            None => {
+                environment.insert("TILLER_QUOTE".into(), "\"".into());
+                ("cmd".into(), vec!["/C".into(), self.command.replace('"', "%TILLER_QUOTE%")])
+            }
         };
         Invocation { program: program.into(), args, environment, cwd: self.cwd.clone() }
     }

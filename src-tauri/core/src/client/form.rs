@@ -66,7 +66,8 @@ impl Form {
                 }
                 let fields =
                     properties.map(|(name, wire)| FormField::from_wire(name, wire, schema.items_at("required")));
-                Ok(Self { fields: fields.collect(), ..form })
+                let fields = fields.collect::<Option<_>>().ok_or("A field has a type that Tiller cannot ask for.")?;
+                Ok(Self { fields, ..form })
             }
             _ => Err("Tiller knows the modes \"form\" and \"url\"."),
         }
@@ -90,7 +91,7 @@ impl Form {
 }
 
 impl FormField {
-    fn from_wire(name: &str, wire: &Value, required: &[Value]) -> Self {
+    fn from_wire(name: &str, wire: &Value, required: &[Value]) -> Option<Self> {
         let bound = |keys: [&str; 3]| keys.iter().find_map(|key| wire.parse_at(key));
         let items = wire.get("items").unwrap_or(wire);
         let choices = ["enum", "oneOf", "anyOf"].iter().flat_map(|key| items.items_at(key)).map(|choice| {
@@ -98,11 +99,11 @@ impl FormField {
             let name = choice.string_at("title").unwrap_or_else(|| value.clone());
             Choice { value, name, description: choice.string_at("description"), group: None }
         });
-        Self {
+        Some(Self {
             name: name.into(),
             title: wire.string_at("title").unwrap_or_else(|| name.into()),
             description: wire.string_at("description"),
-            kind: wire.parse_at("type").unwrap_or(FieldKind::String),
+            kind: if wire["type"].is_null() { FieldKind::String } else { wire.parse_at("type")? },
             required: required.iter().any(|each| each == name),
             choices: choices.collect(),
             default: wire["default"].clone(),
@@ -110,7 +111,7 @@ impl FormField {
             max: bound(["maximum", "maxLength", "maxItems"]),
             format: wire.string_at("format"),
             pattern: wire.string_at("pattern"),
-        }
+        })
     }
 
     fn check(&self, value: &Value) -> Result<(), String> {

@@ -25,7 +25,6 @@ pub(crate) use error::{AgentError, Cause, Exit};
 pub(crate) use link::Connection;
 pub(crate) use log::LogLine;
 pub(crate) use pool::Pool;
-#[cfg(unix)]
 pub(crate) use process::supervised;
 pub(crate) use remote::gateway::session_may_have_expired;
 pub(crate) use reply::Reply;

@@ -24,11 +24,8 @@ pub(crate) fn supervised(executable: &Path, program: &Path) -> Command {
 }
 
 #[cfg(windows)]
-fn supervised(_executable: &Path, program: &Path) -> Command {
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    let mut command = Command::new(program);
-    command.creation_flags(CREATE_NO_WINDOW);
-    command
+pub(crate) fn supervised(_executable: &Path, program: &Path) -> Command {
+    crate::child::windowless(program)
 }
 
 pub(super) fn spawn(

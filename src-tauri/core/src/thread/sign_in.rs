@@ -259,7 +259,12 @@ async fn authenticate(connection: &Connection, method_id: String, thread: &Handl
     loop {
         tokio::select! {
             answer = &mut answer => return answer.map(drop),
-            Some(Incoming::Request(request)) = inbox.messages.recv() => thread.post(|task| task.on_request(*request)),
+            Some(message) = inbox.messages.recv() => match message {
+                Incoming::Request(request) => thread.post(|task| task.on_request(*request)),
+                Incoming::PageDone(id) => thread.post(move |task| task.on_page_done(&id)),
+                // These belong to a session, and there is none yet.
+                Incoming::Update(_) | Incoming::Dropped(_) => {}
+            },
         }
     }
 }

@@ -40,11 +40,9 @@ impl Git {
     pub async fn output(&self, arguments: &[&str]) -> Result<Output> {
         let program = which::which_in("git", self.environment.get(OsStr::new("PATH")), "/")
             .map_err(|_| Error::Usage("Worktrees need git, which was not found. Install git 2.38 or later.".into()))?;
-        let mut git = tokio::process::Command::new(&program);
+        let mut git = crate::child::windowless(&program);
         git.arg("-C").arg(&self.folder).args(SETTINGS).args(arguments);
         git.env_clear().envs(&self.environment).env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
-        #[cfg(windows)]
-        git.creation_flags(0x0800_0000); // CREATE_NO_WINDOW
         git.output().await.map_err(|error| Error::io("run", &program, error))
     }
 

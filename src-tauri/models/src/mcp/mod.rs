@@ -86,14 +86,7 @@ impl Servers {
     }
 
     pub fn specs(&self) -> impl Iterator<Item = ToolSpec> {
-        self.tools.iter().map(|(name, RemoteTool { tool, .. })| {
-            // Providers refuse the whole request over one schema that lacks these.
-            let mut schema = JsonObject::clone(&tool.input_schema);
-            schema.insert("type".into(), json!("object"));
-            schema.entry("properties").or_insert(json!({}));
-            let description = tool.description.as_deref().unwrap_or(&tool.name).into();
-            ToolSpec { name: name.clone(), description, schema: schema.into() }
-        })
+        self.tools.iter().map(|(name, RemoteTool { tool, .. })| spec(name, tool))
     }
 
     fn free_name(&self, server: &str, tool: &str) -> String {
@@ -130,6 +123,20 @@ impl RemoteTool {
     }
 }
 
+/// Providers refuse the whole request over one schema that is not a plain object at its top.
+fn spec(name: &str, tool: &Tool) -> ToolSpec {
+    let mut schema = JsonObject::clone(&tool.input_schema);
+    schema.insert("type".into(), json!("object"));
+    schema.entry("properties").or_insert(json!({}));
+    let mut description = tool.description.as_deref().unwrap_or(&tool.name).to_owned();
+    let refused: JsonObject =
+        ["oneOf", "anyOf", "allOf", "enum", "not"].iter().filter_map(|key| schema.remove_entry(*key)).collect();
+    if !refused.is_empty() {
+        description += &format!("\nThe arguments must also match this JSON Schema: {}", json!(refused));
+    }
+    ToolSpec { name: name.into(), description, schema: schema.into() }
+}
+
 fn text_of(block: ContentBlock) -> String {
     match block {
         ContentBlock::Text(content) => content.text,
@@ -139,5 +146,18 @@ fn text_of(block: ContentBlock) -> String {
             _ => "[A binary resource, which you cannot be shown.]".into(),
         },
         _ => "[An image or a sound, which you cannot be shown.]".into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn alternatives_at_the_top_of_a_schema_move_to_the_description() {
+        let wire = json!({ "name": "find", "inputSchema": { "anyOf": [{ "required": ["id"] }] } });
+        let spec = spec("find", &serde_json::from_value(wire).unwrap());
+        assert_eq!(spec.schema, json!({ "type": "object", "properties": {} }));
+        assert!(spec.description.ends_with(r#"{"anyOf":[{"required":["id"]}]}"#), "{}", spec.description);
     }
 }

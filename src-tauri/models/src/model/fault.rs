@@ -23,10 +23,16 @@ const OVERFLOW_SIGNS: &[&str] = &[
     "request_too_large",
 ];
 /// What comes just before the size of the context in such an error.
-const CONTEXT_SIZE_LEADS: &[&str] =
-    &[" tokens > ", "maximum context length is ", "context size (", "context length of only ", "n_ctx: "];
+const CONTEXT_SIZE_LEADS: &[&str] = &[
+    " tokens > ",
+    "maximum context length is ",
+    "context size (",
+    "context length of only ",
+    "n_ctx: ",
+    "(TPM): Limit ",
+];
 const BILLING_SIGNS: &[&str] =
-    &["insufficient_quota", "credit balance", "credit_balance", "spend_limit", "usage_limit"];
+    &["insufficient_quota", "credit balance", "credit_balance", "spend_limit", "usage_limit", "api usage limits"];
 const REASONING_SIGNS: &[&str] = &["reasoning", "thinking", "encrypted content", "encrypted_content"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +78,8 @@ impl Fault {
 
     pub fn from_response(status: StatusCode, headers: &HeaderMap, body: &str) -> Self {
         let body = serde_json::from_str(body).unwrap_or_else(|_| Value::from(status.to_string()));
-        Self { retry_after: retry_after(headers), ..Self::reported(Some(status.as_u16()), &body) }
+        let fault = Self::reported(Some(status.as_u16()), &body);
+        Self { retry_after: retry_after(headers).or(fault.retry_after), ..fault }
     }
 
     /// An error inside a stream has no status, so its type or code has to stand in.
@@ -89,6 +96,8 @@ impl Fault {
             Some(403) => FaultKind::Forbidden,
             Some(404) => FaultKind::NotFound,
             Some(413) => FaultKind::Overflow,
+            // A request that is over the limit for a whole minute comes with 429 too, and never gets through.
+            _ if says(&["tokens must be reduced"]) => FaultKind::Overflow,
             Some(429) => FaultKind::RateLimit,
             _ if says(OVERFLOW_SIGNS) => FaultKind::Overflow,
             Some(408 | 409 | 500..) => FaultKind::Overloaded,
@@ -97,7 +106,7 @@ impl Fault {
             None if says(&["overloaded", "api_error", "server_error", "timeout"]) => FaultKind::Overloaded,
             _ => FaultKind::Rejected,
         };
-        Self::new(kind, detail)
+        Self { retry_after: wait_named_in(&detail), kind, detail }
     }
 
     pub fn from_library(error: &genai::Error) -> Self {
@@ -201,6 +210,14 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     })
 }
 
+/// Inside a stream there are no headers, and OpenAI says "Please try again in 11.054s" or "in 28ms".
+fn wait_named_in(detail: &str) -> Option<Duration> {
+    let (_, rest) = detail.split_once("try again in ")?;
+    let (amount, _) = rest.split_once('s')?;
+    let (amount, per_second) = amount.strip_suffix('m').map_or((amount, 1.0), |amount| (amount, 1000.0));
+    Duration::try_from_secs_f64(amount.parse::<f64>().ok()? / per_second).ok()
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -220,6 +237,26 @@ mod tests {
         assert_eq!(limited("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT").wait(0), Some(Duration::ZERO));
         assert_eq!(limited("retry-after", "3600").wait(0), None);
         assert_eq!(limited("retry-after", "-1").wait(2), Some(Duration::from_secs(2)));
+    }
+
+    fn saying(status: Option<u16>, message: &str) -> Fault {
+        Fault::reported(status, &json!({ "error": { "message": message, "code": "rate_limit_exceeded" } }))
+    }
+
+    #[test]
+    fn a_wait_that_is_named_only_in_the_message_is_kept() {
+        assert_eq!(saying(None, "Please try again in 11.5s.").wait(0), Some(Duration::from_millis(11_500)));
+        assert_eq!(saying(None, "Please try again in 250ms.").wait(0), Some(Duration::from_millis(250)));
+        assert_eq!(saying(None, "Please try again in a few seconds.").wait(0), Some(FIRST_WAIT));
+    }
+
+    #[test]
+    fn a_limit_that_waiting_cannot_lift_is_not_waited_for() {
+        let too_large = "Request too large on tokens per min (TPM): Limit 30000, Requested 41000. \
+                         The input or output tokens must be reduced in order to run successfully.";
+        let fault = saying(Some(429), too_large);
+        assert_eq!((fault.kind, fault.context_size()), (FaultKind::Overflow, Some(30_000)));
+        assert_eq!(saying(Some(400), "You have reached your specified API usage limits.").kind, FaultKind::NoCredit);
     }
 
     #[test]

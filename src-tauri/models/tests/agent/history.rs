@@ -99,6 +99,6 @@ async fn a_deleted_session_is_gone_and_an_id_is_never_a_path() {
     assert!(!bench.history_file().exists());
     assert_eq!(bench.open("session/resume").await.unwrap_err()["code"], -32002);
     bench.write("data.jsonl", "kept");
-    bench.request("session/delete", json!({ "sessionId": "../project/data" })).await.unwrap_err();
+    bench.request("session/delete", json!({ "sessionId": "../project/data" })).await.unwrap();
     assert_eq!(bench.read("data.jsonl"), "kept");
 }

@@ -39,10 +39,7 @@ impl Agents {
     ) -> Result<PathBuf> {
         let environment = self.environment().await;
         let installer = installer(method, environment).map_err(|advice| Error::Usage(advice.into()))?;
-        #[cfg(unix)]
         let mut command = crate::connection::supervised(&self.executable, &installer);
-        #[cfg(not(unix))]
-        let mut command = Command::new(&installer);
         command.env_clear().envs(environment).env("NO_COLOR", "1").current_dir(folder);
         if method == InstallMethod::Uvx {
             command.env("UV_TOOL_DIR", folder.join("tools")).env("UV_TOOL_BIN_DIR", folder.join("bin"));
