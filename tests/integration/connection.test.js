@@ -59,8 +59,8 @@ test("no deadline ends a slow start, a silent turn or an open question", async (
   let hours = 0;
   async function passAnHour() {
     renameSync(box.write("../out/later", `+${++hours}h`).path("../out/later"), clock.FAKETIME_TIMESTAMP_FILE);
-    // Each call wakes the core, which then sees to its timers.
-    for (let call = 0; call < 20; call++) await thread.state();
+    // Each call wakes the core, which then sees to its timers. One about the thread would count as using it.
+    for (let call = 0; call < 20; call++) await thread.core.call("projects_list");
   }
   await thread.send("go");
   for (const [method, signal] of [
@@ -76,8 +76,7 @@ test("no deadline ends a slow start, a silent turn or an open question", async (
   await thread.decide("allow_once");
   expect(await thread.reply()).toBe("y");
   // The one deadline there is shows that the core's clock did move.
-  await passAnHour();
-  await expect.poll(() => agents(box)).toEqual([]);
+  await expect.poll(() => passAnHour().then(() => agents(box))).toEqual([]);
 });
 
 test.each(["quit", "kill"])("%s leaves no process, not even a stubborn one in a group of its own", async (how) => {
