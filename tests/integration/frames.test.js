@@ -99,10 +99,10 @@ test("an agent that closes its output and lives on is ended, and the turn fails"
 });
 
 test("updates and requests keep their order, also behind a request that is malformed", async () => {
-  const { thread } = await start({
+  const { box, thread } = await start({
     turns: {
-      go: async ({ ask, say, never }) => {
-        process.stdout.write('{"jsonrpc":"2.0","id":"x","method":"fs/read_text_file","params":3}\n');
+      go: async ({ send, ask, say, never }) => {
+        send({ id: "x", method: "fs/read_text_file", params: 3 });
         for (let n = 0; n < 50; n++) {
           void ask({ toolCallId: `${n}` });
           say(`${n}`);
@@ -115,4 +115,6 @@ test("updates and requests keep their order, also behind a request that is malfo
   await expect.poll(() => thread.texts("agent")).toContain("49");
   const order = (await thread.entries()).slice(1).map((entry) => entry.callId ?? entry.text);
   expect(order).toEqual(Array.from({ length: 100 }, (_, index) => `${index >> 1}`));
+  const answer = () => box.frames().find(({ from, message }) => from !== "agent" && message.id === "x");
+  await expect.poll(() => answer()?.message.error.message).toContain("not a valid JSON-RPC request");
 });

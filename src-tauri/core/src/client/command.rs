@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::Invocation;
+use super::pty::KEPT_BYTES;
 use crate::agents::Environment;
 use crate::json::Lenient;
 
@@ -36,7 +37,7 @@ impl Command {
             args: params.items_at("args").iter().map(|arg| arg.as_str().map(str::to_owned)).collect::<Option<_>>()?,
             env: params.items_at("env").iter().filter_map(variable).collect(),
             cwd: params.str_at("cwd").map_or_else(|| project.into(), |cwd| project.join(cwd)),
-            output_limit: params.parse_at("outputByteLimit").unwrap_or(usize::MAX),
+            output_limit: params.parse_at("outputByteLimit").unwrap_or(KEPT_BYTES).min(KEPT_BYTES),
         })
     }
 

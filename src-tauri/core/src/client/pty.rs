@@ -16,7 +16,7 @@ use crate::transcript::{Tail, TerminalExit};
 use crate::{Error, Result};
 
 /// This much of the end of the output is kept for the agent.
-const KEPT_BYTES: usize = 1 << 20;
+pub(super) const KEPT_BYTES: usize = 1 << 20;
 const TIME_TO_DRAIN: Duration = Duration::from_millis(500);
 const WHERE_IS_THE_CURSOR: &str = "\x1b[6n";
 

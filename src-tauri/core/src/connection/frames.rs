@@ -93,16 +93,19 @@ pub(super) fn classify(mut line: String) -> Frame {
     if !has_id && line.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() <= SAFE_NESTING {
         return Frame::Message(line);
     }
-    match serde_json::from_str::<Value>(&line) {
-        Ok(_) if has_method => Frame::Message(line),
-        Ok(answer) => Frame::Message(tidy_answer(answer)),
-        Err(error) => {
-            let is_deep = error.to_string().starts_with("recursion");
-            let problem =
-                if is_deep { "is nested more than 128 levels deep" } else { "holds a number that is too large" };
-            Outline::of(line.as_bytes()).stand_in(problem).map_or(Frame::Junk(line), Frame::Message)
-        }
-    }
+    let problem = match serde_json::from_str::<Value>(&line) {
+        Ok(answer) if !has_method => return Frame::Message(tidy_answer(answer)),
+        Ok(call) if is_well_formed(&call) => return Frame::Message(line),
+        Ok(_) => "is not a valid JSON-RPC request",
+        Err(error) if error.to_string().starts_with("recursion") => "is nested more than 128 levels deep",
+        Err(_) => "holds a number that is too large",
+    };
+    Outline::of(line.as_bytes()).stand_in(problem).map_or(Frame::Junk(line), Frame::Message)
+}
+
+/// The SDK refuses any other request without naming its id, and the agent would wait for ever.
+fn is_well_formed(call: &Value) -> bool {
+    call["method"].is_string() && matches!(call["params"], Value::Null | Value::Object(_) | Value::Array(_))
 }
 
 /// The SDK drops an answer of the wrong shape, such as one with `"error": null` or Node's `"code": "ENOENT"`, and its
@@ -200,6 +203,14 @@ mod tests {
                     prop_assert!(serde_json::from_str::<IgnoredAny>(&message).is_ok(), "{message}");
                 }
             }
+        }
+
+        #[test]
+        fn a_request_with_any_values_can_be_answered(method in r#""m"|-1|\[\]|\{\}"#, params in VALUE) {
+            let request = message(&format!(r#"{{"jsonrpc":"2.0","id":7,"method":{method},"params":{params}}}"#), 200);
+            let frame = TransportFrame::parse_json(&request.to_string());
+            prop_assert!(matches!(frame, TransportFrame::Single(RawJsonRpcMessage::Request(_))), "{request}");
+            prop_assert_eq!(&request["id"], 7);
         }
 
         #[test]
