@@ -2,14 +2,14 @@
 //!
 //! All of it comes through the database, where a look costs two indexed reads.
 
-use std::fs::{File, TryLockError};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::lock::FileLock;
 use crate::thread::{Activity, ThreadSummary};
-use crate::{Error, Home, Result, Tiller, new_id};
+use crate::{Home, Result, Tiller, new_id};
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 const SUMMONS: &str = "summons";
@@ -34,19 +34,13 @@ pub struct Summons {
 
 /// The right to be this home's one window, until it is dropped or the process dies.
 pub struct WindowClaim {
-    _lock: File,
+    _lock: FileLock,
 }
 
 impl WindowClaim {
     /// `None` if another process has the window.
     pub fn take(home: &Home) -> Result<Option<Self>> {
-        let path = home.locks().join("window");
-        let file = crate::store::private_file(&path).map_err(|error| Error::io("open", &path, error))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Self { _lock: file })),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(Error::io("lock", &path, error)),
-        }
+        Ok(FileLock::try_take(&home.locks().join("window"))?.map(|_lock| Self { _lock }))
     }
 }
 
