@@ -172,6 +172,43 @@ test("a long thread is virtual and paged, follows its end, and leaves a reader w
   await expect.poll(() => distanceFromEnd(window)).toBe(0);
 });
 
+test("the view follows turns that begin elsewhere, lets go on a key, and shows a rewritten plan", async () => {
+  const { window } = await openOnMock({
+    turns: {
+      long: ({ say }) => say("## Step\n\n- one\n- two\n\n".repeat(100)),
+      stream: async ({ say, sleep }) => {
+        for (;;) await sleep(say("More.\n\n") ?? 5);
+      },
+      plan: async ({ update, sleep }) => {
+        for (const content of ["# First\n\nRead the code.", "# Second\n\nWrite a test."]) {
+          await sleep(
+            update({ sessionUpdate: "plan_update", plan: { type: "markdown", planId: "p", content } }) ?? 300,
+          );
+        }
+      },
+    },
+  });
+  await window.turn("plan");
+  await window.shows("[data-kind=agent] .markdown", /^Second\s+Write a test\.\s*$/);
+
+  const prompt = (text) => {
+    const { threadId } = document.querySelector("main").dataset;
+    void globalThis.__TAURI_INTERNALS__.invoke("agent_prompt", { threadId, text });
+  };
+  for (const text of ["long", "one", "long", "two"]) {
+    await window.run(prompt, text);
+    await window.shows("[data-kind=agent]", text === "long" ? "Step" : `You said: ${text}`);
+    await window.idle();
+    await expect.poll(() => distanceFromEnd(window)).toBe(0);
+  }
+
+  await window.send("stream");
+  await window.shows("[data-kind=agent]", "More.");
+  await window.run(() => document.querySelector("[data-testid=transcript]").focus());
+  await window.keys(Key.PageUp);
+  await expect.poll(() => distanceFromEnd(window)).toBeGreaterThan(1000);
+});
+
 test("a slow start shows its time and can be cancelled; threads are renamed and deleted", async () => {
   const { box, window } = await openOnMock({ methods: { initialize: ({ never }) => never() } });
   await window.send("hello");

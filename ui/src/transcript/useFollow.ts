@@ -3,6 +3,8 @@
 import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "react";
 
 const AT_END_PX = 4;
+/** How long after a key, a touch or a press on the scroll bar the list may still be moving for it. */
+const HANDLED_MS = 1500;
 
 type Follow = { following: boolean; setFollowing: (following: boolean) => void };
 
@@ -22,11 +24,13 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     const element = scroller.current;
     if (!element?.firstElementChild) return;
     let last = { top: 0, height: 0 };
+    let handledUntil = 0;
     const look = (): void => {
       const [top, height] = [element.scrollTop, element.scrollHeight];
       const atEnd = height - top - element.clientHeight <= AT_END_PX;
-      // The list moves itself up only when it gets shorter.
-      const readerWentUp = top < last.top && height >= last.height;
+      // A list that gets shorter moves itself up, and may have grown again by now.
+      const slack = height === last.height || performance.now() < handledUntil ? 0 : element.clientHeight;
+      const readerWentUp = top < last.top - slack && height >= last.height;
       if (current.current && !atEnd && readerWentUp) setFollowing(false);
       else if (current.current) element.scrollTop = height;
       else if (atEnd && (top > last.top || height <= element.clientHeight)) setFollowing(true);
@@ -34,6 +38,10 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     };
     const onWheel = (event: WheelEvent): void => {
       if (event.deltaY < 0 && element.scrollTop > 0) setFollowing(false);
+    };
+    const onHandled = (event: Event): void => {
+      const isForList = event.type === "mousedown" ? event.target === element : !isTyping(event);
+      if (isForList) handledUntil = performance.now() + HANDLED_MS;
     };
     // What the reader unfolds must stay under the pointer.
     const onClick = (event: MouseEvent): void => {
@@ -46,6 +54,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     element.addEventListener("scroll", look, options);
     element.addEventListener("wheel", onWheel, options);
     element.addEventListener("click", onClick, options);
+    for (const type of ["mousedown", "keydown", "touchmove"]) element.addEventListener(type, onHandled, options);
     return () => {
       resized.disconnect();
       listening.abort();
@@ -53,4 +62,8 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
   }, [scroller, setFollowing]);
 
   return { following, setFollowing };
+}
+
+function isTyping({ target }: Event): boolean {
+  return (target as Element).matches("input, textarea");
 }
