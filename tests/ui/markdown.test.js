@@ -1,6 +1,7 @@
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { BlockSplitter } from "../../ui/src/markdown/blocks";
+import { Pieces } from "../../ui/src/markdown/pieces";
 import { renderBlocks } from "../../ui/src/markdown/render";
 import { seeded } from "../support/random.js";
 
@@ -44,6 +45,19 @@ test("a message cut into blocks renders as it does whole, however it was streame
 test("a paragraph is finished as soon as the next one begins", () => {
   expect(split(["one\n\nt"])).toEqual(["one\n\n", "t"]);
   expect(split(["```\na\n```\n"])).toEqual(["```\na\n```\n", ""]);
+});
+
+test("pieces cover the finished text, and a rewritten message shares none with the old one", () => {
+  const [pieces, text] = [new Pieces(), "A paragraph.\n\n".repeat(1000)];
+  const finished = () => pieces.all.flatMap(({ blocks }) => blocks).join("");
+  for (let end = 0; end < text.length; end += 7) pieces.advance(text.slice(0, end));
+  pieces.advance(`${text}Last`);
+  expect(finished()).toBe(text);
+  expect(pieces.all.length).toBeLessThan(10);
+  const oldKeys = pieces.all.map(({ key }) => key);
+  pieces.advance("Another plan.\n\nLast");
+  expect(finished()).toBe("Another plan.\n\n");
+  expect(oldKeys).not.toContain(pieces.all[0].key);
 });
 
 test("HTML stays text, scripts are no links, and images are not loaded", () => {

@@ -1,85 +1,67 @@
 import "./markdown.css";
-import { type JSX, type MouseEvent, memo, useCallback, useState } from "react";
+import { type JSX, type MouseEvent, memo, useLayoutEffect, useRef, useState } from "react";
 import { openPath } from "../app/editor";
 import { call } from "../backend";
 import { plural, visibleOutput } from "../controls/format";
-import { BlockSplitter } from "./blocks";
 import { dressCode } from "./code";
 import { placeOf } from "./paths";
+import { type Piece, Pieces } from "./pieces";
 import { renderBlocks } from "./render";
 
-/** Blocks that finish together are rendered together, up to this many characters. */
-const PIECE = 4000;
-/** A huge message shows this much of each end, and more on request. */
-const SHOWN = 40_000;
-
-type Piece = { from: number; to: number; blocks: string[] };
-
-/** The finished blocks of a message whose text only grows. */
-class Pieces {
-  readonly splitter = new BlockSplitter();
-  readonly all: Piece[] = [];
-
-  advance(text: string): void {
-    let [piece, from]: [Piece | null, number] = [null, this.splitter.openFrom];
-    for (const block of this.splitter.advance(text)) {
-      if (!piece || piece.to - piece.from + block.length > PIECE) {
-        piece = { from, to: from, blocks: [] };
-        this.all.push(piece);
-      }
-      piece.blocks.push(block);
-      from += block.length;
-      piece.to = from;
-    }
-  }
-}
+/** A huge message shows this much of its start and of its end, and more on request. */
+const [HEAD, TAIL] = [40_000, 8000];
 
 /** Each finished block is rendered once. While `growing`, the last block is plain text. */
 export function Markdown({ text, growing = false }: { text: string; growing?: boolean }): JSX.Element {
   const [pieces] = useState(() => new Pieces());
-  const [headLength, setHeadLength] = useState(SHOWN);
+  const [headLength, setHeadLength] = useState(HEAD);
   pieces.advance(text);
   const { openFrom, inFence } = pieces.splitter;
   const head = pieces.all.filter((piece) => piece.from < headLength);
-  const tail = pieces.all.filter((piece) => piece.from >= headLength && piece.to > text.length - SHOWN);
+  const tail = pieces.all.filter((piece) => piece.from >= headLength && piece.to > text.length - TAIL);
   const folded = (tail[0]?.from ?? openFrom) - (head.at(-1)?.to ?? 0);
-  const draw = (piece: Piece): JSX.Element => <Rendered key={piece.from} blocks={piece.blocks} />;
+  const last = text.slice(openFrom);
+  const draw = ({ key, blocks }: Piece): JSX.Element => <Rendered key={key} blocks={blocks} count={blocks.length} />;
   return (
     // biome-ignore lint/a11y: the links inside are the controls, and Enter on one is a click too
     <div className="markdown" onClick={followLink} onAuxClick={followLink}>
       {head.map(draw)}
-      {folded > 0 && <More characters={folded} onClick={() => setHeadLength(headLength + 3 * SHOWN)} />}
+      {folded > 0 && <More characters={folded} onClick={() => setHeadLength(headLength + 3 * HEAD)} />}
       {tail.map(draw)}
-      {growing ? <Open text={text.slice(openFrom)} isCode={inFence} /> : <Last block={text.slice(openFrom)} />}
+      {growing ? <Open text={last} isCode={inFence} /> : <Rendered key={`last ${last}`} blocks={[last]} count={1} />}
     </div>
   );
 }
 
-const Last = memo(({ block }: { block: string }): JSX.Element => <Rendered blocks={[block]} />);
-
-const Rendered = memo(({ blocks }: { blocks: string[] }): JSX.Element => {
-  const [limit, setLimit] = useState(SHOWN);
-  const fill = useCallback(
-    (element: HTMLDivElement | null): void => {
-      if (!element) return;
-      const fragment = renderBlocks(blocks.map((block) => block.slice(0, limit)));
-      dressCode(fragment);
-      element.replaceChildren(fragment);
-    },
-    [blocks, limit],
-  );
+/** `blocks` grows in place, and `count` tells of that. */
+const Rendered = memo(({ blocks, count }: { blocks: string[]; count: number }): JSX.Element => {
+  const [limit, setLimit] = useState(HEAD);
+  const element = useRef<HTMLDivElement>(null);
+  const drawn = useRef(0);
+  useLayoutEffect(() => {
+    if (drawn.current === count) return;
+    const fragment = renderBlocks(blocks.slice(drawn.current, count).map((block) => block.slice(0, limit)));
+    dressCode(fragment);
+    if (drawn.current === 0) element.current?.replaceChildren(fragment);
+    else element.current?.append(fragment);
+    drawn.current = count;
+  }, [blocks, count, limit]);
+  function showMore(): void {
+    drawn.current = 0;
+    setLimit(limit * 4);
+  }
   const folded = (blocks[0]?.length ?? 0) - limit;
   return (
     <>
-      <div className="blocks" ref={fill} />
-      {folded > 0 && <More characters={folded} onClick={() => setLimit(limit * 4)} />}
+      <div className="blocks" ref={element} />
+      {folded > 0 && <More characters={folded} onClick={showMore} />}
     </>
   );
 });
 
 /** Only the end of a huge open block is laid out. */
 function Open({ text, isCode }: { text: string; isCode: boolean }): JSX.Element {
-  const shown = text.length > SHOWN / 4 ? `…${text.slice(-SHOWN / 4)}` : text;
+  const shown = text.length > TAIL ? `…${text.slice(-TAIL)}` : text;
   return (
     <div className={isCode ? "open-block mono" : "open-block"}>
       {isCode ? visibleOutput(shown.trimEnd()) : shown.trimEnd()}
