@@ -3,8 +3,8 @@
 import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "react";
 
 const AT_END_PX = 4;
-/** How long after a key, a touch or a press on the scroll bar the list may still be moving for it. */
-const HANDLED_MS = 1500;
+/** How long after a key, a touch or a drag the list may still be moving for it. */
+const HANDLED_MS = 1000;
 
 type Follow = { following: boolean; setFollowing: (following: boolean) => void };
 
@@ -29,7 +29,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
       const [top, height] = [element.scrollTop, element.scrollHeight];
       const atEnd = height - top - element.clientHeight <= AT_END_PX;
       // A list that gets shorter moves itself up, and may have grown again by now.
-      const slack = height === last.height || performance.now() < handledUntil ? 0 : element.clientHeight;
+      const slack = performance.now() < handledUntil ? 0 : element.clientHeight;
       const readerWentUp = top < last.top - slack && height >= last.height;
       if (current.current && !atEnd && readerWentUp) setFollowing(false);
       else if (current.current) element.scrollTop = height;
@@ -39,9 +39,12 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     const onWheel = (event: WheelEvent): void => {
       if (event.deltaY < 0 && element.scrollTop > 0) setFollowing(false);
     };
-    const onHandled = (event: Event): void => {
-      const isForList = event.type === "mousedown" ? event.target === element : !isTyping(event);
-      if (isForList) handledUntil = performance.now() + HANDLED_MS;
+    const onHandled = ({ type, target }: Event): void => {
+      if (type === "mousedown" && (target as Element).closest("button")) return;
+      handledUntil = type === "mousedown" ? Infinity : performance.now() + HANDLED_MS;
+    };
+    const onRelease = (): void => {
+      handledUntil = Math.min(handledUntil, performance.now() + HANDLED_MS);
     };
     // What the reader unfolds must stay under the pointer.
     const onClick = (event: MouseEvent): void => {
@@ -55,6 +58,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     element.addEventListener("wheel", onWheel, options);
     element.addEventListener("click", onClick, options);
     for (const type of ["mousedown", "keydown", "touchmove"]) element.addEventListener(type, onHandled, options);
+    window.addEventListener("mouseup", onRelease, options);
     return () => {
       resized.disconnect();
       listening.abort();
@@ -62,8 +66,4 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
   }, [scroller, setFollowing]);
 
   return { following, setFollowing };
-}
-
-function isTyping({ target }: Event): boolean {
-  return (target as Element).matches("input, textarea");
 }
