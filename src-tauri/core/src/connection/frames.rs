@@ -34,7 +34,7 @@ pub(super) async fn read_frame(
     let mut outline: Option<Outline> = None;
     loop {
         let buffer = reader.fill_buf().await?;
-        let end = buffer.iter().position(|byte| *byte == b'\n');
+        let end = memchr::memchr(b'\n', buffer);
         let piece = &buffer[..end.unwrap_or(buffer.len())];
         let at_end = buffer.is_empty();
         if outline.is_none() && line.len() + piece.len() > limit {
@@ -90,7 +90,7 @@ pub(super) fn classify(mut line: String) -> Frame {
     }
     line.drain(..start);
     // Updates come by the thousand, and nobody waits for one.
-    if !has_id && line.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() <= SAFE_NESTING {
+    if !has_id && memchr::memchr2_iter(b'[', b'{', line.as_bytes()).count() <= SAFE_NESTING {
         return Frame::Message(line);
     }
     let problem = match serde_json::from_str::<Value>(&line) {

@@ -15,6 +15,7 @@ use serde_json::Value;
 use super::frames::Frame;
 use super::log::AgentLog;
 use super::router::Router;
+use super::series::Spelling;
 
 const MARKER: &str = "_tiller/run";
 const LONGEST_RUN: usize = 128;
@@ -31,6 +32,8 @@ struct Call {
     id: Option<IgnoredAny>,
     #[serde(default)]
     params: Value,
+    #[serde(skip)]
+    later_texts: Vec<String>,
 }
 
 impl Intake {
@@ -53,13 +56,14 @@ impl Intake {
     /// Call this for each notification that comes out of the SDK.
     pub async fn on_notification(&self, method: &str) {
         let run = if method == MARKER { self.runs.lock().pop_front() } else { None };
-        for Call { method, params, .. } in run.unwrap_or_default() {
-            self.router.notification(&method, params).await;
+        for Call { method, params, later_texts, .. } in run.unwrap_or_default() {
+            self.router.notification(&method, params, later_texts).await;
         }
     }
 
     fn sort(&self, frames: Vec<io::Result<Frame>>) -> Vec<io::Result<String>> {
-        let (mut for_sdk, mut run) = (Vec::new(), Vec::new());
+        let (mut for_sdk, mut run) = (Vec::new(), Vec::<Call>::new());
+        let mut spelling: Option<Spelling> = None;
         for frame in frames {
             let other = match frame {
                 Ok(Frame::Junk(line)) => {
@@ -68,7 +72,14 @@ impl Intake {
                 }
                 Ok(Frame::Message(message)) => {
                     self.log.received(&message);
+                    if let (Some(last), Some(text)) =
+                        (run.last_mut(), spelling.as_ref().and_then(|s| s.text_of(&message)))
+                    {
+                        last.later_texts.push(text);
+                        continue;
+                    }
                     if let Some(notification) = notification(&message) {
+                        spelling = Spelling::of(&message, &notification.params);
                         run.push(notification);
                         continue;
                     }

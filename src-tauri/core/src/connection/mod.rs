@@ -16,6 +16,7 @@ mod published;
 mod remote;
 mod reply;
 mod router;
+mod series;
 mod serve;
 #[cfg(unix)]
 mod supervisor;

@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::Reply;
 use super::frames::DROPPED;
 use super::published::{ProjectTools, Published, Tools};
+use super::series::Series;
 use crate::json::Lenient;
 
 const INBOX_SIZE: usize = 1024;
@@ -21,8 +22,7 @@ const MAX_HELD: usize = 1024;
 const MAX_OPEN_REQUESTS: usize = 1024;
 
 pub(crate) enum Incoming {
-    /// The `update` of a `session/update`.
-    Update(Value),
+    Updates(Series),
     Request(Box<Request>),
     /// The page of the URL elicitation with this id has done its job.
     PageDone(String),
@@ -149,7 +149,7 @@ impl Router {
         routes.inboxes.clear();
     }
 
-    pub async fn notification(&self, method: &str, mut params: Value) {
+    pub async fn notification(&self, method: &str, mut params: Value, later_texts: Vec<String>) {
         if let Some(id) = params.str_at("elicitationId").filter(|_| method == "elicitation/complete") {
             // It names no session.
             let inboxes: Vec<_> = self.routes.lock().inboxes.values().cloned().collect();
@@ -159,7 +159,9 @@ impl Router {
             return;
         }
         let message = match method {
-            "session/update" => params.get_mut("update").map(|update| Incoming::Update(update.take())),
+            "session/update" => {
+                params.get_mut("update").map(|update| Incoming::Updates(Series { first: update.take(), later_texts }))
+            }
             DROPPED => params.string_at("why").map(Incoming::Dropped),
             "mcp/cancel" => return self.published.cancel(&params),
             _ => None,
@@ -188,7 +190,7 @@ impl Router {
         }
         if method == DROPPED {
             reply.fail(ErrorCode::INVALID_REQUEST, params.str_at("why").unwrap_or_default());
-            return self.notification(DROPPED, params).await;
+            return self.notification(DROPPED, params, Vec::new()).await;
         }
         let inbox = {
             let routes = self.routes.lock();

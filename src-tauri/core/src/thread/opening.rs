@@ -214,13 +214,19 @@ impl Opening {
         answer
     }
 
-    fn take(&mut self, message: Incoming) {
-        match message {
-            Incoming::Update(update) if self.info.absorb_update(&update) => {}
-            Incoming::Update(update) if self.replaying && is_content(&update) => {
+    fn take_update(&mut self, update: &Value) {
+        match update {
+            _ if self.info.absorb_update(update) => {}
+            _ if self.replaying && is_content(update) => {
                 self.replayed_a_reply |= update.str_at("sessionUpdate") != Some("user_message_chunk");
             }
-            Incoming::Update(update) => self.backlog.push(update),
+            _ => self.backlog.push(update.clone()),
+        }
+    }
+
+    fn take(&mut self, message: Incoming) {
+        match message {
+            Incoming::Updates(series) => series.for_each(|update| self.take_update(update)),
             Incoming::Request(request) => self.thread.post(|task| task.on_request(*request)),
             Incoming::PageDone(id) => self.thread.post(move |task| task.on_page_done(&id)),
             Incoming::Dropped(_) if self.replaying => self.replayed_a_reply = true,

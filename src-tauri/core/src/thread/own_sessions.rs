@@ -140,8 +140,8 @@ async fn replay(connection: &Connection, session_id: &str, cwd: &str) -> Result<
         tokio::select! {
             result = &mut answer, if !answered => answered = result.map(|_| true)?,
             Some(message) = inbox.messages.recv() => {
-                if let Incoming::Update(update) = message {
-                    updates.push(update);
+                if let Incoming::Updates(series) = message {
+                    series.for_each(|update| updates.push(update.clone()));
                 }
             }
             () = tokio::time::sleep(QUIET), if answered => return Ok(updates),

@@ -263,7 +263,7 @@ async fn authenticate(connection: &Connection, method_id: String, thread: &Handl
                 Incoming::Request(request) => thread.post(|task| task.on_request(*request)),
                 Incoming::PageDone(id) => thread.post(move |task| task.on_page_done(&id)),
                 // These belong to a session, and there is none yet.
-                Incoming::Update(_) | Incoming::Dropped(_) => {}
+                Incoming::Updates(_) | Incoming::Dropped(_) => {}
             },
         }
     }

@@ -29,7 +29,7 @@ impl Task {
 
     fn take(&mut self, message: Incoming) {
         match message {
-            Incoming::Update(update) => self.on_update(&update),
+            Incoming::Updates(series) => series.for_each(|update| self.on_update(update)),
             Incoming::Request(request) => self.on_request(*request),
             Incoming::PageDone(id) => self.on_page_done(&id),
             Incoming::Dropped(why) => self.notice(Notice::new(NoticeLevel::Warning, why)),
