@@ -55,15 +55,19 @@ async function frames(window, work) {
     const seen = { frames: [], delays: [] };
     globalThis.seen = seen;
     let [last, newest] = [0, Date.now()];
+    function afterPaint() {
+      const blocks = [...document.querySelectorAll("[data-kind=agent] .markdown")].at(-1)?.children ?? [];
+      const text = [3, 2, 1].map((back) => blocks[blocks.length - back]?.textContent).join();
+      const times = [...text.matchAll(/at(\d{13})/g)].map((match) => Number(match[1])).filter((time) => time > newest);
+      newest = Math.max(newest, ...times);
+      seen.delays.push(...times.map((time) => Date.now() - time));
+    }
     requestAnimationFrame(function frame() {
       const now = performance.now();
       if (last) seen.frames.push(now - last);
       last = now;
-      const blocks = [...document.querySelectorAll("[data-kind=agent] .markdown")].at(-1)?.children ?? [];
-      const text = Array.from({ length: 12 }, (_, back) => blocks[blocks.length - 1 - back]?.textContent).join();
-      const times = [...text.matchAll(/at(\d{13})/g)].map((match) => Number(match[1])).filter((time) => time > newest);
-      newest = Math.max(newest, ...times);
-      setTimeout(() => seen.delays.push(...times.map((time) => Date.now() - time)));
+      // The page takes in chunks only in a frame's callbacks, so what this timer finds has been painted.
+      setTimeout(afterPaint);
       if (globalThis.seen === seen) requestAnimationFrame(frame);
     });
   });

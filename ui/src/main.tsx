@@ -18,6 +18,9 @@ window.addEventListener("contextmenu", (event) => {
   if (!isForText && getSelection()?.isCollapsed) event.preventDefault();
 });
 
+// Text that is laid out before its font is here is laid out twice, the first time after a search for a stand-in.
+for (const family of ["Inter Variable", "JetBrains Mono Variable"]) void document.fonts.load(`1em "${family}"`);
+
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<App />);
 void start();

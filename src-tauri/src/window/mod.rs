@@ -46,6 +46,8 @@ pub fn open(folder: Option<String>) -> Result<ExitCode> {
         .setup(move |app| Ok(frame::create(window.get_or_init(|| app.handle().clone()), &home, core.as_ref())?))
         .build(context)
         .map_err(|error| Error::Failed(format!("The window cannot be opened: {error}.")))?;
+    #[cfg(target_os = "linux")]
+    renderer::steady_caret();
     // macOS ends the process from inside the loop, so the core is stopped there too.
     app.run(move |_, event| {
         if let (tauri::RunEvent::Exit, Ok(tiller)) = (event, &tiller) {

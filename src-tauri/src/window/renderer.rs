@@ -1,8 +1,9 @@
-//! What WebKitGTK needs before it starts.
+//! What WebKitGTK needs before it draws.
 
 use std::env::var_os;
 use std::path::Path;
 
+use gtk::prelude::GtkSettingsExt;
 use tiller_core::{Error, Result};
 
 const NO_DMABUF: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
@@ -23,6 +24,13 @@ pub fn prepare() -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// GTK's own carets stop blinking after a while. WebKit's never does, and draws a frame for each blink.
+pub fn steady_caret() {
+    if let Some(settings) = gtk::Settings::default() {
+        settings.set_gtk_cursor_blink(false);
+    }
 }
 
 /// The DMA-BUF renderer leaves the window blank on NVIDIA's driver and some Wayland set-ups. The user's own choice stands.

@@ -1,7 +1,7 @@
 // One file's change, to keep, revert or comment on, whole or by hunk.
 
 import { Check, SquareArrowOutUpRight } from "lucide-react";
-import { type JSX, useEffect, useEffectEvent, useMemo, useState } from "react";
+import { type JSX, startTransition, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { openPath } from "../app/editor";
 import { type ChangedFile, type Comparison, call, type Pick, type Scope } from "../backend";
 import { useAction } from "../controls/actions";
@@ -45,7 +45,8 @@ export function FileReview({ scope, file, startsAtEnd, onSeen, onKept, onLeave }
 
   useEffect(() => {
     return whileWanted(call("changes_compare", { threadId, scope, file: { id, path } }), (comparison) => {
-      setShown({ ...comparison, id });
+      // Reading a long diff has already used up this frame.
+      startTransition(() => setShown({ ...comparison, id }));
       void markSeen();
     });
   }, [threadId, scope, id, path]);

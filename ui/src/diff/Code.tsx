@@ -1,6 +1,6 @@
 // One line of a diff: syntax colours, with the changed words marked on top.
 
-import { type JSX, useEffect, useState } from "react";
+import { type JSX, useEffect, useMemo, useState } from "react";
 import type { Span } from "../backend";
 import { visible } from "../controls/format";
 import type { Token } from "../markdown/syntax";
@@ -20,7 +20,10 @@ export function Code({ spans, language }: { spans: Span[]; language: string }): 
   }, [syntax]);
   const line = spans.map((span) => span.text).join("");
   const shown = line.slice(0, limit);
-  const tokens = syntax?.tokenise(shown, language) ?? [{ text: shown, className: "" }];
+  const tokens = useMemo(
+    () => syntax?.tokenise(shown, language) ?? [{ text: shown, className: "" }],
+    [syntax, shown, language],
+  );
   return (
     <code>
       {overlay(tokens, spans).map(({ text, className }, index) => (

@@ -28,7 +28,8 @@ use crate::tiller::Services;
 use crate::transcript::{Fold, Notice};
 use crate::{Error, Result};
 
-const FRAME: Duration = Duration::from_millis(16);
+/// Half the window's frame, for which a batch then waits again.
+const FRAME: Duration = Duration::from_millis(8);
 /// Of such a thread the window shows only a mark.
 const FRAME_OFF_SCREEN: Duration = Duration::from_millis(250);
 /// How often the store is looked at while another process drives the turn.
