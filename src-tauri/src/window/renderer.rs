@@ -29,7 +29,9 @@ pub fn prepare() -> Result<()> {
 /// GTK's own carets stop blinking after a while. WebKit's never does, and draws a frame for each blink.
 pub fn steady_caret() {
     if let Some(settings) = gtk::Settings::default() {
-        settings.set_gtk_cursor_blink(false);
+        // Told not to blink, it draws frames without a pause. So one blink lasts for days.
+        settings.set_gtk_cursor_blink(true);
+        settings.set_gtk_cursor_blink_time(1_000_000_000);
     }
 }
 

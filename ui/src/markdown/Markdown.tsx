@@ -14,7 +14,8 @@ const [HEAD, TAIL] = [40_000, 8000];
 /** Each finished block is rendered once. While `growing`, the last block is plain text. */
 export function Markdown({ text, growing = false }: { text: string; growing?: boolean }): JSX.Element {
   const [pieces] = useState(() => new Pieces());
-  const [headLength, setHeadLength] = useState(HEAD);
+  // One that grows huge keeps the start that its reader may be in.
+  const [headLength, setHeadLength] = useState(text.length > 2 * HEAD ? TAIL : HEAD);
   pieces.advance(text);
   const { openFrom, inFence } = pieces.splitter;
   const head = pieces.all.filter((piece) => piece.from < headLength);

@@ -9,6 +9,7 @@ import { useMarks } from "../search/useMarks";
 import { useThread, useView } from "../thread/context";
 import { EntryRow } from "./EntryRow";
 import { TurnStatus } from "./TurnStatus";
+import { useFirstDrawn } from "./useFirstDrawn";
 import { useFollow } from "./useFollow";
 
 export type TranscriptHandle = { follow: () => void; show: (entryId: number) => void };
@@ -29,6 +30,7 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
   );
   const isGoalRead = useView((view) => goal !== undefined && view.entries.has(goal.index));
   const { following, setFollowing } = useFollow(scroller, !goal);
+  const firstDrawn = useFirstDrawn(!goal && !sought);
   useMarks(scroller, sought);
 
   useImperativeHandle(ref, () => ({
@@ -95,7 +97,9 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
             keepMounted={goal && [goal.index]}
             onScroll={onScroll}
           >
-            {(_, index) => <EntryRow key={index} id={index} />}
+            {(_, index) =>
+              index < firstDrawn ? <div key={index} className="entry" /> : <EntryRow key={index} id={index} />
+            }
           </Virtualizer>
           <TurnStatus />
         </div>
