@@ -142,8 +142,7 @@ class Thread {
   async changedLines(entryId) {
     const { diffs } = await this.call("entry_detail", { entryId });
     const hunks = diffs.flatMap((diff) => diff.sections).filter((section) => section.type === "hunk");
-    const side = (sign, start, lines) =>
-      lines.map((line, index) => `${sign}${start + index} ${line.spans.map((span) => span.text).join("")}`);
+    const side = (sign, start, lines) => lines.map((line, index) => `${sign}${start + index} ${line.spans.join("")}`);
     return hunks.flatMap((hunk) => [
       ...side("-", hunk.oldStart, hunk.removed),
       ...side("+", hunk.newStart, hunk.added),

@@ -23,7 +23,7 @@ export async function reviewing(turns) {
     revert: (files, scope = WHOLE) => thread.call("changes_revert", { scope, files }),
     async changedLines(file) {
       const { sections } = (await thread.call("changes_compare", { scope: WHOLE, file })).diff;
-      const side = (sign, lines = []) => lines.map((line) => sign + line.spans.map((span) => span.text).join(""));
+      const side = (sign, lines = []) => lines.map((line) => sign + line.spans.join(""));
       return sections.flatMap((section) => [...side("-", section.removed), ...side("+", section.added)]);
     },
   };

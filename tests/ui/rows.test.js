@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Rows } from "../../ui/src/diff/rows";
 
-const changed = (text) => ({ spans: [{ text, changed: true }], unterminated: false });
+const changed = (text) => ({ spans: ["", text] });
 const SECTIONS = [
   { type: "context", oldStart: 1, newStart: 1, lines: [..."abcdefg"] },
   { type: "hunk", oldStart: 8, newStart: 8, removed: [changed("H")], added: [changed("I"), changed("J")] },
@@ -11,7 +11,7 @@ const SECTIONS = [
 
 function drawn(layout) {
   const rows = new Rows(SECTIONS, { split: false, hunkRows: false, unfolded: new Set(), ...layout });
-  const line = (line) => (line ? `${line.newNumber ?? "-"}${line.spans[0].text}` : "_");
+  const line = (line) => (line ? `${line.newNumber ?? "-"}${line.spans.join("")}` : "_");
   const text = (row) => row.lines?.map(line).join("|") ?? (row.type === "fold" ? `(${row.count})` : `#${row.hunk}`);
   return Array.from({ length: rows.length }, (_, index) => text(rows.at(index))).join(" ");
 }

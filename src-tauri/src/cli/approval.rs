@@ -101,8 +101,7 @@ fn render(diff: &FileDiff) -> String {
             }
             Section::Hunk { old_start, new_start, removed, added } => {
                 for (start, sign, lines) in [(*old_start, '-', removed), (*new_start, '+', added)] {
-                    let texts =
-                        lines.iter().map(|line| line.spans.iter().map(|span| span.text.as_str()).collect::<String>());
+                    let texts = lines.iter().map(|line| line.spans.concat());
                     rows.extend((start..).zip(texts).map(|(number, text)| row(number, sign, &text)));
                 }
             }

@@ -329,11 +329,15 @@ done: number, total: number | null, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type Line = { spans: Array<Span>, 
+export type Line = { 
+/**
+ * Unchanged and changed text in turn, so the first may be empty.
+ */
+spans: Array<string>, 
 /**
  * The file ends here without a line end.
  */
-unterminated: boolean, };
+unterminated?: boolean, };
 
 export type Location = { path: string, line: number | null, };
 
@@ -618,8 +622,6 @@ terminal: boolean, error: string | null, };
 export type SlashCommand = { name: string, description: string, hint: string | null, };
 
 export type SnippetPart = { text: string, matched: boolean, };
-
-export type Span = { text: string, changed: boolean, };
 
 export type Startup = { 
 /**

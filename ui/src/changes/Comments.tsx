@@ -30,7 +30,7 @@ export function useLineComments(path: string): {
     async function onKeyDown(event: KeyboardEvent): Promise<void> {
       if (event.key !== "Escape" && (event.key !== "Enter" || event.shiftKey)) return;
       event.preventDefault();
-      const comment = { ...place, path, quote: line.spans.map((span) => span.text).join(""), text: typed.current };
+      const comment = { ...place, path, quote: line.spans.join(""), text: typed.current };
       if (event.key === "Enter" && comment.text.trim()) await call("comment_add", { threadId, comment });
       typed.current = "";
       setWriting(null);

@@ -1,7 +1,6 @@
 // One line of a diff: syntax colours, with the changed words marked on top.
 
 import { type JSX, useEffect, useMemo, useState } from "react";
-import type { Span } from "../backend";
 import { visible } from "../controls/format";
 import type { Token } from "../markdown/syntax";
 
@@ -12,13 +11,13 @@ const LONG_LINE = 4000;
 
 let loaded: Syntax | null = null;
 
-export function Code({ spans, language }: { spans: Span[]; language: string }): JSX.Element {
+export function Code({ spans, language }: { spans: string[]; language: string }): JSX.Element {
   const [syntax, setSyntax] = useState(loaded);
   const [limit, setLimit] = useState(LONG_LINE);
   useEffect(() => {
     if (!syntax) void import("../markdown/syntax").then((module) => setSyntax((loaded ??= module)));
   }, [syntax]);
-  const line = spans.map((span) => span.text).join("");
+  const line = spans.join("");
   const shown = line.slice(0, limit);
   const tokens = useMemo(
     () => syntax?.tokenise(shown, language) ?? [{ text: shown, className: "" }],
@@ -40,15 +39,15 @@ export function Code({ spans, language }: { spans: Span[]; language: string }): 
   );
 }
 
-/** Cuts the tokens wherever a span ends. */
-function overlay(tokens: Token[], spans: Span[]): Token[] {
+/** Cuts the tokens wherever a span ends. Every second span is a change. */
+function overlay(tokens: Token[], spans: string[]): Token[] {
   const pieces: Token[] = [];
   let [index, left] = [-1, 0];
   for (let { text, className } of tokens) {
     while (text && index < spans.length) {
-      if (left === 0) left = spans[++index]?.text.length ?? 0;
+      while (left === 0 && index < spans.length) left = spans[++index]?.length ?? 0;
       const piece = text.slice(0, left);
-      pieces.push({ text: piece, className: spans[index]?.changed ? `${className} changed` : className });
+      pieces.push({ text: piece, className: index % 2 === 1 ? `${className} changed` : className });
       [text, left] = [text.slice(left), left - piece.length];
     }
   }

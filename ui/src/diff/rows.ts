@@ -1,17 +1,15 @@
 // A diff as the rows that are drawn, with long context folded. A row is made only when it is asked for.
 
-import type { FileDiff, Section, Span } from "../backend";
+import type { FileDiff, Line, Section } from "../backend";
 
 const CONTEXT = 3;
 /** Folding fewer lines than this saves nothing. */
 const LEAST_FOLDED = 3;
 
-export type DiffLine = {
+export type DiffLine = Line & {
   type: "context" | "removed" | "added";
   oldNumber: number | null;
   newNumber: number | null;
-  spans: Span[];
-  unterminated: boolean;
 };
 
 /** Unified, a row has one line. Side by side it has two, either of which may be missing. */
@@ -84,8 +82,7 @@ export class Rows {
       type: "context",
       oldNumber: section.oldStart + at,
       newNumber: section.newStart + at,
-      spans: [{ text: section.lines[at] ?? "", changed: false }],
-      unterminated: false,
+      spans: [section.lines[at] ?? ""],
     };
     return { type: "lines", lines: this.layout.split ? [line, line] : [line] };
   }

@@ -45,15 +45,12 @@ pub enum Section {
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Line {
-    pub spans: Vec<Span>,
+    /// Unchanged and changed text in turn, so the first may be empty.
+    pub spans: Vec<String>,
     /// The file ends here without a line end.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
     pub unterminated: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
-pub struct Span {
-    pub text: String,
-    pub changed: bool,
 }
 
 impl FileChange {
@@ -98,12 +95,14 @@ fn section(diff: &TextDiff<'_, '_, str>, op: &DiffOp, deadline: Instant) -> Sect
     }
     let (mut removed, mut added) = (Vec::new(), Vec::new());
     for change in diff.iter_inline_changes_deadline(op, Some(deadline)) {
-        let spans = change
-            .values()
-            .iter()
-            .map(|(changed, text)| Span { text: without_line_end(text).to_owned(), changed: *changed })
-            .filter(|span| !span.text.is_empty())
-            .collect();
+        let mut spans = vec![String::new()];
+        for (changed, text) in change.values() {
+            let (text, is_in_change) = (without_line_end(text), spans.len() % 2 == 0);
+            match spans.last_mut() {
+                Some(last) if *changed == is_in_change || text.is_empty() => last.push_str(text),
+                _ => spans.push(text.to_owned()),
+            }
+        }
         let side = if change.tag() == ChangeTag::Delete { &mut removed } else { &mut added };
         side.push(Line { spans, unterminated: change.missing_newline() });
     }
@@ -128,9 +127,14 @@ mod tests {
         let Section::Hunk { old_start: 2, new_start: 2, added, .. } = &diff.sections[1] else {
             panic!("{:?}", diff.sections)
         };
-        let marked: Vec<_> = added[0].spans.iter().filter(|span| span.changed).map(|span| &span.text).collect();
-        assert_eq!(marked, ["pace"]);
+        assert_eq!(added[0].spans, ["let ", "pace", " = 1;"]);
         assert_eq!((diff.stat.added, diff.stat.removed), (1, 1));
+    }
+
+    #[test]
+    fn a_change_at_the_start_of_a_line_follows_an_empty_span() {
+        let Section::Hunk { added, .. } = &diff("let speed = 1;\n", "var speed = 1;\n").sections[0] else { panic!() };
+        assert_eq!(added[0].spans, ["", "var", " speed = 1;"]);
     }
 
     #[test]
