@@ -68,14 +68,23 @@ function Files({ scope }: { scope: Scope }): JSX.Element | null {
   const isIdle = useView((view) => view.state.turn.phase === "idle");
   // Changes come as entries, at the end of a turn or between turns.
   const version = useView((view) => (view.state.turn.phase === "idle" ? view.total : -1));
-  const [files, setFiles] = useState<ChangedFile[] | null>(null);
+  const [listed, setListed] = useState<ChangedFile[] | null>(null);
+  // A list that was on its way does not know of these.
+  const [seenIds, setSeenIds] = useState<string[]>([]);
+  const files = useMemo(
+    () =>
+      listed?.map(
+        (each): ChangedFile => (each.mark === "unseen" && seenIds.includes(each.id) ? { ...each, mark: "seen" } : each),
+      ),
+    [listed, seenIds],
+  );
   const [error, setError] = useState<string | null>(null);
   const [marks, setMarks] = useState(0);
   const [place, setPlace] = useState({ path: "", atEnd: false });
 
   useEffect(() => {
     function show(fresh: ChangedFile[]): void {
-      setFiles(fresh);
+      setListed(fresh);
       setError(null);
     }
     return whileWanted(call("changes_list", { threadId, scope }), show, (failure) => setError(messageOf(failure)));
@@ -105,11 +114,7 @@ function Files({ scope }: { scope: Scope }): JSX.Element | null {
   const standing = files.filter(({ status }) => status !== "reverted");
   const unseen = standing.filter(({ mark }) => mark === "unseen").length;
   const refresh = (): void => setMarks((count) => count + 1);
-  const seen = (id: string): void =>
-    setFiles(
-      (all) =>
-        all?.map((each) => (each.id === id && each.mark === "unseen" ? { ...each, mark: "seen" } : each)) ?? null,
-    );
+  const seen = (id: string): void => setSeenIds((ids) => [...ids, id]);
   return (
     <>
       <div className="row changes-bar" data-testid="changes-summary">

@@ -47,9 +47,12 @@ export function FileReview({ scope, file, startsAtEnd, onSeen, onKept, onLeave }
     return whileWanted(call("changes_compare", { threadId, scope, file: { id, path } }), (comparison) => {
       // Reading a long diff has already used up this frame.
       startTransition(() => setShown({ ...comparison, id }));
-      void markSeen();
     });
   }, [threadId, scope, id, path]);
+
+  useEffect(() => {
+    if (shown?.id === id) void markSeen();
+  }, [shown, id]);
 
   const diff = status === "reverted" ? null : shown?.diff;
   const hunks = useMemo(() => (diff ? hunksOf(diff) : []), [diff]);
