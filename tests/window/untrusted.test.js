@@ -102,6 +102,7 @@ test("wherever an agent's text shows, it runs nothing, loads nothing, leads nowh
   await expectInert();
   await window.keys(Key.Enter);
   await window.shows(".markdown pre", ">>> deepest");
+  await window.appears(".content-blocks button");
   await window.run(() => document.querySelector("a[href^='tauri:'], .content-blocks button").click());
   await window.shows(id("toast"), "Only web and mail links");
   await expectInert();
