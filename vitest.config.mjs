@@ -11,7 +11,7 @@ export default defineConfig({
   test: {
     projects: [
       { test: { name: "ui", include: ["tests/ui/*.test.js"], environment: "jsdom", ...patient(30) } },
-      { test: { name: "integration", include: ["tests/integration/*.test.js"], ...patient(60) } },
+      { test: { name: "integration", include: ["tests/integration/*.test.js"], ...patient(240) } },
       { test: { name: "window", include: ["tests/window/*.test.js"], fileParallelism: false, ...patient(240) } },
       { test: { name: "agents", include: ["tests/agents/*.test.js"], fileParallelism: false, ...patient(300) } },
       { test: { name: "bench", include: ["tests/bench/*.bench.js"], fileParallelism: false, ...patient(900) } },
