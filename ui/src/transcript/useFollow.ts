@@ -39,6 +39,11 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     const onWheel = (event: WheelEvent): void => {
       if (event.deltaY < 0 && element.scrollTop > 0) setFollowing(false);
     };
+    // The next chunk would cut the key's scrolling short before it had moved the list.
+    const onKeyDown = ({ key, target }: KeyboardEvent): void => {
+      if (target === element && ["PageUp", "ArrowUp", "Home"].includes(key) && element.scrollTop > 0)
+        setFollowing(false);
+    };
     const onHandled = ({ type, target }: Event): void => {
       if (type === "mousedown" && (target as Element).closest("button")) return;
       handledUntil = type === "mousedown" ? Infinity : performance.now() + HANDLED_MS;
@@ -56,6 +61,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     const options = { passive: true, signal: listening.signal };
     element.addEventListener("scroll", look, options);
     element.addEventListener("wheel", onWheel, options);
+    element.addEventListener("keydown", onKeyDown, options);
     element.addEventListener("click", onClick, options);
     for (const type of ["mousedown", "keydown", "touchmove"]) element.addEventListener(type, onHandled, options);
     window.addEventListener("mouseup", onRelease, options);
