@@ -9,6 +9,8 @@ const patient = (seconds) => ({
 
 export default defineConfig({
   test: {
+    // One fault can fail every test, each after its whole wait.
+    bail: process.env.CI ? 4 : 0,
     projects: [
       { test: { name: "ui", include: ["tests/ui/*.test.js"], environment: "jsdom", ...patient(30) } },
       { test: { name: "integration", include: ["tests/integration/*.test.js"], ...patient(240) } },

@@ -1,7 +1,8 @@
 import { renameSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { Core, start } from "../support/core.js";
-import { Sandbox } from "../support/sandbox.js";
+import { binary, Sandbox } from "../support/sandbox.js";
 
 const agents = (box) => box.processes().filter(({ command }) => /^\S*node .*agent\.mjs/.test(command));
 
@@ -96,6 +97,14 @@ test.each(["quit", "kill"])("%s leaves no process, not even a stubborn one in a 
   await expect.poll(() => box.processes().map(({ command }) => command)).toContain("sleep 9999 ");
   await core[how]();
   await expect.poll(() => box.processes()).toEqual([]);
+});
+
+test("an agent starts in a container, where Tiller's session has no leader", async () => {
+  const box = new Sandbox().mock();
+  const container = ["--map-root-user", "--pid", "--kill-child", "--mount-proc"];
+  const run = box.spawn("unshare", [...container, binary("tiller"), "run", "--model", "acp:mock", "hi"]);
+  run.stdin.end();
+  expect(await text(run.stdout)).toBe("You said: hi\n");
 });
 
 test("a start that hangs shows its stderr and can be cancelled, keeping the prompt", async () => {

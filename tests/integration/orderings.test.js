@@ -79,7 +79,7 @@ test.each(rounds)("each request gets one answer, and nothing is lost or doubled 
   let [core, threads] = [new Core(box), []];
   while (threads.length < 3) {
     threads.push(await core.newThread());
-    await threads.at(-1).turn("hello");
+    expect(await threads.at(-1).turn("hello")).toEqual({ type: "ended", stopReason: "end_turn" });
   }
   let starts = await Promise.all(threads.map(stored));
   const prompts = new Map(threads.map(({ id }) => [id, []]));
@@ -121,6 +121,7 @@ test.each(rounds)("each request gets one answer, and nothing is lost or doubled 
     box.prompts().map((blocks) => blocks.at(-1)),
     /#\d+:/g,
   );
+  expect(received).not.toEqual([]);
   expect(received).toEqual([...new Set(received)]);
   for (const thread of threads) {
     const { entries, state } = await stored(thread);

@@ -31,8 +31,11 @@ enum Event {
 
 pub(crate) fn supervise(program: &OsStr, args: impl Iterator<Item = OsString>) -> io::Result<ExitCode> {
     // Leaves Tiller's terminal and process group, so that signals meant for Tiller do not end the supervision.
-    if process::getsid(None)? != process::getpid() {
-        process::setsid()?;
+    // It is refused where we lead a session already, as in a terminal. Asking first would not do: in a container
+    // `getsid` can give 0, which rustix does not allow for.
+    match process::setsid() {
+        Ok(_) | Err(rustix::io::Errno::PERM) => {}
+        Err(error) => return Err(error.into()),
     }
     #[cfg(target_os = "linux")]
     process::set_child_subreaper(Some(process::getpid()))?;
