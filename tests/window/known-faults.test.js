@@ -1,19 +1,14 @@
 // Faults that users of other ACP clients have met in the window, where no test of a feature already covers them.
 
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Sandbox } from "../support/sandbox.js";
-import { id, Key, Window } from "../support/window.js";
-
-async function open(script) {
-  const box = new Sandbox().mock(script);
-  const window = await Window.open(box);
-  await window.pick("acp:mock");
-  return { box, window };
-}
+import { binary, ROOT, Sandbox } from "../support/sandbox.js";
+import { DESKTOP, id, Key, openOnMock } from "../support/window.js";
 
 test("a long silence is told and explained, an ignored Stop offers a restart, and Escape never allows", async () => {
   const options = [{ optionId: "y", name: "Yes", kind: "allow_once" }];
-  const { box, window } = await open({
+  const { box, window } = await openOnMock({
     values: { options },
     turns: {
       quiet: ({ never }) => console.error("quota used up") ?? never(),
@@ -51,7 +46,7 @@ test("a long silence is told and explained, an ignored Stop offers a restart, an
 });
 
 test("a huge message is not drawn whole, and what is typed while it streams goes out as typed", async () => {
-  const { box, window } = await open({
+  const { box, window } = await openOnMock({
     turns: {
       go: ({ say }) => {
         for (let n = 0; n < 400; n++) say(`\`\`\`js\n${`const line = ${n};\n`.repeat(240)}\`\`\`\n\n`);
@@ -67,4 +62,24 @@ test("a huge message is not drawn whole, and what is typed while it streams goes
   await window.keys(Key.Enter);
   await window.shows("[data-kind=user]", typed);
   await expect.poll(() => box.prompts()).toEqual([["go"], [typed]]);
+});
+
+// WebDriver's session would end with the page, so this one types as a person does.
+test("a page whose process is killed comes back on the same thread", async () => {
+  const box = new Sandbox().mock();
+  await box.tiller(["run", "--model", "acp:mock", "hi"]);
+  const env = { ...box.env, ...DESKTOP, TILLER_UI_DIR: join(ROOT, "ui", "dist") };
+  box.spawn(binary("tiller"), [box.ws], { env, stdio: "ignore" });
+  const xdotool = (...args) => spawnSync("xdotool", args, { encoding: "utf8" }).stdout.trim();
+  const type = (word) => {
+    const target = xdotool("search", "--onlyvisible", "--name", "^Tiller$");
+    const focus = ["mousemove", "--window", target, "600", "200", "windowfocus", target];
+    if (target) xdotool(...focus, "type", "--args", "1", word, "key", "Return");
+    return box.prompts().join();
+  };
+  const sends = (word) => expect.poll(() => type(word), { interval: 500 }).toContain(word);
+  await sends("before");
+  process.kill(box.processes().find(({ command }) => command.includes("WebKitWebProcess")).pid, "SIGKILL");
+  await sends("after");
+  expect(await box.json(["threads"])).toHaveLength(1);
 });

@@ -33,6 +33,8 @@ pub fn create(app: &AppHandle, home: &Home, tiller: Option<&Tiller>) -> tauri::R
         .on_navigation(is_our_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
+    #[cfg(target_os = "linux")]
+    super::renderer::reload_after_crash(&window)?;
     window.set_zoom(f64::from(preferences.zoom) / 100.0)?;
     if let Some(tiller) = tiller {
         follow(&window, tiller.clone(), size);

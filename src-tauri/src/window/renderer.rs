@@ -1,12 +1,17 @@
-//! What WebKitGTK needs before it draws.
+//! What WebKitGTK needs in order to draw.
 
 use std::env::var_os;
 use std::path::Path;
+use std::time::Duration;
 
 use gtk::prelude::GtkSettingsExt;
+use tauri::WebviewWindow;
 use tiller_core::{Error, Result};
+use webkit2gtk::WebViewExt;
 
 const NO_DMABUF: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+/// A page that dies as it loads must not take the whole machine.
+const PAUSE_BEFORE_RELOAD: Duration = Duration::from_secs(1);
 
 /// Call this before any thread is started.
 #[allow(unsafe_code)]
@@ -33,6 +38,17 @@ pub fn steady_caret() {
         settings.set_gtk_cursor_blink(true);
         settings.set_gtk_cursor_blink_time(1_000_000_000);
     }
+}
+
+/// The page has a process of its own, which can crash or be killed for its memory while turns go on.
+pub fn reload_after_crash(window: &WebviewWindow) -> tauri::Result<()> {
+    window.with_webview(|webview| {
+        webview.inner().connect_web_process_terminated(|page, reason| {
+            tracing::error!(?reason, "the page's process ended");
+            let page = page.clone();
+            gtk::glib::timeout_add_local_once(PAUSE_BEFORE_RELOAD, move || page.reload());
+        });
+    })
 }
 
 /// The DMA-BUF renderer leaves the window blank on NVIDIA's driver and some Wayland set-ups. The user's own choice stands.
