@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { connect } from "node:net";
 import { expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { addRemote, connected, serve, TOKEN } from "../remote/network.js";
@@ -56,6 +57,21 @@ test("clients past the limit are turned away until one leaves", async () => {
   first.terminate();
   await expect.poll(() => post(server, AUTHORIZED)).toBe(200);
   expect(agents(box)).toHaveLength(1);
+});
+
+test("connections that show no token are few and short-lived, and cost a client that has one nothing", async () => {
+  const box = new Sandbox().mock();
+  const server = await serve(box);
+  const client = await dial(server);
+  const strangers = Array.from({ length: 64 }, () => connect(server.port, "127.0.0.1").resume());
+  await Promise.all(strangers.map((socket) => once(socket, "connect")));
+  for (const socket of strangers.slice(32)) socket.write("POST /acp HTTP/1.1\r\n");
+  const closed = strangers.map((socket) => once(socket, "close"));
+  const next = post(server, AUTHORIZED);
+  expect(await Promise.race([next, Promise.race(closed).then(() => "a place came free")])).toBe("a place came free");
+  expect([await next, (await Promise.all(closed)).length]).toEqual([200, 64]);
+  client.send(INITIALIZE);
+  expect(JSON.parse((await once(client, "message"))[0]).result.protocolVersion).toBe(1);
 });
 
 test("a message over 16 MiB ends its link and never reaches the agent", async () => {

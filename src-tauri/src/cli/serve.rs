@@ -42,7 +42,7 @@ impl Command {
                 std::future::pending().await
             }
         };
-        server.run(interrupted).await?;
+        server.run(interrupted).await;
         Ok(ExitCode::SUCCESS)
     }
 }

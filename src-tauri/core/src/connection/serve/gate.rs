@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::{Extension, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::{AUTHORIZATION, ORIGIN, UPGRADE, WWW_AUTHENTICATE};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use sha2::{Digest, Sha256};
 use tokio::sync::Semaphore;
+
+use super::door::Pass;
 
 pub(super) struct Gate {
     /// Comparing digests takes a time that tells nothing about the token.
@@ -27,7 +29,12 @@ impl Gate {
     }
 }
 
-pub(super) async fn admit(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
+pub(super) async fn admit(
+    State(gate): State<Arc<Gate>>,
+    pass: Extension<Pass>,
+    request: Request,
+    next: Next,
+) -> Response {
     let headers = request.headers();
     if headers.contains_key(ORIGIN) {
         return (StatusCode::FORBIDDEN, "Web pages may not use this agent.\n").into_response();
@@ -36,6 +43,7 @@ pub(super) async fn admit(State(gate): State<Arc<Gate>>, request: Request, next:
         let advice = "Send the server's token as \"Authorization: Bearer TOKEN\".\n";
         return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], advice).into_response();
     }
+    pass.stamp();
     let is_newcomer = headers.contains_key(UPGRADE) || !headers.contains_key("acp-connection-id");
     if is_newcomer && gate.seats.available_permits() == 0 {
         return (StatusCode::SERVICE_UNAVAILABLE, "The server has as many clients as it allows.\n").into_response();

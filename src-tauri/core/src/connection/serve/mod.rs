@@ -1,5 +1,6 @@
 //! Offers a local agent at `/acp`, over WebSocket and Streamable HTTP. Each client gets a process of its own.
 
+mod door;
 mod gate;
 mod guest;
 
@@ -72,22 +73,19 @@ impl Server {
     }
 
     /// Returns once `stop` has, and every agent has ended.
-    pub async fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
+    pub async fn run(self, stop: impl Future<Output = ()>) {
         let host = self.host.clone();
         let router = AcpHttpServer::new(move || Guest(host.clone()))
             .with_options(ServerOptions::default().with_health_endpoint(false))
             .into_router()
             .layer(axum::middleware::from_fn_with_state(self.gate, gate::admit));
-        // Small messages go out at once, rather than wait to fill a packet.
-        let listener = axum::serve::ListenerExt::tap_io(self.listener, |stream| drop(stream.set_nodelay(true)));
-        let result = tokio::select! {
-            result = axum::serve(listener, router).into_future() => result,
-            () = stop => Ok(()),
-        };
+        tokio::select! {
+            _ = door::take_connections(self.listener, router) => {}
+            () = stop => {}
+        }
         self.host.closing.cancel();
         self.host.agents.close();
         self.host.agents.wait().await;
-        result.map_err(|error| Error::Failed(format!("The server stopped: {error}.")))
     }
 }
 
