@@ -20,6 +20,7 @@ test.each([
   ["no result, as JavaScript writes an undefined one", '{"jsonrpc":"2.0","id":ID}', "ended"],
   ["a field of its own", `{"jsonrpc":"2.0","id":ID,${END},"took":3}`, "ended"],
   ["a BOM and a carriage return", `\ufeff{"jsonrpc":"2.0","id":ID,${END}}\r`, "ended"],
+  ["the brackets of a batch", `[{"jsonrpc":"2.0","method":"other"},{"jsonrpc":"2.0","id":ID,${END}}]`, "ended"],
   ["a second copy", `{"jsonrpc":"2.0","id":ID,${END}}\n{"jsonrpc":"2.0","id":ID,${END}}`, "ended"],
   [
     "a null result beside the error",

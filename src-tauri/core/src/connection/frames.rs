@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt};
 
@@ -101,6 +102,13 @@ pub(super) fn classify(mut line: String) -> Frame {
         Err(_) => "holds a number that is too large",
     };
     Outline::of(line.as_bytes()).stand_in(problem).map_or(Frame::Junk(line), Frame::Message)
+}
+
+/// The members of a JSON-RPC batch. Each is then answered by itself.
+pub(super) fn unbatch(junk: &str) -> Option<Vec<Frame>> {
+    let members: Vec<&RawValue> = serde_json::from_str(junk).ok()?;
+    let is_batch = junk.contains("\"jsonrpc\"") && members.iter().all(|member| member.get().starts_with('{'));
+    is_batch.then(|| members.iter().map(|member| classify(member.get().into())).collect())
 }
 
 /// The SDK refuses any other request without naming its id, and the agent would wait for ever.

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::frames::Frame;
+use super::frames::{Frame, unbatch};
 use super::log::AgentLog;
 use super::router::Router;
 use super::series::Spelling;
@@ -64,10 +64,14 @@ impl Intake {
     fn sort(&self, frames: Vec<io::Result<Frame>>) -> Vec<io::Result<String>> {
         let (mut for_sdk, mut run) = (Vec::new(), Vec::<Call>::new());
         let mut spelling: Option<Spelling> = None;
-        for frame in frames {
+        let mut frames = VecDeque::from(frames);
+        while let Some(frame) = frames.pop_front() {
             let other = match frame {
                 Ok(Frame::Junk(line)) => {
-                    self.log.junk(&line);
+                    match unbatch(&line) {
+                        Some(members) => members.into_iter().rev().for_each(|member| frames.push_front(Ok(member))),
+                        None => self.log.junk(&line),
+                    }
                     continue;
                 }
                 Ok(Frame::Message(message)) => {
