@@ -67,8 +67,11 @@ impl Link {
         };
         let reason = match (Process::stop(process).await, &self.server) {
             (Some(last_words), _) => format!("{reason}; it printed: {last_words}"),
-            // The address may hold a token.
-            (None, McpServer::Http(server)) => reason.replace(&server.url, "its address"),
+            // The address may hold a token, and reqwest quotes it in its own spelling.
+            (None, McpServer::Http(server)) => {
+                let spelled = Url::parse(&server.url).map_or_else(|_| server.url.clone(), String::from);
+                reason.replace(&spelled, "its address").replace(&server.url, "its address")
+            }
             (None, _) => reason,
         };
         // Nobody listens once the session is closed.

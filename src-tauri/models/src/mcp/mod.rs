@@ -10,7 +10,7 @@ use std::path::Path;
 
 use agent_client_protocol::v1::schema::{McpServer, NoticeSeverity};
 use rmcp::model::{CallToolRequestParams, ContentBlock, JsonObject, ResourceContents, Tool};
-use rmcp::{Peer, RoleClient};
+use rmcp::{Peer, RoleClient, ServiceError};
 use serde_json::json;
 use tokio::sync::oneshot;
 use tokio::task::{JoinError, JoinHandle};
@@ -112,7 +112,11 @@ impl RemoteTool {
     pub async fn call(&self, arguments: JsonObject) -> Result<String, String> {
         let request = CallToolRequestParams::new(self.tool.name.clone()).with_arguments(arguments);
         let result = self.peer.call_tool(request).await;
-        let result = result.map_err(|error| format!("The MCP server {} failed: {error}", self.server))?;
+        let result = result.map_err(|error| match error {
+            ServiceError::McpError(error) => format!("The MCP server {} failed: {error}", self.server),
+            // Its own words could quote its address, which may hold a token.
+            _ => format!("The MCP server {} stopped answering.", self.server),
+        })?;
         let text = result.content.into_iter().map(text_of).collect::<Vec<_>>().join("\n");
         let text = match result.structured_content {
             _ if !text.is_empty() => text,

@@ -17,6 +17,8 @@ use tokio_util::task::AbortOnDropHandle;
 /// How long a server has to leave by itself once its input is closed.
 const GRACE: Duration = Duration::from_secs(1);
 const TAIL_BYTES: usize = 200;
+#[cfg(unix)]
+const SIGTERM: i32 = 15;
 
 pub(super) struct Process {
     tree: Tree,
@@ -61,7 +63,7 @@ impl Process {
     pub async fn stop(process: Option<Self>) -> Option<String> {
         let Self { mut tree, last_words } = process?;
         if timeout(GRACE, tree.child.wait()).await.is_err() {
-            tracing::debug!("an MCP server did not leave by itself");
+            tree.terminate().await;
         }
         // Even if it left, what it started may not have.
         tree.kill();
@@ -74,6 +76,14 @@ impl Process {
 }
 
 impl Tree {
+    /// Gives the server the chance to tidy up. Windows has no signal for that.
+    async fn terminate(&mut self) {
+        #[cfg(unix)]
+        if self.child.signal(SIGTERM).is_ok() && timeout(GRACE, self.child.wait()).await.is_err() {
+            tracing::debug!("an MCP server ignored SIGTERM");
+        }
+    }
+
     fn kill(&mut self) {
         if !std::mem::replace(&mut self.is_killed, true)
             && let Err(error) = self.child.start_kill()

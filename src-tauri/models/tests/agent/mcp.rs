@@ -34,6 +34,30 @@ async fn http_server(headers: HeaderMap, Json(request): Json<Value>) -> Response
 }
 
 #[tokio::test]
+async fn an_address_that_may_hold_a_token_is_never_quoted() {
+    async fn hangs_up(headers: HeaderMap, request: Json<Value>) -> Response {
+        if request["method"] == "tools/call" {
+            // Ends the connection without an answer.
+            std::panic::resume_unwind(Box::new(()));
+        }
+        http_server(headers, request).await
+    }
+    let server = StandIn::serving(axum::Router::new().route("/", axum::routing::post(hangs_up))).await;
+    let mut bench = Bench::new(Provider::LmStudio).await;
+    let (address, headers) = (&server.address, json!([{ "name": "Authorization", "value": "Bearer token" }]));
+    bench.mcp_servers = json!([
+        { "type": "http", "name": "no-tls", "url": format!("{}?key=plum", address.replace("http", "HTTPS")), "headers": [] },
+        { "type": "http", "name": "notes", "url": format!("{address}?key=plum"), "headers": headers },
+    ]);
+    bench.start("session/new").await.unwrap();
+    bench.model.then(Says::call("mcp__notes__look_up", "{}")).then(Says::text("Done."));
+    bench.prompt("Go").await;
+    let said = format!("{:?} {:?}", bench.notices(), bench.model.results());
+    assert!(said.contains("no-tls did not start") && said.contains("stopped answering"), "{said}");
+    assert!(!said.contains("plum"), "{said}");
+}
+
+#[tokio::test]
 async fn each_call_asks_and_a_failing_server_costs_only_itself() {
     let server = StandIn::serving(axum::Router::new().route("/", axum::routing::post(http_server))).await;
     let mut bench = Bench::new(Provider::LmStudio).await;
@@ -107,6 +131,16 @@ mod stdio {
         let prompt = bench.begin_prompt("Go");
         bench.cancel(prompt).await;
         assert_ends_with_the_agent(bench, alive).await;
+    }
+
+    #[tokio::test]
+    async fn a_server_that_outlasts_its_input_is_asked_to_end_before_it_is_killed() {
+        let mut bench = running("trap 'echo tidied >&3; exit' TERM; exec 3> alive; sleep 600 & wait").await;
+        let mut alive = tokio::fs::File::open(bench.project.join("alive")).await.unwrap();
+        bench.quit().await;
+        let mut said = Vec::new();
+        tokio::io::copy(&mut alive, &mut said).await.unwrap();
+        assert_eq!(said, b"tidied\n");
     }
 
     #[tokio::test]
