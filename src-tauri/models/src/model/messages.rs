@@ -10,6 +10,8 @@ const NO_REPLY: &str = "[This turn ended before a reply.]";
 const NO_RESULT: &str = "The turn was interrupted before this call returned. It may or may not have taken effect.";
 const RESULT_REMOVED: &str = "[This output was removed to fit the context. If you need it, ask for a smaller part.]";
 const IMAGE_REMOVED: &str = "[An image was removed to fit the context.]";
+/// Anthropic refuses a request with more, if any of them is over 2,000 px.
+const MAX_IMAGES: usize = 20;
 
 /// Reasoning is sent back only to the model named by `thinker`, since no other can verify it.
 pub(super) fn from_context(context: &Context, thinker: Option<&str>) -> Vec<ChatMessage> {
@@ -30,6 +32,9 @@ pub(super) fn from_context(context: &Context, thinker: Option<&str>) -> Vec<Chat
             }
         }
     }
+    let parts = messages.iter_mut().flat_map(|message| message.content.iter_mut());
+    let images = parts.filter(|part| matches!(part, ContentPart::Binary(_)));
+    images.rev().skip(MAX_IMAGES).for_each(|image| *image = IMAGE_REMOVED.into());
     messages
 }
 

@@ -50,3 +50,15 @@ async fn a_prompt_that_can_never_fit_costs_nothing_else() {
     let request = say(&mut bench, "Again").await;
     assert!(request.contains("precious") && !request.contains("enormous"));
 }
+
+#[tokio::test]
+async fn only_the_newest_twenty_images_are_sent() {
+    let mut bench = Bench::ready(Provider::Anthropic).await;
+    for (data, count) in [("b2xk", 2), ("bmV3", 19)] {
+        bench.model.then(Says::text("Seen."));
+        let prompt = vec![json!({ "type": "image", "mimeType": "image/png", "data": data }); count];
+        bench.request("session/prompt", json!({ "sessionId": bench.session, "prompt": prompt })).await.unwrap();
+    }
+    let request = bench.model.last_request().to_string();
+    assert_eq!(["b2xk", "bmV3", "An image was removed"].map(|part| request.matches(part).count()), [1, 19, 1]);
+}
