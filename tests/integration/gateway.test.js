@@ -110,6 +110,8 @@ test("the project tools list, search and read the project, and nothing else", as
   expect(await tool("read_file", {})).toContain("path is missing");
   expect(await tool("edit_file", { path: "src/a.rs", old_text: "\n", new_text: "" })).toContain("occurs 2 times");
   expect(await tool("shell", {})).toContain("no tool called shell");
+  await thread.core.call("rule_add", { rule: { effect: "deny", kind: "read", pattern: "/src", project: null } });
+  expect(await tool("search", { pattern: "plum", path: "src/a.rs" })).toMatch(/^Nothing was found.*\n.*rules deny/);
   const { sessionId } = gateway.got("session/prompt")[0];
   expect(await gateway.request("fs/read_text_file", { sessionId, path: box.path("built") })).toHaveProperty("error");
 });

@@ -56,6 +56,17 @@ test.each(PROVIDERS)(
   },
 );
 
+test("search leaves out the files that a rule denies", async () => {
+  const { box } = await sandbox();
+  box.write("Keys/live.txt", "two secrets");
+  const thread = await new Core(box).newThread("lmstudio:scripted");
+  const search = () => thread.say('tool search {"pattern":"two"}');
+  expect(await search()).toContain("two secrets");
+  await thread.core.call("rule_add", { rule: { effect: "deny", kind: "read", pattern: "keys/", project: null } });
+  const found = await search();
+  expect([found.includes("notes.txt:2: two"), found.includes("secrets")]).toEqual([true, false]);
+});
+
 test("a thread's history goes with it, also after a change of model", async () => {
   const { box, requests } = await sandbox();
   const thread = await new Core(box).newThread("anthropic:scripted");

@@ -3,6 +3,7 @@
 mod agent;
 mod catalogue;
 mod client;
+mod denied_reads;
 mod endpoint;
 mod error;
 mod history;
@@ -22,6 +23,7 @@ use std::path::PathBuf;
 
 pub use agent::serve;
 pub use catalogue::{ListedModel, list_models};
+pub use denied_reads::DeniedReads;
 pub use endpoint::{Endpoint, Provider};
 pub use error::Error;
 pub use mcp::tool_server::ToolServer;

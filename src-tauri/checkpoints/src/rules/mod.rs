@@ -67,6 +67,11 @@ pub fn path_matches(pattern: &str, relative_path: &str) -> bool {
     path.file_name().is_some() && rule.is_ok_and(|rule| rule.matched_path_or_any_parents(&path, false).is_ignore())
 }
 
+/// As [`path_matches`], for a deny rule. On some disks another letter case is the same file.
+pub fn path_denied(pattern: &str, relative_path: &str) -> bool {
+    path_matches(pattern, relative_path) || path_matches(&pattern.to_lowercase(), &relative_path.to_lowercase())
+}
+
 fn is_assignment(word: &str) -> bool {
     word.split_once('=')
         .is_some_and(|(name, _)| !name.is_empty() && !name.contains(['/', ' ']) && !name.starts_with('-'))

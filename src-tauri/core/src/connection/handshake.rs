@@ -2,6 +2,7 @@
 
 use agent_client_protocol::UntypedMessage;
 use serde_json::{Value, json};
+use tiller_models::DeniedReads;
 
 use super::AgentError;
 use crate::agents::Launch;
@@ -24,7 +25,7 @@ pub(super) fn offer(launch: &Launch) -> UntypedMessage {
             "elicitation": { "form": {}, "url": {} },
             "plan": {},
             "session": { "notices": {}, "compaction": {}, "configOptions": { "boolean": {} } },
-            "_meta": { "terminal_output": true, "terminal-auth": signs_in_here },
+            "_meta": { "terminal_output": true, "terminal-auth": signs_in_here, DeniedReads::METHOD: true },
         },
     });
     UntypedMessage { method: "initialize".into(), params }

@@ -1,7 +1,7 @@
 //! The user's rules: what is always allowed, and what never is, whichever agent asks.
 
 use serde::{Deserialize, Serialize};
-use tiller_checkpoints::rules::{command_allowed, command_denied, path_matches, suggest_prefix};
+use tiller_checkpoints::rules::{command_allowed, command_denied, path_denied, path_matches, suggest_prefix};
 use ts_rs::TS;
 
 use crate::client::Target;
@@ -99,11 +99,8 @@ pub(crate) fn judge(rules: &[Rule], asked: &Asked) -> Option<(Effect, String)> {
         Asked::Files(kind, targets) => {
             let matching = |effect, target: &Option<Target>| {
                 let path = &target.as_ref().filter(|target| !target.outside)?.shown;
-                // On some disks another letter case is the same file.
-                let in_any_case = |pattern: &str| {
-                    effect == Effect::Deny && path_matches(&pattern.to_lowercase(), &path.to_lowercase())
-                };
-                patterns(effect, *kind).into_iter().find(|pattern| path_matches(pattern, path) || in_any_case(pattern))
+                let covers = if effect == Effect::Deny { path_denied } else { path_matches };
+                patterns(effect, *kind).into_iter().find(|pattern| covers(pattern, path))
             };
             let allowed: Option<Vec<_>> = targets.iter().map(|target| matching(Effect::Allow, target)).collect();
             (targets.iter().find_map(|target| matching(Effect::Deny, target)), allowed.filter(|_| !targets.is_empty()))

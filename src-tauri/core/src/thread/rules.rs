@@ -1,7 +1,8 @@
 //! Keeping the user's rules, and each thread's copy of those that concern it.
 
 use super::task::Task;
-use crate::review::{Asked, Effect, Rule, judge};
+use crate::connection::Reply;
+use crate::review::{Asked, Effect, Rule, RuleKind, judge};
 use crate::{Result, Tiller};
 
 impl Tiller {
@@ -39,6 +40,12 @@ impl Task {
         let applies =
             |rule: &&Rule| rule.project.as_ref().is_none_or(|project| *project == self.journal.stored.project);
         self.rules = rules.iter().filter(applies).cloned().collect();
+    }
+
+    /// For Tiller's own search tool, which reads too many files to ask about each.
+    pub fn tell_denied_reads(&self, reply: Reply) {
+        let denying = self.rules.iter().filter(|rule| rule.effect == Effect::Deny && rule.kind == RuleKind::Read);
+        reply.ok(tiller_models::DeniedReads { patterns: denying.map(|rule| rule.pattern.clone()).collect() });
     }
 
     /// A deny rule holds also where nobody would have been asked.

@@ -51,6 +51,7 @@ impl Task {
             "terminal/output" | "terminal/wait_for_exit" | "terminal/kill" | "terminal/release" => {
                 self.on_terminal_request(request)
             }
+            tiller_models::DeniedReads::METHOD => self.tell_denied_reads(request.reply),
             "elicitation/create" => return self.on_elicitation(request),
             _ => return request.reply.unknown_method(),
         }

@@ -7,14 +7,20 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::{Failure, finding};
+use crate::DeniedReads;
 use crate::project::Project;
 
 pub fn list_files(folder: PathBuf, arguments: Value, stop: &CancellationToken) -> Result<String, String> {
     run(folder, arguments, |project, scope| finding::list_files(project, scope, stop))
 }
 
-pub fn search(folder: PathBuf, arguments: Value, stop: &CancellationToken) -> Result<String, String> {
-    run(folder, arguments, |project, search| finding::search(project, search, stop))
+pub fn search(
+    folder: PathBuf,
+    arguments: Value,
+    denied: &DeniedReads,
+    stop: &CancellationToken,
+) -> Result<String, String> {
+    run(folder, arguments, |project, search| finding::search(project, search, denied, stop))
 }
 
 fn run<Arguments: DeserializeOwned>(

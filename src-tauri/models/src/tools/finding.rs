@@ -11,6 +11,7 @@ use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
 use super::{Failure, OUTPUT_BYTES};
+use crate::DeniedReads;
 use crate::project::Project;
 use crate::text::clip;
 
@@ -52,24 +53,33 @@ pub(super) fn list_files(project: &Project, scope: Scope, stop: &CancellationTok
     })
 }
 
-pub(super) fn search(project: &Project, search: Search, stop: &CancellationToken) -> Result<String, Failure> {
+pub(super) fn search(
+    project: &Project,
+    search: Search,
+    denied: &DeniedReads,
+    stop: &CancellationToken,
+) -> Result<String, Failure> {
     let pattern = Regex::new(&search.pattern).map_err(|error| Failure::Malformed(format!("{error}.")))?;
-    search.scope.visit(project, stop, |entry, findings| {
+    let found = search.scope.visit(project, stop, |entry, findings| {
         if !entry.file_type().is_some_and(|kind| kind.is_file()) {
             return Ok(());
         }
         if entry.path().metadata()?.len() > MAX_FILE_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        let (bytes, path) = (fs::read(entry.path())?, project.relative(entry.path()).display());
+        let (bytes, path) = (fs::read(entry.path())?, project.relative(entry.path()).to_string_lossy());
         if !bytes.contains(&0) {
             let text = String::from_utf8_lossy(&bytes);
-            for (line, number) in text.lines().zip(1..).filter(|(line, _)| pattern.is_match(line)) {
-                findings.add(&format!("{path}:{number}: {}", clip(line, LINE_BYTES)));
+            let mut matches = text.lines().zip(1..).filter(|(line, _)| pattern.is_match(line)).peekable();
+            if matches.peek().is_some() && !denied.cover(&path) {
+                matches
+                    .for_each(|(line, number)| findings.add(&format!("{path}:{number}: {}", clip(line, LINE_BYTES))));
             }
         }
         Ok(())
-    })
+    })?;
+    // Said whether or not such a file matched, which would give its content away.
+    Ok(if denied.patterns.is_empty() { found } else { found + "[Files that the user's rules deny are left out.]\n" })
 }
 
 impl Scope {

@@ -17,6 +17,7 @@ use tokio_util::task::TaskTracker;
 use self::card::Card;
 pub(crate) use self::card::card;
 use self::specs::BuiltIn;
+use crate::DeniedReads;
 use crate::client::Client;
 use crate::history::Call;
 use crate::mcp::Servers;
@@ -112,7 +113,10 @@ impl Toolbox {
             Some(BuiltIn::WriteFile) => self.write_file(arguments(call)?, card).await,
             Some(BuiltIn::EditFile) => self.edit_file(arguments(call)?, card).await,
             Some(BuiltIn::ListFiles) => self.find(finding::list_files, arguments(call)?).await,
-            Some(BuiltIn::Search) => self.find(finding::search, arguments(call)?).await,
+            Some(BuiltIn::Search) => {
+                let (query, denied) = (arguments(call)?, DeniedReads::ask(&self.client).await?);
+                self.find(move |project, query, stop| finding::search(project, query, &denied, stop), query).await
+            }
             Some(BuiltIn::Shell) => self.shell(arguments(call)?, card).await,
             Some(BuiltIn::UpdatePlan) => self.update_plan(arguments(call)?),
             None => self.call_server(call, card).await,
@@ -121,7 +125,7 @@ impl Toolbox {
 
     async fn find<Query: Send + 'static>(
         &self,
-        look: fn(&Project, Query, &CancellationToken) -> Result<String, Failure>,
+        look: impl FnOnce(&Project, Query, &CancellationToken) -> Result<String, Failure> + Send + 'static,
         query: Query,
     ) -> Result<String, Failure> {
         let (project, abandoned) = (self.project.clone(), CancellationToken::new());

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
+use tiller_models::{DeniedReads, browse};
 use tokio::sync::mpsc::WeakSender;
 use tokio_util::sync::CancellationToken;
 
@@ -89,10 +90,13 @@ impl ProjectTools {
         }
         let (project, stop) = (self.project.clone(), CancellationToken::new());
         let _stop_if_cancelled = stop.clone().drop_guard();
-        let browse = if searches { tiller_models::browse::search } else { tiller_models::browse::list_files };
-        tokio::task::spawn_blocking(move || browse(project, arguments, &stop))
-            .await
-            .map_err(|error| error.to_string())?
+        let denied = self.ask_thread(DeniedReads::METHOD, json!({})).await?;
+        let denied = serde_json::from_value(denied).map_err(|error| error.to_string())?;
+        let look = move || match searches {
+            true => browse::search(project, arguments, &denied, &stop),
+            false => browse::list_files(project, arguments, &stop),
+        };
+        tokio::task::spawn_blocking(look).await.map_err(|error| error.to_string())?
     }
 
     async fn read(&self, arguments: &Value) -> Outcome {
