@@ -1,15 +1,15 @@
 // Each limit of docs/limits.md that an agent or a file can pass, tried by a core that is short of memory and time.
 
 import { execFileSync } from "node:child_process";
-import { truncateSync } from "node:fs";
+import { linkSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
 import { start } from "../support/core.js";
 
 const GIB = 2 ** 30;
 
 /** The cap comes once the agent runs, so that it binds only the core and the commands that it starts. */
-async function capped(turns) {
-  const started = await start({ turns });
+async function capped(turns, more) {
+  const started = await start({ turns, ...more });
   await started.thread.turn("hello");
   execFileSync("prlimit", [`--pid=${started.core.process.pid}`, `--data=${GIB / 2}`, "--cpu=60"]);
   return started;
@@ -75,6 +75,20 @@ test("a file larger than memory, or one with no end, is not read, mentioned or a
   ).not.toContain("resource");
   await expect(thread.send("x".repeat(9 << 20))).rejects.toThrow("over 8 MiB");
   await expectToGoOn(thread);
+});
+
+test("more reads at once than memory holds are all answered, however late the agent listens", async () => {
+  const gulp = async ({ read, say, childProcess, ws }) => {
+    const lengths = Array.from({ length: 128 }, (_, index) =>
+      read(`${ws}/big${index}`).then(({ result }) => result.content.length),
+    );
+    childProcess.execSync("sleep 2");
+    say([...new Set(await Promise.all(lengths))].join());
+  };
+  const { box, thread } = await capped({ gulp }, { log: "/dev/null" });
+  box.write(".gitignore", "big*").write("big", "x".repeat(2 << 20));
+  for (let index = 0; index < 128; index++) linkSync(box.path("big"), box.path(`big${index}`));
+  expect(await thread.say("gulp")).toBe(String(2 << 20));
 });
 
 test("a command and stderr that print without end keep only their last part", async () => {

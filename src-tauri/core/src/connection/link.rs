@@ -114,6 +114,11 @@ impl Connection {
         self.is_remote() && self.handshake.get().is_some_and(gateway::is_announced)
     }
 
+    /// A gateway resumes a session that it has forgotten, as an empty one.
+    pub fn may_forget(&self, session_id: &str) -> bool {
+        self.is_gateway() || (self.is_remote() && !self.offers("loadSession") && gateway::is_its_session_id(session_id))
+    }
+
     pub fn inbox(&self) -> Inbox {
         self.router.inbox()
     }
@@ -209,9 +214,10 @@ async fn run(
 ) -> Exit {
     let (for_requests, intake) = (router.clone(), Intake::new(router.clone(), log.clone()));
     let incoming = intake.clone().for_sdk(incoming);
-    let tap = log.clone();
+    let (tap, backlog) = (log.clone(), router.backlog.clone());
     let outgoing = outgoing.with(move |message: String| {
         tap.sent(&message);
+        backlog.sent(&message);
         std::future::ready(io::Result::Ok(message))
     });
     let speaking = Client

@@ -1,5 +1,6 @@
 //! One link to one agent: starting it, speaking JSON-RPC to it, sharing it between threads, and ending it.
 
+mod backlog;
 mod built_in;
 mod commands;
 mod error;

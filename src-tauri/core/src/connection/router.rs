@@ -12,6 +12,7 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use super::Reply;
+use super::backlog::Backlog;
 use super::frames::DROPPED;
 use super::published::{ProjectTools, Published, Tools};
 use super::series::Series;
@@ -41,6 +42,7 @@ pub(super) struct Router {
     routes: Mutex<Routes>,
     published: Published,
     places: Places,
+    pub backlog: Arc<Backlog>,
     /// Held while a thread's inbox is full. The reader waits for it, since the SDK's own queues have no bound.
     pub congestion: tokio::sync::Mutex<()>,
 }
@@ -144,6 +146,7 @@ impl Router {
     }
 
     pub fn close(&self) {
+        self.backlog.close();
         let mut routes = self.routes.lock();
         routes.closed = true;
         routes.inboxes.clear();
@@ -180,7 +183,7 @@ impl Router {
 
     pub async fn request(&self, method: String, params: Value, responder: Responder) {
         let (id, place) = (serde_json::json!(responder.id()), self.places.0.clone().try_acquire_owned().ok());
-        let (is_full, reply) = (place.is_none(), Reply::to_agent(responder, place));
+        let (is_full, reply) = (place.is_none(), Reply::to_agent(responder, place, self.backlog.clone()));
         if is_full {
             let why = format!("{MAX_OPEN_REQUESTS} requests are waiting for an answer. Send this one again later.");
             return reply.fail(ErrorCode::INVALID_REQUEST, why);

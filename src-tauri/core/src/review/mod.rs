@@ -1,6 +1,7 @@
 //! What an edit would really do to a file, whether the user is asked first, and what a turn did in the end.
 
 mod attribution;
+mod base;
 mod baseline;
 mod diff;
 mod net;
@@ -11,6 +12,7 @@ mod step;
 mod write;
 
 pub(crate) use attribution::{Activity, Evidence};
+pub(crate) use base::Base;
 pub(crate) use baseline::Baseline;
 pub(crate) use diff::FileChange;
 pub use diff::{FileDiff, Section};

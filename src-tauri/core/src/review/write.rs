@@ -1,6 +1,6 @@
 //! An `fs/write_text_file`, worked out against the file as it is now.
 
-use super::{FileChange, merge};
+use super::{Base, FileChange};
 use crate::client::{FileError, Staging, Target, TextFile, normalise};
 
 #[derive(Debug, Clone)]
@@ -13,16 +13,15 @@ pub(crate) struct Write {
 }
 
 impl Write {
-    /// `base` is the text that the agent last saw, if we know it.
-    pub fn plan(target: Target, content: &str, base: Option<&str>) -> Result<Self, FileError> {
+    pub fn plan(target: Target, content: &str, base: Option<&Base>) -> Result<Self, FileError> {
         let on_disk = TextFile::read(&target)?;
         let (current, wanted) = (on_disk.as_ref().map(TextFile::text), normalise(content));
         let current = current.as_deref().unwrap_or_default();
-        let text = match base.filter(|base| *base != current && wanted != current) {
+        let text = match base.filter(|base| !base.is(current) && wanted != current) {
             None => wanted.clone(),
-            Some(base) => merge(base, current, &wanted).ok_or_else(|| {
+            Some(base) => base.merge(current, &wanted).ok_or_else(|| {
                 FileError::Refused(format!(
-                    "{} was not written: it has changed since it was read, in the same lines. Read it again.",
+                    "{} was not written: it has changed since it was read, and the two changes cannot be merged. Read it again.",
                     target.shown
                 ))
             })?,
@@ -38,7 +37,7 @@ impl Write {
 
     /// The same write, on top of what the file has become since it was planned.
     pub fn replan(&self, project: &std::path::Path) -> Result<Self, FileError> {
-        let base = self.on_disk.as_ref().map(TextFile::text).unwrap_or_default();
+        let base = Base::Text(self.on_disk.as_ref().map(TextFile::text).unwrap_or_default());
         Self::plan(Target::resolve(&self.target.real, project)?, &self.result.text(), Some(&base))
     }
 
@@ -87,15 +86,24 @@ mod tests {
         write.apply(&staging()).unwrap();
         assert_eq!(fs::read(&target.real).unwrap(), b"b\r\n");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-        assert!(Write::plan(target, "b\n", Some("stale")).unwrap().changes_nothing());
+        assert!(Write::plan(target, "b\n", Some(&Base::remember("stale"))).unwrap().changes_nothing());
     }
 
     #[test]
     fn what_the_user_changed_since_the_read_is_merged_or_the_write_is_refused() {
         let (_folder, target) = file("a\nb\nc\nmine\n");
-        let write = Write::plan(target.clone(), "A\nb\nc\n", Some("a\nb\nc\n")).unwrap();
+        let write = Write::plan(target.clone(), "A\nb\nc\n", Some(&Base::remember("a\nb\nc\n"))).unwrap();
         assert_eq!((write.change().after.as_str(), write.merged), ("A\nb\nc\nmine\n", true));
-        assert!(Write::plan(target, "a\nb\nc\ntheirs\n", Some("a\nb\nc\n")).is_err());
+        assert!(Write::plan(target, "a\nb\nc\ntheirs\n", Some(&Base::remember("a\nb\nc\n"))).is_err());
+    }
+
+    #[test]
+    fn a_large_file_is_written_only_while_it_is_as_it_was_read() {
+        let read = "line\n".repeat(300_000);
+        let ((_folder, target), base) = (file(&read), Base::remember(&read));
+        assert!(Write::plan(target.clone(), "new\n", Some(&base)).is_ok());
+        fs::write(&target.real, read + "mine\n").unwrap();
+        assert!(Write::plan(target, "new\n", Some(&base)).unwrap_err().to_string().ends_with("Read it again."));
     }
 
     #[test]

@@ -18,6 +18,11 @@ pub fn is_announced(handshake: &Handshake) -> bool {
     handshake.offers("mcpCapabilities/_meta/dev.openab~1acp") || handshake.offers("_meta/dev.openab~1acp")
 }
 
+/// All that gives an older gateway away.
+pub fn is_its_session_id(id: &str) -> bool {
+    id.strip_prefix("sess_").is_some_and(|rest| rest.parse::<uuid::fmt::Hyphenated>().is_ok())
+}
+
 /// The gateway would refuse it too, unless it is so large that the socket closes on every thread.
 pub fn check_size(request: &UntypedMessage, agent: &str) -> Result<(), AgentError> {
     if request.params.to_string().len() + ENVELOPE_BYTES <= MAX_REQUEST_BYTES {

@@ -15,14 +15,14 @@ use super::{Decision, OptionKind, Subject};
 use crate::client::{FileError, Target, normalise};
 use crate::connection::{Reply, Request};
 use crate::json::Lenient;
-use crate::review::Proposal;
+use crate::review::{Base, Proposal};
 use crate::store::FolderAccess;
 use crate::transcript::{EntryId, Location, Tool, ToolKind};
 
 /// What the agent has seen of files, and what it has been allowed in this turn.
 #[derive(Default)]
 pub(super) struct FileAccess {
-    seen: HashMap<PathBuf, String>,
+    seen: HashMap<PathBuf, Base>,
     grants: Vec<Grant>,
     readable: HashSet<PathBuf>,
 }
@@ -64,16 +64,16 @@ impl FileAccess {
     }
 
     /// What the user put in place of `content`, and the text that they began from.
-    fn alteration(&self, target: &Target, content: &str) -> Option<(String, String)> {
+    fn alteration(&self, target: &Target, content: &str) -> Option<(String, Base)> {
         let altered = |grant: &&Grant| {
             grant.real == target.real && grant.instead_of.as_ref().is_some_and(|own| *own == normalise(content))
         };
-        self.grants.iter().find(altered).map(|grant| (grant.after.clone(), grant.before.clone()))
+        self.grants.iter().find(altered).map(|grant| (grant.after.clone(), Base::Text(grant.before.clone())))
     }
 
-    fn base(&self, target: &Target) -> Option<String> {
-        let granted = || self.grants.iter().find(|grant| grant.real == target.real).map(|grant| &grant.before);
-        self.seen.get(&target.real).or_else(granted).cloned()
+    fn base(&self, target: &Target) -> Option<Base> {
+        let granted = || self.grants.iter().find(|grant| grant.real == target.real);
+        self.seen.get(&target.real).cloned().or_else(|| granted().map(|grant| Base::Text(grant.before.clone())))
     }
 }
 

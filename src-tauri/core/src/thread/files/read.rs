@@ -7,7 +7,7 @@ use super::refuse;
 use crate::client::{Target, TextFile, line_range};
 use crate::connection::{Reply, Request};
 use crate::json::Lenient;
-use crate::review::{Asked, RuleKind};
+use crate::review::{Asked, Base, RuleKind};
 use crate::store::FolderAccess;
 use crate::thread::decisions::{Choice, Question};
 use crate::thread::task::Task;
@@ -46,26 +46,34 @@ impl Task {
         self.read(read, Some(entry), reply);
     }
 
-    fn read(&mut self, Read { target, line, limit }: Read, card: Option<EntryId>, reply: Reply) {
-        let read = move || (TextFile::read(&target).map(|file| file.map(|file| file.text())), target);
-        self.job(read, move |task, (text, target)| {
+    fn read(&mut self, read: Read, card: Option<EntryId>, reply: Reply) {
+        self.wait(reply.in_turn(), move |task, reply| task.read_now(read, card, reply));
+    }
+
+    fn read_now(&mut self, Read { target, line, limit }: Read, card: Option<EntryId>, reply: Reply) {
+        let read = move || {
+            let text = TextFile::read(&target).map(|file| file.map(|file| file.text()));
+            (text.map(|text| text.map(|text| (line_range(&text, line, limit), Base::remember(&text)))), target)
+        };
+        self.job(read, move |task, (found, target)| {
             if let Some(card) = card {
                 task.set_status(
                     card,
-                    if matches!(text, Ok(Some(_))) { ToolStatus::Completed } else { ToolStatus::Failed },
+                    if matches!(found, Ok(Some(_))) { ToolStatus::Completed } else { ToolStatus::Failed },
                 );
             }
-            let text = match text {
-                Ok(text) => text,
+            let (lines, base) = match found {
+                Ok(Some((lines, base))) => (Some(lines), base),
+                Ok(None) => (None, Base::remember("")),
                 Err(error) => return refuse(reply, &error),
             };
-            match &text {
+            match lines {
                 None if !task.agent.1.is_some_and(|profile| profile.missing_file_reads_empty) => {
                     reply.fail(ErrorCode::RESOURCE_NOT_FOUND, format!("Resource not found: {}", target.real.display()));
                 }
-                _ => reply.ok(ReadTextFileResponse::new(line_range(text.as_deref().unwrap_or_default(), line, limit))),
+                lines => reply.ok(ReadTextFileResponse::new(lines.unwrap_or_default())),
             }
-            task.files.seen.insert(target.real, text.unwrap_or_default());
+            task.files.seen.insert(target.real, base);
         });
     }
 }

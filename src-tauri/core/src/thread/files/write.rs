@@ -7,7 +7,7 @@ use crate::agents::Writer;
 use crate::client::{FileError, Staging, Target, normalise};
 use crate::connection::{Reply, Request};
 use crate::json::Lenient;
-use crate::review::{Asked, FileChange, RuleKind, Write};
+use crate::review::{Asked, Base, FileChange, RuleKind, Write};
 use crate::store::FolderAccess;
 use crate::thread::decisions::{Choice, Question};
 use crate::thread::permission::CHANGED_MEANWHILE;
@@ -52,14 +52,14 @@ impl Task {
             baseline.iter().for_each(|baseline| baseline.cover(std::slice::from_ref(&for_plan.shown)));
             let write = match &alteration {
                 Some((text, base)) => Write::plan(for_plan, text, Some(base)),
-                None => Write::plan(for_plan, &content, seen.as_deref()),
+                None => Write::plan(for_plan, &content, seen.as_ref()),
             };
             (write.map(described), normalise(&content))
         };
         self.job(plan, move |task, (planned, content)| match planned {
             Ok((write, _)) if write.changes_nothing() && !task.is_off_limits(&write.target, FolderAccess::Read) => {
                 task.files.take_grant(&target, &content);
-                task.files.seen.insert(target.real, content);
+                task.files.seen.insert(target.real, Base::remember(&content));
                 reply.ok(WriteTextFileResponse::new());
             }
             Ok((write, described)) => {
@@ -144,7 +144,7 @@ impl Task {
                 if !request.reviewed {
                     task.recording.evidence.edited(change, !request.unasked);
                 }
-                task.files.seen.insert(request.write.target.real, request.content);
+                task.files.seen.insert(request.write.target.real, Base::remember(&request.content));
                 task.set_status(request.entry, ToolStatus::Completed);
                 reply.ok(WriteTextFileResponse::new());
             }

@@ -69,6 +69,8 @@ impl Attempt {
         if let Some(binding) = &self.binding {
             let restored = if self.fatal_session.as_ref() == Some(&binding.session_id) {
                 Err("The agent died while restoring it.".into())
+            } else if let Some(cwd) = connection.launch.remote_cwd().filter(|cwd| *cwd != binding.cwd) {
+                Err(format!("It works in {}, and the agent's folder is now {cwd}.", binding.cwd))
             } else {
                 let fail = |error| Failure { while_restoring: Some(binding.session_id.clone()), ..fail(error) };
                 opening.restore(binding).await.map_err(fail)?
@@ -95,7 +97,7 @@ impl Attempt {
         let recent = self.services.store.read(move |db| db.entries(key, range));
         match opening.origin {
             Origin::LoadedEmpty => Ok(Some(LateReplay::of(recent.await?))),
-            Origin::Resumed if opening.connection.is_gateway() => {
+            Origin::Resumed if opening.connection.may_forget(&opening.id) => {
                 if session_may_have_expired(&recent.await?, crate::now()) {
                     opening.origin = Origin::MayHaveExpired;
                 }
