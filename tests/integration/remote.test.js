@@ -1,4 +1,5 @@
-import { createServer } from "node:http";
+import { createServer, request } from "node:http";
+import { pipeline } from "node:stream";
 import { agent } from "@agentclientprotocol/sdk";
 import { createNodeHttpHandler, createNodeWebSocketUpgradeHandler } from "@agentclientprotocol/sdk/experimental/node";
 import { AcpServer } from "@agentclientprotocol/sdk/experimental/server";
@@ -72,6 +73,32 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
     expect(box.sent("initialize")).toHaveLength(1);
     await thread.core.quit();
     await expect.poll(() => agents(box)).toEqual([]);
+  });
+
+  test("a session that was closed is loaded again on the same link, also after many that were not found", async () => {
+    const load = ({ params, say }) =>
+      params.sessionId.startsWith("gone") ? Promise.reject({ code: -32002, message: "No such session" }) : say("Back");
+    const capabilities = { loadSession: true, sessionCapabilities: { close: {} } };
+    const { box, thread } = await start({ capabilities, methods: { "session/load": load } });
+    await thread.turn("one");
+    const other = await thread.core.newThread("acp:far");
+    await other.turn("two");
+    await other.call("thread_delete");
+    await expect.poll(() => box.sent("session/close")).toHaveLength(1);
+    const taker = await thread.core.newThread("acp:far");
+    const take = (sessionId) => taker.call("thread_import", { sessionId });
+    for (let count = 0; count < 40; count++) await expect(take(`gone${count >> 1}`)).rejects.toThrow("No such session");
+    await take(box.sent("session/close")[0].sessionId);
+    expect([await taker.texts("agent"), box.sent("initialize").length]).toEqual([["Back"], 1]);
+  });
+
+  test("a changed cwd reaches a thread that has begun, by handover", async () => {
+    const { box, wire, thread } = await start();
+    await thread.turn("remember plum");
+    addRemote(box, `${scheme}://127.0.0.1:${wire.port}`, { cwd: "/srv/right" });
+    await thread.turn("next");
+    expect(box.sent("session/new").map(({ cwd }) => cwd)).toEqual([box.out, "/srv/right"]);
+    expect(box.prompts().at(-1)).toEqual([expect.stringContaining("remember plum"), "next"]);
   });
 
   test("a link cut in mid-reply interrupts the turn, comes back by itself, and sends nothing again unasked", async () => {
@@ -223,6 +250,28 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
     await connected(thread);
     expect([await allow("again"), resumed, await thread.texts("notice")]).toEqual(["Chose y", ["s"], []]);
   });
+});
+
+test("behind a proxy, an answer that it finds too large fails alone, and its cookie outlasts the link", async () => {
+  const turns = { peek: async ({ read, say, ws }) => say((await read(`${ws}/big`)).error.message) };
+  const box = new Sandbox().mock({ turns }).write("big", "x".repeat(2 << 20));
+  const [{ port }, greetings] = [await serve(box), []];
+  const proxy = createServer((incoming, outgoing) => {
+    const { method, url, headers } = incoming;
+    if (headers["content-length"] > 1 << 20) return incoming.resume().on("end", () => outgoing.writeHead(413).end());
+    if (!headers["acp-connection-id"]) greetings.push(headers.cookie);
+    const forwarded = request({ host: "127.0.0.1", port, path: url, method, headers }, (answer) => {
+      outgoing.writeHead(answer.statusCode, { ...answer.headers, "set-cookie": "backend=7" }).flushHeaders();
+      pipeline(answer, outgoing, () => {});
+    });
+    pipeline(incoming, forwarded, () => {});
+  });
+  box.stops.push(() => proxy.close());
+  const thread = await open(addRemote(box, `http://127.0.0.1:${await listen(proxy)}`, { localAccess: true }));
+  expect(await thread.say("peek")).toContain("HTTP 413");
+  await thread.call("agent_restart");
+  await thread.turn("again");
+  expect(greetings).toEqual([undefined, "backend=7"]);
 });
 
 test("a token that would leave this machine unencrypted is pointed out without dialling", async () => {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
+use reqwest::cookie::Jar;
 use tokio_util::task::TaskTracker;
 
 use super::error::Ended;
@@ -18,6 +19,8 @@ pub(crate) struct Pool {
     slots: Mutex<Vec<Slot>>,
     /// By model, in lower case.
     histories: Mutex<HashMap<String, Arc<History>>>,
+    /// By model. They outlast a link, since a load balancer finds the agent's sessions by them.
+    cookies: Mutex<HashMap<String, Arc<Jar>>>,
     tasks: TaskTracker,
 }
 
@@ -31,7 +34,8 @@ struct Slot {
 
 impl Pool {
     pub fn new(executable: PathBuf) -> Self {
-        Self { executable, slots: Mutex::default(), histories: Mutex::default(), tasks: TaskTracker::new() }
+        let (slots, histories, cookies) = Default::default();
+        Self { executable, slots, histories, cookies, tasks: TaskTracker::new() }
     }
 
     /// An initialized agent.
@@ -90,7 +94,7 @@ impl Pool {
             }
             Reach::Remote(remote) => {
                 log.event(&format!("Connecting to {agent}."));
-                remote::dial(remote)
+                remote::dial(remote, self.cookies.lock().entry(launch.model.clone()).or_default().clone())
             }
         }
     }

@@ -12,9 +12,11 @@ use parking_lot::Mutex;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
-use tokio_util::sync::CancellationToken;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
 use super::events::Events;
@@ -28,6 +30,8 @@ const SESSION_ID: &str = "acp-session-id";
 const JSON: &str = "application/json";
 /// A server accepts a POST at once, and answers on a stream.
 const TIME_TO_POST: Duration = Duration::from_secs(120);
+const TIME_TO_CLOSE_SESSION: Duration = Duration::from_secs(5);
+const CONFLICT_PAUSE: Duration = Duration::from_millis(50);
 
 struct Link {
     client: Client,
@@ -41,18 +45,21 @@ struct Link {
     ended: CancellationToken,
 }
 
-#[derive(Default)]
+/// Dropping it ends the stream.
 struct Stream {
     opened: CancellationToken,
-    /// A server may end the stream of a session that was closed.
-    may_end: bool,
-    is_wanted: bool,
+    /// Fires when the session is asked to close, after which a server may end its stream.
+    closing: CancellationToken,
+    /// The id, as JSON, of the request that closes or restores the session.
+    decided_by: Option<String>,
+    end: DropGuard,
 }
 
 #[derive(Deserialize)]
 struct Envelope {
     id: Option<Value>,
     method: Option<String>,
+    error: Option<IgnoredAny>,
 }
 
 pub(super) async fn talk(client: Client, url: &Url, near: Near) -> Failure {
@@ -124,21 +131,49 @@ impl Link {
             Some(_) => message["params"].string_at("sessionId"),
             None => self.asked_in.lock().remove(&message["id"].to_string()),
         };
-        if method.is_some() && session.is_some() {
-            let is_goodbye = matches!(method, Some("session/close" | "session/delete"));
-            self.listen(session.clone(), is_goodbye).cancelled().await;
+        if let (Some(method), Some(session)) = (method, &session) {
+            self.prepare_stream(session, method, &message["id"]).await;
         }
-        let response = self.post(session.as_deref(), text).timeout(TIME_TO_POST).send().await;
-        match (response.map_err(Failure::Request)?.status(), message.get("id").filter(|_| method.is_some())) {
-            (status, _) if status.is_success() => {}
+        let post = async |text| match self.post(session.as_deref(), text).timeout(TIME_TO_POST).send().await {
+            Ok(response) => Ok(response.status()),
+            Err(error) => Err(Failure::Request(error)),
+        };
+        let status = match (post(text).await?, message.get("id")) {
             (status @ (StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE), Some(id)) => {
-                let error =
-                    json!({ "code": -32600, "message": format!("The server refused the request with HTTP {status}.") });
-                self.deliver(Signal::Message(json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string())).await;
+                let why = format!("The server refused the message with HTTP {status}.");
+                let refusal = json!({ "jsonrpc": "2.0", "id": id, "error": { "code": -32600, "message": why } });
+                // It goes to whichever side waits for the message, or for its answer.
+                if method.is_some() {
+                    self.receive(refusal.to_string(), None).await;
+                    return Ok(());
+                }
+                post(refusal.to_string()).await?
             }
-            (status, _) => return Err(Failure::Status(status)),
+            (status, _) => status,
+        };
+        if status.is_success() { Ok(()) } else { Err(Failure::Status(status)) }
+    }
+
+    /// The stream of a closed session stays open but silent on some servers, so a restored one needs a new stream.
+    async fn prepare_stream(self: &Arc<Self>, session: &str, method: &str, request_id: &Value) {
+        let session = Some(session.to_owned());
+        let end_if_closing = |stream: &Stream| stream.closing.is_cancelled().then(|| stream.end.token().clone());
+        let end = self.streams.lock().get(&session).and_then(end_if_closing);
+        if let Some(end) = end
+            && tokio::time::timeout(TIME_TO_CLOSE_SESSION, end.cancelled()).await.is_err()
+        {
+            self.streams.lock().remove(&session);
         }
-        Ok(())
+        self.listen(session.clone()).cancelled().await;
+        let closes = matches!(method, "session/close" | "session/delete");
+        if let Some(stream) = self.streams.lock().get_mut(&session)
+            && (closes || matches!(method, "session/load" | "session/resume"))
+        {
+            stream.decided_by = Some(request_id.to_string());
+            if closes {
+                stream.closing.cancel();
+            }
+        }
     }
 
     /// The one request that is answered in the response to its POST.
@@ -157,7 +192,7 @@ impl Link {
         match response.headers().get(CONNECTION_ID) {
             Some(id) => {
                 self.id.get_or_init(|| id.clone());
-                self.listen(None, false).cancelled().await;
+                self.listen(None).cancelled().await;
             }
             None if answer.parse::<Value>().is_ok_and(|answer| answer.get("error").is_some()) => {}
             None => return Err(Failure::NotAcp),
@@ -167,61 +202,70 @@ impl Link {
     }
 
     /// Opens the stream unless it is open. The token fires once it is.
-    fn listen(self: &Arc<Self>, session: Option<String>, is_goodbye: bool) -> CancellationToken {
+    fn listen(self: &Arc<Self>, session: Option<String>) -> CancellationToken {
         let mut streams = self.streams.lock();
         let stream = streams.entry(session.clone()).or_insert_with(|| {
-            let (link, stream) = (self.clone(), Stream::default());
-            let opened = stream.opened.clone();
-            tokio::spawn(self.ended.clone().run_until_cancelled_owned(async move {
-                if let Err(failure) = link.follow(session, opened).await {
-                    link.news.send(Err(failure)).await.ok();
-                }
+            let (link, end, (opened, closing)) = (self.clone(), self.ended.child_token(), Default::default());
+            let stream = Stream { opened, closing, decided_by: None, end: end.clone().drop_guard() };
+            let (opened, closing) = (stream.opened.clone(), stream.closing.clone());
+            tokio::spawn(end.run_until_cancelled_owned(async move {
+                let failure = match link.follow(session.as_deref(), opened).await {
+                    Ok(()) if closing.is_cancelled() => return,
+                    Ok(()) => Failure::Unanswered("the server closed the connection".into()),
+                    Err(failure) => failure,
+                };
+                link.news.send(Err(failure)).await.ok();
             }));
             stream
         });
-        (stream.may_end, stream.is_wanted) = (stream.may_end || is_goodbye, !is_goodbye);
         stream.opened.clone()
     }
 
-    async fn follow(self: &Arc<Self>, session: Option<String>, opened: CancellationToken) -> Result<(), Failure> {
-        loop {
-            let request = self.request(Method::GET, session.as_deref()).header(ACCEPT, "text/event-stream");
-            let (mut response, mut events) = (accepted(request).await?, Events::new(MAX_FRAME_BYTES));
-            opened.cancel();
-            while let Some(chunk) = response.chunk().await.map_err(Failure::Request)? {
-                self.deliver(Signal::Pulse).await;
-                for message in events.push(&chunk).ok_or(Failure::TooLarge)? {
-                    self.note(&message, session.as_deref());
-                    self.deliver(Signal::Message(message)).await;
-                }
+    async fn follow(self: &Arc<Self>, session: Option<&str>, opened: CancellationToken) -> Result<(), Failure> {
+        let (mut response, mut events) = (self.open_stream(session).await?, Events::new(MAX_FRAME_BYTES));
+        opened.cancel();
+        while let Some(chunk) = response.chunk().await.map_err(Failure::Request)? {
+            self.deliver(Signal::Pulse).await;
+            for message in events.push(&chunk).ok_or(Failure::TooLarge)? {
+                self.receive(message, session).await;
             }
-            let mut streams = self.streams.lock();
-            match streams.get_mut(&session).filter(|stream| stream.may_end) {
-                // The session was restored while it was still closing.
-                Some(stream) if stream.is_wanted => stream.may_end = false,
-                Some(_) => {
-                    streams.remove(&session);
-                    return Ok(());
-                }
-                None => return Err(Failure::Unanswered("the server closed the connection".into())),
+        }
+        Ok(())
+    }
+
+    /// A server answers 409 until it has noticed that we ended the session's earlier stream.
+    async fn open_stream(&self, session: Option<&str>) -> Result<Response, Failure> {
+        let give_up = Instant::now() + TIME_TO_CLOSE_SESSION;
+        loop {
+            match accepted(self.request(Method::GET, session).header(ACCEPT, "text/event-stream")).await {
+                Err(Failure::Status(StatusCode::CONFLICT)) if Instant::now() < give_up => sleep(CONFLICT_PAUSE).await,
+                outcome => return outcome,
             }
         }
     }
 
-    /// Learns of a request that must be answered in its session, or of a new session.
-    fn note(self: &Arc<Self>, message: &str, session: Option<&str>) {
-        let Ok(Envelope { id: Some(id), method }) = serde_json::from_str(message) else { return };
-        match (method, session) {
-            (Some(_), Some(session)) => drop(self.asked_in.lock().insert(id.to_string(), session.into())),
-            (Some(_), None) => {}
-            (None, _) => {
-                if let Some(new) =
-                    message.parse::<Value>().ok().and_then(|answer| answer["result"].string_at("sessionId"))
-                {
-                    self.listen(Some(new), false);
-                }
-            }
+    async fn receive(self: &Arc<Self>, message: String, session: Option<&str>) {
+        // It may be the stream that we are reading, so it ends only after the delivery.
+        let _finished = self.note(&message, session);
+        self.deliver(Signal::Message(message)).await;
+    }
+
+    /// Learns of a request that must be answered in its session, or of a new session. Gives up the stream of one that
+    /// was closed or could not be restored, since a server allows only a few of those.
+    fn note(self: &Arc<Self>, message: &str, session: Option<&str>) -> Option<Stream> {
+        let Ok(Envelope { id: Some(id), method, error }) = serde_json::from_str(message) else { return None };
+        let id = id.to_string();
+        if method.is_some() {
+            self.asked_in.lock().extend(session.map(|session| (id, session.into())));
+            return None;
         }
+        if let Some(new) = message.parse::<Value>().ok().and_then(|answer| answer["result"].string_at("sessionId")) {
+            self.listen(Some(new));
+        }
+        let is_over = |stream: &Stream| {
+            stream.decided_by.as_ref() == Some(&id) && (error.is_some() || stream.closing.is_cancelled())
+        };
+        self.streams.lock().extract_if(|_, stream| is_over(stream)).next().map(|(_, stream)| stream)
     }
 }
 

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{FutureExt, StreamExt};
+use reqwest::cookie::Jar;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use tokio::sync::mpsc;
 use url::Url;
@@ -27,9 +28,9 @@ const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
 const FRAMES_AHEAD: usize = 64;
 
 /// Returns at once. Messages wait until the link is up, and a failure to connect ends the transport.
-pub(super) fn dial(remote: &Remote) -> Result<Transport<Ended>, String> {
+pub(super) fn dial(remote: &Remote, cookies: Arc<Jar>) -> Result<Transport<Ended>, String> {
     let url = endpoint(&remote.url)?;
-    let client = client(&url, remote.token.as_deref())?;
+    let client = client(&url, remote.token.as_deref(), cookies)?;
     let ((send, to_send), (deliver, mut delivered)) =
         (futures::channel::mpsc::unbounded(), mpsc::channel(FRAMES_AHEAD));
     let has_token = remote.token.is_some();
@@ -78,7 +79,7 @@ pub(super) fn host(url: &Url) -> &str {
     &url[url::Position::BeforeHost..url::Position::AfterPort]
 }
 
-fn client(url: &Url, token: Option<&str>) -> Result<reqwest::Client, String> {
+fn client(url: &Url, token: Option<&str>, cookies: Arc<Jar>) -> Result<reqwest::Client, String> {
     let mut headers = HeaderMap::new();
     if let Some(token) = token {
         let mut value = HeaderValue::try_from(format!("Bearer {}", token.trim()))
@@ -91,7 +92,7 @@ fn client(url: &Url, token: Option<&str>) -> Result<reqwest::Client, String> {
         .default_headers(headers)
         .user_agent(concat!("tiller/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
-        .cookie_store(true)
+        .cookie_provider(cookies)
         .connect_timeout(TIME_TO_CONNECT);
     if url.scheme().starts_with("ws") {
         client = client.http1_only();
