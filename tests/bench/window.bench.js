@@ -4,7 +4,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { shell } from "../support/review.js";
 import { id, openOnMock, Window } from "../support/window.js";
-import { cpuPercent, mebibytes, median, medians, percentile, report, reportRatio, windowProcesses } from "./measure.js";
+import {
+  cpuPercent,
+  mebibytes,
+  median,
+  medians,
+  percentile,
+  report,
+  reportRatio,
+  samples,
+  windowProcesses,
+} from "./measure.js";
 import { benchBox, largeStore } from "./workloads.js";
 
 async function open(box = benchBox()) {
@@ -166,7 +176,7 @@ test("memory over time", async () => {
   reportRatio("memory after 1,000,000 chunks and 500 switches, against the first tenth", 1.25, ...levels, "MiB");
 });
 
-test("a long diff", async () => {
+async function longestFrameOfDiff() {
   const { box, window } = await openOnMock({ turns: { shell } });
   const lines = Array.from(
     { length: 50_000 },
@@ -188,5 +198,12 @@ test("a long diff", async () => {
     });
   });
   await window.shows(id("panel"), /value\d{5}/);
-  report("the longest frame while a 50,000-line diff opens and scrolls", 100, Math.max(...seen.frames), " ms");
+  window.kill();
+  return Math.max(...seen.frames);
+}
+
+test("a long diff", async () => {
+  const [longest] = await samples(5, longestFrameOfDiff);
+  const range = `${Math.round(Math.min(...longest))} to ${Math.round(Math.max(...longest))} ms`;
+  report("the longest frame while a 50,000-line diff opens and scrolls", 100, median(longest), " ms", range);
 });

@@ -111,3 +111,18 @@ test("a rule is made from a question, decides the next, and is removed in Settin
   await window.click("aria/Remove the rule cargo test");
   await window.lacks(id("rule"));
 });
+
+test("a diff that comes in parts is whole, to its last hunk", async () => {
+  const { box, window } = await openOnMock({ turns: { shell } });
+  box.write("big.txt", Array.from({ length: 6000 }, (_, index) => `line${index} old\n`).join(""));
+  box.write("../out/command", "sed -i '2~2s/old/new/' big.txt; seq -f 'tail%g' 2500 >> big.txt");
+  await window.turn("shell");
+  await window.click(id("review"));
+  await window.shows(".diff-hunk", "1 of 3000");
+  const atEnd = () => {
+    const list = document.querySelector(".diff.fills > div");
+    list.scrollTop = list.scrollHeight;
+    return list.innerText;
+  };
+  await expect.poll(() => window.run(atEnd)).toMatch(/8500\s+\+\s+tail2500/);
+});

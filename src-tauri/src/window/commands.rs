@@ -5,7 +5,7 @@ use tauri::ipc::{Invoke, InvokeBody};
 use tauri::{Manager, Webview};
 use tiller_core::{Result, Tiller};
 
-use super::{desktop, frame};
+use super::{desktop, frame, parts};
 
 /// If the core could not start, every command answers why, and the page shows that.
 pub fn handler(tiller: Result<Tiller>) -> impl Fn(Invoke) -> bool + Send + Sync {
@@ -27,6 +27,7 @@ async fn call(tiller: &Tiller, webview: &Webview, name: &str, arguments: Value) 
         "pick_folder" => return Ok(desktop::pick_folder(webview, text("title")).await.into()),
         "save_export" => return Ok(desktop::save_export(webview, tiller, from_value(arguments)?).await?.into()),
         "clipboard_image" => return Ok(desktop::clipboard_image(webview).await?.into()),
+        "in_parts" => return Ok(parts::of(tiller.call(text("name"), arguments["args"].clone()).await?).into()),
         "open_link" => desktop::open_link(text("url"))?,
         "notify" => desktop::notify(webview, from_value(arguments)?),
         "quit" => webview.app_handle().exit(0),

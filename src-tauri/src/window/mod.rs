@@ -6,6 +6,7 @@ mod desktop;
 mod disk_assets;
 mod frame;
 mod menu;
+mod parts;
 #[cfg(target_os = "linux")]
 mod renderer;
 

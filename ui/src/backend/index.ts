@@ -36,6 +36,23 @@ export function call<Name extends keyof AllCommands>(
   return invoke(name, args);
 }
 
+type Piece = [path: (string | number)[], items: unknown[]];
+
+/** As `call`, for a result that may be too long to parse within one frame. */
+export async function callInParts<Name extends keyof Commands>(
+  name: Name,
+  args: Commands[Name]["args"],
+): Promise<Commands[Name]["result"]> {
+  const [head, ...pieces] = await invoke<[string, ...string[]]>("in_parts", { name, args });
+  const result = JSON.parse(head);
+  for (const piece of pieces) {
+    await new Promise((resolve) => setTimeout(resolve));
+    const [path, items]: Piece = JSON.parse(piece);
+    path.reduce((value, step) => value[step], result).push(...items);
+  }
+  return result;
+}
+
 export function on<Name extends keyof Events>(
   name: Name,
   handle: (payload: Events[Name]) => void,

@@ -3,7 +3,7 @@
 import { Check, SquareArrowOutUpRight } from "lucide-react";
 import { type JSX, startTransition, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { openPath } from "../app/editor";
-import { type ChangedFile, type Comparison, call, type Pick, type Scope } from "../backend";
+import { type ChangedFile, type Comparison, call, callInParts, type Pick, type Scope } from "../backend";
 import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
 import { visible } from "../controls/format";
@@ -44,8 +44,8 @@ export function FileReview({ scope, file, startsAtEnd, onSeen, onKept, onLeave }
   );
 
   useEffect(() => {
-    return whileWanted(call("changes_compare", { threadId, scope, file: { id, path } }), (comparison) => {
-      // Reading a long diff has already used up this frame.
+    return whileWanted(callInParts("changes_compare", { threadId, scope, file: { id, path } }), (comparison) => {
+      // Laying out a long diff gets a frame of its own.
       startTransition(() => setShown({ ...comparison, id }));
     });
   }, [threadId, scope, id, path]);

@@ -13,6 +13,10 @@ import { Thought } from "./Thought";
 import { ToolCard } from "./ToolCard";
 import { UserMessage } from "./UserMessage";
 
+export function EmptyRow(): JSX.Element {
+  return <div className="entry" />;
+}
+
 export const EntryRow = memo(({ id }: { id: number }): JSX.Element => {
   const thread = useThread();
   const entry = useView((view) => view.entries.get(id));
@@ -21,7 +25,7 @@ export const EntryRow = memo(({ id }: { id: number }): JSX.Element => {
   useEffect(() => {
     if (!entry && epoch > 0) thread.want(id);
   }, [thread, id, entry, epoch]);
-  if (!entry) return <div className="entry" />;
+  if (!entry) return <EmptyRow />;
   return (
     <div className="entry column" data-testid="entry" data-kind={entry.kind} data-entry-id={id}>
       <Body entry={entry} growing={growing} />

@@ -7,7 +7,7 @@ import { FindBar } from "../search/FindBar";
 import { seek, useSought } from "../search/sought";
 import { useMarks } from "../search/useMarks";
 import { useThread, useView } from "../thread/context";
-import { EntryRow } from "./EntryRow";
+import { EmptyRow, EntryRow } from "./EntryRow";
 import { TurnStatus } from "./TurnStatus";
 import { useFirstDrawn } from "./useFirstDrawn";
 import { useFollow } from "./useFollow";
@@ -97,9 +97,7 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
             keepMounted={goal && [goal.index]}
             onScroll={onScroll}
           >
-            {(_, index) =>
-              index < firstDrawn ? <div key={index} className="entry" /> : <EntryRow key={index} id={index} />
-            }
+            {(_, index) => (index < firstDrawn ? <EmptyRow key={index} /> : <EntryRow key={index} id={index} />)}
           </Virtualizer>
           <TurnStatus />
         </div>

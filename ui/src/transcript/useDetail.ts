@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { report } from "../app/toasts";
-import { call, type EntryDetail } from "../backend";
+import { callInParts, type EntryDetail } from "../backend";
 import { useThread } from "../thread/context";
 
 /** The large parts of an entry, read again whenever `revision` changes. The last ones stay meanwhile. */
@@ -13,7 +13,7 @@ export function useDetail(entryId: number, revision: number, whole = false): Ent
     let wanted = true;
     // One read at a time, and only the latest: a command's output can change faster than it is read.
     const read = async (): Promise<unknown> =>
-      wanted && setDetail(await call("entry_detail", { threadId, entryId, whole }));
+      wanted && setDetail(await callInParts("entry_detail", { threadId, entryId, whole }));
     const next = reading.current.then(read);
     reading.current = Promise.allSettled([next]);
     next.catch((error) => wanted && report(error));
