@@ -77,7 +77,7 @@ test("a file larger than memory, or one with no end, is not read, mentioned or a
   await expectToGoOn(thread);
 });
 
-test("more reads at once than memory holds are all answered, however late the agent listens", async () => {
+test("more reads at once than memory holds are all answered, or dropped with an agent that dies", async () => {
   const gulp = async ({ read, say, childProcess, ws }) => {
     const lengths = Array.from({ length: 128 }, (_, index) =>
       read(`${ws}/big${index}`).then(({ result }) => result.content.length),
@@ -85,10 +85,16 @@ test("more reads at once than memory holds are all answered, however late the ag
     childProcess.execSync("sleep 2");
     say([...new Set(await Promise.all(lengths))].join());
   };
-  const { box, thread } = await capped({ gulp }, { log: "/dev/null" });
+  const quit = ({ read, childProcess, ws }) => {
+    for (let count = 0; count < 1000; count++) read(`${ws}/big`);
+    childProcess.execSync("sleep 2");
+    process.exit(3);
+  };
+  const { box, thread } = await capped({ gulp, quit }, { log: "/dev/null" });
   box.write(".gitignore", "big*").write("big", "x".repeat(2 << 20));
   for (let index = 0; index < 128; index++) linkSync(box.path("big"), box.path(`big${index}`));
   expect(await thread.say("gulp")).toBe(String(2 << 20));
+  expect((await thread.turn("quit")).message).toContain("status 3");
 });
 
 test("a command and stderr that print without end keep only their last part", async () => {

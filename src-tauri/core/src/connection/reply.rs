@@ -61,12 +61,12 @@ impl Reply {
         matches!(self.asker, Asker::ProjectTools(..))
     }
 
-    /// Await this before the work for an answer that may be large.
-    pub async fn in_turn(mut self) -> Self {
+    /// Await this before the work for an answer that may be large. `None` once the agent is gone.
+    pub async fn in_turn(mut self) -> Option<Self> {
         if let Asker::Agent(_, backlog) = &self.asker {
-            self.turn = backlog.turn().await;
+            self.turn = Some(backlog.turn().await?);
         }
-        self
+        Some(self)
     }
 
     pub fn ok(self, result: impl Serialize) {

@@ -47,7 +47,10 @@ impl Task {
     }
 
     fn read(&mut self, read: Read, card: Option<EntryId>, reply: Reply) {
-        self.wait(reply.in_turn(), move |task, reply| task.read_now(read, card, reply));
+        self.wait(reply.in_turn(), move |task, reply| match reply {
+            Some(reply) => task.read_now(read, card, reply),
+            None => card.into_iter().for_each(|card| task.set_status(card, ToolStatus::Failed)),
+        });
     }
 
     fn read_now(&mut self, Read { target, line, limit }: Read, card: Option<EntryId>, reply: Reply) {
