@@ -67,9 +67,10 @@ test("connections that show no token are few and short-lived, and cost a client 
   await Promise.all(strangers.map((socket) => once(socket, "connect")));
   for (const socket of strangers.slice(32)) socket.write("POST /acp HTTP/1.1\r\n");
   const closed = strangers.map((socket) => once(socket, "close"));
-  const next = post(server, AUTHORIZED);
-  expect(await Promise.race([next, Promise.race(closed).then(() => "a place came free")])).toBe("a place came free");
-  expect([await next, (await Promise.all(closed)).length]).toEqual([200, 64]);
+  expect(await post(server, AUTHORIZED)).toBe(200);
+  await Promise.race(closed);
+  expect(strangers.filter((socket) => socket.closed)).toHaveLength(1);
+  await Promise.all(closed);
   client.send(INITIALIZE);
   expect(JSON.parse((await once(client, "message"))[0]).result.protocolVersion).toBe(1);
 });
