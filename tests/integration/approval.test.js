@@ -203,3 +203,16 @@ test("a known agent is put in its asking mode; the user's own choice replaces th
   ]);
   expect(box.sent("session/set_mode").map((params) => params.modeId)).toEqual(["default", "auto-edit", "auto-edit"]);
 });
+
+test("a folder that was opened to one agent is closed to the next", async () => {
+  const turns = { peek: ({ read, out }) => read(`${out}/x`) };
+  const { box, thread } = await start({ turns });
+  box.write("../out/x", "x").mock({ id: "other", turns });
+  await thread.send("peek");
+  await thread.decide("allow_always");
+  await thread.ended();
+  expect(await thread.turn("peek")).toMatchObject({ stopReason: "end_turn" });
+  await thread.call("thread_set_model", { model: "acp:other" });
+  await thread.send("peek");
+  expect(await thread.decision()).toMatchObject({ outside: true });
+});

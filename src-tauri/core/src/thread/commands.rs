@@ -234,7 +234,12 @@ impl Task {
         self.sign_in = Default::default();
         self.journal.session = SessionInfo::default();
         let record = &mut self.journal.record;
-        (record.model, record.memory.lost_binding, record.memory.always_allow_edits) = (Some(model), None, false);
+        if let Some(lost) = record.memory.lost_binding.take() {
+            self.services.agents.forget_session(&lost.model, &lost.session_id);
+        }
+        // What was allowed, was allowed to the earlier agent.
+        (record.model, record.memory.always_allow_edits) = (Some(model), false);
+        record.memory.folders.clear();
         record.memory.choices.clear();
         record.memory.reports_calls = false;
         self.recognise_agent();
