@@ -23,14 +23,12 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
 
   test("an agent gets its own cwd and nothing of this machine", async () => {
     const turns = {
-      pry: async ({ read, run, say, ws }) => say(JSON.stringify([await read(`${ws}/a`), await run("ls")])),
+      pry: async ({ read, run, request, say, ws }) =>
+        say(JSON.stringify([await read(`${ws}/a`), await run("ls"), await request("_tiller/denied_reads")])),
     };
     const { box, thread } = await start({ turns }, { settings: { cwd: "/srv/only there" } });
     box.write("a", "private").write(`${box.data}/mcp.json`, JSON.stringify({ mcpServers: { a: { command: "cat" } } }));
-    expect(JSON.parse(await thread.say("pry"))).toMatchObject([
-      { error: { code: -32601 } },
-      { error: { code: -32601 } },
-    ]);
+    expect(JSON.parse(await thread.say("pry"))).toMatchObject(Array(3).fill({ error: { code: -32601 } }));
     expect(box.sent("session/new")).toEqual([{ cwd: "/srv/only there", mcpServers: [] }]);
     const { fs, terminal } = box.sent("initialize")[0].clientCapabilities;
     expect([fs?.readTextFile, fs?.writeTextFile, terminal].filter(Boolean)).toEqual([]);
@@ -271,7 +269,9 @@ test("behind a proxy, an answer that it finds too large fails alone, and its coo
   expect(await thread.say("peek")).toContain("HTTP 413");
   await thread.call("agent_restart");
   await thread.turn("again");
-  expect(greetings).toEqual([undefined, "backend=7"]);
+  addRemote(box, `${box.agents.at(-1).url}/acp?another`);
+  await thread.turn("elsewhere");
+  expect(greetings).toEqual([undefined, "backend=7", undefined]);
 });
 
 test("a token that would leave this machine unencrypted is pointed out without dialling", async () => {

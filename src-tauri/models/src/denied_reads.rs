@@ -14,11 +14,11 @@ pub struct DeniedReads {
 }
 
 impl DeniedReads {
-    /// A client that answers it has this key in its capabilities' `_meta`.
+    /// A client that answers it sets this key in its capabilities' `_meta`.
     pub const METHOD: &str = "_tiller/denied_reads";
 
     pub(crate) async fn ask(client: &Client) -> Result<Self, Error> {
-        if !client.capabilities.meta.as_ref().is_some_and(|meta| meta.contains_key(Self::METHOD)) {
+        if !client.capabilities.meta.as_ref().and_then(|meta| meta.get(Self::METHOD)?.as_bool()).unwrap_or(false) {
             return Ok(Self::default());
         }
         let request = UntypedMessage { method: Self::METHOD.into(), params: json!({ "sessionId": client.session }) };

@@ -25,7 +25,7 @@ pub(super) fn offer(launch: &Launch) -> UntypedMessage {
             "elicitation": { "form": {}, "url": {} },
             "plan": {},
             "session": { "notices": {}, "compaction": {}, "configOptions": { "boolean": {} } },
-            "_meta": { "terminal_output": true, "terminal-auth": signs_in_here, DeniedReads::METHOD: true },
+            "_meta": { "terminal_output": true, "terminal-auth": signs_in_here, DeniedReads::METHOD: local },
         },
     });
     UntypedMessage { method: "initialize".into(), params }

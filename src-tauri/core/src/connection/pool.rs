@@ -19,10 +19,13 @@ pub(crate) struct Pool {
     slots: Mutex<Vec<Slot>>,
     /// By model, in lower case.
     histories: Mutex<HashMap<String, Arc<History>>>,
-    /// By model. They outlast a link, since a load balancer finds the agent's sessions by them.
-    cookies: Mutex<HashMap<String, Arc<Jar>>>,
+    /// They outlast a link, since a load balancer finds the agent's sessions by them.
+    cookies: Mutex<HashMap<Account, Arc<Jar>>>,
     tasks: TaskTracker,
 }
+
+/// A URL and a token.
+type Account = (String, Option<String>);
 
 /// Weak, because a process lives exactly as long as some thread uses it.
 struct Slot {
@@ -94,7 +97,8 @@ impl Pool {
             }
             Reach::Remote(remote) => {
                 log.event(&format!("Connecting to {agent}."));
-                remote::dial(remote, self.cookies.lock().entry(launch.model.clone()).or_default().clone())
+                let account = (remote.url.clone(), remote.token.clone());
+                remote::dial(remote, self.cookies.lock().entry(account).or_default().clone())
             }
         }
     }

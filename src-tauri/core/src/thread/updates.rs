@@ -1,6 +1,7 @@
 //! What arrives from the agent.
 
 use serde_json::Value;
+use tiller_models::DeniedReads;
 
 use super::AgentOffer;
 use super::opening::{Origin, is_content};
@@ -39,7 +40,7 @@ impl Task {
     pub fn on_request(&mut self, request: Request) {
         match request.method.as_str() {
             method
-                if (method.starts_with("fs/") || method.starts_with("terminal/"))
+                if ["fs/", "terminal/", DeniedReads::METHOD].iter().any(|family| method.starts_with(family))
                     && !self.may_use_this_machine(&request) =>
             {
                 return request.reply.unknown_method();
@@ -51,7 +52,7 @@ impl Task {
             "terminal/output" | "terminal/wait_for_exit" | "terminal/kill" | "terminal/release" => {
                 self.on_terminal_request(request)
             }
-            tiller_models::DeniedReads::METHOD => self.tell_denied_reads(request.reply),
+            DeniedReads::METHOD => self.tell_denied_reads(request.reply),
             "elicitation/create" => return self.on_elicitation(request),
             _ => return request.reply.unknown_method(),
         }

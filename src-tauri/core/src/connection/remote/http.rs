@@ -131,39 +131,46 @@ impl Link {
             Some(_) => message["params"].string_at("sessionId"),
             None => self.asked_in.lock().remove(&message["id"].to_string()),
         };
+        let refusal = |why: &str| {
+            json!({ "jsonrpc": "2.0", "id": message["id"], "error": { "code": -32600, "message": why } }).to_string()
+        };
         if let (Some(method), Some(session)) = (method, &session) {
+            if !self.outwait_close(session).await {
+                if message.get("id").is_some() {
+                    self.receive(refusal("The agent is still closing this session."), None).await;
+                }
+                return Ok(());
+            }
             self.prepare_stream(session, method, &message["id"]).await;
         }
         let post = async |text| match self.post(session.as_deref(), text).timeout(TIME_TO_POST).send().await {
             Ok(response) => Ok(response.status()),
             Err(error) => Err(Failure::Request(error)),
         };
-        let status = match (post(text).await?, message.get("id")) {
-            (status @ (StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE), Some(id)) => {
-                let why = format!("The server refused the message with HTTP {status}.");
-                let refusal = json!({ "jsonrpc": "2.0", "id": id, "error": { "code": -32600, "message": why } });
+        let status = match post(text).await? {
+            status @ (StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE) if message.get("id").is_some() => {
+                let refusal = refusal(&format!("The server refused the message with HTTP {status}."));
                 // It goes to whichever side waits for the message, or for its answer.
                 if method.is_some() {
-                    self.receive(refusal.to_string(), None).await;
+                    self.receive(refusal, None).await;
                     return Ok(());
                 }
-                post(refusal.to_string()).await?
+                post(refusal).await?
             }
-            (status, _) => status,
+            status => status,
         };
         if status.is_success() { Ok(()) } else { Err(Failure::Status(status)) }
     }
 
-    /// The stream of a closed session stays open but silent on some servers, so a restored one needs a new stream.
+    /// Once a session has closed, some servers leave its stream open but silent. So a restore waits, and gets a new one.
+    async fn outwait_close(&self, session: &str) -> bool {
+        let end_if_closing = |stream: &Stream| stream.closing.is_cancelled().then(|| stream.end.token().clone());
+        let Some(end) = self.streams.lock().get(&Some(session.into())).and_then(end_if_closing) else { return true };
+        tokio::time::timeout(TIME_TO_CLOSE_SESSION, end.cancelled()).await.is_ok()
+    }
+
     async fn prepare_stream(self: &Arc<Self>, session: &str, method: &str, request_id: &Value) {
         let session = Some(session.to_owned());
-        let end_if_closing = |stream: &Stream| stream.closing.is_cancelled().then(|| stream.end.token().clone());
-        let end = self.streams.lock().get(&session).and_then(end_if_closing);
-        if let Some(end) = end
-            && tokio::time::timeout(TIME_TO_CLOSE_SESSION, end.cancelled()).await.is_err()
-        {
-            self.streams.lock().remove(&session);
-        }
         self.listen(session.clone()).cancelled().await;
         let closes = matches!(method, "session/close" | "session/delete");
         if let Some(stream) = self.streams.lock().get_mut(&session)
