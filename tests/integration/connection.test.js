@@ -101,10 +101,11 @@ test.each(["quit", "kill"])("%s leaves no process, not even a stubborn one in a 
 
 test("an agent starts in a container, where Tiller's session has no leader", async () => {
   const box = new Sandbox().mock();
-  const container = ["--map-root-user", "--pid", "--kill-child", "--mount-proc"];
+  const container = ["--map-root-user", "--pid", "--kill-child"];
   const run = box.spawn("unshare", [...container, binary("tiller"), "run", "--model", "acp:mock", "hi"]);
   run.stdin.end();
-  expect(await text(run.stdout)).toBe("You said: hi\n");
+  const [stdout, stderr] = await Promise.all([text(run.stdout), text(run.stderr)]);
+  expect(stdout, stderr).toBe("You said: hi\n");
 });
 
 test("a start that hangs shows its stderr and can be cancelled, keeping the prompt", async () => {

@@ -11,7 +11,7 @@ const STEERS = /[\x1b\x07\x9b\u202e\u2066\u200b\u{e0041}]|\r(?!\n)/u;
 
 /** Runs `tiller` on a terminal, and answers its first question with no. */
 async function onTerminal(box, args) {
-  const run = box.spawn("script", ["--quiet", "--return", "--command", `${binary("tiller")} ${args}`, "/dev/null"]);
+  const run = box.spawn("script", ["--quiet", "--return", "--command", `'${binary("tiller")}' ${args}`, "/dev/null"]);
   let shown = "";
   run.stdout.setEncoding("utf8").on("data", (piece) => {
     shown += piece;

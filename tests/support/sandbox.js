@@ -59,9 +59,10 @@ export class Sandbox {
     return resolve(this.ws, path);
   }
 
-  write(path, content, options) {
+  write(path, content, { mode } = {}) {
     fs.mkdirSync(dirname(this.path(path)), { recursive: true });
-    fs.writeFileSync(this.path(path), content, options);
+    fs.writeFileSync(this.path(path), content);
+    if (mode) fs.chmodSync(this.path(path), mode);
     return this;
   }
 
