@@ -83,3 +83,36 @@ test("a page whose process is killed comes back on the same thread", async () =>
   await sends("after");
   expect(await box.json(["threads"])).toHaveLength(1);
 });
+
+test("a jump to a search hit holds though a row above changes its height in the same frame", async () => {
+  const many = ({ say, tool }) => {
+    for (let n = 0; n < 40; n++) {
+      say(n === 5 ? "A plum." : `Reply ${n}.`);
+      tool({ toolCallId: `t${n}`, status: "completed" });
+    }
+  };
+  const { window } = await openOnMock({ turns: { many } });
+  await window.turn("many");
+  await window.keys([Key.Ctrl, Key.Shift, "f"]);
+  await window.type("[role=combobox]", "plum");
+  await window.shows("[role=option]", "plum");
+  // While the list takes itself to be scrolling, it makes up for nothing.
+  await window.browser.pause(500);
+  // The Latest button appears in the very task that jumps.
+  await window.run(() => {
+    const list = document.querySelector("[data-testid=transcript]");
+    const isAbove = (row) => row.getBoundingClientRect().bottom < list.getBoundingClientRect().top;
+    const above = [...list.querySelectorAll(".entry")].find(isAbove);
+    const grow = () => {
+      above.style.height = `${above.offsetHeight + 60}px`;
+      // On a busy machine, the scroll event comes after the row has been measured.
+      const late = { capture: true, signal: AbortSignal.timeout(300) };
+      addEventListener("scroll", (event) => event.isTrusted && event.stopPropagation(), late);
+    };
+    new MutationObserver(grow).observe(list.parentElement, { childList: true });
+  });
+  await window.keys(Key.Enter);
+  await window.browser.pause(1000);
+  await window.shows("[data-kind=agent]", "A plum.");
+  await window.appears(id("jump-to-latest"));
+});

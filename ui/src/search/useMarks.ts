@@ -1,6 +1,7 @@
 // Marks what was sought in the entries on screen, without changing their elements, and brings one match into view.
 
 import { type RefObject, useEffect } from "react";
+import { jumpTo } from "../controls/scroll";
 import { fold } from "./fold";
 import type { Sought } from "./sought";
 
@@ -66,7 +67,7 @@ function bringIntoView(list: HTMLElement, range: Range): void {
   const [match, view] = [range.getBoundingClientRect(), list.getBoundingClientRect()];
   const margin = view.height / 6;
   if (match.height > 0 && (match.top < view.top + margin || match.bottom > view.bottom - margin)) {
-    list.scrollTop += match.top - view.top - view.height / 3;
+    jumpTo(list, list.scrollTop + match.top - view.top - view.height / 3);
   }
 }
 

@@ -3,6 +3,7 @@ import { ArrowDown } from "lucide-react";
 import { type JSX, type Ref, useEffect, useImperativeHandle, useLayoutEffect, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { type Place, placeIn, setPlace } from "../app/layout";
+import { jumpTo } from "../controls/scroll";
 import { FindBar } from "../search/FindBar";
 import { seek, useSought } from "../search/sought";
 import { useMarks } from "../search/useMarks";
@@ -57,8 +58,9 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
     if (!goal) return;
     if (!isGoalRead) return thread.want(goal.index);
     // The list's own `scrollToIndex` goes on pulling for a while, also against the reader.
-    const goTo = (offset: number): void =>
-      scroller.current?.scrollTo({ top: (list.current?.getItemOffset(goal.index) ?? 0) + offset });
+    const goTo = (offset: number): void => {
+      if (scroller.current) jumpTo(scroller.current, (list.current?.getItemOffset(goal.index) ?? 0) + offset);
+    };
     goTo(0);
     // The list measures the entry during the next frame.
     let frame = requestAnimationFrame(() => {
