@@ -203,7 +203,8 @@ test("the view follows turns that begin elsewhere, lets go on a key, and shows a
   }
 
   await window.send("stream");
-  await window.shows("[data-kind=agent]", "More.");
+  // Longer than a page, so that it stays on screen: a reply that is not drawn does not lengthen the list.
+  await window.shows("[data-kind=agent]", /(More\.\s+){60}/);
   await window.run(() => document.querySelector("[data-testid=transcript]").focus());
   await window.keys(Key.PageUp);
   await expect.poll(() => distanceFromEnd(window)).toBeGreaterThan(1000);
