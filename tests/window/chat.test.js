@@ -172,13 +172,10 @@ test("a long thread is virtual and paged, follows its end, and leaves a reader w
   await expect.poll(() => distanceFromEnd(window)).toBe(0);
 });
 
-test("the view follows turns that begin elsewhere, lets go on a key, and shows a rewritten plan", async () => {
+test("the view follows turns that begin elsewhere, and shows a rewritten plan", async () => {
   const { window } = await openOnMock({
     turns: {
       long: ({ say }) => say("## Step\n\n- one\n- two\n\n".repeat(100)),
-      stream: async ({ say, sleep }) => {
-        for (;;) await sleep(say("More.\n\n") ?? 5);
-      },
       plan: async ({ update, sleep }) => {
         for (const content of ["# First\n\nRead the code.", "# Second\n\nWrite a test."]) {
           await sleep(
@@ -201,13 +198,40 @@ test("the view follows turns that begin elsewhere, lets go on a key, and shows a
     await window.idle();
     await expect.poll(() => distanceFromEnd(window)).toBe(0);
   }
+});
 
+test("in a streaming reply that is longer than a page, a key or the wheel stops the view, and coming back follows again", async () => {
+  const stream = async ({ say, sleep }) => {
+    for (;;) await sleep(say("More.\n\n") ?? 5);
+  };
+  const { window } = await openOnMock({ turns: { stream } });
+  const wheel = async () => {
+    const origin = await window.browser.$(id("transcript"));
+    await window.browser.action("wheel").scroll({ origin, deltaX: 0, deltaY: -120 }).perform();
+  };
   await window.send("stream");
-  // Longer than a page, so that it stays on screen: a reply that is not drawn does not lengthen the list.
   await window.shows("[data-kind=agent]", /(More\.\s+){60}/);
-  await window.run(() => document.querySelector("[data-testid=transcript]").focus());
-  await window.keys(Key.PageUp);
-  await expect.poll(() => distanceFromEnd(window)).toBeGreaterThan(1000);
+  for (const goUp of [() => window.keys(Key.PageUp), () => window.keys(Key.ArrowUp), wheel]) {
+    await window.run(() => document.querySelector("[data-testid=transcript]").focus());
+    await goUp();
+    await expect.poll(() => distanceFromEnd(window)).toBeGreaterThan(1000);
+    // Down to the reply's last line, which is short of the list's end.
+    await expect
+      .poll(() =>
+        window.run(() => {
+          const list = document.querySelector("[data-testid=transcript]");
+          if (!document.querySelector("[data-testid=jump-to-latest]")) return "following";
+          list.scrollTop = list.scrollHeight - list.clientHeight - 20;
+        }),
+      )
+      .toBe("following");
+    await expect.poll(() => distanceFromEnd(window)).toBe(0);
+  }
+  await window.keys(Key.Home);
+  await window.shows("[data-kind=user]", "stream");
+  await expect.poll(() => window.run(() => document.querySelector("[data-testid=transcript]").scrollTop)).toBe(0);
+  await window.keys(Key.End);
+  await window.lacks(id("jump-to-latest"));
 });
 
 test("a slow start shows its time and can be cancelled; threads are renamed and deleted", async () => {

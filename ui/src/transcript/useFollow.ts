@@ -1,8 +1,11 @@
 // Keeps a scrolling list at its end for as long as the reader is there.
 
 import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "react";
+import { jumpTo } from "../controls/scroll";
 
 const AT_END_PX = 4;
+/** The least that moves a list at any zoom. */
+const STEP_PX = 2;
 /** How long after a key, a touch or a drag the list may still be moving for it. */
 const HANDLED_MS = 1000;
 
@@ -22,7 +25,9 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
 
   useLayoutEffect(() => {
     const element = scroller.current;
-    if (!element?.firstElementChild) return;
+    const content = element?.firstElementChild;
+    const rows = content?.firstElementChild;
+    if (!element || !content || !rows) return;
     let last = { top: 0, height: 0 };
     let handledUntil = 0;
     const look = (): void => {
@@ -31,18 +36,34 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
       // A list that gets shorter moves itself up, and may have grown again by now.
       const slack = performance.now() < handledUntil ? 0 : element.clientHeight;
       const readerWentUp = top < last.top - slack && height >= last.height;
+      // The list carries along a reader who comes down to the end of a growing row, and so stops them short of its own.
+      const isCarried =
+        height > last.height && rows.getBoundingClientRect().bottom <= element.getBoundingClientRect().bottom;
       if (current.current && !atEnd && readerWentUp) setFollowing(false);
       else if (current.current) element.scrollTop = height;
-      else if (atEnd && (top > last.top || height <= element.clientHeight)) setFollowing(true);
+      else if (top > last.top ? atEnd || isCarried : height <= element.clientHeight) setFollowing(true);
       last = { top: element.scrollTop, height };
     };
-    const onWheel = (event: WheelEvent): void => {
-      if (event.deltaY < 0 && element.scrollTop > 0) setFollowing(false);
+    // A virtual list that last moved down holds on to the end of a growing row, so the next chunk would cut the reader's
+    // scrolling short. It takes one step up for the echo of its own move, and believes the second.
+    const letGo = (): void => {
+      if (!current.current || element.scrollTop <= 0) return;
+      setFollowing(false);
+      last.top = element.scrollTop;
+      for (const step of [STEP_PX, STEP_PX]) jumpTo(element, element.scrollTop - step);
     };
-    // The next chunk would cut the key's scrolling short before it had moved the list.
-    const onKeyDown = ({ key, target }: KeyboardEvent): void => {
-      if (target === element && ["PageUp", "ArrowUp", "Home"].includes(key) && element.scrollTop > 0)
-        setFollowing(false);
+    const onWheel = (event: WheelEvent): void => {
+      if (event.deltaY < 0) letGo();
+    };
+    const onKeyDown = (event: KeyboardEvent): void => {
+      const { key, shiftKey, target } = event;
+      if ((target as Element).closest("input, textarea")) return;
+      if (["PageUp", "ArrowUp", "Home"].includes(key) || (key === " " && shiftKey && target === element)) letGo();
+      // The key's own scrolling aims at where the end is now.
+      if (key === "End" && target === element) {
+        event.preventDefault();
+        setFollowing(true);
+      }
     };
     const onHandled = ({ type, target }: Event): void => {
       if (type === "mousedown" && (target as Element).closest("button")) return;
@@ -57,11 +78,11 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     };
     const [resized, listening] = [new ResizeObserver(look), new AbortController()];
     resized.observe(element);
-    resized.observe(element.firstElementChild);
+    resized.observe(content);
     const options = { passive: true, signal: listening.signal };
     element.addEventListener("scroll", look, options);
     element.addEventListener("wheel", onWheel, options);
-    element.addEventListener("keydown", onKeyDown, options);
+    element.addEventListener("keydown", onKeyDown, { ...options, passive: false });
     element.addEventListener("click", onClick, options);
     for (const type of ["mousedown", "keydown", "touchmove"]) element.addEventListener(type, onHandled, options);
     window.addEventListener("mouseup", onRelease, options);
