@@ -57,7 +57,8 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     };
     const onKeyDown = (event: KeyboardEvent): void => {
       const { key, shiftKey, target } = event;
-      if ((target as Element).closest("input, textarea")) return;
+      const isShortcut = event.altKey || (key === "PageUp" && (event.ctrlKey || event.metaKey));
+      if (isShortcut || (target as Element).closest("input, textarea")) return;
       if (["PageUp", "ArrowUp", "Home"].includes(key) || (key === " " && shiftKey && target === element)) letGo();
       // The key's own scrolling aims at where the end is now.
       if (key === "End" && target === element) {
