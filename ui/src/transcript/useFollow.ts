@@ -37,11 +37,11 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
       const slack = performance.now() < handledUntil ? 0 : element.clientHeight;
       const readerWentUp = top < last.top - slack && height >= last.height;
       // The list carries along a reader who comes down to the end of a growing row, and so stops them short of its own.
-      const isCarried =
+      const isCarried = (): boolean =>
         height > last.height && rows.getBoundingClientRect().bottom <= element.getBoundingClientRect().bottom;
       if (current.current && !atEnd && readerWentUp) setFollowing(false);
       else if (current.current) element.scrollTop = height;
-      else if (top > last.top ? atEnd || isCarried : height <= element.clientHeight) setFollowing(true);
+      else if (top > last.top ? atEnd || isCarried() : height <= element.clientHeight) setFollowing(true);
       last = { top: element.scrollTop, height };
     };
     // A virtual list that last moved down holds on to the end of a growing row, so the next chunk would cut the reader's
