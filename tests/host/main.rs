@@ -40,7 +40,7 @@ async fn serve() -> Result<(), Box<dyn std::error::Error>> {
     }
     let tiller = Tiller::open(options)?;
     if std::env::args().any(|arg| arg == "--watch") {
-        tiller.watch(|news| println!("{}", json!({ "event": "news", "payload": news }))).await?;
+        tiller.news().watch(|news| println!("{}", json!({ "event": "news", "payload": news }))).await?;
     }
     let mut lines = BufReader::new(tokio::io::stdin()).lines();
     while let Some(line) = lines.next_line().await? {

@@ -36,8 +36,8 @@ impl Approve {
 pub async fn pose(tiller: &Tiller, thread_id: &str, decision: &Decision) -> Result<()> {
     say(&format!("\n{}{}", one_line(&decision.title), if decision.outside { " (outside the project)" } else { "" }));
     decision.warning.iter().for_each(|warning| say(&one_line(warning)));
-    let entry = tiller.thread_page(thread_id.into(), decision.entry_id, 1).await?.entries.pop();
-    let detail = tiller.entry_detail(thread_id.into(), decision.entry_id, Some(true)).await?;
+    let entry = tiller.threads().thread_page(thread_id.into(), decision.entry_id, 1).await?.entries.pop();
+    let detail = tiller.threads().entry_detail(thread_id.into(), decision.entry_id, Some(true)).await?;
     match entry.map(|entry| entry.body) {
         Some(Body::Tool(tool)) if tool.command.is_some() => say(&command(&tool.command.unwrap_or_default())),
         _ if detail.diffs.is_empty() => detail

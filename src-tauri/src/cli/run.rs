@@ -59,7 +59,7 @@ impl Run {
         }
         let mut watch = Watch::new(&tiller, &thread, updates, self.approve, self.json);
         let outcome = watch.turn(prompt).await;
-        let seen = tiller.thread_mark_read(thread.clone()).await;
+        let seen = tiller.threads().thread_mark_read(thread.clone()).await;
         tiller.quit().await;
         watch.finish()?;
         match outcome.and_then(|outcome| seen.map(|()| outcome))? {
@@ -96,16 +96,16 @@ impl Run {
             let cwd = tiller_core::project_path(self.cwd.as_deref().unwrap_or("."))?;
             let model = match &self.model {
                 Some(model) => model.clone(),
-                None => tiller.last_model(cwd.clone()).await?.ok_or_else(no_model)?,
+                None => tiller.threads().last_model(cwd.clone()).await?.ok_or_else(no_model)?,
             };
             tiller.check_model(&model).await?;
-            let id = tiller.new_thread(cwd, Some(model)).await?.id;
+            let id = tiller.threads().new_thread(cwd, Some(model)).await?.id;
             if self.worktree {
-                tiller.worktree_create(id.clone()).await?;
+                tiller.worktrees().worktree_create(id.clone()).await?;
             }
             return Ok(id);
         };
-        let thread = tiller.snapshot(id).await?.state.summary;
+        let thread = tiller.threads().snapshot(id).await?.state.summary;
         if self.cwd.as_deref().map(tiller_core::project_path).transpose()?.is_some_and(|cwd| cwd != thread.cwd) {
             return Err(Error::Usage(format!(
                 "This thread belongs to {}. Leave out --cwd to continue it there.",
@@ -114,6 +114,6 @@ impl Run {
         }
         let model = self.model.clone().or(thread.model).ok_or_else(no_model)?;
         tiller.check_model(&model).await?;
-        tiller.thread_set_model(id.clone(), model).await.map(|()| thread.id)
+        tiller.threads().thread_set_model(id.clone(), model).await.map(|()| thread.id)
     }
 }

@@ -50,7 +50,7 @@ impl Command {
 }
 
 async fn threads(tiller: &Tiller, json: bool) -> Result<ExitCode> {
-    let threads = tiller.threads_list().await?;
+    let threads = tiller.threads().threads_list().await?;
     if json {
         print_json(&threads)?;
     } else if threads.is_empty() {
@@ -65,15 +65,15 @@ async fn threads(tiller: &Tiller, json: bool) -> Result<ExitCode> {
 
 async fn show(tiller: &Tiller, id: &str, json: bool) -> Result<ExitCode> {
     if json {
-        print_encoded(&tiller.thread_export(id.into(), ExportFormat::Json).await?)?;
+        print_encoded(&tiller.export().thread_export(id.into(), ExportFormat::Json).await?)?;
     } else {
-        print(&tiller.thread_export(id.into(), ExportFormat::Markdown).await?)?;
+        print(&tiller.export().thread_export(id.into(), ExportFormat::Markdown).await?)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
 async fn search(tiller: &Tiller, query: String, limit: u32, json: bool) -> Result<ExitCode> {
-    let hits = tiller.search(query, Some(limit)).await?;
+    let hits = tiller.search().search(query, Some(limit)).await?;
     let is_cut = hits.len() == limit as usize;
     if json {
         print_json(&hits)?;

@@ -69,7 +69,7 @@ impl<'a> Watch<'a> {
         // What came before the prompt, such as an interrupted turn being closed, is not this turn's.
         while self.updates.try_recv().is_ok() {}
         let mut interrupts = interrupts()?;
-        self.tiller.prompt(self.thread, prompt).await?;
+        self.tiller.threads().prompt(self.thread, prompt).await?;
         let mut keyboard = BufReader::new(tokio::io::stdin()).lines();
         let (mut give_up, mut slow_start) = (None, Some(Instant::now() + SLOW_START));
         let cancelled = Outcome::Ended { stop_reason: CANCELLED.into() };
@@ -81,12 +81,12 @@ impl<'a> Watch<'a> {
                         return Ok(cancelled);
                     }
                     give_up = Some(Instant::now() + TIME_TO_STOP);
-                    self.tiller.agent_cancel(self.thread.into()).await?;
+                    self.tiller.threads().agent_cancel(self.thread.into()).await?;
                 }
                 () = at(give_up) => return Ok(cancelled),
                 () = at(slow_start), if matches!(self.turn, Turn::Starting { .. }) => {
                     slow_start = None;
-                    let stderr = self.tiller.agent_stderr(self.thread.into()).await?;
+                    let stderr = self.tiller.threads().agent_stderr(self.thread.into()).await?;
                     say(format!("tiller: The agent is still starting. Ctrl-C cancels.\n{stderr}").trim_end());
                 }
                 line = keyboard.next_line(), if self.posed.is_some() => self.on_typed(line.ok().flatten()).await?,
@@ -167,7 +167,7 @@ impl<'a> Watch<'a> {
     async fn decide(&mut self, decision: &Decision, answer: Answer) -> Result<()> {
         let chosen = decision.options.iter().find(|option| Some(&option.id) == answer.option_id.as_ref());
         self.rejected |= !chosen.is_some_and(|option| option.kind.allows());
-        match self.tiller.agent_decide(self.thread.into(), decision.id.clone(), answer).await {
+        match self.tiller.threads().agent_decide(self.thread.into(), decision.id.clone(), answer).await {
             // The agent has withdrawn the question meanwhile.
             Err(Error::Usage(_)) => Ok(()),
             result => result,

@@ -33,7 +33,7 @@ async fn call(tiller: &Tiller, webview: &Webview, name: &str, arguments: Value) 
         "quit" => webview.app_handle().exit(0),
         "preferences_set" => {
             tiller.call(name, arguments).await?;
-            frame::restyle(webview.app_handle(), &tiller.preferences().await?);
+            frame::restyle(webview.app_handle(), &tiller.looks().preferences().await?);
         }
         _ => return tiller.call(name, arguments).await,
     }

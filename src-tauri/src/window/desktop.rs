@@ -29,7 +29,7 @@ pub async fn save_export(
     tiller: &Tiller,
     Export { thread_id, format }: Export,
 ) -> Result<Option<String>> {
-    let title = tiller.snapshot(&thread_id).await?.state.summary.title;
+    let title = tiller.threads().snapshot(&thread_id).await?.state.summary.title;
     let words: Vec<_> = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let name: String = words.join("-").to_lowercase().chars().take(MAX_NAME_CHARACTERS).collect();
     let extension = if format == ExportFormat::Json { "json" } else { "md" };
@@ -38,7 +38,7 @@ pub async fn save_export(
     let dialog = webview.dialog().file().set_title("Export the thread").set_file_name(name);
     dialog.save_file(move |file| drop(picked.send(file)));
     let Some(path) = file.await.ok().flatten().and_then(|file| file.into_path().ok()) else { return Ok(None) };
-    let written = tokio::fs::write(&path, tiller.thread_export(thread_id, format).await?).await;
+    let written = tokio::fs::write(&path, tiller.export().thread_export(thread_id, format).await?).await;
     written.map_err(|error| Error::Failed(format!("Could not write {}: {error}.", path.display())))?;
     Ok(Some(path.display().to_string()))
 }

@@ -19,7 +19,8 @@ const PAGE_HAS_HUNG_AFTER: Duration = Duration::from_secs(2);
 static UNANSWERED: Mutex<Option<Instant>> = Mutex::new(None);
 
 pub fn create(app: &AppHandle, home: &Home, tiller: Option<&Tiller>) -> tauri::Result<()> {
-    let stored = tiller.map(|tiller| block_on(async { tokio::try_join!(tiller.window_size(), tiller.preferences()) }));
+    let looks = tiller.map(Tiller::looks);
+    let stored = looks.map(|looks| block_on(async { tokio::try_join!(looks.window_size(), looks.preferences()) }));
     // The page meets the same failure, and shows it.
     let (size, preferences) = stored.and_then(Result::ok).unwrap_or_default();
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
@@ -62,7 +63,7 @@ fn follow(window: &WebviewWindow, tiller: Tiller, size: WindowSize) {
 
 /// The page saves its draft, and asks first if turns are running. With none running, it has only a moment.
 async fn close(app: AppHandle, tiller: Tiller) {
-    let is_idle = tiller.threads_running().await.is_ok_and(|running| running.is_empty());
+    let is_idle = tiller.threads().threads_running().await.is_ok_and(|running| running.is_empty());
     super::emit(&app, "action", menu::QUIT);
     if is_idle {
         tokio::time::sleep(PAGE_HAS_HUNG_AFTER).await;
@@ -89,7 +90,7 @@ async fn keep_size(window: WebviewWindow, tiller: Tiller, mut size: WindowSize, 
             (size.width, size.height) = inner.to_logical::<f64>(scale).into();
         }
         size.maximized = maximized;
-        if let Err(error) = tiller.save_window_size(size).await {
+        if let Err(error) = tiller.looks().save_window_size(size).await {
             tracing::warn!(%error, "the window's size was not saved");
         }
     }

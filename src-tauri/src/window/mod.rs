@@ -77,9 +77,9 @@ fn start_core(home: Home, folder: Option<String>, window: Arc<OnceLock<AppHandle
         }
     }))?;
     if let Some(folder) = folder {
-        block_on(tiller.show_folder(folder))?;
+        block_on(tiller.projects().show_folder(folder))?;
     }
-    block_on(tiller.watch(move |news| {
+    block_on(tiller.news().watch(move |news| {
         let Some(app) = window.get() else { return };
         if news.summons.is_some() {
             frame::come_forward(app);
@@ -92,8 +92,8 @@ fn start_core(home: Home, folder: Option<String>, window: Arc<OnceLock<AppHandle
 /// Hands the folder to the window that another process has open.
 fn summon(home: Home, folder: Option<String>) -> Result<ExitCode> {
     let tiller = Tiller::open(Options::new(home, drop))?;
-    let thread = folder.map(|folder| block_on(tiller.show_folder(folder))).transpose()?;
-    block_on(tiller.summon_window(thread.map(|thread| thread.id)))?;
+    let thread = folder.map(|folder| block_on(tiller.projects().show_folder(folder))).transpose()?;
+    block_on(tiller.news().summon_window(thread.map(|thread| thread.id)))?;
     Ok(ExitCode::SUCCESS)
 }
 

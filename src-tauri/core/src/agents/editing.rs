@@ -9,7 +9,7 @@ use super::form::{AgentForm, NewSecrets};
 use super::providers::ProviderForm;
 use super::{AgentListing, AgentSource, Agents};
 use crate::config::{AgentSettings, Editor, Settings, keychain, next_revision};
-use crate::lock::FileLock;
+use crate::os::FileLock;
 use crate::{Error, Result, Tiller};
 
 #[derive(Serialize, TS)]

@@ -28,11 +28,11 @@ pub(super) async fn environment(own: &Environment, executable: &std::path::Path)
 
 async fn ask(shell: &OsStr, own: &Environment, executable: &std::path::Path) -> std::io::Result<Environment> {
     // Supervised, so that a shell that hangs is ended, and cannot take over our terminal.
-    let mut child = crate::connection::supervised(executable, "/bin/sh".as_ref())
+    let mut child = crate::os::supervised(executable, "/bin/sh".as_ref())
         .args(["-c".as_ref(), r#"exec "$0" -i -l -c "$1" </dev/null"#.as_ref(), shell, SCRIPT.as_ref()])
         .env_clear()
         .envs(own)
-        .env(crate::connection::LEAVE_DAEMONS, "1")
+        .env(crate::os::LEAVE_DAEMONS, "1")
         .current_dir(dirs::home_dir().filter(|home| home.is_dir()).unwrap_or_else(|| "/".into()))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

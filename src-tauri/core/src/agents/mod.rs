@@ -43,7 +43,7 @@ pub(crate) use registry::RegistryList;
 use tokio::sync::OnceCell;
 
 use crate::config::{AgentSettings, Settings, WritePolicy, digest};
-use crate::{Error, Home, Result, helper};
+use crate::{Error, Home, Result, os};
 
 pub(crate) struct Agents {
     home: Home,
@@ -176,7 +176,7 @@ impl Agents {
             &catalogue::DEMO,
             AgentSource::Demo,
             self.executable.to_string_lossy().into(),
-            vec![helper::DEMO_AGENT.into(), self.home.demo_sessions().to_string_lossy().into()],
+            vec![os::DEMO_AGENT.into(), self.home.demo_sessions().to_string_lossy().into()],
         );
         let mut usual: Vec<_> =
             Installed::all(&self.home).into_iter().map(|it| it.into_candidate(&self.home)).collect();

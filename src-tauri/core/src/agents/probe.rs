@@ -7,8 +7,8 @@ use ts_rs::TS;
 use super::Reach;
 use super::exposure::cleartext_warning;
 use super::mcp::McpDelivery;
-use crate::connection::AgentError;
-use crate::json::Lenient;
+use crate::acp::AgentError;
+use crate::model::Lenient;
 use crate::{Error, Result, Tiller};
 
 #[derive(Debug, Serialize, TS)]

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use crate::{Error, Result, Tiller};
 
-/// Each line names a method of [`Tiller`].
+/// Each line names a service of [`Tiller`], and its method.
 macro_rules! commands {
-    ($($(#[doc = $doc:literal])* $name:ident($($arg:ident: $ty:ty),*) -> $output:ty;)*) => {
+    ($($(#[doc = $doc:literal])* $service:ident.$name:ident($($arg:ident: $ty:ty),*) -> $output:ty;)*) => {
         /// The arguments of each command, as the JSON object that callers send.
         #[allow(non_camel_case_types, unused_imports)]
         mod arguments {
@@ -29,7 +29,7 @@ macro_rules! commands {
                 $(stringify!($name) => {
                     let arguments::$name { $($arg),* } = serde_json::from_value(arguments.take())
                         .map_err(|error| crate::Error::Usage(format!("Wrong arguments for {name}: {error}.")))?;
-                    let output: $output = tiller.$name($($arg),*).await?;
+                    let output: $output = tiller.$service().$name($($arg),*).await?;
                     Ok(Some(serde_json::to_value(output)?))
                 })*
                 _ => Ok(None),

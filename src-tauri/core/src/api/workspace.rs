@@ -1,59 +1,57 @@
 use serde_json::Value;
 
-use crate::projects::{Project, Startup};
-use crate::review::FileDiff;
-use crate::search::{Found, Hit};
-use crate::thread::ThreadSummary;
-use crate::worktree::Preview;
+use crate::model::{FileDiff, ThreadSummary};
+use crate::repo::Preview;
+use crate::service::{Found, Hit, Project, Startup};
 use crate::{ExportFormat, Preferences};
 
 commands! {
     /// What the first screen needs but for its threads. It starts no agent and no shell.
-    app_start() -> Startup;
-    preferences_set(preferences: Preferences) -> ();
+    projects.app_start() -> Startup;
+    looks.preferences_set(preferences: Preferences) -> ();
     /// Keeps what the page needs to look the same next time, such as scroll positions. The core does not read it.
-    layout_save(layout: Value) -> ();
+    looks.layout_save(layout: Value) -> ();
 
     /// Most recently opened first.
-    projects_list() -> Vec<Project>;
+    projects.projects_list() -> Vec<Project>;
     /// Adds the folder to the sidebar.
-    project_open(path: String) -> Project;
+    projects.project_open(path: String) -> Project;
     /// Creates the demo agent's sample folder if need be, and opens it.
-    project_sample() -> Project;
+    projects.project_sample() -> Project;
     /// Tells Tiller that the project's folder is now at `to`. Its threads follow.
-    project_move(path: String, to: String) -> Project;
+    projects.project_move(path: String, to: String) -> Project;
     /// Takes a project that has no threads off the sidebar.
-    project_forget(path: String) -> ();
+    projects.project_forget(path: String) -> ();
 
     /// Newest first.
-    threads_list() -> Vec<ThreadSummary>;
+    threads.threads_list() -> Vec<ThreadSummary>;
     /// The threads whose turns a quit would interrupt.
-    threads_running() -> Vec<ThreadSummary>;
+    threads.threads_running() -> Vec<ThreadSummary>;
     /// Returns the project's blank thread if it has one. `model` defaults to the one used last.
-    thread_create(cwd: String, model: Option<String>) -> ThreadSummary;
-    thread_rename(thread_id: String, title: String) -> ();
-    thread_mark_read(thread_id: String) -> ();
+    threads.thread_create(cwd: String, model: Option<String>) -> ThreadSummary;
+    threads.thread_rename(thread_id: String, title: String) -> ();
+    threads.thread_mark_read(thread_id: String) -> ();
     /// It also takes the thread out of the archive.
-    thread_set_pinned(thread_id: String, pinned: bool) -> ();
+    threads.thread_set_pinned(thread_id: String, pinned: bool) -> ();
     /// It also unpins the thread.
-    thread_set_archived(thread_id: String, archived: bool) -> ();
-    thread_export(thread_id: String, format: ExportFormat) -> String;
+    threads.thread_set_archived(thread_id: String, archived: bool) -> ();
+    export.thread_export(thread_id: String, format: ExportFormat) -> String;
     /// Opens a file, named from the thread's folder, in the user's editor.
-    editor_open(thread_id: String, path: String, line: Option<u32>) -> ();
+    editor.editor_open(thread_id: String, path: String, line: Option<u32>) -> ();
 
     /// The newest entries that hold every word of the query, then the threads whose titles do.
-    search(query: String, limit: Option<u32>) -> Vec<Hit>;
+    search.search(query: String, limit: Option<u32>) -> Vec<Hit>;
     /// The thread's entries that hold the query as it is written, oldest first.
-    thread_find(thread_id: String, query: String) -> Found;
+    search.thread_find(thread_id: String, query: String) -> Found;
 
     /// Moves a thread that has no entries yet into a new worktree and branch, made from the project's last commit.
-    worktree_create(thread_id: String) -> ();
+    worktrees.worktree_create(thread_id: String) -> ();
     /// What bringing the worktree's changes into the project would do there.
-    worktree_preview(thread_id: String) -> Preview;
+    worktrees.worktree_preview(thread_id: String) -> Preview;
     /// One file of a preview. Null for one that is binary or too large to show.
-    worktree_diff(thread_id: String, from: String, to: String, path: String) -> Option<FileDiff>;
+    worktrees.worktree_diff(thread_id: String, from: String, to: String, path: String) -> Option<FileDiff>;
     /// Does what the preview that ended in `to` showed. Refused if either side has changed since.
-    worktree_apply(thread_id: String, to: String) -> ();
+    worktrees.worktree_apply(thread_id: String, to: String) -> ();
     /// Its threads go on in the project. Without `discard`, refused if it has changes that the project lacks.
-    worktree_remove(thread_id: String, discard: Option<bool>) -> ();
+    worktrees.worktree_remove(thread_id: String, discard: Option<bool>) -> ();
 }

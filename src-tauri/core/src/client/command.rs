@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Invocation;
 use super::pty::KEPT_BYTES;
 use crate::agents::Environment;
-use crate::json::Lenient;
+use crate::model::Lenient;
 
 /// Nothing may wait for a key that the agent cannot press.
 const NO_WAITING: [(&str, &str); 7] = [
@@ -58,7 +58,7 @@ impl Command {
     }
 
     pub fn runs_in(&self, project: &Path) -> bool {
-        self.cwd.starts_with(project) && super::Target::resolve(&self.cwd, project).is_ok_and(|target| !target.outside)
+        self.cwd.starts_with(project) && crate::os::resolve(&self.cwd, project).is_ok_and(|target| !target.outside)
     }
 
     fn bare_line(&self) -> String {

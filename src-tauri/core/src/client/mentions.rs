@@ -7,8 +7,8 @@ use agent_client_protocol::v1::schema::ContentBlock;
 use regex::Regex;
 use serde_json::json;
 
-use super::{Target, TextFile};
 use crate::Result;
+use crate::changes::TextFile;
 
 /// A larger file goes as a link, which the agent can read in parts.
 const MAX_EMBEDDED_BYTES: u64 = 256 << 10;
@@ -21,7 +21,7 @@ static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?:^|[\s(])@(?:
 /// project are embedded.
 pub(crate) fn mentioned_files(text: &str, project: &Path, embeds: bool) -> Result<Vec<ContentBlock>> {
     let existing = |path: &str| {
-        Target::resolve(path.as_ref(), project).ok().filter(|target| !path.is_empty() && target.real.exists())
+        crate::os::resolve(path.as_ref(), project).ok().filter(|target| !path.is_empty() && target.real.exists())
     };
     let mut targets = Vec::new();
     for mention in MENTION.captures_iter(text).take(20 * MAX_MENTIONS) {

@@ -12,7 +12,7 @@ use portable_pty::{ChildKiller, CommandBuilder, MasterPty, PtySize, native_pty_s
 use tokio::sync::watch;
 
 use crate::agents::Environment;
-use crate::transcript::{Tail, TerminalExit};
+use crate::model::{Tail, TerminalExit};
 use crate::{Error, Result};
 
 /// This much of the end of the output is kept for the agent.
@@ -120,8 +120,7 @@ impl Drop for Pty {
 #[cfg_attr(windows, expect(unused_variables))]
 fn command(executable: &Path, Invocation { program, args, environment, cwd }: &Invocation) -> CommandBuilder {
     #[cfg(unix)]
-    let mut command =
-        CommandBuilder::from_argv(vec![executable.into(), crate::helper::SUPERVISE.into(), program.clone()]);
+    let mut command = CommandBuilder::from_argv(vec![executable.into(), crate::os::SUPERVISE.into(), program.clone()]);
     #[cfg(windows)]
     let mut command = CommandBuilder::new(program);
     command.args(args);

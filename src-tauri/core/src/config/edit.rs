@@ -75,7 +75,7 @@ impl Editor {
         let entries = field(&self.tree.object_value()?, "agents", same_name)?.array_value()?.elements();
         entries.iter().filter_map(CstNode::as_object).find(|entry| {
             let own = field(entry, "id", same_name).and_then(|field| field.value()?.to_serde_value());
-            own.is_some_and(|own| crate::json::readable(&own).trim().eq_ignore_ascii_case(id))
+            own.is_some_and(|own| crate::model::readable(&own).trim().eq_ignore_ascii_case(id))
         })
     }
 }

@@ -7,6 +7,7 @@ mod edit;
 mod files;
 mod home;
 pub(crate) mod keychain;
+mod logging;
 mod mcp;
 mod secret;
 mod settings;
@@ -23,3 +24,5 @@ pub(crate) use secret::{Reference, looks_secret, variable};
 pub(crate) use settings::{AgentSettings, Settings, WritePolicy};
 pub(crate) use studio::{StudioAgent, read_studio, studio_file};
 pub(crate) use watch::next_revision;
+
+pub use logging::start_logging;

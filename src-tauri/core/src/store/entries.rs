@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use super::{Db, ThreadKey, json_column};
 use crate::Result;
-use crate::transcript::{Batch, Entry, EntryChange, EntryId, Part};
+use crate::model::{Batch, Entry, EntryChange, EntryId, Part};
 
 impl Db<'_> {
     pub fn entries(&self, thread: ThreadKey, range: Range<EntryId>) -> Result<Vec<Entry>> {

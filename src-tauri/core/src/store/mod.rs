@@ -12,10 +12,9 @@ mod schema;
 mod search;
 mod threads;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use memory::*;
 use parking_lot::Mutex;
 pub(crate) use projects::Worktree;
 use rusqlite::{Connection, TransactionBehavior};
@@ -65,15 +64,14 @@ async fn transact<T: Send + 'static>(
     .await?
 }
 
-pub(crate) fn private_file(path: &Path) -> std::io::Result<std::fs::File> {
-    let mut options = std::fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).truncate(false).write(true).open(path)
-}
-
 fn json_column<T: serde::de::DeserializeOwned>(row: &rusqlite::Row, column: &str) -> rusqlite::Result<T> {
     let value = row.get_ref(column)?;
     serde_json::from_str(value.as_str()?)
         .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, value.data_type(), error.into()))
+}
+
+impl From<rusqlite::Error> for crate::Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Failed(format!("Tiller's database failed: {error}."))
+    }
 }

@@ -10,8 +10,9 @@ use parking_lot::Mutex;
 use rusqlite::Connection;
 
 use super::salvage::salvage;
-use super::{Store, private_file, schema};
-use crate::transcript::plural;
+use super::{Store, schema};
+use crate::model::plural;
+use crate::os::private_file;
 use crate::{Error, Result, now};
 
 const WAIT_FOR_OTHER_PROCESS: Duration = Duration::from_secs(30);

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use rusqlite::OptionalExtension;
 
 use super::{Db, ThreadKey, json_column};
-use crate::review::{Mark, Rule, Step};
-use crate::transcript::{EntryId, Part};
+use crate::model::{EntryId, Mark, Part, Rule, Step};
 use crate::{Result, now};
 
 impl Db<'_> {

@@ -6,7 +6,7 @@ use rusqlite::types::Value;
 use rusqlite::{Connection, OpenFlags, params_from_iter};
 
 use crate::Result;
-use crate::transcript::{Body, Notice, NoticeLevel};
+use crate::model::{Body, Notice, NoticeLevel};
 
 /// Triggers fill the others.
 const TABLES: &str = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table'

@@ -36,7 +36,7 @@ pub(super) fn migrate(connection: &mut Connection, path: &Path, steps: &[&str]) 
 /// The copy gets its name only once it is whole.
 fn back_up(connection: &Connection, backup: &Path) -> Result<()> {
     let partial = backup.with_extension("partial");
-    let empty = super::private_file(&partial).and_then(|file| file.set_len(0).map(|()| file));
+    let empty = crate::os::private_file(&partial).and_then(|file| file.set_len(0).map(|()| file));
     let file = empty.map_err(|error| Error::io("create", &partial, error))?;
     connection.execute("VACUUM INTO ?1", [partial.to_string_lossy()])?;
     file.sync_all().and_then(|()| std::fs::rename(&partial, backup)).map_err(|error| Error::io("write", backup, error))
@@ -80,7 +80,7 @@ mod tests {
         let (thread, entries, parts) = read.await.unwrap();
         assert_eq!((thread.record.title.as_str(), entries.len()), ("hello", thread.total as usize));
         assert_eq!(thread.record.memory.binding.unwrap().model, "acp:demo");
-        assert!(parts > 0 && crate::to_markdown(&entries).contains("greeting.js"));
+        assert!(parts > 0 && crate::model::to_markdown(&entries).contains("greeting.js"));
     }
 
     #[test]

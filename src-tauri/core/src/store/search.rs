@@ -4,7 +4,7 @@ use rusqlite::{OptionalExtension, Row};
 
 use super::{Db, ThreadKey};
 use crate::Result;
-use crate::transcript::{Entry, EntryId};
+use crate::model::{Entry, EntryId};
 
 /// Where the keys of titles begin. They are below all entries' keys, and so come last.
 const TITLES: i64 = -(1 << 40);

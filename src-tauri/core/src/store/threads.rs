@@ -1,8 +1,7 @@
 use rusqlite::{OptionalExtension, Row, params};
 
-use super::{AgentMemory, Db, json_column};
-use crate::thread::{Activity, QueuedMessage, SessionInfo, ThreadSummary};
-use crate::transcript::EntryId;
+use super::{Db, json_column};
+use crate::model::{Activity, AgentMemory, EntryId, QueuedMessage, SessionInfo, ThreadSummary};
 use crate::{Error, Result, new_id, now};
 
 pub(crate) type ThreadKey = i64;

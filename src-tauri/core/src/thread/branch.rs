@@ -1,13 +1,13 @@
 //! A new thread that shares another's past up to one of the user's messages.
 
-use super::{Activity, ThreadSummary};
-use crate::store::{AgentMemory, Binding, Db, ThreadRecord};
-use crate::transcript::{Batch, Body, EntryId};
-use crate::{Error, Result, Tiller};
+use super::Threads;
+use crate::model::{Activity, AgentMemory, Batch, Binding, Body, EntryId, ThreadSummary};
+use crate::store::{Db, ThreadRecord};
+use crate::{Error, Result};
 
 const COPIED_AT_ONCE: u32 = 500;
 
-impl Tiller {
+impl Threads {
     pub(crate) async fn thread_branch(&self, thread_id: String, entry_id: EntryId) -> Result<ThreadSummary> {
         self.services.store.write(move |db| branch(db, &thread_id, entry_id)).await
     }
@@ -30,7 +30,7 @@ fn branch(db: &Db, thread_id: &str, entry_id: EntryId) -> Result<ThreadSummary> 
     }
     db.copy_belongings(original.key, branch.key)?;
     db.set_draft(branch.key, &text)?;
-    db.set_session_info(branch.key, &super::SessionInfo { usage: None, ..db.session_info(original.key)? })?;
+    db.set_session_info(branch.key, &crate::model::SessionInfo { usage: None, ..db.session_info(original.key)? })?;
     // A binding to no agent, which makes the first prompt a handover.
     let binding = Binding {
         model: String::new(),

@@ -4,8 +4,8 @@ use agent_client_protocol::ErrorCode;
 
 use super::decisions::Choice;
 use super::task::Task;
-use crate::connection::Reply;
-use crate::transcript::{Block, EntryId, Part, Tool, ToolStatus, Verdict, VerdictOutcome};
+use crate::acp::Reply;
+use crate::model::{Block, EntryId, Part, Tool, ToolStatus, Verdict, VerdictOutcome};
 
 impl Task {
     /// A card for a request that belongs to none of the agent's calls.

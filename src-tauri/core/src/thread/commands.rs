@@ -6,21 +6,21 @@ use std::sync::Arc;
 use futures::FutureExt;
 use serde_json::Value;
 
+use super::Threads;
 use super::live::Handle;
 use super::lock::ThreadLock;
 use super::options::set_request;
 use super::task::{Task, busy_elsewhere};
 use super::turn::Phase;
-use super::{Answer, OptionValue, Page, SessionInfo, ThreadSnapshot};
-use crate::connection::Connection;
+use crate::acp::Connection;
+use crate::model::{Answer, Entry, EntryDetail, EntryId, OptionValue, Page, SessionInfo, ThreadSnapshot};
 use crate::store::ThreadRow;
-use crate::transcript::{Entry, EntryDetail, EntryId};
-use crate::{Error, Result, Tiller};
+use crate::{Error, Result};
 
 const FIRST_PAGE: u32 = 50;
 const MAX_PAGE: u32 = 1000;
 
-impl Tiller {
+impl Threads {
     pub(super) async fn thread(&self, thread_id: &str) -> Result<Handle> {
         self.live.get(&self.services, thread_id).await
     }

@@ -8,11 +8,12 @@ use super::files::{Read, WriteRequest};
 use super::permission::{self, Permission};
 use super::task::Task;
 use super::terminals::Run;
-use super::{Answer, Decision, DecisionOption, OptionKind, Subject};
-use crate::client::{Form, normalise};
-use crate::connection::Reply;
-use crate::review::{Asked, Effect, RuleKind, judge};
-use crate::transcript::{EntryId, ToolStatus, Verdict, VerdictOutcome};
+use crate::acp::Reply;
+use crate::changes::{Asked, judge, normalise};
+use crate::model::{
+    Answer, Decision, DecisionOption, Effect, EntryId, Form, OptionKind, RuleKind, Subject, ToolStatus, Verdict,
+    VerdictOutcome,
+};
 use crate::{Error, Result};
 
 /// Real agents have a handful open at once.

@@ -2,7 +2,7 @@
 
 use super::task::Task;
 use crate::Result;
-use crate::transcript::{Body, Entry, EntryId};
+use crate::model::{Body, Entry, EntryId};
 
 const MAX_ENTRIES: u32 = 400;
 const MAX_BYTES: usize = 24_000;

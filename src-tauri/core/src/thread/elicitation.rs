@@ -5,11 +5,11 @@ use serde_json::{Map, Value, json};
 
 use super::decisions::{Choice, Question};
 use super::task::Task;
-use super::{Decision, OptionKind, Subject};
-use crate::client::Form;
-use crate::connection::{Reply, Request};
-use crate::json::{Lenient, readable};
-use crate::transcript::{EntryId, Field, Notice, NoticeLevel, Part, Tool, ToolStatus, first_line};
+use crate::acp::{Reply, Request};
+use crate::model::{
+    Decision, EntryId, Field, Form, Lenient, Notice, NoticeLevel, OptionKind, Part, Subject, Tool, ToolStatus,
+    first_line, readable,
+};
 
 impl Task {
     pub fn on_elicitation(&mut self, Request { params, reply, .. }: Request) {

@@ -8,7 +8,8 @@ use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher};
 use tokio::sync::Mutex;
 
-use crate::{Result, Tiller};
+use super::Threads;
+use crate::Result;
 
 /// One walk of the project serves the keys typed within this time.
 const FRESH_FOR: Duration = Duration::from_secs(5);
@@ -24,7 +25,7 @@ struct Listed {
     paths: Arc<Vec<String>>,
 }
 
-impl Tiller {
+impl Threads {
     pub(crate) async fn files_search(&self, thread_id: String, query: String) -> Result<Vec<String>> {
         let project = self.row(&thread_id).await?.cwd;
         let mut listed = self.live.files.0.lock().await;

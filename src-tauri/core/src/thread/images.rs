@@ -5,14 +5,15 @@ use std::io::Read;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use crate::transcript::{Block, Image, first_line};
-use crate::{Error, Result, Tiller};
+use super::Threads;
+use crate::model::{Block, Image, first_line};
+use crate::{Error, Result};
 
 const MAX_IMAGE_BYTES: usize = 10 << 20;
 const MAX_IMAGES: usize = 20;
 const KINDS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
-impl Tiller {
+impl Threads {
     pub(crate) async fn image_attach(&self, thread_id: String, name: String, data: String) -> Result<()> {
         let bytes =
             BASE64_STANDARD.decode(data).map_err(|error| Error::Usage(format!("The image is not base64: {error}.")))?;

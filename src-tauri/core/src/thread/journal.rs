@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Services;
 use super::lock::ThreadLock;
-use super::{AgentUpdate, Change, SessionInfo, ThreadState};
+use crate::model::{AgentUpdate, Batch, Change, EntryChange, SessionInfo, ThreadState};
 use crate::store::{ThreadRecord, ThreadRow};
-use crate::tiller::Services;
-use crate::transcript::{Batch, EntryChange};
 use crate::{Error, Result};
 
 pub(super) struct Journal {

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use futures::FutureExt;
 use tiller_checkpoints::Checkpoints;
 
+use super::Threads;
 use super::lock::ThreadLock;
 use super::task::Task;
-use super::{Activity, ThreadSummary};
+use crate::model::{Activity, ThreadSummary, first_line};
 use crate::store::{Db, ThreadRow};
-use crate::transcript::first_line;
-use crate::{Error, Result, Tiller};
+use crate::{Error, Result};
 
-impl Tiller {
+impl Threads {
     pub async fn threads_list(&self) -> Result<Vec<ThreadSummary>> {
         let (rows, live) = (self.services.store.read(|db| db.threads()).await?, self.live.activities().await);
         rows.iter().map(|row| self.summary(row, &live)).collect()
@@ -93,7 +93,7 @@ impl Tiller {
     }
 
     pub(crate) async fn thread_create(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
-        let cwd = self.project_open(cwd).await?.path;
+        let cwd = self.add_project(cwd).await?;
         let folder = cwd.clone();
         let Some(blank) = self.services.store.read(move |db| db.blank_thread(&folder)).await? else {
             return self.new_thread(cwd, model).await;
@@ -107,7 +107,7 @@ impl Tiller {
     /// Unlike `thread_create`, it never hands out a thread that a window may be showing.
     pub async fn new_thread(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
         let model = model.map(|model| self.services.agents.canonical(&model)).transpose()?;
-        let cwd = self.project_open(cwd).await?.path;
+        let cwd = self.add_project(cwd).await?;
         let created = self.services.store.write(move |db| {
             let model = if model.is_some() { model } else { db.last_model(&cwd)? };
             db.create_thread(&cwd, model.as_deref())

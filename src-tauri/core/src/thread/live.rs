@@ -7,12 +7,19 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use tokio::sync::{Mutex, mpsc, oneshot, watch};
 
-use super::Activity;
+use super::Services;
 use super::task::Task;
-use crate::tiller::Services;
+use crate::model::Activity;
 use crate::{Error, Result};
 
 pub(super) type Command = Box<dyn for<'a> FnOnce(&'a mut Task) -> BoxFuture<'a, ()> + Send>;
+
+/// A cheap handle on all threads.
+#[derive(Clone)]
+pub struct Threads {
+    pub(crate) services: Arc<Services>,
+    pub(crate) live: Arc<LiveThreads>,
+}
 
 #[derive(Default)]
 pub(crate) struct LiveThreads {
@@ -100,5 +107,44 @@ impl Handle {
     pub fn post(&self, work: impl FnOnce(&mut Task) + Send + 'static) {
         let command: Command = Box::new(|task| async move { work(task) }.boxed());
         self.commands.send(command).ok();
+    }
+}
+
+impl Threads {
+    pub(crate) fn new(services: Arc<Services>) -> Self {
+        Self { services, live: Arc::default() }
+    }
+
+    pub(crate) async fn add_project(&self, path: String) -> Result<String> {
+        let path = crate::project_path(&path)?;
+        self.services.store.write(move |db| db.add_project(&path).map(|()| path)).await
+    }
+
+    pub(crate) async fn checkpoint_skip(&self, thread_id: String) -> Result<()> {
+        self.thread(&thread_id).await?.apply(|task| task.recording.skip()).await
+    }
+
+    /// Fails during a turn.
+    pub(crate) async fn check_may_revert(&self, thread_id: &str) -> Result<()> {
+        let refusal = || Error::Usage("Stop the running turn before you revert its thread's changes.".into());
+        let check =
+            move |task: &mut Task| matches!(task.phase, super::turn::Phase::Idle(_)).then_some(()).ok_or_else(refusal);
+        self.thread(thread_id).await?.change(check).await
+    }
+
+    /// Adds a `restore` entry. The agent is told `note` with the next prompt.
+    pub(crate) async fn add_restore(
+        &self,
+        thread_id: &str,
+        text: String,
+        step: crate::model::Step,
+        note: Option<String>,
+    ) -> Result<()> {
+        let add = |task: &mut Task| {
+            let entry = task.journal.batch.add(crate::model::Body::Restore { text });
+            task.journal.batch.set_part(entry, crate::model::Part::Step(step));
+            note.into_iter().for_each(|note| task.add_news(note));
+        };
+        self.thread(thread_id).await?.apply(add).await
     }
 }

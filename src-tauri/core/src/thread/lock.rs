@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::lock::FileLock;
+use crate::os::FileLock;
 use crate::{Home, Result};
 
 /// Outside a turn the lock is held for one commit, which is worth waiting for.

@@ -2,7 +2,6 @@
 
 mod branch;
 mod cards;
-mod changes;
 mod commands;
 mod decisions;
 mod digest;
@@ -25,21 +24,17 @@ mod queue;
 mod reconnect;
 mod recording;
 mod replay;
-mod restore;
 mod rules;
 mod session;
+mod shared;
 mod sign_in;
 mod task;
 mod terminals;
 mod turn;
 mod updates;
-mod view;
 
-pub use changes::Pick;
-pub(crate) use live::LiveThreads;
-pub use news::Comment;
+pub use live::Threads;
 pub use own_sessions::AgentSessions;
 pub use queue::check_prompt;
-pub use restore::RevertOutcome;
+pub(crate) use shared::Services;
 pub use sign_in::SignInOutput;
-pub use view::*;

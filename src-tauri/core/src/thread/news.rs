@@ -1,27 +1,14 @@
 //! What the agent must hear with the next prompt: the user's reverts, alterations and comments on lines.
 
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
+use super::Threads;
 use super::digest::context;
 use super::task::Task;
-use crate::transcript::{Notice, NoticeLevel, first_line, plural};
-use crate::{Error, Result, Tiller};
+use crate::model::{Comment, Notice, NoticeLevel, first_line, plural};
+use crate::{Error, Result};
 
 const MAX_NEWS: usize = 20;
 const MAX_COMMENTS: usize = 100;
 const MAX_COMMENT_BYTES: usize = 10_000;
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct Comment {
-    pub path: String,
-    pub line: u32,
-    /// The line is one that the change removed, and its number is the old one.
-    pub removed: bool,
-    /// The line's text.
-    pub quote: String,
-    pub text: String,
-}
 
 /// What went out with the open turn's prompt. It is owed again unless that prompt gets through.
 #[derive(Default)]
@@ -30,7 +17,7 @@ pub(super) struct Told {
     comments: Vec<Comment>,
 }
 
-impl Tiller {
+impl Threads {
     pub(crate) async fn comment_add(&self, thread_id: String, comment: Comment) -> Result<()> {
         if comment.text.trim().is_empty() || comment.text.len() + comment.path.len() > MAX_COMMENT_BYTES {
             return Err(Error::Usage(format!("A comment needs some text, of at most {MAX_COMMENT_BYTES} bytes.")));

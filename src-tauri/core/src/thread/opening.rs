@@ -9,15 +9,12 @@ use agent_client_protocol::v1::schema::{LoadSessionRequest, NewSessionRequest, R
 use agent_client_protocol::{JsonRpcMessage, UntypedMessage};
 use serde_json::Value;
 
+use super::Services;
 use super::live::Handle;
 use super::options::set_request;
-use super::{OptionValue, SessionInfo};
+use crate::acp::{AgentError, Connection, Inbox, Incoming};
 use crate::config::WritePolicy;
-use crate::connection::{AgentError, Connection, Inbox, Incoming};
-use crate::json::Lenient;
-use crate::store::Binding;
-use crate::tiller::Services;
-use crate::transcript::{Notice, NoticeLevel};
+use crate::model::{Binding, Lenient, Notice, NoticeLevel, OptionValue, SessionInfo};
 
 /// How long an agent must be silent after `session/load` for its replay to count as over, once it has begun and before.
 const QUIET_AFTER_REPLAY: Duration = Duration::from_millis(100);

@@ -3,8 +3,7 @@
 use agent_client_protocol::UntypedMessage;
 use serde_json::{Value, json};
 
-use super::{Choice, Cost, OptionValue, SessionInfo, SessionOption, SlashCommand, Usage};
-use crate::json::Lenient;
+use crate::model::{Choice, Cost, Lenient, OptionValue, SessionInfo, SessionOption, SlashCommand, Usage};
 
 /// Ids for the two lists that are not config options. Each has its own request.
 const MODES: &str = "tiller:mode";
@@ -132,7 +131,7 @@ impl SessionInfo {
 fn command(command: &Value) -> Option<SlashCommand> {
     Some(SlashCommand {
         name: command.string_at("name")?,
-        description: crate::transcript::first_line(command.str_at("description").unwrap_or_default(), 300),
+        description: crate::model::first_line(command.str_at("description").unwrap_or_default(), 300),
         hint: command.get("input").and_then(|input| input.string_at("hint")),
     })
 }

@@ -7,13 +7,13 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
+use super::Threads;
 use super::task::Task;
 use super::turn::Phase;
-use crate::connection::{AgentError, Connection, Incoming};
-use crate::json::Lenient;
-use crate::store::Binding;
-use crate::transcript::{Body, Notice, NoticeLevel, chunk_text, first_line};
-use crate::{Error, Result, Tiller};
+use crate::acp::{AgentError, Connection, Incoming};
+use crate::model::{Binding, Body, Lenient, Notice, NoticeLevel, first_line};
+use crate::transcript::chunk_text;
+use crate::{Error, Result};
 
 /// Some agents replay after they have answered, so an import is over when they have been silent this long.
 const QUIET: Duration = Duration::from_millis(400);
@@ -38,7 +38,7 @@ pub struct AgentSession {
     pub thread_id: Option<String>,
 }
 
-impl Tiller {
+impl Threads {
     pub(crate) async fn agent_sessions(&self, thread_id: String, cursor: Option<String>) -> Result<AgentSessions> {
         let (connection, cwd) = (self.agent_of(&thread_id).await?, self.row(&thread_id).await?.cwd);
         require(&connection, "sessionCapabilities/list", "list its conversations")?;

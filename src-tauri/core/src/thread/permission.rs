@@ -7,14 +7,14 @@ use agent_client_protocol::v1::schema::{
 use super::decisions::{Choice, Question};
 use super::task::Task;
 use super::updates::Described;
-use super::{Decision, DecisionOption, OptionKind, Subject};
+use crate::acp::{Reply, Request};
 use crate::agents::{Launch, Writer};
-use crate::client::Target;
-use crate::connection::{Reply, Request};
-use crate::json::Lenient;
-use crate::review::{Asked, Edit, FileChange, Proposal, RuleKind, claimed, propose};
-use crate::store::FolderAccess;
-use crate::transcript::{Diffs, EntryId, ToolKind};
+use crate::changes::{Asked, Edit, Proposal, claimed, propose};
+use crate::model::{
+    Decision, DecisionOption, EntryId, FileChange, FolderAccess, Lenient, OptionKind, RuleKind, Subject, Target,
+    ToolKind,
+};
+use crate::transcript::Diffs;
 
 pub(super) const CHANGED_MEANWHILE: &str = "The file changed while this was open. This is what would happen to it now.";
 
@@ -107,7 +107,7 @@ impl Task {
                 .then(|| Described::from(proposals.iter().map(|proposal| proposal.change.clone()).collect::<Vec<_>>()));
             permission.proposals = proposals;
             permission.targets =
-                permission.paths.iter().map(|path| Target::resolve(path.as_ref(), &project).ok()).collect();
+                permission.paths.iter().map(|path| crate::os::resolve(path.as_ref(), &project).ok()).collect();
             (permission, news)
         };
         self.job(look, |task, (permission, news)| {

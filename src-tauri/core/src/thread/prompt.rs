@@ -8,7 +8,7 @@ use super::task::Task;
 use super::turn::OpenTurn;
 use crate::Result;
 use crate::client::mentioned_files;
-use crate::transcript::{Notice, NoticeLevel, plural};
+use crate::model::{Notice, NoticeLevel, plural};
 
 impl Task {
     pub async fn prompt_blocks(&mut self, turn: &OpenTurn) -> Result<Vec<ContentBlock>> {

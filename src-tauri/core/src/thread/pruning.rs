@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tiller_checkpoints::Checkpoints;
 
-use crate::tiller::Services;
+use super::Services;
 use crate::{Result, now};
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;

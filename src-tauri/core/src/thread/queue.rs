@@ -1,9 +1,8 @@
 //! Prompts: at once if the thread is free, else queued behind the running turn.
 
-use super::QueuedMessage;
 use super::task::Task;
 use super::turn::Phase;
-use crate::transcript::Image;
+use crate::model::{Image, QueuedMessage};
 use crate::{Error, Result};
 
 const MAX_PROMPT_BYTES: usize = 8 << 20;

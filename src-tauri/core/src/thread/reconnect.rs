@@ -2,34 +2,18 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
 use tokio::task::AbortHandle;
 use tokio::time::Instant;
-use ts_rs::TS;
 
+use super::Threads;
 use super::task::Task;
 use super::turn::Phase;
-use crate::connection::{Cause, Exit};
-use crate::{Result, Tiller};
+use crate::Result;
+use crate::acp::{Cause, Exit};
+use crate::model::ConnectionStatus;
 
 const FIRST_DELAY: Duration = Duration::from_secs(1);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
-
-/// How the link to a remote agent stands. `reason` is a sentence.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
-#[serde(tag = "status", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum ConnectionStatus {
-    Connected,
-    /// `retryAt` is null while Tiller is dialling.
-    Reconnecting {
-        reason: String,
-        retry_at: Option<i64>,
-    },
-    /// Tiller dials again only when asked to.
-    Failed {
-        reason: String,
-    },
-}
 
 #[derive(Default)]
 pub(super) struct Outage {
@@ -112,7 +96,7 @@ impl Task {
     }
 }
 
-impl Tiller {
+impl Threads {
     pub(crate) async fn agent_reconnect(&self, thread_id: String) -> Result<()> {
         self.thread(&thread_id).await?.apply(Task::reconnect).await
     }

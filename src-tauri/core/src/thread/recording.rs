@@ -9,8 +9,9 @@ use tiller_checkpoints::Progress;
 use super::lock::ThreadLock;
 use super::task::Task;
 use crate::agents::{Launch, Reach};
-use crate::review::{Activity, Baseline, Evidence, Step};
-use crate::transcript::{Body, Call, EntryId, Notice, NoticeLevel, Part, ToolKind, VerdictOutcome};
+use crate::changes::{Activity, Baseline, Evidence};
+use crate::model::{Body, EntryId, Notice, NoticeLevel, Part, Step, ToolKind, VerdictOutcome};
+use crate::transcript::Call;
 use crate::{Error, Result, now};
 
 /// A checkpoint that takes longer shows its progress, this often.

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::json::Lenient;
-use crate::transcript::{Body, Entry, chunk_text};
+use crate::model::{Body, Entry, Lenient};
+use crate::transcript::chunk_text;
 
 /// Holds back updates that repeat stored entries, until the first that does not.
 pub(super) struct LateReplay {

@@ -1,18 +1,20 @@
 //! Keeping the user's rules, and each thread's copy of those that concern it.
 
+use super::Threads;
 use super::task::Task;
-use crate::connection::Reply;
-use crate::review::{Asked, Effect, Rule, RuleKind, judge};
-use crate::{Result, Tiller};
+use crate::Result;
+use crate::acp::Reply;
+use crate::changes::{Asked, judge};
+use crate::model::{Effect, Rule, RuleKind};
 
-impl Tiller {
+impl Threads {
     pub(crate) async fn rules_list(&self) -> Result<Vec<Rule>> {
         self.services.store.read(|db| db.rules()).await
     }
 
     pub(crate) async fn rule_add(&self, mut rule: Rule) -> Result<()> {
         if let Some(project) = rule.project {
-            rule.project = Some(self.project_open(project).await?.path);
+            rule.project = Some(self.add_project(project).await?);
         }
         self.set_rule(rule.checked()?, true).await
     }

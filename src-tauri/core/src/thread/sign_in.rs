@@ -9,15 +9,14 @@ use serde_json::Value;
 use tokio::task::AbortHandle;
 use ts_rs::TS;
 
+use super::Threads;
 use super::live::Handle;
 use super::task::Task;
 use super::turn::{Ending, Phase};
-use super::{SignInMethod, SignInState};
+use crate::acp::{AgentError, Connection, Incoming};
 use crate::client::{Invocation, Pty};
-use crate::connection::{AgentError, Connection, Incoming};
-use crate::json::Lenient;
-use crate::transcript::{Notice, NoticeLevel};
-use crate::{Error, Result, Tiller};
+use crate::model::{Lenient, Notice, NoticeLevel, SignInMethod, SignInState};
+use crate::{Error, Result};
 
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct SignInOutput {
@@ -68,7 +67,7 @@ impl SignIn {
     }
 }
 
-impl Tiller {
+impl Threads {
     pub(crate) async fn sign_in_methods(&self, thread_id: String) -> Result<()> {
         let connection = self.agent_of(&thread_id).await?;
         self.thread(&thread_id).await?.apply(move |task| task.note_agent(&connection)).await

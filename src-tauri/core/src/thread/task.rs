@@ -9,6 +9,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::{AbortHandle, JoinError, JoinSet};
 use tokio::time::{Instant, sleep_until};
 
+use super::Services;
 use super::decisions::Pending;
 use super::files::FileAccess;
 use super::journal::{Journal, Unsaved};
@@ -20,12 +21,11 @@ use super::session::Link;
 use super::sign_in::SignIn;
 use super::terminals::Terminals;
 use super::turn::Phase;
-use super::{Activity, Outcome, ThreadState};
 use crate::agents::Profile;
+use crate::changes::EditPolicy;
 use crate::config::WritePolicy;
-use crate::review::{EditPolicy, Rule};
-use crate::tiller::Services;
-use crate::transcript::{Fold, Notice};
+use crate::model::{Activity, Notice, Outcome, Rule, ThreadState};
+use crate::transcript::Fold;
 use crate::{Error, Result};
 
 /// Half the window's frame, for which a batch then waits again.

@@ -7,15 +7,16 @@ use std::time::Duration;
 use agent_client_protocol::ErrorCode;
 use serde_json::{Value, json};
 
+use super::Threads;
 use super::decisions::{Choice, Question};
 use super::task::Task;
-use super::{Decision, OptionKind, Subject};
+use crate::acp::{Reply, Request};
+use crate::changes::Asked;
 use crate::client::{Command, Printed, Pty};
-use crate::connection::{Reply, Request};
-use crate::json::Lenient;
-use crate::review::Asked;
-use crate::transcript::{EntryId, Terminal, TerminalExit, Tool, ToolKind, ToolStatus};
-use crate::{Error, Result, Tiller};
+use crate::model::{
+    Decision, EntryId, Lenient, OptionKind, Subject, Terminal, TerminalExit, Tool, ToolKind, ToolStatus,
+};
+use crate::{Error, Result};
 
 const MAX_TERMINALS: usize = 64;
 /// Output gathers for this long before it is stored and shown.
@@ -81,7 +82,7 @@ impl Terminals {
     }
 }
 
-impl Tiller {
+impl Threads {
     pub(crate) async fn terminal_write(&self, thread_id: String, entry_id: EntryId, text: String) -> Result<()> {
         self.thread(&thread_id).await?.change(move |task| task.terminals.on_card(entry_id)?.type_in(text)).await
     }

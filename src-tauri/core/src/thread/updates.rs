@@ -3,14 +3,15 @@
 use serde_json::Value;
 use tiller_models::DeniedReads;
 
-use super::AgentOffer;
 use super::opening::{Origin, is_content};
 use super::task::Task;
+use crate::acp::{Connection, Incoming, Request};
 use crate::agents::Launch;
-use crate::connection::{Connection, Incoming, Request};
-use crate::json::Lenient;
-use crate::review::{self, FileChange};
-use crate::transcript::{Diffs, EntryId, FileStat, Notice, NoticeLevel, Part, ToolStatus, chunk_text, first_line};
+use crate::changes::{self};
+use crate::model::{
+    AgentOffer, EntryId, FileChange, FileStat, Lenient, Notice, NoticeLevel, Part, ToolStatus, first_line,
+};
+use crate::transcript::{Diffs, chunk_text};
 
 impl Task {
     pub fn on_message(&mut self, message: Option<Incoming>) {
@@ -157,7 +158,7 @@ impl Task {
         self.fold.calls.change(id, &mut self.journal.batch, |call, _| call.diffs = diffs);
         let baseline = self.recording.baseline.clone().filter(|_| diffs == Diffs::Applied);
         let describe = move || {
-            let changes = if diffs == Diffs::Applied { review::applied } else { review::claimed }(&edits, &project);
+            let changes = if diffs == Diffs::Applied { changes::applied } else { changes::claimed }(&edits, &project);
             baseline.iter().for_each(|baseline| changes.iter().for_each(|change| baseline.cover_applied(change)));
             (Described::from(changes), edits)
         };

@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::Block;
-use crate::json::{Lenient, readable};
+use crate::model::{Block, Lenient, readable};
 
 /// The text of a message chunk, if it is text.
 pub(crate) fn chunk_text(update: &Value) -> Option<&str> {

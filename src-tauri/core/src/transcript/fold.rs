@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::chunk_text;
 use super::tool_calls::ToolCalls;
-use super::{Batch, Block, Body, Entry, EntryId, Notice, NoticeLevel, Part, PlanItem, chunk_text, first_line};
-use crate::json::Lenient;
+use crate::model::{Batch, Block, Body, Entry, EntryId, Lenient, Notice, NoticeLevel, Part, PlanItem, first_line};
 
 /// An agent that invents kinds without end gets no more notices than this.
 const MAX_UNKNOWN_KINDS: usize = 20;

@@ -2,29 +2,10 @@
 
 use std::path::Path;
 
-use super::{Call, ToolKind};
+use super::Call;
+use crate::model::{ToolKind, first_line};
 
 const MAX_CHARACTERS: usize = 200;
-
-/// The first line that has text, cut to `limit` characters, with an ellipsis where more follows.
-pub(crate) fn first_line(text: &str, limit: usize) -> String {
-    let text = text.trim();
-    let line: String = text.lines().next().unwrap_or_default().chars().take(limit).collect();
-    if line.len() < text.len() { format!("{}…", line.trim_end()) } else { line }
-}
-
-pub(crate) fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A path inside the project as a relative one; any other as it is.
-pub(crate) fn shown_path(path: &Path, project: &Path) -> String {
-    match path.strip_prefix(project) {
-        Ok(relative) if relative.as_os_str().is_empty() => ".".into(),
-        Ok(relative) => relative.to_string_lossy().into(),
-        Err(_) => path.to_string_lossy().into(),
-    }
-}
 
 pub(super) fn label(call: &Call, project: &Path) -> String {
     let tool = &call.tool;

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Batch, Call, Part, Screen, Terminal, TerminalExit};
-use crate::json::Lenient;
+use super::Call;
+use crate::model::{Batch, Lenient, Part, Screen, Terminal, TerminalExit};
 
 /// This much of the end of a command's output is stored.
 pub(super) const STORED_BYTES: usize = 256 << 10;

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::thread::SessionInfo;
+use crate::model::SessionInfo;
+use crate::model::*;
 
 const AGENTS: [&str; 7] = ["gemini", "opencode", "qwen", "claude", "codex", "copilot", "vibe"];
 

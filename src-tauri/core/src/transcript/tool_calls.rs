@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::label::{label, shown_path};
+use super::label::label;
 use super::terminal::STORED_BYTES;
-use super::{Batch, Block, Body, Entry, EntryId, Field, Location, Part, Tail, Tool, ToolKind, ToolStatus};
-use crate::json::{Lenient, readable};
-use crate::review::Edit;
+use crate::changes::Edit;
+use crate::model::{
+    Batch, Block, Body, Entry, EntryId, Field, Lenient, Location, Part, Tail, Tool, ToolKind, ToolStatus, readable,
+    shown_path,
+};
 
 /// Finished calls are remembered this far back, for updates that come late.
 const REMEMBERED: usize = 1000;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::json::Lenient;
+use crate::model::Lenient;
 
 #[derive(Deserialize)]
 pub(super) struct Offer {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agents::{AgentSource, Candidate, Profile};
 use crate::config::{AgentSettings, Reference, load_json, save_json};
-use crate::lock::FileLock;
+use crate::os::FileLock;
 use crate::{Error, Home, Result};
 
 const MANIFEST: &str = "installed.json";

@@ -14,7 +14,7 @@ use crate::agents::candidate::find_program;
 use crate::agents::jobs::{Job, cancelled};
 use crate::agents::{Agents, Environment};
 use crate::config::load_json;
-use crate::transcript::first_line;
+use crate::model::first_line;
 use crate::{Error, Result};
 
 const KEPT_LINES: usize = 12;
@@ -39,7 +39,7 @@ impl Agents {
     ) -> Result<PathBuf> {
         let environment = self.environment().await;
         let installer = installer(method, environment).map_err(|advice| Error::Usage(advice.into()))?;
-        let mut command = crate::connection::supervised(&self.executable, &installer);
+        let mut command = crate::os::supervised(&self.executable, &installer);
         command.env_clear().envs(environment).env("NO_COLOR", "1").current_dir(folder);
         if method == InstallMethod::Uvx {
             command.env("UV_TOOL_DIR", folder.join("tools")).env("UV_TOOL_BIN_DIR", folder.join("bin"));

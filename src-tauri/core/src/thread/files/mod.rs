@@ -11,13 +11,9 @@ use agent_client_protocol::ErrorCode;
 pub(super) use self::read::Read;
 pub(super) use self::write::WriteRequest;
 use super::task::Task;
-use super::{Decision, OptionKind, Subject};
-use crate::client::{FileError, Target, normalise};
-use crate::connection::{Reply, Request};
-use crate::json::Lenient;
-use crate::review::{Base, Proposal};
-use crate::store::FolderAccess;
-use crate::transcript::{EntryId, Location, Tool, ToolKind};
+use crate::acp::{Reply, Request};
+use crate::changes::{Base, FileError, Proposal, normalise};
+use crate::model::{Decision, EntryId, FolderAccess, Lenient, Location, OptionKind, Subject, Target, Tool, ToolKind};
 
 /// What the agent has seen of files, and what it has been allowed in this turn.
 #[derive(Default)]
@@ -89,10 +85,10 @@ impl Task {
         };
         let project = self.project.clone();
         self.job(
-            move || Target::resolve(path.as_ref(), &project),
+            move || crate::os::resolve(path.as_ref(), &project),
             move |task, target| match target {
                 Ok(target) => then(task, target, request),
-                Err(error) => refuse(request.reply, &error),
+                Err(error) => refuse(request.reply, &error.into()),
             },
         );
     }

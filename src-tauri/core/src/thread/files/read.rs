@@ -4,15 +4,11 @@ use agent_client_protocol::ErrorCode;
 use agent_client_protocol::v1::schema::ReadTextFileResponse;
 
 use super::refuse;
-use crate::client::{Target, TextFile, line_range};
-use crate::connection::{Reply, Request};
-use crate::json::Lenient;
-use crate::review::{Asked, Base, RuleKind};
-use crate::store::FolderAccess;
+use crate::acp::{Reply, Request};
+use crate::changes::{Asked, Base, TextFile, line_range};
+use crate::model::{EntryId, FolderAccess, Lenient, OptionKind, RuleKind, Subject, Target, ToolKind, ToolStatus};
 use crate::thread::decisions::{Choice, Question};
 use crate::thread::task::Task;
-use crate::thread::{OptionKind, Subject};
-use crate::transcript::{EntryId, ToolKind, ToolStatus};
 
 pub(in crate::thread) struct Read {
     pub target: Target,

@@ -3,18 +3,17 @@
 use agent_client_protocol::ErrorCode;
 use agent_client_protocol::v1::schema::WriteTextFileResponse;
 
+use crate::acp::{Reply, Request};
 use crate::agents::Writer;
-use crate::client::{FileError, Staging, Target, normalise};
-use crate::connection::{Reply, Request};
-use crate::json::Lenient;
-use crate::review::{Asked, Base, FileChange, RuleKind, Write};
-use crate::store::FolderAccess;
+use crate::changes::{Asked, Base, FileError, Staging, Write, normalise};
+use crate::model::{
+    Decision, EntryId, FileChange, FolderAccess, Lenient, OptionKind, RuleKind, Subject, Target, ToolKind, ToolStatus,
+};
 use crate::thread::decisions::{Choice, Question};
 use crate::thread::permission::CHANGED_MEANWHILE;
 use crate::thread::task::Task;
 use crate::thread::updates::Described;
-use crate::thread::{Decision, OptionKind, Subject};
-use crate::transcript::{Diffs, EntryId, ToolKind, ToolStatus};
+use crate::transcript::Diffs;
 
 const MERGED: &str = "The file changed after the agent read it. This keeps both changes.";
 

@@ -1,9 +1,8 @@
 //! What a thread stores of its session, and what the user is told when the session does not know the thread.
 
-use crate::store::Binding;
+use crate::model::{Binding, EntryId, Notice, NoticeLevel};
 use crate::thread::opening::Origin;
 use crate::thread::task::Task;
-use crate::transcript::{EntryId, Notice, NoticeLevel};
 
 impl Task {
     /// Makes the open session the thread's own, just before its first prompt, and says what it does not remember.

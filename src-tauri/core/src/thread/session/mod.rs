@@ -10,11 +10,11 @@ use agent_client_protocol::v1::schema::CloseSessionRequest;
 use tokio::task::AbortHandle;
 
 use super::opening::Origin;
-use super::reconnect::{ConnectionStatus, Outage};
+use super::reconnect::Outage;
 use super::replay::LateReplay;
 use super::task::Task;
-use crate::connection::{AgentError, Cause, Connection, Inbox, Incoming};
-use crate::transcript::{Notice, NoticeLevel};
+use crate::acp::{AgentError, Cause, Connection, Inbox, Incoming};
+use crate::model::{ConnectionStatus, Notice, NoticeLevel};
 
 /// An agent that cannot restore a session forgets the conversation when it ends, so it is kept this much longer.
 const PATIENCE_WITHOUT_RESTORE: u32 = 8;

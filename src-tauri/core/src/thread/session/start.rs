@@ -5,16 +5,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Session, State};
-use crate::connection::{AgentError, Cause, Connection, session_may_have_expired};
-use crate::store::{Binding, ThreadKey};
-use crate::thread::OptionValue;
+use crate::acp::{AgentError, Cause, Connection, session_may_have_expired};
+use crate::model::{Binding, Notice, NoticeLevel, OptionValue};
+use crate::store::ThreadKey;
+use crate::thread::Services;
 use crate::thread::live::Handle;
 use crate::thread::opening::{Opening, Origin};
 use crate::thread::replay::LateReplay;
 use crate::thread::task::Task;
 use crate::thread::turn::Phase;
-use crate::tiller::Services;
-use crate::transcript::{Notice, NoticeLevel};
 use crate::{Error, Result};
 
 /// How far back a late replay is recognised.

@@ -3,9 +3,8 @@
 use agent_client_protocol::v1::schema::CancelNotification;
 
 use super::{Ending, OpenTurn, Phase};
-use crate::thread::Outcome;
+use crate::model::{Body, EntryId, Notice, NoticeLevel, Outcome, ToolStatus};
 use crate::thread::task::Task;
-use crate::transcript::{Body, EntryId, Notice, NoticeLevel, ToolStatus};
 use crate::{Result, now};
 
 impl Task {

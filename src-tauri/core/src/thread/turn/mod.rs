@@ -9,9 +9,8 @@ use serde_json::Value;
 pub(super) use self::phase::{Ending, OpenTurn, Phase};
 use super::lock::ThreadLock;
 use super::task::{Task, busy_elsewhere};
-use crate::connection::AgentError;
-use crate::json::Lenient;
-use crate::transcript::{Body, EntryId, Image, Notice, NoticeLevel, first_line};
+use crate::acp::AgentError;
+use crate::model::{Body, EntryId, Image, Lenient, Notice, NoticeLevel, first_line};
 use crate::{Error, Result, now};
 
 const TITLE_CHARACTERS: usize = 80;

@@ -1,7 +1,6 @@
 //! Where a thread stands in its turn.
 
-use crate::thread::{Outcome, Turn};
-use crate::transcript::{EntryId, Image, Notice};
+use crate::model::{EntryId, Image, Notice, Outcome, Turn};
 
 pub(in crate::thread) enum Phase {
     Idle(Option<Outcome>),

@@ -1,0 +1,91 @@
+//! An agent as a child process.
+
+use std::io;
+use std::path::Path;
+use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{FutureExt, StreamExt};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{Child, ChildStderr};
+
+use super::frames::{MAX_FRAME_BYTES, read_frame};
+use super::link::Transport;
+use super::log::AgentLog;
+use crate::agents::{Launch, Program};
+use crate::os::supervised;
+
+pub(super) fn spawn(
+    executable: &Path,
+    launch: &Launch,
+    program: &Program,
+    cwd: &Path,
+    log: &Arc<AgentLog>,
+) -> io::Result<Transport> {
+    let mut child = supervised(executable, &program.path)
+        .args(&program.args)
+        .current_dir(cwd)
+        .env_clear()
+        .envs(launch.environment())
+        .env("PWD", cwd)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    let (Some(stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+    else {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    };
+    let drained = tokio::spawn(drain(stderr, log.clone()));
+    let exit = tree_exit(child)?;
+    let outgoing = futures::sink::unfold(stdin, async |mut stdin, mut line: String| {
+        line.push('\n');
+        stdin.write_all(line.as_bytes()).await.map(|()| stdin)
+    });
+    let incoming = futures::stream::unfold(BufReader::with_capacity(64 << 10, stdout), async |mut stdout| {
+        read_frame(&mut stdout, MAX_FRAME_BYTES).await.transpose().map(|frame| (frame, stdout))
+    });
+    let ended = async move {
+        let status = exit.await;
+        // Its last words may still be in the pipe.
+        tokio::time::timeout(Duration::from_millis(500), drained).await.ok();
+        status.map_or_else(|error| format!("was lost: {error}"), describe)
+    };
+    Ok(Transport { outgoing: Box::pin(outgoing), incoming: incoming.boxed(), ended: ended.boxed() })
+}
+
+/// An unread stderr would stall the agent once the pipe is full.
+async fn drain(mut stderr: ChildStderr, log: Arc<AgentLog>) {
+    let mut buffer = vec![0; 16 << 10];
+    while let Ok(length @ 1..) = stderr.read(&mut buffer).await {
+        log.stderr(&buffer[..length]);
+    }
+}
+
+/// Awaited once stdin is closed. The supervisor exits after the last descendant.
+#[cfg(unix)]
+fn tree_exit(mut child: Child) -> io::Result<impl Future<Output = io::Result<ExitStatus>>> {
+    Ok(async move { child.wait().await })
+}
+
+/// Awaited once stdin is closed. Closing the job ends all that is in it, also when Tiller dies.
+#[cfg(windows)]
+fn tree_exit(mut child: Child) -> io::Result<impl Future<Output = io::Result<ExitStatus>>> {
+    let job = win32job::Job::create_with_limit_info(win32job::ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+    job.assign_process(child.raw_handle().ok_or(io::ErrorKind::NotFound)? as isize)?;
+    Ok(async move {
+        tokio::time::timeout(Duration::from_millis(2500), child.wait()).await.ok();
+        drop(job);
+        child.wait().await
+    })
+}
+
+fn describe(status: ExitStatus) -> String {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        let name = signal_hook::low_level::signal_name(signal).unwrap_or("unknown");
+        return format!("was ended by signal {signal} ({name})");
+    }
+    format!("exited with status {}", status.code().unwrap_or(-1))
+}

@@ -1,0 +1,37 @@
+//! What an edit would really do to a file, whether the user is asked first, and what a turn did in the end.
+
+mod attribution;
+mod base;
+mod baseline;
+mod net;
+mod placement;
+mod policy;
+mod rules;
+mod staging;
+mod step;
+mod text_file;
+mod write;
+
+pub(crate) use attribution::{Activity, Evidence};
+pub(crate) use base::Base;
+pub(crate) use baseline::Baseline;
+pub use net::{ChangedFile, Comparison, Scope};
+pub(crate) use net::{NetFile, Review};
+pub(crate) use placement::{Edit, Proposal, applied, claimed, propose};
+pub(crate) use policy::EditPolicy;
+pub(crate) use rules::{Asked, judge};
+pub(crate) use staging::Staging;
+pub(crate) use text_file::{FileError, TextFile, line_range, normalise};
+pub(crate) use write::Write;
+
+/// Both sides' changes to `base`, or `None` if they clash.
+fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
+    let merged = similar::TextMerge::from_lines(base, ours, theirs);
+    (!merged.is_conflicted()).then(|| merged.to_string())
+}
+
+impl From<tiller_checkpoints::Error> for crate::Error {
+    fn from(error: tiller_checkpoints::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}

@@ -1,0 +1,279 @@
+//! What a transcript is made of. These types are stored, and printed by `tiller show --json`.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::FileStat;
+
+/// An entry's position in its thread, counted from 0 with no gaps.
+pub type EntryId = u32;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Entry {
+    pub id: EntryId,
+    /// Milliseconds since the Unix epoch.
+    pub at: i64,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Body {
+    User {
+        text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        images: Vec<Image>,
+    },
+    Agent {
+        text: String,
+        /// The dropdown value of whoever wrote it, such as `acp:gemini`.
+        model: String,
+    },
+    Thought {
+        text: String,
+    },
+    /// An image, sound, link or resource in a reply. The content is the entry's detail.
+    Media {
+        name: String,
+    },
+    Tool(Tool),
+    Plan {
+        items: Vec<PlanItem>,
+    },
+    Notice(Notice),
+    /// What a turn changed on disk.
+    Changes(ChangeCounts),
+    /// Files that the user brought back to an earlier state.
+    Restore {
+        text: String,
+    },
+}
+
+/// An image in a prompt. `image_read` gives its content.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Image {
+    pub id: String,
+    pub name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct ChangeCounts {
+    pub files: usize,
+    pub added: u32,
+    pub removed: u32,
+    /// How many of the files may be someone else's work.
+    pub doubtful: usize,
+}
+
+impl std::fmt::Display for ChangeCounts {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} changed, +{} −{}", super::plural(self.files, "file"), self.added, self.removed)?;
+        if self.doubtful > 0 {
+            write!(formatter, " ({} may not be the agent's work)", self.doubtful)?;
+        }
+        Ok(())
+    }
+}
+
+impl Body {
+    /// The text that later chunks are appended to.
+    pub(crate) fn text_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::User { text, .. } | Self::Agent { text, .. } | Self::Thought { text } | Self::Restore { text } => {
+                Some(text)
+            }
+            Self::Notice(notice) => Some(&mut notice.text),
+            Self::Media { .. } | Self::Tool(_) | Self::Plan { .. } | Self::Changes(_) => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Tool {
+    pub call_id: String,
+    pub tool_kind: ToolKind,
+    /// One line for a person, such as "Read src/main.rs".
+    pub label: String,
+    pub status: ToolStatus,
+    /// The whole command line, for a call that runs one.
+    pub command: Option<String>,
+    /// Paths are relative to the project when they are inside it.
+    pub locations: Vec<Location>,
+    /// The files it changes. Their diffs are in the entry's detail.
+    pub files: Vec<FileStat>,
+    /// How its latest request for approval ended.
+    pub verdict: Option<Verdict>,
+    /// Grows whenever the entry's detail changes; 0 means that it has none.
+    pub revision: u32,
+    /// Set for a command whose output is in the detail's `screen`.
+    pub terminal: Option<Terminal>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Terminal {
+    /// Null until the command is seen to end.
+    pub exit: Option<TerminalExit>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct TerminalExit {
+    pub code: Option<i64>,
+    pub signal: Option<String>,
+}
+
+/// What a command printed, with its colour codes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Screen {
+    pub text: String,
+    /// The beginning was dropped.
+    pub cut: bool,
+}
+
+impl Tool {
+    pub fn was_rejected(&self) -> bool {
+        self.verdict.as_ref().is_some_and(|verdict| verdict.outcome == VerdictOutcome::Rejected)
+    }
+
+    pub(crate) fn creates_files(&self) -> bool {
+        !self.files.is_empty() && self.files.iter().all(|file| file.created)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolKind {
+    Read,
+    Edit,
+    Delete,
+    Move,
+    Search,
+    Execute,
+    Think,
+    Fetch,
+    SwitchMode,
+    #[default]
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolStatus {
+    #[default]
+    Pending,
+    InProgress,
+    Completed,
+    Failed,
+    /// The turn ended while the call was still open.
+    Stopped,
+}
+
+impl ToolStatus {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Pending | Self::InProgress)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Location {
+    pub path: String,
+    pub line: Option<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Verdict {
+    pub outcome: VerdictOutcome,
+    /// The option's name, or why nobody was asked.
+    pub label: String,
+    /// What the user gave as the reason for a rejection.
+    pub reason: Option<String>,
+    /// The label says what the card could not: that a rule decided, or that the user altered the edit.
+    #[serde(default)]
+    pub notable: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum VerdictOutcome {
+    Allowed,
+    Rejected,
+    /// Nobody answered: the turn was stopped, or the agent withdrew the request.
+    Withdrawn,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct PlanItem {
+    pub text: String,
+    pub status: PlanStatus,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanStatus {
+    #[default]
+    Pending,
+    InProgress,
+    Completed,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Notice {
+    pub level: NoticeLevel,
+    pub text: String,
+    /// Plain text that backs the notice up, such as the agent's last stderr.
+    pub detail: Option<String>,
+}
+
+impl Notice {
+    pub(crate) fn new(level: NoticeLevel, text: impl Into<String>) -> Self {
+        Self { level, text: text.into(), detail: None }
+    }
+
+    pub(crate) fn with_detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: Some(detail.into()).filter(|detail| !detail.trim().is_empty()), ..self }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum NoticeLevel {
+    #[default]
+    Info,
+    Warning,
+    Error,
+}
+
+/// One argument of a tool call.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Field {
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Block {
+    Text {
+        text: String,
+    },
+    /// `data` is base64.
+    Image {
+        mime_type: String,
+        data: String,
+    },
+    Audio {
+        mime_type: String,
+        data: String,
+    },
+    Link {
+        uri: String,
+        name: String,
+    },
+    /// `text` is null for a binary resource.
+    Resource {
+        uri: String,
+        text: Option<String>,
+    },
+}

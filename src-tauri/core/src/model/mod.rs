@@ -1,0 +1,41 @@
+//! Ids, entries and views: plain types, from which the UI's are generated.
+
+mod batch;
+mod decision;
+mod detail;
+mod diff;
+mod entry;
+mod error;
+mod form;
+mod ids;
+mod json;
+mod markdown;
+mod memory;
+mod rule;
+mod session_info;
+mod step;
+mod summary;
+mod tail;
+mod target;
+mod text;
+mod view;
+
+pub(crate) use batch::{Batch, EntryChange};
+pub use decision::*;
+pub use detail::*;
+pub use diff::*;
+pub use entry::*;
+pub use error::{Error, Result};
+pub use form::*;
+pub(crate) use ids::{new_id, now};
+pub(crate) use json::{Lenient, readable};
+pub(crate) use markdown::to_markdown;
+pub use memory::*;
+pub use rule::*;
+pub use session_info::*;
+pub use step::*;
+pub use summary::*;
+pub(crate) use tail::Tail;
+pub(crate) use target::Target;
+pub(crate) use text::{first_line, plural, shown_path};
+pub use view::*;

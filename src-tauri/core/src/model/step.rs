@@ -1,0 +1,77 @@
+//! What one turn, or one restore, did to the project. It is stored with that entry.
+
+use serde::{Deserialize, Serialize};
+use tiller_checkpoints::Change;
+use ts_rs::TS;
+
+use super::{ChangeCounts, EntryId};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Step {
+    /// The entries whose changes this is part of: a turn's prompt, or the steps that a restore takes back.
+    pub of: Vec<EntryId>,
+    pub is_restore: bool,
+    pub files: Vec<StepFile>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct StepFile {
+    pub change: Change,
+    pub added: u32,
+    pub removed: u32,
+    pub doubt: Option<Doubt>,
+    /// The user allowed this very change on a card.
+    pub approved: bool,
+}
+
+/// Why a change may not be the agent's.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Doubt {
+    Unexplained,
+    AlsoEdited,
+    OtherThread,
+    CommandOutlived,
+    Interrupted,
+    EditedBetween,
+}
+
+impl Doubt {
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::Unexplained => {
+                "It changed during the turn, but not while a tool of the agent's could have changed it."
+            }
+            Self::AlsoEdited => "Someone else also edited it during the turn.",
+            Self::OtherThread => "Another thread was working in this folder at the same time.",
+            Self::CommandOutlived => "A command outlived the turn, and may have changed it or may still.",
+            Self::Interrupted => {
+                "Tiller closed during the turn, so this includes whatever happened until it opened again."
+            }
+            Self::EditedBetween => "It includes edits made between turns that cannot be told apart from the agent's.",
+        }
+    }
+}
+
+impl Step {
+    pub fn counts(&self) -> ChangeCounts {
+        ChangeCounts {
+            files: self.files.len(),
+            added: self.files.iter().map(|file| file.added).sum(),
+            removed: self.files.iter().map(|file| file.removed).sum(),
+            doubtful: self.files.iter().filter(|file| file.doubt.is_some()).count(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Mark {
+    #[default]
+    Unseen,
+    Seen,
+    /// Allowed on a card before it was written.
+    Approved,
+    Kept,
+}

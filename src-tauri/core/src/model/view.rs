@@ -1,0 +1,148 @@
+//! What the window and the command line see of a thread.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Comment, Decision, Entry, EntryId, Image, SessionInfo, ThreadSummary};
+
+/// The payload of the `agent-update` event. It is emitted only after it is stored.
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentUpdate {
+    pub thread_id: String,
+    /// One more than the thread's previous batch. After a gap, open the thread again.
+    pub seq: u64,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Change {
+    Add { entry: Entry },
+    Append { entry_id: EntryId, text: String },
+    Replace { entry: Entry },
+    State { state: Box<ThreadState> },
+    Session { session: SessionInfo },
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadSnapshot {
+    /// The last batch that this snapshot includes.
+    pub seq: u64,
+    pub state: ThreadState,
+    pub session: SessionInfo,
+    pub draft: String,
+    /// How many entries the thread has; `entries` are its last ones.
+    pub total: u32,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Page {
+    /// The last batch that this page includes.
+    pub seq: u64,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadState {
+    pub summary: ThreadSummary,
+    pub turn: Turn,
+    pub queue: Vec<QueuedMessage>,
+    /// Oldest first.
+    pub decisions: Vec<Decision>,
+    pub edits: EditApproval,
+    /// Attached to the message in the composer.
+    pub images: Vec<Image>,
+    /// The cards of the commands that Tiller is running, which can be typed into or ended.
+    pub terminals: Vec<EntryId>,
+    pub sign_in: SignInState,
+    /// How many files a slow checkpoint has looked at. `checkpoint_skip` gives it up.
+    pub checkpointed_files: Option<u64>,
+    /// They go with the next prompt.
+    pub comments: Vec<Comment>,
+    /// The last turn failed or was interrupted, and `agent_retry` would send its prompt again.
+    pub can_retry: bool,
+    /// A session could not be restored earlier, and `agent_restore` would try again.
+    pub can_restore: bool,
+    /// Why the thread could not be stored, and so was stopped. It is the one message that is not an entry.
+    pub unsaved: Option<String>,
+    /// Null unless the agent is reached at a URL and has been dialled.
+    pub connection: Option<ConnectionStatus>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "phase", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Turn {
+    /// `outcome` is how the last turn that this process drove ended.
+    Idle {
+        outcome: Option<Outcome>,
+    },
+    /// The prompt waits for the agent to start or to restore its session.
+    Starting {
+        since: i64,
+    },
+    Running {
+        since: i64,
+    },
+    /// `session/cancel` is out and the agent has not yet ended the turn.
+    Stopping {
+        since: i64,
+    },
+    /// Another Tiller process is driving a turn.
+    Elsewhere,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Outcome {
+    Ended { stop_reason: String },
+    Failed { message: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct QueuedMessage {
+    pub id: String,
+    pub text: String,
+    #[serde(default)]
+    pub images: Vec<Image>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct SignInState {
+    /// The agent refused the last prompt until the user signs in.
+    pub demanded: bool,
+    /// The id of the method that is being tried.
+    pub running: Option<String>,
+    /// It has a terminal, for `sign_in_read` and `sign_in_write`.
+    pub terminal: bool,
+    pub error: Option<String>,
+}
+
+/// Whether the agent's edits wait for the user.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum EditApproval {
+    Asks,
+    Direct,
+    /// Tiller does not know this agent, or the mode it is in.
+    Unknown,
+}
+
+/// How the link to a remote agent stands. `reason` is a sentence.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "status", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum ConnectionStatus {
+    Connected,
+    /// `retryAt` is null while Tiller is dialling.
+    Reconnecting {
+        reason: String,
+        retry_at: Option<i64>,
+    },
+    /// Tiller dials again only when asked to.
+    Failed {
+        reason: String,
+    },
+}

@@ -1,0 +1,22 @@
+//! What Tiller needs of the operating system: locks, real paths and child processes.
+
+mod child;
+mod lock;
+mod paths;
+#[cfg(unix)]
+mod supervisor;
+
+#[cfg(unix)]
+pub(crate) use child::SUPERVISE;
+pub(crate) use child::{DEMO_AGENT, helper_program, supervised, windowless};
+pub(crate) use lock::FileLock;
+pub use paths::project_path;
+pub(crate) use paths::{Unfollowable, private_file, resolve};
+#[cfg(unix)]
+pub(crate) use supervisor::{LEAVE_DAEMONS, supervise};
+
+impl From<tokio::task::JoinError> for crate::Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::Failed(format!("Background work stopped: {error}."))
+    }
+}

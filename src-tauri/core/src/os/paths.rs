@@ -1,0 +1,90 @@
+//! Real paths, and files that only the user can read.
+
+use std::path::{Path, PathBuf};
+
+use soft_canonicalize::soft_canonicalize;
+
+use crate::Error;
+use crate::model::{Target, shown_path};
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("The path {} cannot be followed: {why}.", path.display())]
+pub(crate) struct Unfollowable {
+    path: PathBuf,
+    why: String,
+}
+
+/// `project` is a real path. A relative `path` counts from it.
+pub(crate) fn resolve(path: &Path, project: &Path) -> Result<Target, Unfollowable> {
+    // After a missing folder, `..` is taken by its spelling and can lead back to a link, which takes another round.
+    let real = soft_canonicalize(project.join(path))
+        .and_then(soft_canonicalize)
+        .and_then(|real| {
+            if soft_canonicalize(&real)? == real { Ok(real) } else { Err(std::io::Error::other("too many links")) }
+        })
+        .map_err(|error| Unfollowable { path: path.into(), why: error.to_string() })?;
+    Ok(Target { shown: shown_path(&real, project), outside: !real.starts_with(project), real })
+}
+
+/// The real path of a folder that can be a project.
+pub fn project_path(path: &str) -> crate::Result<String> {
+    let real = dunce::canonicalize(path)
+        .map_err(|error| Error::Usage(format!("The folder {path} cannot be opened: {error}.")))?;
+    if !real.is_dir() {
+        return Err(Error::Usage(format!("{path} is a file. Choose the folder that holds the project.")));
+    }
+    real.into_os_string().into_string().map_err(|_| {
+        Error::Usage(format!("The path of {path} is not valid Unicode, which agents need. Rename the folder."))
+    })
+}
+
+pub(crate) fn private_file(path: &Path) -> std::io::Result<std::fs::File> {
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).truncate(false).write(true).open(path)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn inside_and_outside_go_by_real_paths_and_whole_components() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let project = root.join("ws");
+        for name in ["ws/src", "ws-2", "out/deep"] {
+            std::fs::create_dir_all(root.join(name)).unwrap();
+        }
+        symlink(root.join("out/y"), project.join("dangling")).unwrap();
+        symlink(root.join("out/deep"), project.join("door")).unwrap();
+        symlink(&project, root.join("alias")).unwrap();
+
+        for (path, real, outside) in [
+            ("ws/new/d/x", "ws/new/d/x", false),
+            ("ws/src/../a", "ws/a", false),
+            ("alias/a", "ws/a", false),
+            ("ws/../out/x", "out/x", true),
+            ("ws-2/x", "ws-2/x", true),
+            ("ws/dangling", "out/y", true),
+            ("ws/door/x", "out/deep/x", true),
+            ("ws/door/../x", "out/x", true),
+            ("ws/missing/../door/x", "out/deep/x", true),
+            ("ws/missing/../../out/x", "out/x", true),
+        ] {
+            let target = resolve(&root.join(path), &project).unwrap();
+            assert_eq!((target.real, target.outside), (root.join(real), outside), "{path}");
+        }
+        assert_eq!(resolve("src/a".as_ref(), &project).unwrap().shown, "src/a");
+    }
+
+    #[test]
+    fn a_loop_of_links_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        symlink("loop", folder.path().join("loop")).unwrap();
+        assert!(resolve("loop".as_ref(), folder.path()).is_err());
+    }
+}

@@ -1,0 +1,129 @@
+//! The running core: what all threads share, and how it starts and stops.
+
+mod changes;
+mod editor;
+mod export;
+mod news;
+mod preferences;
+mod projects;
+mod reverts;
+mod search;
+mod worktrees;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use self::changes::{Changes, Pick};
+pub(crate) use self::editor::Editor;
+pub use self::export::{Export, ExportFormat};
+pub use self::news::{News, NewsWatch, WindowClaim};
+pub use self::preferences::{Looks, Preferences, Theme, WindowSize};
+pub(crate) use self::projects::{Project, Projects, Startup};
+pub(crate) use self::reverts::{RevertOutcome, Reverts};
+pub(crate) use self::search::{Found, Hit, Search};
+pub(crate) use self::worktrees::Worktrees;
+use crate::acp::Pool;
+use crate::agents::{AgentList, Agents};
+use crate::model::AgentUpdate;
+use crate::store::Store;
+use crate::thread::{Services, Threads};
+use crate::{Home, Result};
+
+pub struct Options {
+    pub home: Home,
+    /// How long an unused session stays open. An agent's process ends with its last session.
+    pub idle: Duration,
+    /// Called with each batch once it is stored, in order for each thread. It may block: that thread then waits.
+    pub on_update: Box<dyn Fn(AgentUpdate) + Send + Sync>,
+}
+
+impl Options {
+    pub fn new(home: Home, on_update: impl Fn(AgentUpdate) + Send + Sync + 'static) -> Self {
+        Self { home, idle: Duration::from_secs(15 * 60), on_update: Box::new(on_update) }
+    }
+}
+
+/// A cheap handle on the core. Its commands are listed in `api`, and need a tokio runtime.
+#[derive(Clone)]
+pub struct Tiller {
+    pub(crate) services: Arc<Services>,
+    threads: Threads,
+}
+
+impl Tiller {
+    /// The executable must call [`crate::run_helper`] first thing.
+    pub fn open(Options { home, idle, on_update }: Options) -> Result<Self> {
+        let executable = crate::os::helper_program()?;
+        let services = Services {
+            store: Store::open(&home.database())?,
+            agents: Agents::new(home.clone(), executable.clone()),
+            pool: Pool::new(executable.clone()),
+            on_screen: Default::default(),
+            executable,
+            home,
+            idle,
+            on_update,
+        };
+        let services = Arc::new(services);
+        Ok(Self { threads: Threads::new(services.clone()), services })
+    }
+
+    pub(crate) fn itself(&self) -> &Self {
+        self
+    }
+
+    pub fn threads(&self) -> &Threads {
+        &self.threads
+    }
+
+    pub fn changes(&self) -> Changes {
+        Changes::new(self.services.clone(), self.threads.clone())
+    }
+
+    pub fn reverts(&self) -> Reverts {
+        Reverts::new(self.services.clone(), self.threads.clone(), self.changes())
+    }
+
+    pub fn worktrees(&self) -> Worktrees {
+        Worktrees::new(self.services.clone(), self.threads.clone())
+    }
+
+    pub fn projects(&self) -> Projects {
+        Projects::new(self.services.clone(), self.threads.clone(), self.looks(), self.worktrees())
+    }
+
+    pub fn looks(&self) -> Looks {
+        Looks::new(self.services.clone())
+    }
+
+    pub fn search(&self) -> Search {
+        Search::new(self.services.clone())
+    }
+
+    pub fn export(&self) -> Export {
+        Export::new(self.threads.clone())
+    }
+
+    pub(crate) fn editor(&self) -> Editor {
+        Editor::new(self.services.clone(), self.threads.clone(), self.looks())
+    }
+
+    pub fn news(&self) -> NewsWatch {
+        NewsWatch::new(self.services.clone(), self.threads.clone(), self.search())
+    }
+
+    pub async fn agents_list(&self) -> Result<AgentList> {
+        Ok(self.services.agents.list().await)
+    }
+
+    /// Fails unless `model` could be started now.
+    pub async fn check_model(&self, model: &str) -> Result<()> {
+        self.services.agents.launch(model).await.map(drop)
+    }
+
+    /// Stores what is pending, marks running turns as interrupted, and waits for every agent to end.
+    pub async fn quit(&self) {
+        self.threads.live.quit().await;
+        self.services.pool.end_all().await;
+    }
+}

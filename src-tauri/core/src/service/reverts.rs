@@ -1,0 +1,155 @@
+//! Reverting, rewinding and undoing either. All are one thing: taking back the changes in a scope.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use tiller_checkpoints::{Item, Outcome, Status};
+use ts_rs::TS;
+
+use super::changes::{Changes, Pick, picked};
+use crate::Result;
+use crate::changes::{Review, Scope};
+use crate::model::{FileDiff, Step, plural};
+use crate::thread::{Services, Threads};
+
+/// The agent is told the name of this many files, and the lines of this many.
+const NAMED_IN_NEWS: usize = 100;
+const QUOTED_IN_NEWS: usize = 5;
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct RevertOutcome {
+    pub path: String,
+    pub status: RevertStatus,
+    /// Why it is left as it is.
+    pub why: Option<String>,
+    /// In a conflict, what overwriting would do to the file.
+    pub conflict: Option<FileDiff>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum RevertStatus {
+    Reverted,
+    /// It was edited since, and keeps those edits.
+    Merged,
+    AlreadyThere,
+    Conflict,
+    Left,
+}
+
+#[derive(Clone)]
+pub struct Reverts {
+    services: Arc<Services>,
+    threads: Threads,
+    changes: Changes,
+}
+
+impl Reverts {
+    pub(super) fn new(services: Arc<Services>, threads: Threads, changes: Changes) -> Self {
+        Self { services, threads, changes }
+    }
+
+    pub(crate) async fn changes_preview(
+        &self,
+        thread_id: String,
+        scope: Scope,
+        files: Vec<Pick>,
+    ) -> Result<Vec<RevertOutcome>> {
+        let preview = |review: &Review| Ok(told(review, &review.checkpoints.preview(&items(review, files)?)?));
+        self.changes.review(&thread_id, scope, preview).await
+    }
+
+    pub(crate) async fn changes_revert(
+        &self,
+        thread_id: String,
+        scope: Scope,
+        files: Vec<Pick>,
+    ) -> Result<Vec<RevertOutcome>> {
+        self.threads.check_may_revert(&thread_id).await?;
+        let hunks: Option<usize> = files.iter().map(|pick| pick.hunks.as_ref().map(Vec::len)).sum();
+        let restore = |review: &Review| {
+            let restored = review.checkpoints.restore(&items(review, files)?)?;
+            let step = Step::of_restore(&review.checkpoints, &restored, review.of.clone());
+            Ok((told(review, &restored.outcomes), news(review, &step), review.is_of_restore(), step))
+        };
+        let (outcomes, news, undoes, step) = self.changes.review(&thread_id, scope, restore).await?;
+        let files = match &step.files[..] {
+            [] => return Ok(outcomes),
+            [only] => only.change.path.to_string(),
+            several => plural(several.len(), "file"),
+        };
+        let text = match (hunks, scope) {
+            _ if undoes => format!("You undid an earlier restore of {files}."),
+            (Some(hunks), _) => format!("You reverted {} in {files}.", plural(hunks, "hunk")),
+            (None, Scope::Since { entry_id: 1.. }) => format!("You rewound {files} to before an earlier message."),
+            (None, _) => format!("You reverted {files}."),
+        };
+        self.threads.add_restore(&thread_id, text, step, Some(news)).await.map(|()| outcomes)
+    }
+
+    /// Reverts what the last turn changed, except where that may not be the agent's work.
+    pub async fn undo_last_turn(&self, thread_id: &str) -> Result<Vec<RevertOutcome>> {
+        self.threads.snapshot(thread_id).await?;
+        let key = self.threads.row(thread_id).await?.key;
+        let Some(entry_id) = self.services.store.read(move |db| db.last_prompt(key)).await? else {
+            return Ok(Vec::new());
+        };
+        let (scope, mut picks, mut left) = (Scope::Entry { entry_id }, Vec::new(), Vec::new());
+        for file in self.changes.changes_list(thread_id.into(), scope).await? {
+            match file.doubt {
+                Some(why) => left.push(RevertOutcome {
+                    path: file.path,
+                    status: RevertStatus::Left,
+                    why: Some(why),
+                    conflict: None,
+                }),
+                None if file.is_reverted() => {}
+                None => picks.push(Pick { id: file.id, path: file.path, hunks: None, overwrite: None }),
+            }
+        }
+        Ok([self.changes_revert(thread_id.into(), scope, picks).await?, left].concat())
+    }
+}
+
+fn items(review: &Review, picks: Vec<Pick>) -> Result<Vec<Item>> {
+    let items = picked(review, picks)?.into_iter().map(|(pick, file)| {
+        Ok(Item { overwrite: pick.overwrite == Some(true), ..review.reverting(&file.change, pick.hunks.as_deref())? })
+    });
+    items.collect()
+}
+
+fn told(review: &Review, outcomes: &[Outcome]) -> Vec<RevertOutcome> {
+    let outcomes = outcomes.iter().map(|Outcome { path, status, current, wanted }| {
+        let (status, why) = match status {
+            Status::Clean | Status::Overwritten => (RevertStatus::Reverted, None),
+            Status::Merged => (RevertStatus::Merged, None),
+            Status::AlreadyThere => (RevertStatus::AlreadyThere, None),
+            Status::Conflict => {
+                (RevertStatus::Conflict, Some("It was edited since, in a way that cannot be merged.".into()))
+            }
+            Status::NotRestorable(why) => (RevertStatus::Left, Some(why.clone())),
+        };
+        let conflict = (status == RevertStatus::Conflict).then(|| review.between(path.to_string(), *current, *wanted));
+        RevertOutcome { path: path.to_string(), conflict: conflict.flatten().map(|change| change.diff()), status, why }
+    });
+    outcomes.collect()
+}
+
+fn news(review: &Review, step: &Step) -> String {
+    let mut news = "The user reverted changes on disk. This is what that did:".to_owned();
+    for (index, change) in step.files.iter().map(|file| &file.change).take(NAMED_IN_NEWS).enumerate() {
+        news += &format!("\n- {} ", change.path);
+        let quoted = || review.between(String::new(), change.before, change.after).map(|texts| texts.excerpt());
+        news += &match (change.before, change.after) {
+            (_, None) => "is deleted.".into(),
+            (None, _) => "is back.".into(),
+            _ => format!("is changed.\n{}", (index < QUOTED_IN_NEWS).then(quoted).flatten().unwrap_or_default())
+                .trim_end()
+                .to_owned(),
+        };
+    }
+    if step.files.len() > NAMED_IN_NEWS {
+        news += &format!("\n- And {} more.", step.files.len() - NAMED_IN_NEWS);
+    }
+    news
+}
