@@ -58,7 +58,7 @@ impl Changes {
     }
 
     pub(crate) async fn changes_seen(&self, thread_id: String, id: String) -> Result<()> {
-        self.services.store.write(move |db| db.mark(db.thread(&thread_id)?.key, &[id], false)).await
+        self.services.store.write(move |db| db.review().mark(db.threads().get(&thread_id)?.key, &[id], false)).await
     }
 
     pub(crate) async fn changes_keep(&self, thread_id: String, scope: Scope, files: Vec<Pick>) -> Result<()> {
@@ -70,7 +70,7 @@ impl Changes {
             Ok(ids.collect::<Result<Vec<_>>>()?.concat())
         });
         let ids = ids.await?;
-        self.services.store.write(move |db| db.mark(db.thread(&thread_id)?.key, &ids, true)).await
+        self.services.store.write(move |db| db.review().mark(db.threads().get(&thread_id)?.key, &ids, true)).await
     }
 
     pub async fn patch(&self, thread_id: &str) -> Result<ThreadPatch> {
@@ -118,7 +118,8 @@ impl Changes {
         work: impl FnOnce(&Review) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (row, storage) = (self.threads.row(thread_id).await?, self.services.home.checkpoints());
-        let (steps, marks) = self.services.store.read(move |db| Ok((db.steps(row.key)?, db.marks(row.key)?))).await?;
+        let (steps, marks) =
+            self.services.store.read(move |db| Ok((db.review().steps(row.key)?, db.review().marks(row.key)?))).await?;
         let open = move || work(&Review::new(Checkpoints::open(&storage, row.cwd.as_ref())?, steps, marks, scope));
         tokio::task::spawn_blocking(open).await?
     }

@@ -68,13 +68,17 @@ impl NewsWatch {
 
     /// Asks the window of another process to come forward.
     pub async fn summon_window(&self, thread_id: Option<String>) -> Result<()> {
-        self.services.store.write(move |db| db.set_preference(SUMMONS, &Summons { id: new_id(), thread_id })).await
+        self.services.store.write(move |db| db.preferences().set(SUMMONS, &Summons { id: new_id(), thread_id })).await
     }
 
     /// Tells of all that changes once this has returned, and keeps the search index up while no turn runs.
     pub async fn watch(&self, tell: impl Fn(News) + Send + 'static) -> Result<()> {
         let read = self.services.store.read(|db| {
-            Ok(Seen { number: db.latest_news()?, summons: db.preference(SUMMONS)?, driven: db.with_open_turns()? })
+            Ok(Seen {
+                number: db.bulletins().latest()?,
+                summons: db.preferences().get(SUMMONS)?,
+                driven: db.threads().with_open_turns()?,
+            })
         });
         let (tiller, mut seen) = (self.clone(), read.await?);
         tokio::spawn(async move {
@@ -109,13 +113,13 @@ impl NewsWatch {
     async fn look(&self, seen: &mut Seen) -> Result<News> {
         let (since, driven) = (seen.number, seen.driven.clone());
         let read = self.services.store.read(move |db| {
-            let changed = db.changed_since(since)?;
+            let changed = db.bulletins().threads_since(since)?;
             let mut threads = Vec::new();
             for id in changed.iter().chain(driven.iter().filter(|id| !changed.contains(id))) {
-                threads.push((id.clone(), db.listed_thread(id)?));
+                threads.push((id.clone(), db.threads().find(id)?));
             }
-            let number = if changed.is_empty() { since } else { db.latest_news()? };
-            Ok((number, db.preference::<Summons>(SUMMONS)?, changed, threads))
+            let number = if changed.is_empty() { since } else { db.bulletins().latest()? };
+            Ok((number, db.preferences().get::<Summons>(SUMMONS)?, changed, threads))
         });
         let (number, summons, changed, threads) = read.await?;
         let (mut news, mut rows) = (News::default(), Vec::new());

@@ -61,7 +61,7 @@ impl Looks {
     }
 
     pub async fn preferences(&self) -> Result<Preferences> {
-        self.services.store.read(|db| db.preference("general")).await
+        self.services.store.read(|db| db.preferences().get("general")).await
     }
 
     pub(crate) async fn preferences_set(&self, preferences: Preferences) -> Result<()> {
@@ -69,23 +69,23 @@ impl Looks {
             return Err(Error::Usage(format!("The zoom goes from {}% to {}%.", ZOOMS.start(), ZOOMS.end())));
         }
         editor_words(&preferences.editor)?;
-        self.services.store.write(move |db| db.set_preference("general", &preferences)).await
+        self.services.store.write(move |db| db.preferences().set("general", &preferences)).await
     }
 
     pub(crate) async fn layout(&self) -> Result<Value> {
-        self.services.store.read(|db| db.preference("layout")).await
+        self.services.store.read(|db| db.preferences().get("layout")).await
     }
 
     pub(crate) async fn layout_save(&self, layout: Value) -> Result<()> {
-        self.services.store.write(move |db| db.set_preference("layout", &layout)).await
+        self.services.store.write(move |db| db.preferences().set("layout", &layout)).await
     }
 
     pub async fn window_size(&self) -> Result<WindowSize> {
-        self.services.store.read(|db| db.preference("window")).await
+        self.services.store.read(|db| db.preferences().get("window")).await
     }
 
     pub async fn save_window_size(&self, size: WindowSize) -> Result<()> {
-        self.services.store.write(move |db| db.set_preference("window", &size)).await
+        self.services.store.write(move |db| db.preferences().set("window", &size)).await
     }
 }
 

@@ -63,7 +63,7 @@ impl Projects {
     pub(crate) async fn app_start(&self) -> Result<Startup> {
         Ok(Startup {
             projects: self.projects_list().await?,
-            last_thread_id: self.services.store.read(|db| db.last_thread()).await?,
+            last_thread_id: self.services.store.read(|db| db.threads().last_opened()).await?,
             preferences: self.looks.preferences().await?,
             layout: self.looks.layout().await?,
             warning: self.services.store.damage.clone(),
@@ -71,15 +71,15 @@ impl Projects {
     }
 
     pub(crate) async fn projects_list(&self) -> Result<Vec<Project>> {
-        self.services.store.read(|db| Ok(db.projects()?.into_iter().map(Project::at).collect())).await
+        self.services.store.read(|db| Ok(db.projects().list()?.into_iter().map(Project::at).collect())).await
     }
 
     pub(crate) async fn project_move(&self, path: String, to: String) -> Result<Project> {
         let (from, to) = (path.clone(), project_path(&to)?);
         let project = Project::at(to.clone());
         if from != to {
-            let threads = self.services.store.read(move |db| db.threads_in(&path)).await?;
-            self.threads.move_threads(threads, to.clone(), move |db| db.move_project(&from, &to)).await?;
+            let threads = self.services.store.read(move |db| db.threads().in_folder(&path)).await?;
+            self.threads.move_threads(threads, to.clone(), move |db| db.projects().move_to(&from, &to)).await?;
             self.worktrees.repair_worktrees(project.path.clone()).await?;
         }
         Ok(project)
@@ -88,7 +88,7 @@ impl Projects {
     pub(crate) async fn project_open(&self, path: String) -> Result<Project> {
         let path = project_path(&path)?;
         let project = Project::at(path.clone());
-        self.services.store.write(move |db| db.add_project(&path)).await?;
+        self.services.store.write(move |db| db.projects().add(&path)).await?;
         Ok(project)
     }
 
@@ -99,7 +99,7 @@ impl Projects {
     }
 
     pub(crate) async fn project_forget(&self, path: String) -> Result<()> {
-        self.services.store.write(move |db| db.forget_project(&path)).await
+        self.services.store.write(move |db| db.projects().forget(&path)).await
     }
 
     /// Opens a folder and makes its latest thread, or a new one, the thread to show.
@@ -111,7 +111,7 @@ impl Projects {
             None => self.threads.thread_create(project.path, None).await?,
         };
         let id = thread.id.clone();
-        self.services.store.write(move |db| db.set_last_thread(&id)).await?;
+        self.services.store.write(move |db| db.threads().set_last_opened(&id)).await?;
         Ok(thread)
     }
 }

@@ -91,7 +91,7 @@ impl Reverts {
     pub async fn undo_last_turn(&self, thread_id: &str) -> Result<Vec<RevertOutcome>> {
         self.threads.snapshot(thread_id).await?;
         let key = self.threads.row(thread_id).await?.key;
-        let Some(entry_id) = self.services.store.read(move |db| db.last_prompt(key)).await? else {
+        let Some(entry_id) = self.services.store.read(move |db| db.review().last_prompt(key)).await? else {
             return Ok(Vec::new());
         };
         let (scope, mut picks, mut left) = (Scope::Entry { entry_id }, Vec::new(), Vec::new());

@@ -51,7 +51,7 @@ impl Worktrees {
         let (path, root) = (project_path(&path.to_string_lossy())?, project_path(&root.to_string_lossy())?);
         let worktree = Worktree { path: path.clone(), root, project: thread.project.clone(), branch };
         git.run(&["update-ref", &reference(&worktree, "base"), &format!("refs/heads/{}", worktree.branch)]).await?;
-        self.threads.move_threads(vec![thread], path, move |db| db.add_worktree(&worktree)).await
+        self.threads.move_threads(vec![thread], path, move |db| db.worktrees().add(&worktree)).await
     }
 
     pub(crate) async fn worktree_preview(&self, thread_id: String) -> Result<Preview> {
@@ -105,12 +105,12 @@ impl Worktrees {
         if let Some(Err(error)) = root.parent().map(std::fs::remove_dir) {
             tracing::info!(%error, "the folder around a worktree was left");
         }
-        self.threads.move_threads(threads, worktree.project, move |db| db.forget_worktree(&worktree.path)).await
+        self.threads.move_threads(threads, worktree.project, move |db| db.worktrees().forget(&worktree.path)).await
     }
 
     /// Worktrees point at their repository by path, so they must be told when it has moved.
     pub(crate) async fn repair_worktrees(&self, project: String) -> Result<()> {
-        let worktrees = self.services.store.read(move |db| db.worktrees_of(&project)).await?;
+        let worktrees = self.services.store.read(move |db| db.worktrees().of_project(&project)).await?;
         for worktree in worktrees.iter().filter(|worktree| Path::new(&worktree.root).exists()) {
             Git::new(&self.services.agents, &worktree.project)
                 .await
@@ -123,9 +123,10 @@ impl Worktrees {
     /// Git at the top of the project's repository, the thread's worktree, and all the threads in it.
     async fn worktree_of(&self, thread_id: String) -> Result<(Git, Worktree, Vec<ThreadRow>)> {
         let read = self.services.store.read(move |db| {
-            let cwd = db.thread(&thread_id)?.cwd;
-            let worktree = db.worktree(&cwd)?.ok_or_else(|| Error::Usage("This thread has no worktree.".into()))?;
-            Ok((worktree, db.threads_in(&cwd)?))
+            let cwd = db.threads().get(&thread_id)?.cwd;
+            let worktree =
+                db.worktrees().get(&cwd)?.ok_or_else(|| Error::Usage("This thread has no worktree.".into()))?;
+            Ok((worktree, db.threads().in_folder(&cwd)?))
         });
         let (worktree, threads) = read.await?;
         let git = Git::new(&self.services.agents, &worktree.project).await;

@@ -1,11 +1,16 @@
 use std::ops::Range;
 
-use super::{Db, ThreadKey, json_column};
+use rusqlite::Connection;
+
+use super::column::json_column;
+use super::threads::{ThreadKey, ThreadRow};
 use crate::Result;
 use crate::model::{Batch, Entry, EntryChange, EntryId, Part};
 
-impl Db<'_> {
-    pub fn entries(&self, thread: ThreadKey, range: Range<EntryId>) -> Result<Vec<Entry>> {
+pub(crate) struct EntryTable<'a>(pub(super) &'a Connection);
+
+impl EntryTable<'_> {
+    pub fn range(&self, thread: ThreadKey, range: Range<EntryId>) -> Result<Vec<Entry>> {
         let bounds = (thread, range.start, range.end);
         let mut query =
             self.0.prepare_cached("SELECT * FROM entries WHERE thread = ?1 AND id >= ?2 AND id < ?3 ORDER BY id")?;
@@ -60,7 +65,7 @@ impl Db<'_> {
         let mut query = self.0.prepare_cached("SELECT DISTINCT entry FROM appends WHERE thread = ?1")?;
         let ids: Vec<EntryId> = query.query_map([thread], |row| row.get(0))?.collect::<Result<_, _>>()?;
         for id in ids {
-            for entry in self.entries(thread, id..id + 1)? {
+            for entry in self.range(thread, id..id + 1)? {
                 self.replace_entry(thread, &entry)?;
             }
         }
@@ -70,5 +75,18 @@ impl Db<'_> {
     pub fn parts(&self, thread: ThreadKey, entry: EntryId) -> Result<Vec<Part>> {
         let mut query = self.0.prepare_cached("SELECT json FROM details WHERE thread = ?1 AND entry = ?2")?;
         Ok(query.query_map((thread, entry), |row| json_column(row, "json"))?.collect::<Result<_, _>>()?)
+    }
+
+    /// This thread's first, then those of the latest others in its folder.
+    pub fn recent_prompts(&self, thread: &ThreadRow) -> Result<Vec<String>> {
+        let sql = "SELECT body ->> 'text' FROM
+                (SELECT key, total, updated_at FROM threads WHERE cwd = ?2 ORDER BY key = ?1 DESC, updated_at DESC LIMIT 10) AS recent
+            JOIN entries ON thread = recent.key AND id >= total - 2000 WHERE body ->> 'kind' = 'user'
+            ORDER BY thread = ?1 DESC, updated_at DESC, id DESC LIMIT 100";
+        let mut prompts: Vec<String> =
+            self.0.prepare(sql)?.query_map((thread.key, &thread.cwd), |row| row.get(0))?.collect::<Result<_, _>>()?;
+        prompts.retain(|prompt| !prompt.is_empty());
+        prompts.dedup();
+        Ok(prompts)
     }
 }

@@ -1,8 +1,9 @@
 //! SQLite holds everything that must outlive the process. Several Tiller processes may share it.
 
+mod bulletins;
+mod column;
 mod entries;
-mod memory;
-mod news;
+mod images;
 mod opening;
 mod preferences;
 mod projects;
@@ -11,15 +12,16 @@ mod salvage;
 mod schema;
 mod search;
 mod threads;
+mod worktrees;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-pub(crate) use projects::Worktree;
 use rusqlite::{Connection, TransactionBehavior};
 pub(crate) use search::{Candidate, Indexed};
 pub(crate) use threads::{ThreadKey, ThreadRecord, ThreadRow};
+pub(crate) use worktrees::Worktree;
 
 use crate::Result;
 
@@ -34,18 +36,67 @@ pub(crate) struct Store {
     pub damage: Option<String>,
 }
 
-/// One transaction.
+/// One transaction. Each group of tables has its queries in a type of its own.
 pub(crate) struct Db<'a>(&'a Connection);
 
+impl Db<'_> {
+    pub fn threads(&self) -> threads::ThreadTable<'_> {
+        threads::ThreadTable(self.0)
+    }
+
+    pub fn entries(&self) -> entries::EntryTable<'_> {
+        entries::EntryTable(self.0)
+    }
+
+    pub fn images(&self) -> images::ImageTable<'_> {
+        images::ImageTable(self.0)
+    }
+
+    pub fn projects(&self) -> projects::ProjectTable<'_> {
+        projects::ProjectTable(self.0)
+    }
+
+    pub fn worktrees(&self) -> worktrees::WorktreeTable<'_> {
+        worktrees::WorktreeTable(self.0)
+    }
+
+    pub fn preferences(&self) -> preferences::PreferenceTable<'_> {
+        preferences::PreferenceTable(self.0)
+    }
+
+    pub fn search(&self) -> search::SearchIndex<'_> {
+        search::SearchIndex(self.0)
+    }
+
+    pub fn bulletins(&self) -> bulletins::BulletinTable<'_> {
+        bulletins::BulletinTable(self.0)
+    }
+
+    pub fn review(&self) -> review::ReviewTables<'_> {
+        review::ReviewTables(self.0)
+    }
+}
+
 impl Store {
+    pub fn open(path: &Path) -> Result<Self> {
+        let opening::Opened { writer, reader, in_use, damage } = opening::open(path)?;
+        Ok(Self {
+            path: path.into(),
+            writer: Arc::new(Mutex::new(writer)),
+            reader: Arc::new(Mutex::new(reader)),
+            _in_use: in_use,
+            damage,
+        })
+    }
+
     pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
         let result = transact(self.reader.clone(), TransactionBehavior::Deferred, work).await;
-        result.map_err(|error| self.note_damage(error))
+        result.map_err(|error| opening::note_damage(&self.path, error))
     }
 
     pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
         let result = transact(self.writer.clone(), TransactionBehavior::Immediate, work).await;
-        result.map_err(|error| self.note_damage(error))
+        result.map_err(|error| opening::note_damage(&self.path, error))
     }
 }
 
@@ -62,12 +113,6 @@ async fn transact<T: Send + 'static>(
         Ok(value)
     })
     .await?
-}
-
-fn json_column<T: serde::de::DeserializeOwned>(row: &rusqlite::Row, column: &str) -> rusqlite::Result<T> {
-    let value = row.get_ref(column)?;
-    serde_json::from_str(value.as_str()?)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, value.data_type(), error.into()))
 }
 
 impl From<rusqlite::Error> for crate::Error {

@@ -3,14 +3,12 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use rusqlite::Connection;
 
 use super::salvage::salvage;
-use super::{Store, schema};
+use super::schema;
 use crate::model::plural;
 use crate::os::private_file;
 use crate::{Error, Result, now};
@@ -20,40 +18,39 @@ const WAIT_FOR_OTHER_PROCESS: Duration = Duration::from_secs(30);
 const SIGNS_OF_DAMAGE: [&str; 3] =
     ["database disk image is malformed", "malformed database schema", "file is not a database"];
 
-impl Store {
-    pub fn open(path: &Path) -> Result<Self> {
-        let unopened = |error| Error::io("open", path, error);
-        let named = |error: Error| Error::Failed(format!("{} cannot be used. {error}", path.display()));
-        // Switching to WAL does not wait for a busy database, so processes that start together take turns.
-        let _turn =
-            private_file(&path.with_extension("lock")).and_then(|file| file.lock().map(|()| file)).map_err(unopened)?;
-        let in_use = private_file(&path.with_extension("users")).map_err(unopened)?;
-        let (writer, damage) = match prepare(path) {
-            Err(error) if shows_damage(&error) => {
-                let aside = set_aside(path, &in_use).map_err(named)?;
-                let mut fresh = prepare(path).map_err(named)?;
-                let damage = rescue(&aside, &mut fresh);
-                (fresh, Some(damage))
-            }
-            prepared => (prepared.map_err(named)?, None),
-        };
-        in_use.lock_shared().map_err(unopened)?;
-        Ok(Self {
-            path: path.into(),
-            writer: Arc::new(Mutex::new(writer)),
-            reader: Arc::new(Mutex::new(connect(path).map_err(named)?)),
-            _in_use: in_use,
-            damage,
-        })
-    }
+pub(super) struct Opened {
+    pub writer: Connection,
+    pub reader: Connection,
+    pub in_use: File,
+    pub damage: Option<String>,
+}
 
-    /// Checking every page would slow every start, so only a start after a sign of damage does it.
-    pub(super) fn note_damage(&self, error: Error) -> Error {
-        if shows_damage(&error) && private_file(&suspicion(&self.path)).is_ok() {
-            return Error::Failed(format!("{error} Start Tiller again, and it rescues what it can."));
+pub(super) fn open(path: &Path) -> Result<Opened> {
+    let unopened = |error| Error::io("open", path, error);
+    let named = |error: Error| Error::Failed(format!("{} cannot be used. {error}", path.display()));
+    // Switching to WAL does not wait for a busy database, so processes that start together take turns.
+    let _turn =
+        private_file(&path.with_extension("lock")).and_then(|file| file.lock().map(|()| file)).map_err(unopened)?;
+    let in_use = private_file(&path.with_extension("users")).map_err(unopened)?;
+    let (writer, damage) = match prepare(path) {
+        Err(error) if shows_damage(&error) => {
+            let aside = set_aside(path, &in_use).map_err(named)?;
+            let mut fresh = prepare(path).map_err(named)?;
+            let damage = rescue(&aside, &mut fresh);
+            (fresh, Some(damage))
         }
-        error
+        prepared => (prepared.map_err(named)?, None),
+    };
+    in_use.lock_shared().map_err(unopened)?;
+    Ok(Opened { writer, reader: connect(path).map_err(named)?, in_use, damage })
+}
+
+/// Checking every page would slow every start, so only a start after a sign of damage does it.
+pub(super) fn note_damage(path: &Path, error: Error) -> Error {
+    if shows_damage(&error) && private_file(&suspicion(path)).is_ok() {
+        return Error::Failed(format!("{error} Start Tiller again, and it rescues what it can."));
     }
+    error
 }
 
 fn shows_damage(error: &Error) -> bool {

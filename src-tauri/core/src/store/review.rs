@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
-use rusqlite::OptionalExtension;
+use rusqlite::{Connection, OptionalExtension};
 
-use super::{Db, ThreadKey, json_column};
+use super::column::json_column;
+use super::threads::ThreadKey;
 use crate::model::{EntryId, Mark, Part, Rule, Step};
 use crate::{Result, now};
 
-impl Db<'_> {
+pub(crate) struct ReviewTables<'a>(pub(super) &'a Connection);
+
+impl ReviewTables<'_> {
     pub fn steps(&self, thread: ThreadKey) -> Result<Vec<(EntryId, Step)>> {
         self.steps_where("details.thread = ?1", (thread,))
     }

@@ -61,7 +61,8 @@ pub(super) fn salvage(damaged: &Path, fresh: &mut Connection) -> Result<(u32, us
 /// Rows keep their rowids, which order some tables and keep a row from being copied twice.
 fn copy(damaged: &Connection, fresh: &Connection, table: &str, order: &str) -> rusqlite::Result<()> {
     let mut read = damaged.prepare(&format!("SELECT rowid AS _rowid_, * FROM {table} ORDER BY rowid {order}"))?;
-    let (count, columns) = (read.column_count(), read.column_names().collect::<Vec<_>>().join(", "));
+    let count = read.column_count();
+    let columns = read.column_names().collect::<Vec<_>>().join(", ");
     let places = vec!["?"; count].join(", ");
     let mut write = fresh.prepare(&format!("INSERT OR IGNORE INTO {table} ({columns}) VALUES ({places})"))?;
     let mut rows = read.query([])?;

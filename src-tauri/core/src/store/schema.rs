@@ -70,11 +70,13 @@ mod tests {
         assert!(schema(&store).await == schema(&fresh).await, "a released step was edited: add a step instead");
 
         let read = store.read(|db| {
-            let thread = db.threads()?.remove(0);
-            let entries = db.entries(thread.key, 0..thread.total)?;
-            let parts =
-                entries.iter().map(|entry| Ok(db.parts(thread.key, entry.id)?.len())).sum::<crate::Result<usize>>()?;
-            db.session_info(thread.key)?;
+            let thread = db.threads().listed()?.remove(0);
+            let entries = db.entries().range(thread.key, 0..thread.total)?;
+            let parts = entries
+                .iter()
+                .map(|entry| Ok(db.entries().parts(thread.key, entry.id)?.len()))
+                .sum::<crate::Result<usize>>()?;
+            db.threads().session_info(thread.key)?;
             Ok((thread, entries, parts))
         });
         let (thread, entries, parts) = read.await.unwrap();

@@ -1,8 +1,9 @@
 use std::ops::ControlFlow;
 
-use rusqlite::{OptionalExtension, Row};
+use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::{Db, ThreadKey};
+use super::entries::EntryTable;
+use super::threads::ThreadKey;
 use crate::Result;
 use crate::model::{Entry, EntryId};
 
@@ -22,7 +23,9 @@ pub(crate) struct Indexed<Content> {
     pub content: Option<Content>,
 }
 
-impl Db<'_> {
+pub(crate) struct SearchIndex<'a>(pub(super) &'a Connection);
+
+impl SearchIndex<'_> {
     /// The next unindexed text after `key`. The end of a running turn is left out, since it is still changing.
     pub fn next_unindexed(&self, key: i64) -> Result<Option<Indexed<Candidate>>> {
         let mut query = self.0.prepare_cached(
@@ -82,10 +85,6 @@ impl Db<'_> {
         let place: Option<(ThreadKey, EntryId)> =
             query.query_row([key], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
         let Some((thread, id)) = place else { return Ok(None) };
-        Ok(self.entries(thread, id..id + 1)?.pop().map(|entry| Candidate::Entry(thread, entry.into())))
-    }
-
-    pub fn thread_id(&self, key: ThreadKey) -> Result<String> {
-        Ok(self.0.prepare_cached("SELECT id FROM threads WHERE key = ?1")?.query_row([key], |row| row.get(0))?)
+        Ok(EntryTable(self.0).range(thread, id..id + 1)?.pop().map(|entry| Candidate::Entry(thread, entry.into())))
     }
 }

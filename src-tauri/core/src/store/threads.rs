@@ -1,6 +1,9 @@
-use rusqlite::{OptionalExtension, Row, params};
+use std::collections::BTreeMap;
 
-use super::{Db, json_column};
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::column::json_column;
+use super::worktrees::WorktreeTable;
 use crate::model::{Activity, AgentMemory, EntryId, QueuedMessage, SessionInfo, ThreadSummary};
 use crate::{Error, Result, new_id, now};
 
@@ -36,7 +39,7 @@ pub(crate) struct ThreadRecord {
 }
 
 impl ThreadRow {
-    pub(super) fn read(row: &Row) -> rusqlite::Result<Self> {
+    fn read(row: &Row) -> rusqlite::Result<Self> {
         Ok(Self {
             key: row.get("key")?,
             id: row.get("id")?,
@@ -83,27 +86,29 @@ impl ThreadRow {
 /// A thread that is not blank.
 pub(super) const LISTED: &str = "(total > 0 OR draft != '' OR user_title IS NOT NULL OR branch IS NOT NULL)";
 
-impl Db<'_> {
-    pub fn thread(&self, id: &str) -> Result<ThreadRow> {
+pub(crate) struct ThreadTable<'a>(pub(super) &'a Connection);
+
+impl ThreadTable<'_> {
+    pub fn get(&self, id: &str) -> Result<ThreadRow> {
         let row = self.0.prepare_cached("SELECT * FROM threads WHERE id = ?1")?.query_row([id], ThreadRow::read);
         row.optional()?
             .ok_or_else(|| Error::Usage(format!("There is no thread \"{id}\". `tiller threads` lists them.")))
     }
 
     /// Newest first, without the blank ones.
-    pub fn threads(&self) -> Result<Vec<ThreadRow>> {
+    pub fn listed(&self) -> Result<Vec<ThreadRow>> {
         let sql = format!("SELECT * FROM threads WHERE {LISTED} ORDER BY updated_at DESC, key DESC");
         let mut query = self.0.prepare_cached(&sql)?;
         Ok(query.query_map([], ThreadRow::read)?.collect::<Result<_, _>>()?)
     }
 
-    pub fn blank_thread(&self, cwd: &str) -> Result<Option<ThreadRow>> {
+    pub fn blank(&self, cwd: &str) -> Result<Option<ThreadRow>> {
         let sql = format!("SELECT * FROM threads WHERE project = ?1 AND NOT {LISTED}");
         Ok(self.0.query_row(&sql, [cwd], ThreadRow::read).optional()?)
     }
 
     /// The threads that work in this folder, blank ones too.
-    pub fn threads_in(&self, cwd: &str) -> Result<Vec<ThreadRow>> {
+    pub fn in_folder(&self, cwd: &str) -> Result<Vec<ThreadRow>> {
         let mut query = self.0.prepare("SELECT * FROM threads WHERE cwd = ?1 ORDER BY updated_at DESC, key DESC")?;
         Ok(query.query_map([cwd], ThreadRow::read)?.collect::<Result<_, _>>()?)
     }
@@ -114,18 +119,18 @@ impl Db<'_> {
         Ok(self.0.query_row(sql, [cwd], |row| row.get(0)).optional()?.flatten())
     }
 
-    pub fn create_thread(&self, cwd: &str, model: Option<&str>) -> Result<ThreadRow> {
+    pub fn create(&self, cwd: &str, model: Option<&str>) -> Result<ThreadRow> {
         let id = new_id();
         let (project, branch) = self.project_and_branch(cwd)?;
         let sql = "INSERT INTO threads (id, project, cwd, branch, model, created_at, updated_at)
                    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)";
         self.0.execute(sql, (&id, project, cwd, branch, model, now()))?;
-        self.thread(&id)
+        self.get(&id)
     }
 
     /// Has the thread, and its agent's session, work in another folder from now on.
-    pub fn move_thread(&self, id: &str, cwd: &str) -> Result<()> {
-        let ThreadRow { key, cwd: before, record: ThreadRecord { mut memory, .. }, .. } = self.thread(id)?;
+    pub fn move_to(&self, id: &str, cwd: &str) -> Result<()> {
+        let ThreadRow { key, cwd: before, record: ThreadRecord { mut memory, .. }, .. } = self.get(id)?;
         // A remote agent's session has a folder of its own.
         if let Some(binding) = memory.binding.as_mut().filter(|binding| binding.cwd == before) {
             binding.cwd = cwd.into();
@@ -138,13 +143,16 @@ impl Db<'_> {
     }
 
     fn project_and_branch(&self, cwd: &str) -> Result<(String, Option<String>)> {
-        Ok(self.worktree(cwd)?.map_or_else(|| (cwd.into(), None), |worktree| (worktree.project, Some(worktree.branch))))
+        Ok(WorktreeTable(self.0)
+            .get(cwd)?
+            .map_or_else(|| (cwd.into(), None), |worktree| (worktree.project, Some(worktree.branch))))
     }
 
     /// False, and nothing is written, if another process has written the thread since `revision`.
-    pub fn save_thread(&self, key: ThreadKey, revision: i64, total: u32, record: &ThreadRecord) -> Result<bool> {
+    pub fn save(&self, key: ThreadKey, revision: i64, total: u32, record: &ThreadRecord) -> Result<bool> {
         let ThreadRecord { title, model, updated_at, open_turn, retry, queue, memory } = record;
-        let (queue, memory) = (serde_json::to_string(queue)?, serde_json::to_string(memory)?);
+        let queue = serde_json::to_string(queue)?;
+        let memory = serde_json::to_string(memory)?;
         let mut update = self.0.prepare_cached(
             "UPDATE threads SET revision = ?2 + 1, total = ?3, title = ?4, model = ?5, updated_at = ?6, open_turn = ?7,
              retry = ?8, queue = ?9, memory = ?10 WHERE key = ?1 AND revision = ?2",
@@ -153,7 +161,7 @@ impl Db<'_> {
             == 1)
     }
 
-    pub fn delete_thread(&self, key: ThreadKey) -> Result<()> {
+    pub fn delete(&self, key: ThreadKey) -> Result<()> {
         self.0.execute("DELETE FROM threads WHERE key = ?1", [key])?;
         Ok(())
     }
@@ -190,6 +198,40 @@ impl Db<'_> {
 
     pub fn set_session_info(&self, key: ThreadKey, info: &SessionInfo) -> Result<()> {
         self.0.execute("INSERT OR REPLACE INTO sessions VALUES (?1, ?2)", (key, serde_json::to_string(info)?))?;
+        Ok(())
+    }
+
+    pub fn id_of(&self, key: ThreadKey) -> Result<String> {
+        Ok(self.0.prepare_cached("SELECT id FROM threads WHERE key = ?1")?.query_row([key], |row| row.get(0))?)
+    }
+
+    /// The ids of this project's threads, by the session of this agent's that each is bound to.
+    pub fn by_session(&self, model: &str, cwd: &str) -> Result<BTreeMap<String, String>> {
+        let sql = "SELECT memory ->> '$.binding.sessionId', id FROM threads WHERE cwd = ?1 AND memory ->> '$.binding.model' = ?2";
+        Ok(self.0.prepare(sql)?.query_map((cwd, model), |row| row.try_into())?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn with_open_turns(&self) -> Result<Vec<String>> {
+        let mut query = self.0.prepare("SELECT id FROM threads WHERE open_turn IS NOT NULL")?;
+        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// The thread, and whether lists show it. `None` if it was deleted.
+    pub fn find(&self, id: &str) -> Result<Option<(ThreadRow, bool)>> {
+        let mut query = self.0.prepare_cached(&format!("SELECT *, {LISTED} AS listed FROM threads WHERE id = ?1"))?;
+        Ok(query.query_row([id], |row| Ok((ThreadRow::read(row)?, row.get("listed")?))).optional()?)
+    }
+
+    /// The thread opened last, else the one that changed last.
+    pub fn last_opened(&self) -> Result<Option<String>> {
+        let opened = "SELECT id FROM threads WHERE id = (SELECT value FROM preferences WHERE name = 'lastThread')";
+        let newest = "SELECT id FROM threads ORDER BY updated_at DESC LIMIT 1";
+        let id = self.0.query_row(&format!("SELECT coalesce(({opened}), ({newest}))"), [], |row| row.get(0));
+        Ok(id.optional()?.flatten())
+    }
+
+    pub fn set_last_opened(&self, id: &str) -> Result<()> {
+        self.0.execute("INSERT OR REPLACE INTO preferences VALUES ('lastThread', ?1)", [id])?;
         Ok(())
     }
 }

@@ -14,23 +14,26 @@ impl Threads {
 }
 
 fn branch(db: &Db, thread_id: &str, entry_id: EntryId) -> Result<ThreadSummary> {
-    let original = db.thread(thread_id)?;
-    let message = db.entries(original.key, entry_id..entry_id.saturating_add(1))?.pop().map(|entry| entry.body);
+    let original = db.threads().get(thread_id)?;
+    let message = db.entries().range(original.key, entry_id..entry_id.saturating_add(1))?.pop().map(|entry| entry.body);
     let Some(Body::User { text, images }) = message else {
         return Err(Error::Usage("A branch starts at one of your own messages.".into()));
     };
-    let branch = db.create_thread(&original.cwd, original.record.model.as_deref())?;
+    let branch = db.threads().create(&original.cwd, original.record.model.as_deref())?;
     let mut batch = Batch::default();
     while batch.total < entry_id {
-        for entry in db.entries(original.key, batch.total..entry_id.min(batch.total + COPIED_AT_ONCE))? {
+        for entry in db.entries().range(original.key, batch.total..entry_id.min(batch.total + COPIED_AT_ONCE))? {
             let id = batch.add_at(entry.at, entry.body);
-            db.parts(original.key, id)?.into_iter().for_each(|part| batch.set_part(id, part));
+            db.entries().parts(original.key, id)?.into_iter().for_each(|part| batch.set_part(id, part));
         }
-        db.save_batch(branch.key, &batch.take())?;
+        db.entries().save_batch(branch.key, &batch.take())?;
     }
-    db.copy_belongings(original.key, branch.key)?;
-    db.set_draft(branch.key, &text)?;
-    db.set_session_info(branch.key, &crate::model::SessionInfo { usage: None, ..db.session_info(original.key)? })?;
+    db.review().copy_belongings(original.key, branch.key)?;
+    db.threads().set_draft(branch.key, &text)?;
+    db.threads().set_session_info(
+        branch.key,
+        &crate::model::SessionInfo { usage: None, ..db.threads().session_info(original.key)? },
+    )?;
     // A binding to no agent, which makes the first prompt a handover.
     let binding = Binding {
         model: String::new(),
@@ -46,6 +49,6 @@ fn branch(db: &Db, thread_id: &str, entry_id: EntryId) -> Result<ThreadSummary> 
         ..AgentMemory::default()
     };
     let title = format!("{} (branch)", original.summary(Activity::Idle).title);
-    db.save_thread(branch.key, branch.revision, entry_id, &ThreadRecord { title, memory, ..branch.record })?;
-    Ok(db.thread(&branch.id)?.summary(Activity::Idle))
+    db.threads().save(branch.key, branch.revision, entry_id, &ThreadRecord { title, memory, ..branch.record })?;
+    Ok(db.threads().get(&branch.id)?.summary(Activity::Idle))
 }

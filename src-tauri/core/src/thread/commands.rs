@@ -27,7 +27,7 @@ impl Threads {
 
     pub(crate) async fn row(&self, thread_id: &str) -> Result<ThreadRow> {
         let thread_id = thread_id.to_owned();
-        self.services.store.read(move |db| db.thread(&thread_id)).await
+        self.services.store.read(move |db| db.threads().get(&thread_id)).await
     }
 
     /// The thread's agent, started if need be, for a request that is about no open session.
@@ -43,7 +43,7 @@ impl Threads {
         *self.services.on_screen.lock() = Some(thread_id.clone());
         let snapshot = self.snapshot(&thread_id).await?;
         // The thread can be read even where this cannot be written.
-        if let Err(error) = self.services.store.write(move |db| db.set_last_thread(&thread_id)).await {
+        if let Err(error) = self.services.store.write(move |db| db.threads().set_last_opened(&thread_id)).await {
             tracing::warn!(%error, "the open thread was not recorded");
         }
         Ok(snapshot)
@@ -70,11 +70,12 @@ impl Threads {
     }
 
     pub(crate) async fn thread_prompts(&self, thread_id: String) -> Result<Vec<String>> {
-        self.services.store.read(move |db| db.recent_prompts(&db.thread(&thread_id)?)).await
+        self.services.store.read(move |db| db.entries().recent_prompts(&db.threads().get(&thread_id)?)).await
     }
 
     pub async fn entry_detail(&self, thread_id: String, entry_id: EntryId, whole: Option<bool>) -> Result<EntryDetail> {
-        let parts = self.services.store.read(move |db| db.parts(db.thread(&thread_id)?.key, entry_id)).await?;
+        let parts =
+            self.services.store.read(move |db| db.entries().parts(db.threads().get(&thread_id)?.key, entry_id)).await?;
         Ok(tokio::task::spawn_blocking(move || EntryDetail::assemble(parts, whole.unwrap_or(false))).await?)
     }
 
@@ -89,8 +90,8 @@ impl Threads {
         let save = async move |task: &mut Task| {
             let (key, cwd) = (task.journal.stored.key, task.journal.stored.cwd.clone());
             let saved = task.services.store.write(move |db| {
-                db.set_draft(key, &text)?;
-                Ok(!text.trim().is_empty() && db.was_prompted_in(&cwd)?)
+                db.threads().set_draft(key, &text)?;
+                Ok(!text.trim().is_empty() && db.projects().was_prompted_in(&cwd)?)
             });
             if saved.await? && task.link.is_closed() {
                 task.catch_up().await?;
@@ -195,7 +196,7 @@ impl Task {
     /// As stored, which is as shown up to the journal's `seq`.
     pub async fn entries(&mut self, range: Range<EntryId>) -> Result<Vec<Entry>> {
         let (key, end) = (self.journal.stored.key, range.end.min(self.journal.stored.total));
-        self.services.store.read(move |db| db.entries(key, range.start..end)).await
+        self.services.store.read(move |db| db.entries().range(key, range.start..end)).await
     }
 
     async fn snapshot(&mut self) -> Result<ThreadSnapshot> {
@@ -206,7 +207,7 @@ impl Task {
         let (key, total) = (self.journal.stored.key, self.journal.stored.total);
         Ok(ThreadSnapshot {
             entries: self.entries(total.saturating_sub(FIRST_PAGE)..total).await?,
-            draft: self.services.store.read(move |db| db.draft(key)).await?,
+            draft: self.services.store.read(move |db| db.threads().draft(key)).await?,
             state: self.journal.shown_state.clone().unwrap_or_else(|| self.state()),
             session: self.journal.shown_session.clone(),
             seq: self.journal.seq,
@@ -262,7 +263,7 @@ impl Task {
             Some(_) => None,
             None => Some(ThreadLock::take(&lock_path).await?.ok_or_else(busy_elsewhere)?),
         };
-        self.services.store.write(move |db| db.delete_thread(key)).await?;
+        self.services.store.write(move |db| db.threads().delete(key)).await?;
         self.ended = true;
         self.cancel_at_agent();
         self.close_session();

@@ -51,7 +51,7 @@ impl Threads {
         if row.record.memory.draft_images.len() >= MAX_IMAGES {
             return Err(Error::Usage(format!("A message can have {MAX_IMAGES} images. Send these first.")));
         }
-        self.services.store.write(move |db| db.add_image(row.key, &id, kind, &bytes)).await?;
+        self.services.store.write(move |db| db.images().add(row.key, &id, kind, &bytes)).await?;
         self.thread(&thread_id).await?.apply(|task| task.journal.record.memory.draft_images.push(image)).await
     }
 
@@ -63,14 +63,14 @@ impl Threads {
             Ok((drafted > 0).then_some(task.journal.stored.key))
         });
         match removed.await? {
-            Some(key) => self.services.store.write(move |db| db.delete_image(key, &image_id)).await,
+            Some(key) => self.services.store.write(move |db| db.images().delete(key, &image_id)).await,
             None => Ok(()),
         }
     }
 
     pub(crate) async fn image_read(&self, thread_id: String, image_id: String) -> Result<Block> {
         let (mime_type, bytes) =
-            self.services.store.read(move |db| db.image(db.thread(&thread_id)?.key, &image_id)).await?;
+            self.services.store.read(move |db| db.images().get(db.threads().get(&thread_id)?.key, &image_id)).await?;
         Ok(Block::Image { mime_type, data: BASE64_STANDARD.encode(bytes) })
     }
 }

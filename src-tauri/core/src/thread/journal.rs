@@ -47,8 +47,8 @@ impl From<Error> for Unsaved {
 impl Journal {
     pub async fn load(services: Arc<Services>, thread_id: String) -> Result<Self> {
         let read = services.store.read(move |db| {
-            let stored = db.thread(&thread_id)?;
-            Ok((db.session_info(stored.key)?, stored))
+            let stored = db.threads().get(&thread_id)?;
+            Ok((db.threads().session_info(stored.key)?, stored))
         });
         let (session, stored) = read.await?;
         Ok(Self {
@@ -101,19 +101,19 @@ impl Journal {
         let (batch, also) = (self.batch.take(), std::mem::take(&mut self.also));
         let ends_turn = also.end_turn;
         let written = self.services.store.write(move |db| {
-            if !db.save_thread(key, revision, batch.total, &record)? {
+            if !db.threads().save(key, revision, batch.total, &record)? {
                 return Ok(None);
             }
-            db.save_batch(key, &batch)?;
+            db.entries().save_batch(key, &batch)?;
             if let Some(session) = &session {
-                db.set_session_info(key, session)?;
+                db.threads().set_session_info(key, session)?;
             }
             if also.clear_draft {
-                db.set_draft(key, "")?;
+                db.threads().set_draft(key, "")?;
             }
             if also.end_turn {
-                db.join_appends(key)?;
-                db.set_unread(key, true)?;
+                db.entries().join_appends(key)?;
+                db.threads().set_unread(key, true)?;
             }
             Ok(Some((batch, record, session)))
         });

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 
 impl Threads {
     pub async fn threads_list(&self) -> Result<Vec<ThreadSummary>> {
-        let (rows, live) = (self.services.store.read(|db| db.threads()).await?, self.live.activities().await);
+        let (rows, live) = (self.services.store.read(|db| db.threads().listed()).await?, self.live.activities().await);
         rows.iter().map(|row| self.summary(row, &live)).collect()
     }
 
@@ -86,7 +86,7 @@ impl Threads {
         let ids: Vec<_> = rows.iter().map(|row| row.id.clone()).collect();
         let moved = self.services.store.write(move |db| {
             first(db)?;
-            ids.iter().try_for_each(|id| db.move_thread(id, &cwd))
+            ids.iter().try_for_each(|id| db.threads().move_to(id, &cwd))
         });
         moved.await?;
         self.follow(&rows).await.map(drop)
@@ -95,7 +95,7 @@ impl Threads {
     pub(crate) async fn thread_create(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
         let cwd = self.add_project(cwd).await?;
         let folder = cwd.clone();
-        let Some(blank) = self.services.store.read(move |db| db.blank_thread(&folder)).await? else {
+        let Some(blank) = self.services.store.read(move |db| db.threads().blank(&folder)).await? else {
             return self.new_thread(cwd, model).await;
         };
         if let Some(model) = model {
@@ -109,15 +109,15 @@ impl Threads {
         let model = model.map(|model| self.services.agents.canonical(&model)).transpose()?;
         let cwd = self.add_project(cwd).await?;
         let created = self.services.store.write(move |db| {
-            let model = if model.is_some() { model } else { db.last_model(&cwd)? };
-            db.create_thread(&cwd, model.as_deref())
+            let model = if model.is_some() { model } else { db.threads().last_model(&cwd)? };
+            db.threads().create(&cwd, model.as_deref())
         });
         Ok(created.await?.summary(Activity::Idle))
     }
 
     /// The model that a new thread in `cwd` would get.
     pub async fn last_model(&self, cwd: String) -> Result<Option<String>> {
-        self.services.store.read(move |db| db.last_model(&cwd)).await
+        self.services.store.read(move |db| db.threads().last_model(&cwd)).await
     }
 
     pub(crate) async fn thread_rename(&self, thread_id: String, title: String) -> Result<()> {
@@ -127,7 +127,7 @@ impl Threads {
         }
         let rename = async move |task: &mut Task| {
             let (key, stored) = (task.journal.stored.key, title.clone());
-            task.services.store.write(move |db| db.set_user_title(key, &stored)).await?;
+            task.services.store.write(move |db| db.threads().set_user_title(key, &stored)).await?;
             task.journal.stored.user_title = Some(title);
             task.flush().await
         };
@@ -149,7 +149,7 @@ impl Threads {
     pub async fn thread_mark_read(&self, thread_id: String) -> Result<()> {
         let mark = async |task: &mut Task| {
             let key = task.journal.stored.key;
-            task.services.store.write(move |db| db.set_unread(key, false)).await?;
+            task.services.store.write(move |db| db.threads().set_unread(key, false)).await?;
             task.journal.stored.unread = false;
             task.flush().await
         };
@@ -160,7 +160,7 @@ impl Threads {
 impl Task {
     async fn shelve(&mut self, pinned: bool, archived: bool) -> Result<()> {
         let key = self.journal.stored.key;
-        self.services.store.write(move |db| db.set_shelf(key, pinned, archived)).await?;
+        self.services.store.write(move |db| db.threads().set_shelf(key, pinned, archived)).await?;
         (self.journal.stored.pinned, self.journal.stored.archived) = (pinned, archived);
         self.flush().await
     }

@@ -117,7 +117,7 @@ impl Threads {
 
     pub(crate) async fn add_project(&self, path: String) -> Result<String> {
         let path = crate::project_path(&path)?;
-        self.services.store.write(move |db| db.add_project(&path).map(|()| path)).await
+        self.services.store.write(move |db| db.projects().add(&path).map(|()| path)).await
     }
 
     pub(crate) async fn checkpoint_skip(&self, thread_id: String) -> Result<()> {

@@ -46,7 +46,7 @@ impl Threads {
             ListSessionsRequest::new().cwd(std::path::PathBuf::from(agent_cwd(&connection, &cwd))).cursor(cursor);
         let result = connection.request(request).await.map_err(|error| error.failure(&connection.launch.title))?;
         let model = connection.launch.model.clone();
-        let threads = self.services.store.read(move |db| db.threads_by_session(&model, &cwd)).await?;
+        let threads = self.services.store.read(move |db| db.threads().by_session(&model, &cwd)).await?;
         let sessions = result.items_at("sessions").iter().filter_map(|session| {
             let id = session.string_at("sessionId")?;
             let title = first_line(session.str_at("title").unwrap_or_default(), 200);

@@ -42,7 +42,7 @@ impl Task {
         }
         for image in turn.images.clone() {
             let key = self.journal.stored.key;
-            let (kind, bytes) = self.services.store.read(move |db| db.image(key, &image.id)).await?;
+            let (kind, bytes) = self.services.store.read(move |db| db.images().get(key, &image.id)).await?;
             blocks.push(ContentBlock::Image(ImageContent::new(BASE64_STANDARD.encode(bytes), kind)));
         }
         Ok(blocks)

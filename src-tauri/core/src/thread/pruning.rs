@@ -14,7 +14,7 @@ const KEPT_MS: i64 = 30 * DAY_MS;
 const GRACE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 pub(super) async fn prune(services: Arc<Services>, cwd: String) {
-    let due = services.store.write(move |db| db.folders_to_prune(&cwd, now() - DAY_MS)).await;
+    let due = services.store.write(move |db| db.review().folders_to_prune(&cwd, now() - DAY_MS)).await;
     for folder in due.map_err(|error| tracing::warn!(%error, "checkpoints were not pruned")).into_iter().flatten() {
         if let Err(error) = prune_folder(&services, folder).await {
             tracing::warn!(%error, "a folder's checkpoints were not pruned");
@@ -24,7 +24,7 @@ pub(super) async fn prune(services: Arc<Services>, cwd: String) {
 
 async fn prune_folder(services: &Services, (folder, used_at): (String, i64)) -> Result<()> {
     let (storage, cwd, oldest) = (services.home.checkpoints(), folder.clone(), now() - KEPT_MS);
-    let steps = services.store.read(move |db| db.steps_since(&cwd, oldest)).await?;
+    let steps = services.store.read(move |db| db.review().steps_since(&cwd, oldest)).await?;
     let prune = move || {
         if steps.is_empty() && used_at < oldest {
             return Checkpoints::delete(&storage, folder.as_ref());

@@ -178,7 +178,7 @@ impl Task {
         evidence.interrupted = baseline.is_none();
         async move {
             let Some(id) = id else { return Ok(None) };
-            let neighbours = services.store.read(move |db| db.neighbours(key, &cwd, began)).await?;
+            let neighbours = services.store.read(move |db| db.review().neighbours(key, &cwd, began)).await?;
             let compare = move || {
                 let is_driven = |id| matches!(ThreadLock::is_held(&services.home, id), Ok(true));
                 evidence.other_thread = neighbours.iter().any(|(id, was_active)| *was_active || is_driven(id));

@@ -9,7 +9,7 @@ use crate::model::{Effect, Rule, RuleKind};
 
 impl Threads {
     pub(crate) async fn rules_list(&self) -> Result<Vec<Rule>> {
-        self.services.store.read(|db| db.rules()).await
+        self.services.store.read(|db| db.review().rules()).await
     }
 
     pub(crate) async fn rule_add(&self, mut rule: Rule) -> Result<()> {
@@ -25,7 +25,11 @@ impl Threads {
 
     /// Threads of this process follow at once, and those of others from their next turn.
     async fn set_rule(&self, rule: Rule, present: bool) -> Result<()> {
-        let rules = self.services.store.write(move |db| db.set_rule(rule, present).and_then(|()| db.rules())).await?;
+        let rules = self
+            .services
+            .store
+            .write(move |db| db.review().set_rule(rule, present).and_then(|()| db.review().rules()))
+            .await?;
         self.live.post_to_all(move |task| task.take_rules(&rules)).await;
         Ok(())
     }
@@ -33,7 +37,7 @@ impl Threads {
 
 impl Task {
     pub async fn load_rules(&mut self) -> Result<()> {
-        let rules = self.services.store.read(|db| db.rules()).await?;
+        let rules = self.services.store.read(|db| db.review().rules()).await?;
         self.take_rules(&rules);
         Ok(())
     }

@@ -61,7 +61,7 @@ impl Search {
         self.index_all().await;
         let search = move |db: &Db| {
             let (mut hits, mut threads) = (Vec::new(), HashSet::new());
-            db.candidates(&query.expression(), |candidate| {
+            db.search().candidates(&query.expression(), |candidate| {
                 let (thread, text, entry) = match candidate {
                     Candidate::Entry(thread, entry) => (thread, searchable(&entry.body), Some(entry)),
                     Candidate::Title(thread, title) => (thread, title, None),
@@ -84,8 +84,8 @@ impl Search {
         }
         self.index_all().await;
         let find = move |db: &Db| {
-            let (key, mut found) = (db.thread(&thread_id)?.key, Found::default());
-            db.candidates(&format!("{} {}", thread_token(key), query.expression()), |candidate| {
+            let (key, mut found) = (db.threads().get(&thread_id)?.key, Found::default());
+            db.search().candidates(&format!("{} {}", thread_token(key), query.expression()), |candidate| {
                 let Candidate::Entry(thread, entry) = candidate else { return Ok(ControlFlow::Break(())) };
                 let count = if thread == key { query.count_in(&searchable(&entry.body)) } else { 0 };
                 found.more = count > 0 && found.entries.len() == MAX_HITS as usize;
@@ -118,7 +118,7 @@ impl Search {
             let (mut cut, mut bytes) = (Vec::<Indexed<String>>::new(), 0);
             while bytes < BYTES_AT_ONCE
                 && let Some(Indexed { key, stamp, content }) =
-                    db.next_unindexed(cut.last().map_or(after, |last| last.key))?
+                    db.search().next_unindexed(cut.last().map_or(after, |last| last.key))?
             {
                 let content = content.map(|candidate| match candidate {
                     Candidate::Entry(thread, entry) => text::pieces(&searchable(&entry.body)) + &thread_token(thread),
@@ -132,14 +132,14 @@ impl Search {
         let cut = read.await?;
         let last = cut.last().map(|last| last.key);
         if last.is_some() {
-            self.services.store.write(move |db| cut.iter().try_for_each(|entry| db.index(entry))).await?;
+            self.services.store.write(move |db| cut.iter().try_for_each(|entry| db.search().index(entry))).await?;
         }
         Ok(last)
     }
 }
 
 fn hit(db: &Db, thread: ThreadKey, entry: Option<&Entry>, parts: Vec<SnippetPart>) -> Result<Hit> {
-    let thread = db.thread(&db.thread_id(thread)?)?;
+    let thread = db.threads().get(&db.threads().id_of(thread)?)?;
     Ok(Hit {
         thread_id: thread.id,
         title: thread.user_title.unwrap_or(thread.record.title),

@@ -93,7 +93,7 @@ impl Attempt {
     /// A restore that succeeded may still have restored nothing, or not be over.
     async fn check_restore(&self, opening: &mut Opening) -> Result<Option<LateReplay>> {
         let (key, range) = (self.key, self.total.saturating_sub(REPLAY_ENTRIES)..self.total);
-        let recent = self.services.store.read(move |db| db.entries(key, range));
+        let recent = self.services.store.read(move |db| db.entries().range(key, range));
         match opening.origin {
             Origin::LoadedEmpty => Ok(Some(LateReplay::of(recent.await?))),
             Origin::Resumed if opening.connection.may_forget(&opening.id) => {
