@@ -19,7 +19,7 @@ mod thread;
 mod transcript;
 
 pub use acp::Server;
-pub use agents::{AgentList, AgentListing, AgentSource, inherited_environment, set_for_webview};
+pub use agents::{AGENT_SETTINGS, AgentList, AgentListing, AgentSource, inherited_environment, set_for_webview};
 pub use config::{Home, start_logging};
 pub use helper::run_helper;
 pub use model::{

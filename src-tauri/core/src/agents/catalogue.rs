@@ -2,6 +2,31 @@
 
 use std::path::Path;
 
+/// The files and folders of a project from which agents take settings, hooks, plugins and MCP servers. A write to one
+/// can run code later or widen what the agent does unasked. Each is relative to the project, with `/` between its parts.
+pub const AGENT_SETTINGS: &[&str] = &[
+    ".agents",
+    ".claude",
+    ".claude.json",
+    ".codex",
+    ".copilot",
+    ".cursor",
+    ".gemini",
+    ".github/agents",
+    ".github/copilot",
+    ".github/extensions",
+    ".github/hooks",
+    ".github/lsp.json",
+    ".github/mcp.json",
+    ".kimi",
+    ".opencode",
+    ".qwen",
+    ".vibe",
+    ".vscode/mcp.json",
+    "opencode.json",
+    "opencode.jsonc",
+];
+
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Profile {
     pub id: &'static str,

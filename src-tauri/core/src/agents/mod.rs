@@ -23,6 +23,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use candidate::Candidate;
+pub use catalogue::AGENT_SETTINGS;
 pub(crate) use catalogue::{Profile, Writer};
 pub(crate) use editing::SettingsView;
 pub(crate) use environment::Environment;
