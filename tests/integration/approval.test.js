@@ -216,3 +216,15 @@ test("a folder that was opened to one agent is closed to the next", async () => 
   await thread.send("peek");
   expect(await thread.decision()).toMatchObject({ outside: true });
 });
+
+test("questions asked out of sight wait in their thread, and are answered in any order", async () => {
+  const go = async ({ ask, say }) =>
+    say(String(await Promise.all(["a", "b"].map((toolCallId) => ask({ toolCallId })))));
+  const { core, thread } = await start({ turns: { go } });
+  await thread.send("go");
+  await (await core.newThread()).open();
+  const [first, second] = await thread.until(({ decisions }) => decisions.length === 2 && decisions);
+  await thread.call("agent_decide", { decisionId: second.id, answer: { optionId: "n" } });
+  await thread.call("agent_decide", { decisionId: first.id, answer: { optionId: "y" } });
+  expect(await thread.reply()).toBe("y,n");
+});

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
-import { restart } from "../support/core.js";
+import { restart, start } from "../support/core.js";
 import { LINES, reviewing } from "../support/review.js";
 
 const git = (cwd, args, input) => execFileSync("git", args, { cwd, input, encoding: "utf8" });
@@ -241,4 +241,22 @@ test("editing an earlier message starts a branch by handover, and leaves the ori
   const [digest, text] = box.prompts().at(-1);
   expect([digest.includes("first"), digest.includes("second"), text]).toEqual([true, false, "other"]);
   expect(await thread.entries()).toEqual(original);
+});
+
+test("an edit that the agent made itself, and reported as a fragment, is placed and can be undone", async () => {
+  const before = Array.from({ length: 100 }, (_, n) => (n === 49 ? "x\n" : `line ${n}\n`)).join("");
+  const go = ({ fs, ws, tool }) => {
+    fs.writeFileSync(`${ws}/a`, fs.readFileSync(`${ws}/a`, "utf8").replace("x", "y"));
+    tool({
+      kind: "edit",
+      status: "completed",
+      content: [{ type: "diff", path: `${ws}/a`, oldText: "x", newText: "y" }],
+    });
+  };
+  const { box, thread } = await start({ turns: { go } });
+  box.write("a", before);
+  await thread.turn("go");
+  expect(await thread.changedLines((await thread.entries("tool"))[0].id)).toEqual(["-50 x", "+50 y"]);
+  expect(await box.tiller(["undo", thread.id])).toMatchObject({ status: 0 });
+  expect(box.read("a")).toBe(before);
 });

@@ -191,3 +191,39 @@ test("a long thread opens on its last page, and the rest is paged", async () => 
     { id: 2 },
   ]);
 });
+
+test("a tool call that finishes after its turn is shown as finished", async () => {
+  const go = ({ tool, update, signal }) => {
+    tool({ status: "in_progress" });
+    signal("late").then(() => update({ sessionUpdate: "tool_call_update", toolCallId: "t", status: "completed" }));
+  };
+  const { box, thread } = await start({ turns: { go } });
+  await thread.turn("go");
+  box.signal("late");
+  await expect.poll(() => thread.entries("tool")).toMatchObject([{ status: "completed" }]);
+});
+
+test("an agent that ignores Stop can be restarted, and the thread goes on", async () => {
+  const { box, thread } = await start({ turns: { go: ({ say, never }) => say("partial") ?? never() } });
+  await thread.send("go");
+  await expect.poll(() => thread.texts("agent")).toEqual(["partial"]);
+  await thread.call("agent_cancel");
+  await expect.poll(() => box.sent("session/cancel")).toHaveLength(1);
+  await thread.call("agent_restart");
+  await thread.ended();
+  expect(await thread.say("next")).toBe("You said: next");
+  expect(box.prompts()).toEqual([["go"], ["next"]]);
+});
+
+test("Stop with no turn running sends no cancel that could end the next one", async () => {
+  const { box, thread } = await start();
+  await thread.turn("one");
+  await thread.call("agent_cancel");
+  expect([await thread.say("two"), box.sent("session/cancel")]).toEqual(["You said: two", []]);
+});
+
+test("a flood of one-character chunks is merged, and none is lost", async () => {
+  const { thread } = await start({ turns: { go: ({ say }) => Array.from({ length: 20_000 }, () => say("x")) } });
+  expect(await thread.say("go")).toBe("x".repeat(20_000));
+  expect(thread.batches().flatMap((batch) => batch.changes).length).toBeLessThan(10_000);
+});

@@ -139,3 +139,37 @@ test("a turn that another process drives is followed, never marked interrupted, 
   expect(await thread.texts()).toEqual(["one", "You said: one", "wait", "done", "two", "You said: two"]);
   expect(box.sent("session/resume")).toHaveLength(2);
 });
+
+test("a replay of the user's words alone shortens nothing, and is no proof of memory", async () => {
+  const load = ({ update }) => update({ sessionUpdate: "user_message_chunk", content: { type: "text", text: "one" } });
+  let { box, thread } = await start({ capabilities: LOADS, methods: { "session/load": load } });
+  await thread.turn("one");
+  thread = await restart(thread);
+  await thread.turn("two");
+  expect(await thread.texts()).toEqual([
+    "one",
+    "You said: one",
+    "two",
+    expect.stringContaining("may not remember"),
+    "You said: two",
+  ]);
+  expect(box.prompts()[1][0]).toContain("You said: one");
+});
+
+test("neither a replay that comes after the next prompt, nor that prompt's echo, is doubled", async () => {
+  const two = ({ update, say }) => {
+    const echo = (text) => update({ sessionUpdate: "user_message_chunk", content: { type: "text", text } });
+    echo("one");
+    say("A");
+    echo("two");
+    say("B");
+  };
+  let { thread } = await start({ capabilities: LOADS, turns: { one: ({ say }) => say("A"), two } });
+  await thread.turn("one");
+  thread = await restart(thread);
+  await thread.turn("two");
+  expect([await thread.texts("user"), await thread.texts("agent")]).toEqual([
+    ["one", "two"],
+    ["A", "B"],
+  ]);
+});

@@ -129,3 +129,10 @@ test.each(["terminal_output", "terminal_output_delta"])("output in _meta.%s show
   expect((await thread.screen()).text).toBe("a\nb\n");
   expect(await thread.entries("tool")).toMatchObject([{ terminal: { exit: { code: 2 } } }]);
 });
+
+test("a command that asks where the cursor is gets an answer with no terminal on screen", async () => {
+  const { result } = await running("bash", {
+    args: ["-c", 'stty -echo; printf "\\033[6n"; read -r -d R; echo answered'],
+  });
+  expect((await result()).output).toContain("answered");
+});

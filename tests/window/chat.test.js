@@ -253,3 +253,22 @@ test("a slow start shows its time and can be cancelled; threads are renamed and 
   await window.lacks(id("thread-item"));
   expect(await box.json(["threads"])).toEqual([]);
 });
+
+test("a huge message is not drawn whole, and what is typed while it streams goes out as typed", async () => {
+  const { box, window } = await openOnMock({
+    turns: {
+      go: ({ say }) => {
+        for (let n = 0; n < 400; n++) say(`\`\`\`js\n${`const line = ${n};\n`.repeat(240)}\`\`\`\n\n`);
+        say("The end.");
+      },
+    },
+  });
+  const typed = "Vec<T> a <-> b & *c* `d`";
+  await window.send("go");
+  await window.type(id("composer"), typed);
+  await window.idle();
+  expect(await window.run(() => document.querySelectorAll("*").length)).toBeLessThan(20_000);
+  await window.keys(Key.Enter);
+  await window.shows("[data-kind=user]", typed);
+  await expect.poll(() => box.prompts()).toEqual([["go"], [typed]]);
+});

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commitFiles } from "../support/git.js";
 import { binary, Sandbox } from "../support/sandbox.js";
-import { id, Key, Window } from "../support/window.js";
+import { id, Key, openOnMock, Window } from "../support/window.js";
 
 const TITLES = `${id("thread-item")} .clipped`;
 
@@ -268,4 +268,37 @@ test("the page gets none of Tauri's own powers, and a moved project and an unusa
   window = await Window.open(box, []);
   await window.shows("main", /Tiller cannot start.*Upgrade Tiller/s);
   await window.screenshot("cannot-start");
+});
+
+test("a jump to a search hit holds though a row above changes its height in the same frame", async () => {
+  const many = ({ say, tool }) => {
+    for (let n = 0; n < 40; n++) {
+      say(n === 5 ? "A plum." : `Reply ${n}.`);
+      tool({ toolCallId: `t${n}`, status: "completed" });
+    }
+  };
+  const { window } = await openOnMock({ turns: { many } });
+  await window.turn("many");
+  await window.keys([Key.Ctrl, Key.Shift, "f"]);
+  await window.type("[role=combobox]", "plum");
+  await window.shows("[role=option]", "plum");
+  // While the list takes itself to be scrolling, it makes up for nothing.
+  await window.browser.pause(500);
+  // The Latest button appears in the very task that jumps.
+  await window.run(() => {
+    const list = document.querySelector("[data-testid=transcript]");
+    const isAbove = (row) => row.getBoundingClientRect().bottom < list.getBoundingClientRect().top;
+    const above = [...list.querySelectorAll(".entry")].find(isAbove);
+    const grow = () => {
+      above.style.height = `${above.offsetHeight + 60}px`;
+      // On a busy machine, the scroll event comes after the row has been measured.
+      const late = { capture: true, signal: AbortSignal.timeout(300) };
+      addEventListener("scroll", (event) => event.isTrusted && event.stopPropagation(), late);
+    };
+    new MutationObserver(grow).observe(list.parentElement, { childList: true });
+  });
+  await window.keys(Key.Enter);
+  await window.browser.pause(1000);
+  await window.shows("[data-kind=agent]", "A plum.");
+  await window.appears(id("jump-to-latest"));
 });
