@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 import { Core } from "../support/core.js";
 import { seeded } from "../support/random.js";
 import { Sandbox } from "../support/sandbox.js";
-import { shownAfter, stored } from "../support/shown.js";
+import { openWhole, shownAfter } from "../support/shown.js";
 
 const { ROUNDS = 20, SEED = "crash" } = process.env;
 const ROUNDS_PER_HOME = 10;
@@ -42,10 +42,12 @@ const turns = {
   },
 };
 
-/** Allows whatever is asked until the turn ends. After the kill it waits for ever. */
+/** Allows whatever is asked until the turn ends. After the kill `open` gets no answer, which stops the loop. */
 async function turn(thread, text) {
   await thread.send(text);
-  for (let state = await thread.state(); state.turn.phase !== "idle"; state = await thread.state()) {
+  for (;;) {
+    const { state } = await thread.open();
+    if (state.turn.phase === "idle") return;
     const [decision] = state.decisions;
     if (decision) await thread.call("agent_decide", { decisionId: decision.id, answer: { optionId: "allow" } });
     else await sleep(2);
@@ -109,7 +111,7 @@ test.each(homes)("kills lose nothing that was shown, and leave nothing behind (%
     const [scene, { prepare, step }] = Object.entries(SCENES)[count % Object.keys(SCENES).length];
     const round = `round ${count}, ${scene}`;
     await prepare?.(thread);
-    const before = await stored(thread);
+    const before = await openWhole(thread);
     const work = async (thread) => {
       for (;;) await step(thread);
     };
@@ -119,7 +121,7 @@ test.each(homes)("kills lose nothing that was shown, and leave nothing behind (%
     await expectNothingBroken(box, round);
 
     thread = start(box).thread(thread.id);
-    const { entries, state } = await stored(thread);
+    const { entries, state } = await openWhole(thread);
     for (const { id, kind, text = "" } of shownAfter(batches, before).entries) {
       expect([entries[id]?.kind, (entries[id]?.text ?? "").slice(0, text.length)], round).toEqual([kind, text]);
     }

@@ -90,7 +90,8 @@ test("a window and several runs stream into one store at once while it is search
   await thread.send("count");
   await expect.poll(() => core.call("search", { query: "99" })).toHaveLength(5);
   expect((await runs).map(({ status, stdout }) => [status, stdout])).toEqual(Array(4).fill([0, `${whole}\n`]));
-  const threads = await core.call("threads_list");
-  expect(await Promise.all(threads.map(({ id }) => core.thread(id).reply()))).toEqual(Array(5).fill(whole));
+  const threads = (await core.call("threads_list")).map(({ id }) => core.thread(id));
+  await Promise.all(threads.map((each) => each.open()));
+  expect(await Promise.all(threads.map((each) => each.reply()))).toEqual(Array(5).fill(whole));
   expect(integrity(box)).toBe("ok\n");
 });

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { Core } from "../support/core.js";
 import { seeded } from "../support/random.js";
 import { Sandbox } from "../support/sandbox.js";
-import { shownAfter, stored } from "../support/shown.js";
+import { openWhole, shownAfter } from "../support/shown.js";
 
 const { ROUNDS = 6, SEED = "order" } = process.env;
 const MOVES = 120;
@@ -48,7 +48,8 @@ function unlessOvertaken(error) {
 }
 
 async function answer(thread, random) {
-  const { decisions } = await thread.state();
+  // Opening puts the other threads off screen, which varies how their batches are cut.
+  const { decisions } = (await thread.open()).state;
   if (decisions.length === 0) return;
   const { id, options } = decisions[random(decisions.length)];
   const optionId = options.filter(({ kind }) => kind !== "allow_always")[random(options.length)]?.id;
@@ -60,7 +61,7 @@ async function settle(threads, starts, random) {
   for (const [index, thread] of threads.entries()) {
     const compare = async () => {
       await answer(thread, random);
-      const { entries, state } = await stored(thread);
+      const { entries, state } = await openWhole(thread);
       expect(state).toMatchObject({ turn: { phase: "idle" }, decisions: [] });
       const batches = thread.batches().filter(({ seq }) => seq > starts[index].seq);
       expect(batches.map(({ seq }) => seq - starts[index].seq)).toEqual(batches.map((_, count) => count + 1));
@@ -81,7 +82,7 @@ test.each(rounds)("each request gets one answer, and nothing is lost or doubled 
     threads.push(await core.newThread());
     expect(await threads.at(-1).turn("hello")).toEqual({ type: "ended", stopReason: "end_turn" });
   }
-  let starts = await Promise.all(threads.map(stored));
+  let starts = await Promise.all(threads.map(openWhole));
   const prompts = new Map(threads.map(({ id }) => [id, []]));
 
   const send = (thread, number) => {
@@ -93,7 +94,7 @@ test.each(rounds)("each request gets one answer, and nothing is lost or doubled 
     await (random(2) ? core.quit() : core.kill());
     core = new Core(box);
     threads = threads.map(({ id }) => core.thread(id));
-    starts = await Promise.all(threads.map(stored));
+    starts = await Promise.all(threads.map(openWhole));
   };
   const killAgent = () => {
     const agent = box.processes().find(({ command }) => /^\S*node .*agent\.mjs/.test(command));
@@ -124,7 +125,7 @@ test.each(rounds)("each request gets one answer, and nothing is lost or doubled 
   expect(received).not.toEqual([]);
   expect(received).toEqual([...new Set(received)]);
   for (const thread of threads) {
-    const { entries, state } = await stored(thread);
+    const { entries, state } = await openWhole(thread);
     const texts = (kind) => entries.filter((entry) => entry.kind === kind).map(({ text }) => text);
     const kept = marks([...texts("user"), ...state.queue.map(({ text }) => text)], /#\d+:[a-z]{6}/g);
     expect(kept.toSorted()).toEqual(prompts.get(thread.id).toSorted());

@@ -12,6 +12,7 @@ test("after a kill the thread, draft and queue are there with no agent, and the 
       },
     },
   });
+  await thread.open();
   await thread.send("go");
   await thread.decision();
   await thread.send("queued");
@@ -130,7 +131,8 @@ test("a turn that another process drives is followed, never marked interrupted, 
   const { box, thread } = await start({ turns: { wait: ({ signal, say }) => signal("go").then(() => say("done")) } });
   await thread.turn("one");
   const run = box.tiller(["run", "--thread", thread.id, "wait"]);
-  await thread.until((state) => state.turn.phase === "elsewhere");
+  // This core does not watch the store, so it learns of the other's turn only by opening the thread.
+  await expect.poll(async () => (await thread.open()).state.turn.phase).toBe("elsewhere");
   await expect(thread.send("mine")).rejects.toThrow("Another Tiller process");
   box.signal("go");
   expect((await run).status).toBe(0);

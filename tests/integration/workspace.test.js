@@ -23,6 +23,7 @@ test("another process's thread is told of as it starts, when that process is kil
 
 test("a thread on screen follows a turn that another process drives", async () => {
   const { box, thread } = await start({}, ["--watch"]);
+  await thread.open();
   await thread.turn("first");
   await box.tiller(["run", "--thread", thread.id, "second"]);
   const hasGap = () => thread.batches().some(({ seq }, index) => seq !== index + 1);

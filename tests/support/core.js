@@ -6,6 +6,8 @@ import { binary, Sandbox } from "./sandbox.js";
 
 export class Core {
   events = [];
+  /** By thread id: the latest state that an update or an opening has shown, with its batch number. */
+  #shown = new Map();
   #waiting = new Map();
   #nextId = 0;
   #watchers = new Set();
@@ -17,10 +19,33 @@ export class Core {
       // A kill can cut the last line.
       if (this.process.killed) return;
       const message = JSON.parse(line);
-      if (message.event) this.events.push(message);
+      if (message.event) this.#receive(message);
       else this.#waiting.get(message.id)(message);
-      if (message.event) for (const watcher of this.#watchers) watcher(message);
     });
+  }
+
+  #receive(message) {
+    this.events.push(message);
+    if (message.event === "agent-update") {
+      const { threadId, seq, changes } = message.payload;
+      const change = changes.findLast(({ type }) => type === "state");
+      if (change) this.#shown.set(threadId, { seq, state: change.state });
+    }
+    for (const watcher of this.#watchers) watcher(message);
+  }
+
+  async open(threadId) {
+    const snapshot = await this.call("thread_open", { threadId });
+    // A later batch can arrive before the answer does.
+    const isOvertaken = this.#shown.get(threadId)?.seq > snapshot.seq;
+    if (!isOvertaken) this.#shown.set(threadId, { seq: snapshot.seq, state: snapshot.state });
+    return snapshot;
+  }
+
+  stateOf(threadId) {
+    const shown = this.#shown.get(threadId);
+    if (!shown) throw new Error("This core has shown no state of the thread yet. Call `open()` first.");
+    return shown.state;
   }
 
   async call(command, args = {}) {
@@ -67,12 +92,17 @@ class Thread {
     return this.core.call(command, { threadId: this.id, ...args });
   }
 
+  /**
+   * Does what showing the thread in the window does, and returns its snapshot. That puts other threads off screen,
+   * makes this the one that the next launch shows, and takes in what other processes did to it, a crash included.
+   */
   open() {
-    return this.call("thread_open");
+    return this.core.open(this.id);
   }
 
+  /** The state that a window would show now. It sends the core nothing, so looking changes nothing. */
   async state() {
-    return (await this.open()).state;
+    return this.core.stateOf(this.id);
   }
 
   async entries(kind) {

@@ -14,8 +14,8 @@ export function shownAfter(batches, { entries = [], state } = {}) {
   return shown;
 }
 
-/** Every entry, and the last batch that they include. Nothing may be running. */
-export async function stored(thread) {
+/** Opens the thread, and reads its state, every entry and the last batch that they include. Nothing may be running. */
+export async function openWhole(thread) {
   const { seq, state, total } = await thread.open();
   const entries = [];
   while (entries.length < total) {
