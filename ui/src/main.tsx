@@ -5,7 +5,7 @@ import "./controls/controls.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { start } from "./app/start";
-import { report } from "./app/toasts";
+import { report } from "./controls/toasts";
 
 // A command that fails is always shown, unless its caller has a better place for the message.
 window.addEventListener("unhandledrejection", (event) => report(event.reason));

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use tauri::menu::{Menu, MenuItem, SubmenuBuilder};
 use tauri::{AppHandle, Wry};
 
-const MENUS: &str = include_str!("../../../ui/src/app/menus.json");
+const MENUS: &str = include_str!("../../../ui/src/controls/menus.json");
 const ORDER: [&str; 5] = ["File", "Edit", "View", "Go", "Help"];
 pub const QUIT: &str = "app.quit";
 

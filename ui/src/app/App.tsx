@@ -1,32 +1,30 @@
 import "./app.css";
-import { X } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
-import { visible } from "../controls/format";
-import { IconButton } from "../controls/IconButton";
+import { Announcement } from "../attention/Announcement";
 import { Question } from "../controls/Question";
+import { ToastList } from "../controls/ToastList";
 import { Palette } from "../palette/Palette";
 import { Shortcuts } from "../palette/Shortcuts";
 import { Search } from "../search/Search";
 import { Settings } from "../settings";
 import { Sidebar } from "../sidebar/Sidebar";
 import { ThreadContext } from "../thread/context";
-import { ThreadActions } from "../thread/ThreadMenu";
-import { ThreadPane } from "../thread/ThreadPane";
+import { ThreadActions } from "../threadmenu/ThreadMenu";
+import { Welcome } from "../welcome/Welcome";
+import { ThreadPane } from "../workbench/ThreadPane";
+import { useOnScreen } from "../workspace/onScreen";
+import { useProjects } from "../workspace/projects";
 import { BringBack } from "../worktree/BringBack";
 import { AppActions } from "./AppActions";
-import { useAnnouncement } from "./attention";
 import { Boundary, Failure } from "./Failure";
 import { useStart } from "./start";
-import { useApp } from "./store";
-import { dismiss, useToasts } from "./toasts";
-import { Welcome } from "./Welcome";
 
 const SLOW_START_MS = 1000;
 
 export function App(): JSX.Element {
   const { started, failure } = useStart();
-  const open = useApp((app) => app.open);
-  const hasProjects = useApp((app) => app.projects.length > 0);
+  const open = useOnScreen((state) => state.open);
+  const hasProjects = useProjects((state) => state.projects.length > 0);
   if (!started) return <Loading />;
   if (failure) return <Failure title="Tiller cannot start" message={failure} />;
   return (
@@ -49,7 +47,8 @@ export function App(): JSX.Element {
       <BringBack />
       <Settings />
       <Question />
-      <Messages />
+      <ToastList />
+      <Announcement />
     </>
   );
 }
@@ -65,25 +64,5 @@ function Loading(): JSX.Element {
     <p className="empty muted" role="status">
       {isSlow && "Opening your last thread…"}
     </p>
-  );
-}
-
-function Messages(): JSX.Element {
-  const toasts = useToasts((state) => state.toasts);
-  const announcement = useAnnouncement((state) => state.text);
-  return (
-    <>
-      <div className="toasts" role="alert">
-        {toasts.map(({ level, message }) => (
-          <div key={message} className="toast floating" data-level={level} data-testid="toast">
-            <p>{visible(message)}</p>
-            <IconButton icon={X} label="Dismiss" onClick={() => dismiss(message)} />
-          </div>
-        ))}
-      </div>
-      <p className="unseen" role="status" data-testid="announcement">
-        {announcement}
-      </p>
-    </>
   );
 }

@@ -1,16 +1,17 @@
 // The actions that belong to no one part of the window.
 
-import { call, type Theme } from "../backend";
+import { showNextWaiting } from "../attention/attention";
+import type { Theme } from "../backend";
 import { useAction } from "../controls/actions";
-import { plural } from "../controls/format";
 import { useShortcut } from "../controls/keys";
-import { ask } from "../controls/Question";
+import { useMenuAction } from "../controls/menus";
+import { prefer, stepZoom } from "../preferences/preferences";
+import { focusComposer } from "../thread/focus";
+import { newThread, openProject, tryDemo } from "../workspace/commands";
+import { summaryOnScreen } from "../workspace/onScreen";
+import { useProjects } from "../workspace/projects";
+import { askToQuit } from "../workspace/quit";
 import { newThreadInWorktree } from "../worktree/commands";
-import { showNextWaiting } from "./attention";
-import { saveLayout } from "./layout";
-import { useMenuAction } from "./menus";
-import { prefer, stepZoom } from "./preferences";
-import { focusComposer, newThread, openProject, titleOf, tryDemo, useApp } from "./store";
 
 export function AppActions(): null {
   useMenuAction("project.open", openProject);
@@ -37,26 +38,6 @@ function setTheme(theme: Theme): Promise<void> {
 }
 
 function inProject(start: (project: string) => Promise<unknown>): Promise<unknown> {
-  const { open, projects } = useApp.getState();
-  const project = open?.view.getState().state.summary.project ?? projects[0]?.path;
+  const project = summaryOnScreen()?.project ?? useProjects.getState().projects[0]?.path;
   return project ? start(project) : openProject();
-}
-
-async function askToQuit(): Promise<void> {
-  const running = await call("threads_running", {});
-  if (running.length === 0) return quit();
-  const titles = running.map((thread) => `“${titleOf(thread)}”`).join(", ");
-  ask({
-    title: `Quit with ${plural(running.length, "turn")} running?`,
-    body: `Quitting interrupts ${titles}. What was said so far is kept, and you can go on from there.`,
-    action: "Quit",
-    danger: true,
-    run: quit,
-  });
-}
-
-async function quit(): Promise<void> {
-  // A disk that cannot be written must not keep the window open.
-  await Promise.allSettled([useApp.getState().open?.draft.save(), saveLayout()]);
-  await call("quit", {});
 }

@@ -1,7 +1,7 @@
 import { Component, type JSX, type ReactNode } from "react";
 import { messageOf } from "../backend";
 import { Banner } from "../controls/Banner";
-import { Logo } from "./Logo";
+import { Logo } from "../controls/Logo";
 
 export function Failure({
   title,

@@ -1,12 +1,16 @@
 import { create } from "zustand";
+import { watchForAttention } from "../attention/attention";
 import { call, messageOf, on } from "../backend";
 import { runAction } from "../controls/actions";
 import { hasDialog } from "../controls/keys";
-import { watchForAttention } from "./attention";
-import { restoreLayout } from "./layout";
-import { usePreferences } from "./preferences";
-import { follow, refreshAgents, refreshProjects, refreshThreads, showThread, useApp } from "./store";
-import { report } from "./toasts";
+import { report } from "../controls/toasts";
+import { restoreLayout } from "../preferences/layout";
+import { usePreferences } from "../preferences/preferences";
+import { refreshAgents } from "../workspace/agents";
+import { follow } from "../workspace/follow";
+import { showThread } from "../workspace/navigation";
+import { refreshProjects, useProjects } from "../workspace/projects";
+import { refreshThreads } from "../workspace/threads";
 
 /** `failure` is why Tiller cannot work at all. */
 export const useStart = create<{ started: boolean; failure?: string }>(() => ({ started: false }));
@@ -20,7 +24,7 @@ export async function start(): Promise<void> {
     ]);
     usePreferences.setState(preferences);
     restoreLayout(layout);
-    useApp.setState({ projects });
+    useProjects.setState({ projects });
     if (warning) report(warning);
     if (lastThreadId) await showThread(lastThreadId).catch(report);
   } catch (error) {

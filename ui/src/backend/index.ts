@@ -19,7 +19,7 @@ type ShellCommands = {
 
 type AllCommands = Commands & ShellCommands;
 
-type Events = {
+export type Events = {
   "agent-update": AgentUpdate;
   news: News;
   /** An action's id, from a native menu or the window's close button. */

@@ -6,9 +6,9 @@ import type { JSX } from "react";
 import type { Entry } from "../backend";
 import { plural, visible } from "../controls/format";
 import { Counts } from "../diff/Counts";
-import { showChanges } from "../panel/store";
 import { useThread } from "../thread/context";
 import { previewRevert } from "./RevertDialog";
+import { showChanges } from "./store";
 
 export function ChangesEntry({ entry }: { entry: Extract<Entry, { kind: "changes" }> }): JSX.Element {
   const threadId = useThread().id;

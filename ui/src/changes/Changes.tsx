@@ -10,15 +10,15 @@ import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { whileWanted } from "../controls/whileWanted";
 import { Counts } from "../diff/Counts";
-import { usePanel } from "../panel/store";
 import { useThread, useView } from "../thread/context";
 import { FileList } from "./FileList";
 import { FileReview } from "./FileReview";
 import { previewRevert } from "./RevertDialog";
+import { useChangesView } from "./store";
 
 export function Changes(): JSX.Element {
   const threadId = useThread().id;
-  const { turn, wholeThread, split } = usePanel();
+  const { turn, wholeThread, split } = useChangesView();
   const lastTurn = useView(({ entries }) => {
     let last = -1;
     for (const { id, kind } of entries.values()) if (kind === "changes") last = Math.max(last, id);
@@ -38,7 +38,7 @@ export function Changes(): JSX.Element {
           className="quiet"
           aria-pressed={!isWhole}
           disabled={entryId < 0}
-          onClick={() => usePanel.setState({ wholeThread: false })}
+          onClick={() => useChangesView.setState({ wholeThread: false })}
         >
           {entryId === lastTurn ? "Last turn" : "Chosen turn"}
         </button>
@@ -46,7 +46,7 @@ export function Changes(): JSX.Element {
           type="button"
           className="quiet"
           aria-pressed={isWhole}
-          onClick={() => usePanel.setState({ wholeThread: true, turn: null })}
+          onClick={() => useChangesView.setState({ wholeThread: true, turn: null })}
         >
           Whole thread
         </button>
@@ -55,7 +55,7 @@ export function Changes(): JSX.Element {
           icon={Columns2}
           label="Side by side"
           aria-pressed={split}
-          onClick={() => usePanel.setState({ split: !split })}
+          onClick={() => useChangesView.setState({ split: !split })}
         />
       </div>
       <Files key={JSON.stringify(scope)} scope={scope} />

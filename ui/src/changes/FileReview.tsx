@@ -2,7 +2,6 @@
 
 import { Check, SquareArrowOutUpRight } from "lucide-react";
 import { type JSX, startTransition, useEffect, useEffectEvent, useMemo, useState } from "react";
-import { openPath } from "../app/editor";
 import { type ChangedFile, type Comparison, call, callInParts, type Pick, type Scope } from "../backend";
 import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
@@ -12,10 +11,11 @@ import { spelled } from "../controls/keys";
 import { whileWanted } from "../controls/whileWanted";
 import { DiffView } from "../diff/DiffView";
 import { changedLine, hunksOf } from "../diff/rows";
-import { usePanel } from "../panel/store";
 import { useThread, useView } from "../thread/context";
+import { openPath } from "../workspace/editor";
 import { useLineComments } from "./Comments";
 import { previewRevert } from "./RevertDialog";
+import { useChangesView } from "./store";
 
 const KEEP = "Alt+K";
 const REVERT = "Alt+R";
@@ -33,7 +33,7 @@ type Props = {
 export function FileReview({ scope, file, startsAtEnd, onSeen, onKept, onLeave }: Props): JSX.Element {
   const threadId = useThread().id;
   const { id, path, status, mark, doubt } = file;
-  const split = usePanel((panel) => panel.split);
+  const split = useChangesView((view) => view.split);
   const isIdle = useView((view) => view.state.turn.phase === "idle");
   // With its id, so that what is done always concerns the diff on screen.
   const [shown, setShown] = useState<(Comparison & { id: string }) | null>(null);

@@ -1,10 +1,10 @@
 import { Bot, ChevronDown, KeyRound, Plus, Search } from "lucide-react";
 import { Fragment, type JSX, useState } from "react";
-import { refreshAgents, useApp, useModelTitle } from "../app/store";
 import { type AgentListing, call, type ModelListing } from "../backend";
 import { Menu, MenuChoice, MenuItem, MenuLabel, MenuSeparator } from "../controls/Menu";
 import { openSettings } from "../settings";
 import { useThread, useView } from "../thread/context";
+import { refreshAgents, useAgents, useModelTitle } from "../workspace/agents";
 import { ModelSearch } from "./ModelSearch";
 import { type Group, refreshModels, useModels } from "./models";
 
@@ -15,7 +15,7 @@ export function ModelPicker(): JSX.Element {
   const threadId = useThread().id;
   const current = useView((view) => view.state.summary.model);
   const title = useModelTitle(current);
-  const agents = useApp((app) => app.agents?.agents);
+  const agents = useAgents((state) => state.list?.agents);
   const groups = useModels((models) => models.groups);
   const [searching, setSearching] = useState<string | null>(null);
   const isMissing = (agent: AgentListing): boolean =>

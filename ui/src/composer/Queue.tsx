@@ -2,11 +2,11 @@
 
 import { Pencil, X } from "lucide-react";
 import { type JSX, type KeyboardEvent, useState } from "react";
-import { focusComposer } from "../app/store";
 import { call, type QueuedMessage } from "../backend";
 import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { useThread, useView } from "../thread/context";
+import { focusComposer } from "../thread/focus";
 
 export function Queue(): JSX.Element | null {
   const threadId = useThread().id;

@@ -9,7 +9,7 @@ import { Banner } from "../controls/Banner";
 import { CopyButton } from "../controls/CopyButton";
 import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
-import { restartEverywhere } from "../thread/restart";
+import { restartEverywhere } from "../workspace/restart";
 import { LogRow } from "./LogRow";
 import { isTraffic, useLog } from "./useLog";
 

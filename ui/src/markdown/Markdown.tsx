@@ -1,8 +1,8 @@
 import "./markdown.css";
 import { type JSX, type MouseEvent, memo, useLayoutEffect, useRef, useState } from "react";
-import { openPath } from "../app/editor";
 import { call } from "../backend";
 import { plural, visibleOutput } from "../controls/format";
+import { openPath } from "../workspace/editor";
 import { dressCode } from "./code";
 import { placeOf } from "./paths";
 import { type Piece, Pieces } from "./pieces";

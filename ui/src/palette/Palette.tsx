@@ -2,15 +2,19 @@
 
 import { MessageSquare, Search } from "lucide-react";
 import { type JSX, useState } from "react";
-import { inMenuOrder, useMenuAction } from "../app/menus";
-import { newThread, showThread, titleOf, useApp } from "../app/store";
 import { type Action, currentActions } from "../controls/actions";
 import { baseName } from "../controls/format";
 import { useShortcut } from "../controls/keys";
+import { inMenuOrder, useMenuAction } from "../controls/menus";
 import { type Option, Picker } from "../controls/Picker";
 import { Shortcut } from "../controls/Shortcut";
 import { fold } from "../search/fold";
 import { openSearch } from "../search/Search";
+import { newThread } from "../workspace/commands";
+import { showThread } from "../workspace/navigation";
+import { useOnScreen } from "../workspace/onScreen";
+import { useProjects } from "../workspace/projects";
+import { titleOf, useThreads } from "../workspace/threads";
 
 const MOST_THREADS = 30;
 const RECENT_THREADS = 4;
@@ -88,7 +92,9 @@ type Gathered = {
 };
 
 function gather(): Gathered {
-  const { threads, projects, open } = useApp.getState();
+  const { threads } = useThreads.getState();
+  const { projects } = useProjects.getState();
+  const { open } = useOnScreen.getState();
   const inProjects = projects.map(({ path, name }) => ({
     id: `thread.new ${path}`,
     title: `New thread in ${name}`,

@@ -1,8 +1,8 @@
 import "./shortcuts.css";
 import { type JSX, useState } from "react";
-import { inMenuOrder, useMenuAction } from "../app/menus";
 import { currentActions } from "../controls/actions";
 import { Modal } from "../controls/Modal";
+import { inMenuOrder, useMenuAction } from "../controls/menus";
 import { Shortcut } from "../controls/Shortcut";
 import { ALLOW, REJECT } from "../decision/shortcuts";
 

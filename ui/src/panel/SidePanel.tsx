@@ -8,9 +8,9 @@ import { useAction } from "../controls/actions";
 import { IconButton } from "../controls/IconButton";
 import { LogPanel } from "../log/LogPanel";
 import { useView } from "../thread/context";
-import { restartAgent } from "../thread/restart";
 import { EntryRow } from "../transcript/EntryRow";
-import { CHANGES_KEY, type Tab, toggleTab, usePanel } from "./store";
+import { CHANGES_KEY, type Tab, toggleTab, usePanel } from "../workspace/panel";
+import { restartAgent } from "../workspace/restart";
 
 const TITLES: Record<Tab, string> = { changes: "Changes", terminals: "Terminals", log: "Log" };
 

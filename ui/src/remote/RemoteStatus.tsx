@@ -2,13 +2,13 @@
 
 import "./remote.css";
 import { type JSX, useEffect, useState } from "react";
-import { useApp } from "../app/store";
 import { type ConnectionStatus, call, type Whereabouts } from "../backend";
 import { Banner } from "../controls/Banner";
 import { elapsed } from "../controls/format";
 import { useNow } from "../controls/useNow";
 import { whileWanted } from "../controls/whileWanted";
 import { useThread, useView } from "../thread/context";
+import { useAgents } from "../workspace/agents";
 
 const LABELS = {
   idle: "Not connected",
@@ -72,7 +72,7 @@ function Trouble({ connection }: { connection: Exclude<ConnectionStatus, { statu
 }
 
 function useWhereabouts(model: string | null): Whereabouts | null {
-  const agents = useApp((app) => app.agents);
+  const agents = useAgents((state) => state.list);
   const [known, setKnown] = useState<{ model: string; where: Whereabouts | null } | null>(null);
   // The list of agents is new whenever their settings change.
   useEffect(() => {

@@ -2,11 +2,11 @@
 
 import { ChevronDown, ChevronUp, X } from "lucide-react";
 import { type JSX, type KeyboardEvent, type Ref, useCallback, useEffect, useMemo, useRef, useState } from "react";
-import { useMenuAction } from "../app/menus";
-import { focusComposer } from "../app/store";
 import { call } from "../backend";
 import { IconButton } from "../controls/IconButton";
+import { useMenuAction } from "../controls/menus";
 import { useThread } from "../thread/context";
+import { focusComposer } from "../thread/focus";
 import { seek } from "./sought";
 import { useAnswer } from "./useAnswer";
 

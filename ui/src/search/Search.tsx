@@ -3,11 +3,12 @@
 import "./search.css";
 import type { JSX } from "react";
 import { create } from "zustand";
-import { useMenuAction } from "../app/menus";
-import { showThread, titleOf } from "../app/store";
 import { call, type Hit } from "../backend";
 import { baseName, timestamp, visible } from "../controls/format";
+import { useMenuAction } from "../controls/menus";
 import { Picker } from "../controls/Picker";
+import { showThread } from "../workspace/navigation";
+import { titleOf } from "../workspace/threads";
 import { seek } from "./sought";
 import { useAnswer } from "./useAnswer";
 

@@ -2,10 +2,10 @@
 
 import "./general.css";
 import type { JSX } from "react";
-import { prefer, usePreferences, ZOOMS } from "../app/preferences";
 import type { Theme } from "../backend";
 import { Banner } from "../controls/Banner";
 import { useAttempt } from "../controls/useAttempt";
+import { prefer, usePreferences, ZOOMS } from "../preferences/preferences";
 import { PageFrame } from "./parts";
 
 const THEMES: [Theme, string][] = [

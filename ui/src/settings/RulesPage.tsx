@@ -3,18 +3,18 @@
 import "./rules.css";
 import { Trash2 } from "lucide-react";
 import { type JSX, type SubmitEvent, useEffect, useState } from "react";
-import { useApp } from "../app/store";
 import { call, type Effect, type Rule, type RuleKind } from "../backend";
 import { Banner } from "../controls/Banner";
 import { baseName, visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { useAttempt } from "../controls/useAttempt";
+import { useProjects } from "../workspace/projects";
 import { PageFrame } from "./parts";
 
 const KINDS = { command: "commands", edit: "edits to", read: "reads of" };
 
 export function RulesPage(): JSX.Element {
-  const projects = useApp((app) => app.projects);
+  const projects = useProjects((state) => state.projects);
   const [rules, setRules] = useState<Rule[]>([]);
   const [draft, setDraft] = useState<Rule>({ effect: "allow", kind: "command", pattern: "", project: null });
   const { error, attempt } = useAttempt();

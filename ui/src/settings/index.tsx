@@ -1,7 +1,7 @@
 import { type JSX, lazy, Suspense, useEffect } from "react";
-import { useMenuAction } from "../app/menus";
-import { refreshAgents } from "../app/store";
 import { useAction } from "../controls/actions";
+import { useMenuAction } from "../controls/menus";
+import { refreshAgents } from "../workspace/agents";
 import { openSettings, useSettings, watchFiles } from "./store";
 
 export { openSettings };

@@ -2,10 +2,10 @@
 
 import { ArrowLeft, FilePen } from "lucide-react";
 import type { JSX, ReactNode } from "react";
-import { openPath } from "../app/editor";
 import { Banner } from "../controls/Banner";
 import { CopyButton } from "../controls/CopyButton";
 import { IconButton } from "../controls/IconButton";
+import { openPath } from "../workspace/editor";
 import { currentProject, useSettings } from "./store";
 
 type PageProps = {

@@ -1,8 +1,9 @@
 // Which page of Settings is open, and what the files say.
 
 import { create } from "zustand";
-import { refreshAgents, useApp } from "../app/store";
 import { call, type McpOverview, type SettingsView } from "../backend";
+import { refreshAgents } from "../workspace/agents";
+import { summaryOnScreen } from "../workspace/onScreen";
 
 export type Page = "general" | "agents" | "registry" | "models" | "mcp" | "rules";
 
@@ -31,7 +32,7 @@ export function closeSettings(): void {
 
 /** The folder of the thread on screen. */
 export function currentProject(): string | undefined {
-  return useApp.getState().open?.view.getState().state.summary.cwd;
+  return summaryOnScreen()?.cwd;
 }
 
 let readings = 0;

@@ -1,9 +1,9 @@
 import { ChevronRight, Ellipsis, FolderSearch, GitBranchPlus, Plus, TriangleAlert, X } from "lucide-react";
 import type { JSX } from "react";
-import { shortcutOf } from "../app/menus";
-import { forgetProject, locateProject, newThread } from "../app/store";
 import { IconButton } from "../controls/IconButton";
 import { Menu, MenuItem, MenuSeparator, openMenuWithin } from "../controls/Menu";
+import { shortcutOf } from "../controls/menus";
+import { forgetProject, locateProject, newThread } from "../workspace/commands";
 import { newThreadInWorktree } from "../worktree/commands";
 import type { Group } from "./rows";
 

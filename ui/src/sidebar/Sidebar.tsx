@@ -1,14 +1,14 @@
 import "./sidebar.css";
 import { Command, FolderPlus, Hand, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
-import { Logo } from "../app/Logo";
-import { useLayout } from "../app/layout";
-import { shortcutOf, useMenuAction } from "../app/menus";
-import { useApp } from "../app/store";
 import { runAction } from "../controls/actions";
 import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
+import { Logo } from "../controls/Logo";
+import { shortcutOf, useMenuAction } from "../controls/menus";
 import { Shortcut } from "../controls/Shortcut";
+import { useLayout } from "../preferences/layout";
+import { useThreads } from "../workspace/threads";
 import { ThreadList } from "./ThreadList";
 
 /** Only a zoomed window gets this narrow. */
@@ -16,7 +16,7 @@ const CRAMPED = "(max-width: 640px)";
 
 export function Sidebar(): JSX.Element {
   const isHidden = useHidden();
-  const waiting = useApp((app) => app.threads.filter((thread) => thread.activity === "waiting").length);
+  const waiting = useThreads((state) => state.threads.filter((thread) => thread.activity === "waiting").length);
   const button = (id: string, icon: typeof Plus, label: string): JSX.Element => (
     <IconButton icon={icon} label={label} shortcut={shortcutOf(id)} onClick={() => runAction(id)} />
   );

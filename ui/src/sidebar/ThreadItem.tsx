@@ -1,14 +1,16 @@
 import { Ellipsis, GitBranch, Hand, LoaderCircle } from "lucide-react";
 import { type JSX, memo } from "react";
-import { showThread, titleOf, useApp } from "../app/store";
 import type { ThreadSummary } from "../backend";
 import { age } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { openMenuWithin } from "../controls/Menu";
-import { ThreadMenu } from "../thread/ThreadMenu";
+import { ThreadMenu } from "../threadmenu/ThreadMenu";
+import { showThread } from "../workspace/navigation";
+import { useOnScreen } from "../workspace/onScreen";
+import { titleOf } from "../workspace/threads";
 
 export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: number }): JSX.Element => {
-  const isOpen = useApp((app) => app.open?.id === thread.id);
+  const isOpen = useOnScreen((state) => state.open?.id === thread.id);
   const title = titleOf(thread);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the same menu has a button

@@ -1,18 +1,21 @@
 import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
-import { useLayout } from "../app/layout";
-import { useMenuAction } from "../app/menus";
-import { showThread, useApp } from "../app/store";
+import { useMenuAction } from "../controls/menus";
 import { useNow } from "../controls/useNow";
+import { useLayout } from "../preferences/layout";
+import { showThread } from "../workspace/navigation";
+import { useOnScreen } from "../workspace/onScreen";
+import { useProjects } from "../workspace/projects";
+import { useThreads } from "../workspace/threads";
 import { GroupItem } from "./GroupItem";
 import { ARCHIVED, groupsOf, type Row, rowsOf } from "./rows";
 import { ThreadItem } from "./ThreadItem";
 
 /** While it is hidden, the keys that go up and down it still work. */
 export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | null {
-  const projects = useApp((app) => app.projects);
-  const threads = useApp((app) => app.threads);
-  const openId = useApp((app) => app.open?.id);
+  const projects = useProjects((state) => state.projects);
+  const threads = useThreads((state) => state.threads);
+  const openId = useOnScreen((state) => state.open?.id);
   const folded = useLayout((layout) => layout.folded);
   const [whole, setWhole] = useState<string[]>([]);
   const now = useNow(60_000);

@@ -4,7 +4,6 @@ import "./signin.css";
 import { KeyRound, LoaderCircle, X } from "lucide-react";
 import { type JSX, lazy, Suspense, useEffect, useState } from "react";
 import { create } from "zustand";
-import { useApp, useModelTitle } from "../app/store";
 import { call } from "../backend";
 import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
@@ -12,6 +11,8 @@ import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { useAttempt } from "../controls/useAttempt";
 import { useThread, useView } from "../thread/context";
+import { useModelTitle } from "../workspace/agents";
+import { useOnScreen } from "../workspace/onScreen";
 
 const SignInTerminal = lazy(() => import("./SignInTerminal"));
 const LOG_EVERY_MS = 1000;
@@ -20,7 +21,7 @@ const LOG_EVERY_MS = 1000;
 const useAsked = create<{ threadId?: string }>(() => ({}));
 
 export function openSignIn(): void {
-  useAsked.setState({ threadId: useApp.getState().open?.id });
+  useAsked.setState({ threadId: useOnScreen.getState().open?.id });
 }
 
 export function SignIn(): JSX.Element | null {

@@ -1,11 +1,11 @@
 import { type JSX, memo, useEffect } from "react";
-import { useModelTitle } from "../app/store";
 import type { Entry } from "../backend";
 import { ChangesEntry, RestoreEntry } from "../changes/ChangeEntries";
 import { CopyButton } from "../controls/CopyButton";
 import { timestamp } from "../controls/format";
 import { Markdown } from "../markdown/Markdown";
 import { useThread, useView } from "../thread/context";
+import { useModelTitle } from "../workspace/agents";
 import { Media } from "./Blocks";
 import { NoticeRow } from "./NoticeRow";
 import { Plan } from "./Plan";

@@ -16,12 +16,12 @@ import {
   Wrench,
 } from "lucide-react";
 import type { JSX } from "react";
-import { openPath } from "../app/editor";
 import type { Entry, Tool, ToolKind } from "../backend";
 import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Counts } from "../diff/Counts";
 import { useView } from "../thread/context";
+import { openPath } from "../workspace/editor";
 import { ToolDetail } from "./ToolDetail";
 import { useUnfolded } from "./useUnfolded";
 

@@ -2,14 +2,14 @@
 
 import { ChevronDown, History, LoaderCircle, RotateCw } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
-import { refreshAgents, useApp, useModelTitle } from "../app/store";
 import { call } from "../backend";
 import { elapsed, plural } from "../controls/format";
 import { Menu, MenuItem } from "../controls/Menu";
 import { useNow } from "../controls/useNow";
 import { openSettings } from "../settings";
 import { useThread, useView } from "../thread/context";
-import { restartAgent } from "../thread/restart";
+import { refreshAgents, useAgents, useModelTitle } from "../workspace/agents";
+import { restartAgent } from "../workspace/restart";
 
 const THINKING_AFTER_MS = 1000;
 const QUIET_AFTER_MS = 20_000;
@@ -71,7 +71,7 @@ export function TurnStatus(): JSX.Element {
 function OtherAgents(): JSX.Element {
   const threadId = useThread().id;
   const current = useView((view) => view.state.summary.model);
-  const agents = useApp((app) => app.agents?.agents);
+  const agents = useAgents((state) => state.list?.agents);
   const others =
     agents?.filter(({ available, model, source }) => available && model !== current && source !== "demo") ?? [];
   const handOver = (model: string): Promise<null> =>

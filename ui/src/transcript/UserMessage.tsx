@@ -1,6 +1,5 @@
 import { GitBranch, History } from "lucide-react";
 import type { JSX } from "react";
-import { showThread } from "../app/store";
 import { call, type Entry } from "../backend";
 import { previewRevert } from "../changes/RevertDialog";
 import { Thumbnail } from "../composer/Images";
@@ -9,6 +8,7 @@ import { timestamp } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { ask } from "../controls/Question";
 import { useThread } from "../thread/context";
+import { showThread } from "../workspace/navigation";
 import { useUnfolded } from "./useUnfolded";
 
 const FOLDED_AFTER = 2000;

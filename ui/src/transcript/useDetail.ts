@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
-import { report } from "../app/toasts";
 import { callInParts, type EntryDetail } from "../backend";
+import { report } from "../controls/toasts";
 import { useThread } from "../thread/context";
 
 /** The large parts of an entry, read again whenever `revision` changes. The last ones stay meanwhile. */

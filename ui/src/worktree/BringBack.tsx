@@ -3,11 +3,11 @@
 import "./worktree.css";
 import { ChevronRight, LoaderCircle } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
-import { inform } from "../app/toasts";
 import { call, type FileDiff, type IncomingFile, type Preview, type ThreadSummary } from "../backend";
 import { Banner } from "../controls/Banner";
 import { baseName, plural, visible } from "../controls/format";
 import { Modal, ModalButtons } from "../controls/Modal";
+import { inform } from "../controls/toasts";
 import { useAttempt } from "../controls/useAttempt";
 import { DiffView } from "../diff/DiffView";
 import { bringBack, useBringingBack } from "./commands";

@@ -1,9 +1,9 @@
 import { create } from "zustand";
-import { newThread } from "../app/store";
-import { inform } from "../app/toasts";
 import { call, messageOf, type ThreadSummary } from "../backend";
 import { plural } from "../controls/format";
 import { ask } from "../controls/Question";
+import { inform } from "../controls/toasts";
+import { newThread } from "../workspace/commands";
 
 /** The thread whose changes are being previewed. */
 export const useBringingBack = create<{ thread: ThreadSummary | null }>(() => ({ thread: null }));

@@ -1,13 +1,15 @@
 import { FolderOpen, Play, Plus, Settings } from "lucide-react";
 import type { JSX } from "react";
 import { Banner } from "../controls/Banner";
+import { Logo } from "../controls/Logo";
 import { openSettings } from "../settings";
-import { Logo } from "./Logo";
-import { newThread, openProject, tryDemo, useApp } from "./store";
+import { useAgents } from "../workspace/agents";
+import { newThread, openProject, tryDemo } from "../workspace/commands";
+import { useProjects } from "../workspace/projects";
 
 export function Welcome(): JSX.Element {
-  const list = useApp((app) => app.agents);
-  const project = useApp((app) => app.projects[0]);
+  const list = useAgents((state) => state.list);
+  const project = useProjects((state) => state.projects[0]);
   const found = list?.agents.filter((agent) => agent.available && agent.source !== "demo") ?? [];
   return (
     <main className="empty">

@@ -1,8 +1,8 @@
 import { call } from "../backend";
-import { useApp } from "./store";
+import { useOnScreen } from "./onScreen";
 
 /** Opens a file in the user's editor. A relative path counts from the folder of the thread on screen. */
 export async function openPath(path: string, line?: number | null): Promise<void> {
-  const threadId = useApp.getState().open?.id;
+  const threadId = useOnScreen.getState().open?.id;
   if (threadId) await call("editor_open", { threadId, path, line });
 }

@@ -1,7 +1,8 @@
 import type { JSX } from "react";
-import { locateProject, useProject } from "../app/store";
 import { Banner } from "../controls/Banner";
-import { useView } from "./context";
+import { useView } from "../thread/context";
+import { locateProject } from "../workspace/commands";
+import { useProject } from "../workspace/projects";
 
 export function MissingFolder(): JSX.Element | null {
   const project = useProject(useView((view) => view.state.summary.project));

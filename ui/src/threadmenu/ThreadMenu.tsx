@@ -12,19 +12,19 @@ import {
   Trash2,
 } from "lucide-react";
 import type { JSX, ReactNode } from "react";
-import { useMenuAction } from "../app/menus";
-import { useApp } from "../app/store";
 import type { ThreadSummary } from "../backend";
 import { useAction } from "../controls/actions";
 import { Menu, MenuItem, MenuSeparator } from "../controls/Menu";
+import { useMenuAction } from "../controls/menus";
 import { openSignIn } from "../signin/SignIn";
+import { useView } from "../thread/context";
+import { useOnScreen } from "../workspace/onScreen";
+import { restartAgent } from "../workspace/restart";
 import { bringBack, removeWorktree } from "../worktree/commands";
 import { copyId, exportAs, remove, rename, toggleArchived, togglePinned } from "./commands";
-import { useView } from "./context";
-import { restartAgent } from "./restart";
 
 export function ThreadMenu({ thread, children }: { thread: ThreadSummary; children: ReactNode }): JSX.Element {
-  const isOpen = useApp((app) => app.open?.id === thread.id);
+  const isOpen = useOnScreen((state) => state.open?.id === thread.id);
   return (
     <Menu trigger={children} align="end">
       <MenuItem icon={Pencil} shortcut="F2" onSelect={() => rename(thread)}>

@@ -1,12 +1,12 @@
 import { Ellipsis, FileDiff } from "lucide-react";
 import type { JSX } from "react";
-import { titleOf } from "../app/store";
 import { baseName } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
-import { CHANGES_KEY, toggleTab } from "../panel/store";
+import { useView } from "../thread/context";
+import { ThreadMenu } from "../threadmenu/ThreadMenu";
+import { CHANGES_KEY, toggleTab } from "../workspace/panel";
+import { titleOf } from "../workspace/threads";
 import { WorktreeButton } from "../worktree/WorktreeButton";
-import { useView } from "./context";
-import { ThreadMenu } from "./ThreadMenu";
 
 export function Header(): JSX.Element {
   const summary = useView((view) => view.state.summary);

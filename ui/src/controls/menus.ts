@@ -1,6 +1,6 @@
 // The actions in the native menus. The shell reads the same description.
 
-import { type Action, useAction } from "../controls/actions";
+import { type Action, useAction } from "./actions";
 import menus from "./menus.json";
 
 /** Null is a separator. */

@@ -1,9 +1,9 @@
 // Restarting an agent. It asks first if that would end a turn.
 
-import { useApp } from "../app/store";
 import { call, type ThreadSummary } from "../backend";
 import { plural } from "../controls/format";
 import { ask } from "../controls/Question";
+import { useThreads } from "./threads";
 
 /** One process serves all of a project's threads with that agent, so their turns are at stake too. */
 export function restartAgent({ id, cwd, model }: ThreadSummary): void {
@@ -17,7 +17,7 @@ export function restartEverywhere(model: string): void {
 }
 
 function busyWith(model: string | null): ThreadSummary[] {
-  return useApp.getState().threads.filter((thread) => thread.model === model && thread.activity !== "idle");
+  return useThreads.getState().threads.filter((thread) => thread.model === model && thread.activity !== "idle");
 }
 
 /** `busy` names the threads at work, and is empty if none is. */

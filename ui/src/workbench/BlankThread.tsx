@@ -1,12 +1,14 @@
 import { GitBranchPlus, LoaderCircle } from "lucide-react";
 import type { JSX } from "react";
-import { Logo } from "../app/Logo";
-import { focusComposer, useModelTitle, useProject } from "../app/store";
 import { call } from "../backend";
 import { Banner } from "../controls/Banner";
 import { baseName } from "../controls/format";
+import { Logo } from "../controls/Logo";
 import { useAttempt } from "../controls/useAttempt";
-import { useView } from "./context";
+import { useView } from "../thread/context";
+import { focusComposer } from "../thread/focus";
+import { useModelTitle } from "../workspace/agents";
+import { useProject } from "../workspace/projects";
 import { ImportButton } from "./Import";
 
 export function BlankThread(): JSX.Element {

@@ -2,14 +2,15 @@
 
 import { Import as ImportIcon, LoaderCircle } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
-import { showThread, useModelTitle } from "../app/store";
 import { type AgentSession, type AgentSessions, call } from "../backend";
 import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
 import { timestamp, visible } from "../controls/format";
 import { Modal } from "../controls/Modal";
 import { useAttempt } from "../controls/useAttempt";
-import { useThread, useView } from "./context";
+import { useThread, useView } from "../thread/context";
+import { useModelTitle } from "../workspace/agents";
+import { showThread } from "../workspace/navigation";
 
 export function ImportButton(): JSX.Element | null {
   const [open, setOpen] = useState(false);

@@ -1,6 +1,5 @@
-import "./thread.css";
+import "./workbench.css";
 import { type JSX, useEffect, useRef } from "react";
-import { useApp } from "../app/store";
 import { call } from "../backend";
 import { UnsentComments } from "../changes/Comments";
 import { RevertDialog } from "../changes/RevertDialog";
@@ -11,9 +10,10 @@ import { DecisionBar } from "../decision/DecisionBar";
 import { SidePanel } from "../panel/SidePanel";
 import { RemoteStatus } from "../remote/RemoteStatus";
 import { SignIn } from "../signin/SignIn";
+import { useThread, useView } from "../thread/context";
 import { Transcript, type TranscriptHandle } from "../transcript/Transcript";
+import { useAgents } from "../workspace/agents";
 import { BlankThread } from "./BlankThread";
-import { useThread, useView } from "./context";
 import { Header } from "./Header";
 import { MissingFolder } from "./MissingFolder";
 
@@ -23,7 +23,7 @@ export function ThreadPane(): JSX.Element {
   const unread = useView((view) => view.state.summary.unread);
   const unsaved = useView((view) => view.state.unsaved);
   const isBlank = useView((view) => view.total === 0);
-  const problems = useApp((app) => app.agents?.problems);
+  const problems = useAgents((state) => state.list?.problems);
   const transcript = useRef<TranscriptHandle>(null);
 
   useEffect(() => {

@@ -1,9 +1,10 @@
 // What can be done to a thread, from its menu or the palette.
 
-import { deleteThread, titleOf, useApp } from "../app/store";
-import { inform } from "../app/toasts";
 import { call, type ExportFormat, type ThreadSummary } from "../backend";
 import { ask } from "../controls/Question";
+import { inform } from "../controls/toasts";
+import { deleteThread } from "../workspace/commands";
+import { titleOf, useThreads } from "../workspace/threads";
 import { lossFromRemoving } from "../worktree/commands";
 
 export function togglePinned({ id, pinned }: ThreadSummary): Promise<null> {
@@ -35,7 +36,7 @@ export function rename({ id, title }: ThreadSummary): void {
 
 /** A worktree goes with the last thread in it. */
 export async function remove(thread: ThreadSummary): Promise<void> {
-  const isShared = useApp.getState().threads.some(({ id, cwd }) => cwd === thread.cwd && id !== thread.id);
+  const isShared = useThreads.getState().threads.some(({ id, cwd }) => cwd === thread.cwd && id !== thread.id);
   const takesWorktree = thread.branch !== null && !isShared;
   const loss = takesWorktree ? await lossFromRemoving(thread) : null;
   ask({

@@ -2,9 +2,11 @@
 
 import { create } from "zustand";
 import { type AgentUpdate, call, on, type ThreadState, type ThreadSummary } from "../backend";
-import { usePreferences } from "./preferences";
-import { showThread, titleOf, useApp } from "./store";
-import { inform } from "./toasts";
+import { inform } from "../controls/toasts";
+import { usePreferences } from "../preferences/preferences";
+import { showThread } from "../workspace/navigation";
+import { useOnScreen } from "../workspace/onScreen";
+import { titleOf, useThreads } from "../workspace/threads";
 
 /** For a live region. The thread on screen has its own. */
 export const useAnnouncement = create<{ text: string }>(() => ({ text: "" }));
@@ -30,7 +32,7 @@ function whatIsNew({ summary: { id }, turn, decisions: [decision] }: ThreadState
 
 function tell(thread: ThreadSummary, body: string | undefined): void {
   if (!body) return;
-  const [title, isOnScreen] = [titleOf(thread), useApp.getState().open?.id === thread.id];
+  const [title, isOnScreen] = [titleOf(thread), useOnScreen.getState().open?.id === thread.id];
   if (!isOnScreen) useAnnouncement.setState({ text: `${title}: ${body}` });
   const isInSight = isOnScreen && document.hasFocus();
   if (!isInSight && usePreferences.getState().notifications) void call("notify", { title, body, threadId: thread.id });
@@ -38,7 +40,8 @@ function tell(thread: ThreadSummary, body: string | undefined): void {
 
 /** Questions come before unread replies. Each press goes on to the next, the oldest first. */
 export async function showNextWaiting(): Promise<void> {
-  const { threads, open } = useApp.getState();
+  const { threads } = useThreads.getState();
+  const { open } = useOnScreen.getState();
   const here = threads.findIndex((thread) => thread.id === open?.id);
   const others = [...threads.slice(here + 1), ...threads.slice(0, Math.max(here, 0))].reverse();
   const next =

@@ -1,0 +1,18 @@
+// Which changes the side panel shows, and how.
+
+import { create } from "zustand";
+import { usePanel } from "../workspace/panel";
+
+type ChangesView = {
+  /** The entry whose changes were asked for. Without one, the last turn is shown. */
+  turn: { threadId: string; entryId: number } | null;
+  wholeThread: boolean;
+  split: boolean;
+};
+
+export const useChangesView = create<ChangesView>(() => ({ turn: null, wholeThread: true, split: false }));
+
+export function showChanges(threadId: string, entryId: number): void {
+  useChangesView.setState({ turn: { threadId, entryId }, wholeThread: false });
+  usePanel.setState({ tab: "changes" });
+}

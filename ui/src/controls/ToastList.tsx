@@ -1,0 +1,19 @@
+import { X } from "lucide-react";
+import type { JSX } from "react";
+import { visible } from "./format";
+import { IconButton } from "./IconButton";
+import { dismiss, useToasts } from "./toasts";
+
+export function ToastList(): JSX.Element {
+  const toasts = useToasts((state) => state.toasts);
+  return (
+    <div className="toasts" role="alert">
+      {toasts.map(({ level, message }) => (
+        <div key={message} className="toast floating" data-level={level} data-testid="toast">
+          <p>{visible(message)}</p>
+          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(message)} />
+        </div>
+      ))}
+    </div>
+  );
+}

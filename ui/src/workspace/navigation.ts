@@ -1,0 +1,48 @@
+// Putting a thread on screen, and taking it off.
+
+import type { AgentUpdate, ThreadSummary } from "../backend";
+import { OpenThread } from "../thread/OpenThread";
+import { summaryOnScreen, useOnScreen } from "./onScreen";
+import { addUnlessBlank, removeFromList, useThreads } from "./threads";
+
+/** Counts requests to show a thread, so that a slow one cannot replace a later one. */
+let requests = 0;
+let opening: OpenThread | null = null;
+
+export async function showThread(threadId: string): Promise<void> {
+  const request = ++requests;
+  const previous = useOnScreen.getState().open;
+  if (previous?.id === threadId) return;
+  await previous?.draft.save();
+  const thread = new OpenThread(threadId);
+  opening = thread;
+  await thread.load();
+  if (request !== requests) return;
+  useOnScreen.setState({ open: thread });
+  addUnlessBlank(thread.view.getState().state.summary);
+  if (previous && isBlank(previous)) removeFromList((each) => each.id === previous.id);
+}
+
+function isBlank({ view, draft }: OpenThread): boolean {
+  const { total, state } = view.getState();
+  return total === 0 && !state.summary.title && !state.summary.branch && !draft.store.getState().text;
+}
+
+/** Hands an update to its thread, if that is on screen or still loading. */
+export function deliver(update: AgentUpdate): void {
+  for (const thread of new Set([useOnScreen.getState().open, opening])) {
+    if (thread?.id === update.threadId) thread.receive(update);
+  }
+}
+
+/** Takes threads off the list, and shows a neighbour if the one on screen is among them. */
+export async function leave(isGone: (thread: ThreadSummary) => boolean): Promise<void> {
+  removeFromList(isGone);
+  const shown = summaryOnScreen();
+  if (!shown || !isGone(shown)) return;
+  const current = useThreads.getState().threads.filter((thread) => !thread.archived);
+  useOnScreen.getState().open?.draft.abandon();
+  useOnScreen.setState({ open: null });
+  const next = current.find((thread) => thread.project === shown.project) ?? current[0];
+  if (next) await showThread(next.id);
+}

@@ -1,0 +1,11 @@
+// Which thread is on screen. Only `navigation` changes that.
+
+import { create } from "zustand";
+import type { ThreadSummary } from "../backend";
+import type { OpenThread } from "../thread/OpenThread";
+
+export const useOnScreen = create<{ open: OpenThread | null }>(() => ({ open: null }));
+
+export function summaryOnScreen(): ThreadSummary | undefined {
+  return useOnScreen.getState().open?.view.getState().state.summary;
+}

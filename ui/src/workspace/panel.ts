@@ -1,0 +1,13 @@
+// Which tab of the side panel is open, and how wide.
+
+import { create } from "zustand";
+
+export const CHANGES_KEY = "Mod+D";
+
+export type Tab = "changes" | "terminals" | "log";
+
+export const usePanel = create<{ tab: Tab | null; wide: boolean }>(() => ({ tab: null, wide: false }));
+
+export function toggleTab(tab: Tab): void {
+  usePanel.setState((panel) => ({ tab: panel.tab === tab ? null : tab }));
+}
