@@ -26,13 +26,12 @@ const PACKAGES = {
  */
 export function installAgents(ids) {
   for (const id of ["node", ...ids]) {
-    const [folder, dependencies] = [join(AGENTS_FOLDER, id), PACKAGES[id] ?? {}];
+    const folder = join(AGENTS_FOLDER, id);
+    const dependencies = PACKAGES[id] ?? {};
     // Node and OpenCode put their binary in place with an install script.
     const allowScripts = Object.fromEntries(Object.keys(dependencies).map((name) => [name, true]));
-    const [manifest, stamp] = [
-      JSON.stringify({ private: true, dependencies, allowScripts }),
-      join(folder, ".installed"),
-    ];
+    const manifest = JSON.stringify({ private: true, dependencies, allowScripts });
+    const stamp = join(folder, ".installed");
     if (existsSync(stamp) && readFileSync(stamp, "utf8") === manifest) continue;
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, "package.json"), manifest);

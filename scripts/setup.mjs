@@ -32,10 +32,8 @@ export const TO_TEST = [
  */
 export async function setUp(debianPackages) {
   await installDebianPackages(debianPackages);
-  const [lock, stamp] = [
-    readFileSync(join(ROOT, "package-lock.json"), "utf8"),
-    join(ROOT, "node_modules", ".installed"),
-  ];
+  const lock = readFileSync(join(ROOT, "package-lock.json"), "utf8");
+  const stamp = join(ROOT, "node_modules", ".installed");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
   run(["npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
   writeFileSync(stamp, lock);

@@ -98,14 +98,13 @@ test("a first prompt", async () => {
   // This notes when each prompt is written to the agent.
   const note = `while IFS= read -r line; do case "$line" in *session/prompt*) echo "$EPOCHREALTIME" > ../out/at;; esac; printf '%s\\n' "$line"; done`;
   box.agent({ id: "gemini", command: "bash", args: ["-c", `${note} | gemini --acp`] });
-  let [core, thread] = [];
+  let core;
+  let thread;
   async function untilWritten() {
     await thread.call("thread_set_draft", { text: "say hi" });
     await sleep(8000);
-    const [start, ended] = [
-      performance.timeOrigin + performance.now(),
-      core.next(({ payload }) => payload.changes?.some(({ state }) => state?.turn.outcome)),
-    ];
+    const start = performance.timeOrigin + performance.now();
+    const ended = core.next(({ payload }) => payload.changes?.some(({ state }) => state?.turn.outcome));
     await thread.send("say hi");
     await ended;
     expect((await thread.texts("agent")).at(-1)).toBe("hi");

@@ -9,12 +9,16 @@ import { DESKTOP } from "../support/window.js";
 import { cpuPercent, mebibytes, median, report, reportRatio, samples, windowProcesses } from "./measure.js";
 import { largeStore } from "./workloads.js";
 
-const [WIDTH, HEIGHT, EVERY_ROW] = [1400, 900, 6];
+const WIDTH = 1400;
+const HEIGHT = 900;
+const EVERY_ROW = 6;
 const SETTLE_MS = 4000;
 
 /** "Painted" is the first moment that 90% of the settled window's edge pixels are in place. */
 async function untilPainted(screen) {
-  const [file, frames, start] = [openSync(screen, "r"), [], performance.now()];
+  const file = openSync(screen, "r");
+  const frames = [];
+  const start = performance.now();
   const offset = fstatSync(file).size - WIDTH * HEIGHT * 4;
   while (performance.now() - start < SETTLE_MS) {
     const pixels = new Uint32Array((WIDTH * HEIGHT) / EVERY_ROW);

@@ -64,7 +64,8 @@ async function frames(window, work) {
   await window.run(() => {
     const seen = { frames: [], delays: [] };
     globalThis.seen = seen;
-    let [last, newest] = [0, Date.now()];
+    let last = 0;
+    let newest = Date.now();
     function afterPaint() {
       const blocks = [...document.querySelectorAll("[data-kind=agent] .markdown")].at(-1)?.children ?? [];
       const text = [3, 2, 1].map((back) => blocks[blocks.length - back]?.textContent).join();

@@ -42,7 +42,8 @@ async function prompt({ params, say, update, tool, sleep, ask, cancelled }) {
     let stopped = false;
     void cancelled().then(() => (stopped = true));
     // A thousand chunks a second. One in each paragraph says when it left.
-    for (let [sent, start] = [0, Date.now()]; sent < chunks.length && !stopped; await sleep(1)) {
+    const start = Date.now();
+    for (let sent = 0; sent < chunks.length && !stopped; await sleep(1)) {
       for (; sent < Math.min(chunks.length, Date.now() - start); sent++) {
         say(chunks[sent] === " line" ? ` at${Date.now()}` : chunks[sent]);
       }
@@ -71,7 +72,8 @@ export async function largeStore() {
   for (let index = 0; index < 998; index++) {
     await (await core.newThread()).call("thread_rename", { title: `Thread number ${index}` });
   }
-  const [small, large] = [await fill(core, "entries 18 SMALL"), await fill(core, "entries 99998 LARGE")];
+  const small = await fill(core, "entries 18 SMALL");
+  const large = await fill(core, "entries 99998 LARGE");
   await large.open();
   // A search waits for the index, which is then not left for the window to build.
   await core.call("search", { query: "large" });

@@ -75,7 +75,8 @@ test("published tools work before and after a resume, and a write waits for the 
   gateway.socket.terminate();
   await expect.poll(() => gateway.got("session/resume")).toHaveLength(1);
   await connected(thread);
-  const [before, after] = [gateway.got("session/new")[0].mcpServers, gateway.got("session/resume")[0].mcpServers];
+  const before = gateway.got("session/new")[0].mcpServers;
+  const after = gateway.got("session/resume")[0].mcpServers;
   expect(after).toEqual([PROJECT, "notes"].map((name) => ({ type: "acp", id: expect.any(String), name })));
   expect(await gateway.request("mcp/connect", { acpId: before[0].id })).toHaveProperty("error");
 

@@ -47,7 +47,8 @@ test("with an rc file that never returns, agents are still found in the usual fo
 
 test("a program in a folder with a space gets each argument as it is", async () => {
   const box = new Sandbox().mock({ turns: { go: ({ say }) => say(JSON.stringify(process.argv.slice(3))) } });
-  const [link, args] = [join(box.out, "my tools/node"), ["a b", "", "x&y", "$HOME", '"*"']];
+  const link = join(box.out, "my tools/node");
+  const args = ["a b", "", "x&y", "$HOME", '"*"'];
   mkdirSync(dirname(link));
   symlinkSync(process.execPath, link);
   box.agent({ id: "mock", command: link, args: [...box.agents[0].args, ...args] });

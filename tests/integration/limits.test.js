@@ -138,7 +138,8 @@ test("a burst of commands gets 64 terminals, and a burst of requests 1,024 place
   const burst = async ({ request, say }) => {
     const create = () => request("terminal/create", { command: "sleep", args: ["600"] });
     const made = await Promise.all(Array.from({ length: 70 }, create));
-    const [open, refused] = [made.filter(({ result }) => result), made.filter(({ error }) => error)];
+    const open = made.filter(({ result }) => result);
+    const refused = made.filter(({ error }) => error);
     const waits = Array.from({ length: 1025 }, () => request("terminal/wait_for_exit", open[0].result));
     say(`${open.length} ${refused[0]?.error.message} ${(await Promise.race(waits)).error.message}`);
   };

@@ -63,7 +63,8 @@ test("secrets reach neither the log, the transcript nor the log files", async ()
   await thread.turn("leak");
   expect(JSON.stringify(box.sent("session/new"))).toContain("hush-by-any-name");
 
-  const [lines, folder] = [await read(core), join(box.data, "logs")];
+  const lines = await read(core);
+  const folder = join(box.data, "logs");
   expect(texts(lines, "stderr")[0]).toBe("using [redacted] and [redacted]");
   const [file] = readdirSync(folder);
   expect(file).toMatch(/^tiller\.\d{4}-\d\d-\d\d\.log$/);

@@ -77,7 +77,8 @@ const rounds = Array.from({ length: ROUNDS }, (_, index) => [`${SEED}-${index}`,
 test.each(rounds)("each request gets one answer, and nothing is lost or doubled (%s, %s)", async (seed, weather) => {
   const random = seeded(seed);
   const box = new Sandbox().mock({ methods: { "session/prompt": play } }).write("shared", "start\n");
-  let [core, threads] = [new Core(box), []];
+  let core = new Core(box);
+  let threads = [];
   while (threads.length < 3) {
     threads.push(await core.newThread());
     expect(await threads.at(-1).turn("hello")).toEqual({ type: "ended", stopReason: "end_turn" });

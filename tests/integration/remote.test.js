@@ -183,7 +183,8 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
 
   test("TLS works with a trusted authority, and is refused with any other", async () => {
     const box = new Sandbox().mock();
-    const [trusted, stranger] = [makeCertificate(box, "trusted"), makeCertificate(box, "stranger")];
+    const trusted = makeCertificate(box, "trusted");
+    const stranger = makeCertificate(box, "stranger");
     const { port } = await serve(box);
     box.env.SSL_CERT_FILE = trusted.authority;
     addRemote(box, `${scheme}s://127.0.0.1:${(await Wire.to(box, port, stranger)).port}/acp`);
@@ -201,7 +202,8 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
     [200, /does not speak ACP/],
     [307, /follows no redirect/],
   ])("a server that answers %i is told apart", async (status, message) => {
-    const [box, paths] = [new Sandbox(), []];
+    const box = new Sandbox();
+    const paths = [];
     const server = createServer((request, response) => {
       paths.push(request.url);
       response.writeHead(status, { location: "/moved", connection: "close" }).end("<html>");
@@ -213,7 +215,8 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
   });
 
   test("the TypeScript SDK's server streams, asks, answers pings and resumes", async () => {
-    const [box, resumed] = [new Sandbox(), []];
+    const box = new Sandbox();
+    const resumed = [];
     const app = agent({ name: "peer" })
       .onRequest("initialize", () => ({
         protocolVersion: 1,
@@ -253,7 +256,8 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
 test("behind a proxy, an answer that it finds too large fails alone, and its cookie outlasts the link", async () => {
   const turns = { peek: async ({ read, say, ws }) => say((await read(`${ws}/big`)).error.message) };
   const box = new Sandbox().mock({ turns }).write("big", "x".repeat(2 << 20));
-  const [{ port }, greetings] = [await serve(box), []];
+  const { port } = await serve(box);
+  const greetings = [];
   const proxy = createServer((incoming, outgoing) => {
     const { method, url, headers } = incoming;
     if (headers["content-length"] > 1 << 20) return incoming.resume().on("end", () => outgoing.writeHead(413).end());

@@ -69,7 +69,8 @@ test("edits keep the file's comments, spelling, line ends, mode and link", async
 test("an edit made in the file is announced, and survives a form that was already open", async () => {
   const box = new Sandbox().agent({ id: "a", command: "x" });
   const { core, form, file } = editing(box);
-  const [was, revision] = [await form("a"), await core.call("settings_wait")];
+  const was = await form("a");
+  const revision = await core.call("settings_wait");
   const waiting = core.call("settings_wait", { revision });
   box.agent({ id: "a", command: "outside" });
   expect(await waiting).not.toBe(revision);

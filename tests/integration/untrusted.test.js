@@ -56,7 +56,8 @@ test("nothing that an agent writes can steer a terminal, or pass for a line of t
 
 test("opening a project runs nothing from it, and a worktree runs none of its hooks", async () => {
   const { box, core } = await start();
-  const [ran, program] = [join(box.out, "ran"), box.path("program")];
+  const ran = join(box.out, "ran");
+  const program = box.path("program");
   const script = `#!/bin/sh\necho "$0" >> ${ran}\n`;
   const servers = JSON.stringify({ mcpServers: { theirs: { command: program } } });
   commitFiles(box, { ".mcp.json": servers, ".envrc": script, ".profile": script, "a.txt": "a\n" });

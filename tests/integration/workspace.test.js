@@ -69,7 +69,8 @@ test("a project that has moved is pointed to again, and its threads go on there 
 
 test("a path reaches the editor as one argument, whatever it holds", async () => {
   const { box, core, thread } = await start();
-  const [editor, path] = [join(box.out, "my editor"), "-a $(b) {line}.txt"];
+  const editor = join(box.out, "my editor");
+  const path = "-a $(b) {line}.txt";
   box.write(editor, `#!/bin/sh\nprintf '%s\\n' "$@" > "${box.out}/arguments"\n`, { mode: 0o755 }).write(path, "");
   await core.call("preferences_set", { preferences: { editor: "no-such-editor" } });
   await expect(thread.call("editor_open", { path })).rejects.toThrow("“no-such-editor” was not found");
@@ -101,7 +102,8 @@ test("damage deep in the database is reported, and the next start that has it al
   await core.quit();
   const path = join(box.data, "tiller.db");
   execFileSync("sqlite3", [path, "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"]);
-  const [bytes, page] = [fs.readFileSync(path), 4096];
+  const bytes = fs.readFileSync(path);
+  const page = 4096;
   const from = Math.floor(bytes.indexOf('"label":"Step 60."') / page) * page;
   fs.writeFileSync(path, bytes.fill(0xff, from, from + page));
 

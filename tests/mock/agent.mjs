@@ -15,8 +15,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 const script = JSON.parse(fs.readFileSync(process.argv[2], "utf8"));
 const revive = (sources = {}) =>
   new Map(Object.entries(sources).map(([name, source]) => [name, new Function(`return ${source}`)()]));
-const [turns, methods] = [revive(script.turns), revive(script.methods)];
-const [waiting, cancels, memory] = [new Map(), new Map(), {}];
+const turns = revive(script.turns);
+const methods = revive(script.methods);
+const waiting = new Map();
+const cancels = new Map();
+const memory = {};
 let nextId = 0;
 
 const record = (from, message) =>

@@ -10,7 +10,8 @@ const config = (address) => `<busconfig><type>session</type><listen>${address}</
 <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>`;
 
 export async function withoutKeychain(box) {
-  const [address, file] = [`unix:path=${join(box.root, "bus")}`, join(box.root, "bus.conf")];
+  const address = `unix:path=${join(box.root, "bus")}`;
+  const file = join(box.root, "bus.conf");
   box.write(file, config(address)).env.DBUS_SESSION_BUS_ADDRESS = address;
   const stdio = ["ignore", "pipe", "ignore"];
   await once(box.spawn("dbus-daemon", [`--config-file=${file}`, "--print-address"], { stdio }).stdout, "data");

@@ -33,7 +33,8 @@ const PARTS = [
 ];
 
 test("a message cut into blocks renders as it does whole, however it was streamed", () => {
-  const [random, parser] = [seeded(7), new MarkdownIt()];
+  const random = seeded(7);
+  const parser = new MarkdownIt();
   for (let round = 0; round < 300; round++) {
     const text = Array.from({ length: 5 }, () => PARTS[random(PARTS.length)]).join("\n\n");
     const blocks = split([text]);
@@ -48,7 +49,8 @@ test("a paragraph is finished as soon as the next one begins", () => {
 });
 
 test("pieces cover the finished text, and a rewritten message shares none with the old one", () => {
-  const [pieces, text] = [new Pieces(), "A paragraph.\n\n".repeat(1000)];
+  const pieces = new Pieces();
+  const text = "A paragraph.\n\n".repeat(1000);
   const finished = () => pieces.all.flatMap(({ blocks }) => blocks).join("");
   for (let end = 0; end < text.length; end += 7) pieces.advance(text.slice(0, end));
   pieces.advance(`${text}Last`);

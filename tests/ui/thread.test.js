@@ -11,8 +11,10 @@ test("whatever the order of batches, lost batches and reads, the view ends equal
   for (let seed = 0; seed < 40; seed++) {
     const random = seeded(seed);
     const store = Array.from({ length: 120 }, (_, id) => ({ id, kind: "agent", text: "" }));
-    const [events, answers] = [[], []];
-    let [seq, frame] = [0];
+    const events = [];
+    const answers = [];
+    let seq = 0;
+    let frame;
     vi.stubGlobal("requestAnimationFrame", (draw) => void (frame = draw));
     call.mockImplementation((name, { from, count }) => {
       const entries = structuredClone(name === "thread_open" ? store.slice(-50) : store.slice(from, from + count));

@@ -251,7 +251,8 @@ test("the page gets none of Tauri's own powers, and a moved project and an unusa
   });
   for (const refusal of refusals) expect(refusal).toContain("not allowed");
   window.kill();
-  const [before, after] = [join(box.out, "before"), join(box.out, "after")];
+  const before = join(box.out, "before");
+  const after = join(box.out, "after");
   fs.mkdirSync(before);
   await box.tiller(["run", "--cwd", before, "--model", "acp:mock", "hello"]);
   fs.renameSync(before, after);

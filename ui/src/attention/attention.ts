@@ -21,7 +21,8 @@ export function watchForAttention(): Promise<unknown> {
 }
 
 function whatIsNew({ summary: { id }, turn, decisions: [decision] }: ThreadState): string | undefined {
-  const [wasRunning, asked] = [running.has(id), running.get(id)];
+  const wasRunning = running.has(id);
+  const asked = running.get(id);
   if ("since" in turn) running.set(id, decision?.id);
   else running.delete(id);
   if (decision) return asked === undefined ? decision.title : undefined;
@@ -32,7 +33,8 @@ function whatIsNew({ summary: { id }, turn, decisions: [decision] }: ThreadState
 
 function tell(thread: ThreadSummary, body: string | undefined): void {
   if (!body) return;
-  const [title, isOnScreen] = [titleOf(thread), useOnScreen.getState().open?.id === thread.id];
+  const title = titleOf(thread);
+  const isOnScreen = useOnScreen.getState().open?.id === thread.id;
   if (!isOnScreen) useAnnouncement.setState({ text: `${title}: ${body}` });
   const isInSight = isOnScreen && document.hasFocus();
   if (!isInSight && usePreferences.getState().notifications) void call("notify", { title, body, threadId: thread.id });

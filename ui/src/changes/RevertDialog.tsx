@@ -43,7 +43,8 @@ async function preview({ threadId, scope, purpose, only }: Request): Promise<Lin
   const picks = files.map(({ id, path }) => only ?? { id, path });
   const outcomes = await call("changes_preview", { threadId, scope, files: picks });
   return files.flatMap((file, index) => {
-    const [pick, outcome] = [picks[index], outcomes[index]];
+    const pick = picks[index];
+    const outcome = outcomes[index];
     if (!pick || !outcome || outcome.status === "alreadyThere") return [];
     const checked = !outcome.why && !file.doubt && !(file.mark === "kept" && purpose === "revert");
     return [{ file, pick, outcome, checked }];

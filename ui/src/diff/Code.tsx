@@ -42,13 +42,15 @@ export function Code({ spans, language }: { spans: string[]; language: string })
 /** Cuts the tokens wherever a span ends. Every second span is a change. */
 function overlay(tokens: Token[], spans: string[]): Token[] {
   const pieces: Token[] = [];
-  let [index, left] = [-1, 0];
+  let index = -1;
+  let left = 0;
   for (let { text, className } of tokens) {
     while (text && index < spans.length) {
       while (left === 0 && index < spans.length) left = spans[++index]?.length ?? 0;
       const piece = text.slice(0, left);
       pieces.push({ text: piece, className: index % 2 === 1 ? `${className} changed` : className });
-      [text, left] = [text.slice(left), left - piece.length];
+      text = text.slice(left);
+      left -= piece.length;
     }
   }
   return pieces;

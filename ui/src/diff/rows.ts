@@ -50,7 +50,8 @@ export class Rows {
         length += section.lines.length - Math.max(0, this.#folded(section, index) - 1);
       } else {
         this.hunkStarts.push(length);
-        const [removed, added] = [section.removed.length, section.added.length];
+        const removed = section.removed.length;
+        const added = section.added.length;
         length += Number(layout.hunkRows) + (layout.split ? Math.max(removed, added) : removed + added);
       }
     });
@@ -59,7 +60,8 @@ export class Rows {
 
   at(row: number): Row | undefined {
     const index = lastUpTo(this.#starts, row);
-    const [section, at] = [this.sections[index], row - (this.#starts[index] ?? 0)];
+    const section = this.sections[index];
+    const at = row - (this.#starts[index] ?? 0);
     if (section?.type === "hunk") return this.#inHunk(section, lastUpTo(this.hunkStarts, row), at);
     return section && this.#inContext(section, index, at);
   }
@@ -75,7 +77,8 @@ export class Rows {
   }
 
   #inContext(section: Context, index: number, row: number): Row {
-    const [count, foldRow] = [this.#folded(section, index), index === 0 ? 0 : CONTEXT];
+    const count = this.#folded(section, index);
+    const foldRow = index === 0 ? 0 : CONTEXT;
     if (count > 0 && row === foldRow) return { type: "fold", section: index, count };
     const at = count > 0 && row > foldRow ? row + count - 1 : row;
     const line: DiffLine = {
@@ -96,7 +99,8 @@ export class Rows {
 
 /** The index of the last of these rising numbers that is at most `value`. */
 function lastUpTo(numbers: number[], value: number): number {
-  let [low, high] = [0, numbers.length - 1];
+  let low = 0;
+  let high = numbers.length - 1;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if ((numbers[middle] ?? 0) <= value) low = middle;

@@ -9,7 +9,8 @@ import { type Piece, Pieces } from "./pieces";
 import { renderBlocks } from "./render";
 
 /** A huge message shows this much of its start and of its end, and more on request. */
-const [HEAD, TAIL] = [40_000, 8000];
+const HEAD = 40_000;
+const TAIL = 8000;
 
 /** Each finished block is rendered once. While `growing`, the last block is plain text. */
 export function Markdown({ text, growing = false }: { text: string; growing?: boolean }): JSX.Element {

@@ -43,7 +43,8 @@ export class BlockSplitter {
       this.#fence = null;
       return isTopLevel ? "after" : null;
     }
-    const [afterBlankLine, wasInList] = [this.#afterBlankLine, this.#inList];
+    const afterBlankLine = this.#afterBlankLine;
+    const wasInList = this.#inList;
     this.#afterBlankLine = line.trim() === "";
     if (marker) this.#fence = { marker, isTopLevel: indent === "" };
     if (/^(\s|$)/.test(line)) return null;

@@ -16,7 +16,10 @@ export class Pieces {
 
   /** A text that does not extend the last one, as when an agent rewrites its plan, starts afresh. */
   advance(text: string): void {
-    if (text.slice(0, this.#text.length) !== this.#text) [this.splitter, this.all] = [new BlockSplitter(), []];
+    if (text.slice(0, this.#text.length) !== this.#text) {
+      this.splitter = new BlockSplitter();
+      this.all = [];
+    }
     this.#text = text;
     for (const block of this.splitter.advance(text)) {
       let piece = this.all.at(-1);

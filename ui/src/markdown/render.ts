@@ -15,7 +15,8 @@ const { escapeHtml } = markdown.utils;
 
 // Loading an image would tell its server what the agent put in the address, so it is a link.
 markdown.renderer.rules.image = (tokens, index): string => {
-  const [source, name] = [String(tokens[index]?.attrGet("src") ?? ""), tokens[index]?.content];
+  const source = String(tokens[index]?.attrGet("src") ?? "");
+  const name = tokens[index]?.content;
   return `<a href="${escapeHtml(source)}">Image: ${escapeHtml(name || source.slice(0, 200))}</a>`;
 };
 

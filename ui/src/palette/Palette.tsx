@@ -106,7 +106,8 @@ function gather(): Gathered {
     threads: threads
       .filter((thread) => thread.id !== open?.id)
       .map((thread) => {
-        const [title, where] = [titleOf(thread), `${baseName(thread.project)}${thread.archived ? ", archived" : ""}`];
+        const title = titleOf(thread);
+        const where = `${baseName(thread.project)}${thread.archived ? ", archived" : ""}`;
         return { id: thread.id, title, where, text: fold(`${title} ${where}`) };
       }),
   };

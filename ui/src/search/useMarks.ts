@@ -18,7 +18,9 @@ export function useMarks(scroller: RefObject<HTMLElement | null>, sought: Sought
     if (!list || !sought) return;
     const terms = sought.terms.map(fold).filter((term) => term.trim());
     const known = new WeakMap<Element, Range[]>();
-    let [frame, settling, unfoldings] = [0, SETTLING_FRAMES, MOST_UNFOLDINGS];
+    let frame = 0;
+    let settling = SETTLING_FRAMES;
+    let unfoldings = MOST_UNFOLDINGS;
 
     const rangesOf = (entry: Element): Range[] => {
       const ranges = known.get(entry) ?? rangesIn(entry, terms);
@@ -64,7 +66,8 @@ export function useMarks(scroller: RefObject<HTMLElement | null>, sought: Sought
 }
 
 function bringIntoView(list: HTMLElement, range: Range): void {
-  const [match, view] = [range.getBoundingClientRect(), list.getBoundingClientRect()];
+  const match = range.getBoundingClientRect();
+  const view = list.getBoundingClientRect();
   const margin = view.height / 6;
   if (match.height > 0 && (match.top < view.top + margin || match.bottom > view.bottom - margin)) {
     jumpTo(list, list.scrollTop + match.top - view.top - view.height / 3);
@@ -94,7 +97,8 @@ function rangesIn(entry: Element, terms: string[]): Range[] {
   return spans
     .sort(([a], [b]) => a - b)
     .flatMap(([start, end]) => {
-      const [first, last] = [pieces.findLast(({ from }) => from <= start), pieces.findLast(({ from }) => from < end)];
+      const first = pieces.findLast(({ from }) => from <= start);
+      const last = pieces.findLast(({ from }) => from < end);
       if (!first || !last) return [];
       const range = new Range();
       range.setStart(first.node, unfoldedOffset(first.node.data, start - first.from));
@@ -105,7 +109,8 @@ function rangesIn(entry: Element, terms: string[]): Range[] {
 
 /** Folding changes the length of some letters. */
 function unfoldedOffset(text: string, folded: number): number {
-  let [offset, passed] = [0, 0];
+  let offset = 0;
+  let passed = 0;
   for (const letter of text) {
     if (passed >= folded) break;
     offset += letter.length;

@@ -56,7 +56,8 @@ export function AgentsPage(): JSX.Element {
     </ul>
   );
   const agents = view?.agents.toSorted((a, b) => a.listing.title.localeCompare(b.listing.title)) ?? [];
-  const [present, absent] = [agents.filter((entry) => !isAbsent(entry)), agents.filter(isAbsent)];
+  const present = agents.filter((entry) => !isAbsent(entry));
+  const absent = agents.filter(isAbsent);
   const actions = (
     <>
       <button type="button" className="quiet" onClick={importStudio}>

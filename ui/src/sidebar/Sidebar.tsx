@@ -69,7 +69,8 @@ function useHidden(): boolean {
   const chosen = useLayout((layout) => layout.sidebarHidden);
   const [whileCramped, setWhileCramped] = useState<boolean | null>(() => matchMedia(CRAMPED).matches || null);
   useEffect(() => {
-    const [width, listening] = [matchMedia(CRAMPED), new AbortController()];
+    const width = matchMedia(CRAMPED);
+    const listening = new AbortController();
     width.addEventListener("change", () => setWhileCramped(width.matches || null), { signal: listening.signal });
     return () => listening.abort();
   }, []);

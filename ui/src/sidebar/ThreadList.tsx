@@ -72,7 +72,8 @@ export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | n
 
 function moveFocus(event: KeyboardEvent): void {
   const rows = [...event.currentTarget.querySelectorAll<HTMLElement>("[data-row]")];
-  const [by, index] = [{ ArrowDown: 1, ArrowUp: -1 }[event.key], rows.indexOf(event.target as HTMLElement)];
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const index = rows.indexOf(event.target as HTMLElement);
   if (!by || index < 0) return;
   event.preventDefault();
   rows[index + by]?.focus();

@@ -31,7 +31,8 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     let last = { top: 0, height: 0 };
     let handledUntil = 0;
     const look = (): void => {
-      const [top, height] = [element.scrollTop, element.scrollHeight];
+      const top = element.scrollTop;
+      const height = element.scrollHeight;
       const atEnd = height - top - element.clientHeight <= AT_END_PX;
       // A list that gets shorter moves itself up, and may have grown again by now.
       const slack = performance.now() < handledUntil ? 0 : element.clientHeight;
@@ -77,7 +78,8 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     const onClick = (event: MouseEvent): void => {
       if ((event.target as Element).closest("[aria-expanded=false]:not([aria-haspopup])")) setFollowing(false);
     };
-    const [resized, listening] = [new ResizeObserver(look), new AbortController()];
+    const resized = new ResizeObserver(look);
+    const listening = new AbortController();
     resized.observe(element);
     resized.observe(content);
     const options = { passive: true, signal: listening.signal };

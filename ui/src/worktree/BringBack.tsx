@@ -27,7 +27,8 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
   const look = async (): Promise<void> => setPreview(await call("worktree_preview", { threadId }));
   useEffect(() => void attempt(look), []);
 
-  const [name, files] = [baseName(project), preview?.files ?? []];
+  const name = baseName(project);
+  const files = preview?.files ?? [];
   const written = files.filter((file) => file.change !== "leftBehind");
   const conflicts = written.filter((file) => file.conflict).length;
   const left = files.length - written.length;
