@@ -63,7 +63,7 @@ test("checkpoints", async () => {
     ["-c", "gc.auto=0", "commit", "-qm", "all"],
   ])
     git(...args);
-  // Both read again any file that is younger than their record of it.
+  // Tiller and git both reread files that changed just before they were recorded, so let the files age.
   await sleep(3000);
   const [full, empty, status] = await medians(
     9,

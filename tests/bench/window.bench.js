@@ -59,7 +59,7 @@ const reply = (window, prompt) => async () => {
 const show = (window, threadId, word) => () =>
   untilPainted(window, { selector: `nav [data-thread-id="${threadId}"] [data-row]`, word });
 
-/** The length of each frame while `work` runs, and how long the chunks that say when they left took to be painted. */
+/** The length of each frame while `work` runs, and how long the timestamped chunks took to be painted. */
 async function frames(window, work) {
   await window.run(() => {
     const seen = { frames: [], delays: [] };

@@ -41,7 +41,7 @@ async function prompt({ params, say, update, tool, sleep, ask, cancelled }) {
   if (name === "paced") {
     let stopped = false;
     void cancelled().then(() => (stopped = true));
-    // A thousand chunks a second. One in each paragraph says when it left.
+    // A thousand chunks a second. One in each paragraph carries the time at which it was sent.
     const start = Date.now();
     for (let sent = 0; sent < chunks.length && !stopped; await sleep(1)) {
       for (; sent < Math.min(chunks.length, Date.now() - start); sent++) {

@@ -220,7 +220,7 @@ test("a slow checkpoint shows its progress, and can be skipped, visibly", async 
   const { box, thread, shell } = await reviewing();
   await shell("true");
   const storage = `${box.data}/checkpoints`;
-  // Holding the checkpoints' lock stands in for a huge folder.
+  // Holding the checkpoints' lock makes a checkpoint as slow as a huge folder would.
   const holder = box.spawn("flock", [`${storage}/${fs.readdirSync(storage)[0]}/lock`, "-c", "echo held; cat"]);
   await new Promise((resolve) => holder.stdout.once("data", resolve));
   await thread.send("hello");

@@ -60,7 +60,7 @@ test("no deadline ends a slow start, a silent turn or an open question", async (
   let hours = 0;
   async function passAnHour() {
     renameSync(box.write("../out/later", `+${++hours}h`).path("../out/later"), clock.FAKETIME_TIMESTAMP_FILE);
-    // Each call wakes the core, which then sees to its timers. One about the thread would count as using it.
+    // Any call makes the core check its timers. This one names no thread, so that it resets no idle time.
     for (let call = 0; call < 20; call++) await thread.core.call("projects_list");
   }
   await thread.send("go");
@@ -76,7 +76,7 @@ test("no deadline ends a slow start, a silent turn or an open question", async (
   await passAnHour();
   await thread.decide("allow_once");
   expect(await thread.reply()).toBe("y");
-  // The one deadline there is shows that the core's clock did move.
+  // The idle limit does end the agent, which proves that the core's clock moved.
   await expect.poll(() => passAnHour().then(() => agents(box))).toEqual([]);
 });
 

@@ -26,7 +26,7 @@ const turns = {
   write: async ({ write, ws, files, lines }) => {
     for (const name of files) await write(`${ws}/${name}`, `${process.hrtime.bigint()}\n`.repeat(lines));
   },
-  // Each of its own writes is one step, so a half-written file can only be Tiller's.
+  // The agent's own writes are atomic, so a half-written file can only be Tiller's.
   edit: ({ tool, fs, ws, out, files, lines }) => {
     tool({ kind: "execute", status: "in_progress" });
     for (const name of files) {
@@ -77,7 +77,7 @@ async function expectNothingBroken(box, round) {
   for (const name of FILES) expect(box.read(name), round).toMatch(new RegExp(`^(\\d+\\n)\\1{${LINES - 1}}$`));
 }
 
-/** Only after Tiller has opened them again, since sqlite3 would do the recovery for it. */
+/** Call it only after Tiller has reopened the databases, or sqlite3 would recover them in its place. */
 function expectSoundDatabases(box, round) {
   const databases = readdirSync(box.data, { recursive: true }).filter((name) => name.endsWith(".db"));
   expect(databases).toContain("tiller.db");
@@ -89,7 +89,7 @@ function expectSoundDatabases(box, round) {
 
 function start(box) {
   const core = new Core(box);
-  core.process.stdin.on("error", () => {}); // A call may cross the kill.
+  core.process.stdin.on("error", () => {}); // A call may be written just after the kill.
   return core;
 }
 

@@ -26,9 +26,9 @@ test("the log holds stderr and both directions of traffic, and outlives the proc
 
   await thread.turn("again");
   await core.call("agent_restart_everywhere", { model: "acp:mock" });
-  const news = () => read(core, lines.at(-1).id);
-  await expect.poll(async () => texts(await news(), "tiller").at(-1)).toBe("mock was ended by Tiller.");
-  expect(texts(await news(), "stderr")).toEqual([]);
+  const laterLines = () => read(core, lines.at(-1).id);
+  await expect.poll(async () => texts(await laterLines(), "tiller").at(-1)).toBe("mock was ended by Tiller.");
+  expect(texts(await laterLines(), "stderr")).toEqual([]);
 });
 
 test("a long reply stays within the bound, and pushes out neither stderr nor the requests", async () => {

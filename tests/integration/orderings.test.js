@@ -42,7 +42,7 @@ async function play({ params, say, tool, ask, read, write, request, send, sleep,
   return { stopReason: "end_turn" };
 }
 
-/** A move can cross what it was aimed at. Any other refusal is a fault. */
+/** A question or queue can be gone by the time a move reaches it, which is a usage error. Any other is a fault. */
 function unlessOvertaken(error) {
   if (error.code !== "usage") throw error;
 }
@@ -141,7 +141,7 @@ test.each(rounds)("each request gets one answer, and nothing is lost or doubled 
     expect(said).toEqual(expected);
   }
 
-  // The sandbox checks that no request got two answers. A process that has ended is owed none.
+  // The sandbox checks that no request got two answers. An agent that has ended needs no answer.
   const unanswered = () => {
     const living = box.processes().map(({ pid }) => pid);
     const frames = box.frames().filter(({ pid, message }) => living.includes(pid) && "id" in message);

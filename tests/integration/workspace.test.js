@@ -6,19 +6,19 @@ import { expect, test } from "vitest";
 import { Core, restart, start } from "../support/core.js";
 import { binary } from "../support/sandbox.js";
 
-const news = (core, part) =>
+const announced = (core, part) =>
   core.events.filter(({ event }) => event === "news").flatMap(({ payload }) => payload[part]);
 
 test("another process's thread is told of as it starts, when that process is killed, and when it is deleted", async () => {
   const { box, core } = await start({ turns: { wait: ({ signal }) => signal("never") } }, ["--watch"]);
   const run = box.spawn(binary("tiller"), ["run", "--model", "acp:mock", "wait"], { stdio: "ignore" });
-  await expect.poll(() => news(core, "threads").at(-1)).toMatchObject({ title: "wait", activity: "working" });
+  await expect.poll(() => announced(core, "threads").at(-1)).toMatchObject({ title: "wait", activity: "working" });
   expect(await core.call("threads_running")).toEqual([]);
   run.kill("SIGKILL");
-  await expect.poll(() => news(core, "threads").at(-1)).toMatchObject({ title: "wait", activity: "idle" });
-  const { id } = news(core, "threads").at(-1);
+  await expect.poll(() => announced(core, "threads").at(-1)).toMatchObject({ title: "wait", activity: "idle" });
+  const { id } = announced(core, "threads").at(-1);
   await new Core(box).thread(id).call("thread_delete");
-  await expect.poll(() => news(core, "deleted")).toEqual([id]);
+  await expect.poll(() => announced(core, "deleted")).toEqual([id]);
 });
 
 test("a thread on screen follows a turn that another process drives", async () => {

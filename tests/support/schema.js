@@ -7,7 +7,7 @@ const path = new URL("../../node_modules/@agentclientprotocol/sdk/schema/v1/sche
 const schema = JSON.parse(readFileSync(path, "utf8"));
 const ajv = new Ajv({ strict: false, validateFormats: false }).addSchema(schema, "acp");
 
-/** It has left the protocol, but is the only way to pick one of Gemini's models. */
+/** This method is no longer in the protocol, but is the only way to pick one of Gemini's models. */
 const RETIRED = ["session/set_model"];
 
 function check(method, isResponse, value) {

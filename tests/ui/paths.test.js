@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { placeOf } from "../../ui/src/markdown/paths.ts";
+import { locationOf } from "../../ui/src/markdown/paths.ts";
 import { renderBlocks } from "../../ui/src/markdown/render.ts";
 
-const places = (text) => [...renderBlocks([text]).querySelectorAll("a")].map((a) => placeOf(a.getAttribute("href")));
+const locations = (text) =>
+  [...renderBlocks([text]).querySelectorAll("a")].map((a) => locationOf(a.getAttribute("href")));
 
 test.each([
   ["`src/main.rs`", { path: "src/main.rs" }],
@@ -12,9 +13,9 @@ test.each([
   ["[a](a.rs:5)", { path: "a.rs", line: 5 }],
   ["[`x/a.rs`](/abs/my%20dir/a.rs#L8-L9)", { path: "/abs/my dir/a.rs", line: 8 }],
   ["[a](file:///abs/a.rs)", { path: "/abs/a.rs" }],
-])("%s names a file", (text, place) => expect(places(text)).toEqual([place]));
+])("%s names a file", (text, file) => expect(locations(text)).toEqual([file]));
 
 test("other code is no link, and a web link is no file", () => {
-  expect(places("`console.log` `a / b` `1.5` `npm test` `res.json` `https://a.test/b.js`")).toEqual([]);
-  expect(places("[a](https://a.test/b.js:12) [b](mailto:a@b.test)")).toEqual([undefined, undefined]);
+  expect(locations("`console.log` `a / b` `1.5` `npm test` `res.json` `https://a.test/b.js`")).toEqual([]);
+  expect(locations("[a](https://a.test/b.js:12) [b](mailto:a@b.test)")).toEqual([undefined, undefined]);
 });

@@ -53,7 +53,7 @@ test("wherever an agent's text shows, it runs nothing, loads nothing, leads nowh
   box.stops.push(() => server.close());
   const window = await Window.open(box);
   const home = await window.run(() => {
-    // The content security policy is the second guard, and must never be needed.
+    // The content security policy is only a backstop: a violation means that the sanitiser let something through.
     globalThis.blocked = [];
     addEventListener("securitypolicyviolation", (event) => globalThis.blocked.push(event.blockedURI));
     return location.href;

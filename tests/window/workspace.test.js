@@ -283,9 +283,9 @@ test("a jump to a search hit holds though a row above changes its height in the 
   await window.keys([Key.Ctrl, Key.Shift, "f"]);
   await window.type("[role=combobox]", "plum");
   await window.shows("[role=option]", "plum");
-  // While the list takes itself to be scrolling, it makes up for nothing.
+  // The list corrects for a changed height only at rest, so wait until it has stopped scrolling.
   await window.browser.pause(500);
-  // The Latest button appears in the very task that jumps.
+  // The Latest button is added in the same task as the jump, so observing it changes the height in that frame.
   await window.run(() => {
     const list = document.querySelector("[data-testid=transcript]");
     const isAbove = (row) => row.getBoundingClientRect().bottom < list.getBoundingClientRect().top;

@@ -9,7 +9,7 @@ import { report } from "./controls/toasts";
 
 // A command that fails is always shown, unless its caller has a better place for the message.
 window.addEventListener("unhandledrejection", (event) => report(event.reason));
-// Without an `error` it is the webview's own remark, such as on a resize that took two frames.
+// An event with no `error` is a harmless notice from the webview, such as that a resize took two frames.
 window.addEventListener("error", ({ error }) => error && report(error));
 
 // The webview's own menu is for text and links. Elsewhere it offers only a browser's Back and Reload.
@@ -18,7 +18,7 @@ window.addEventListener("contextmenu", (event) => {
   if (!isForText && getSelection()?.isCollapsed) event.preventDefault();
 });
 
-// Text that is laid out before its font is here is laid out twice, the first time after a search for a stand-in.
+// Fonts load first: text that comes before its font costs a search for a fallback font and a second layout.
 for (const family of ["Inter Variable", "JetBrains Mono Variable"]) void document.fonts.load(`1em "${family}"`);
 
 const root = document.getElementById("root");

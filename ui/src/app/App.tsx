@@ -53,7 +53,7 @@ export function App(): JSX.Element {
   );
 }
 
-/** A start is usually too quick to need a word. */
+/** Blank at first, because most starts are so quick that a message would only flash. */
 function Loading(): JSX.Element {
   const [isSlow, setSlow] = useState(false);
   useEffect(() => {

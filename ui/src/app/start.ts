@@ -7,7 +7,7 @@ import { report } from "../controls/toasts";
 import { restoreLayout } from "../preferences/layout";
 import { usePreferences } from "../preferences/preferences";
 import { refreshAgents } from "../workspace/agents";
-import { follow } from "../workspace/follow";
+import { listenToCore } from "../workspace/events";
 import { showThread } from "../workspace/navigation";
 import { refreshProjects, useProjects } from "../workspace/projects";
 import { refreshThreads } from "../workspace/threads";
@@ -16,7 +16,7 @@ import { refreshThreads } from "../workspace/threads";
 export const useStart = create<{ started: boolean; failure?: string }>(() => ({ started: false }));
 
 export async function start(): Promise<void> {
-  const listening = Promise.all([follow(), watchForAttention(), on("action", fromMenu)]);
+  const listening = Promise.all([listenToCore(), watchForAttention(), on("action", fromMenu)]);
   try {
     const [{ projects, lastThreadId, preferences, layout, warning }] = await Promise.all([
       call("app_start", {}),
@@ -32,7 +32,7 @@ export async function start(): Promise<void> {
   }
   useStart.setState({ started: true });
   window.addEventListener("focus", () => void Promise.all([refreshProjects(), refreshAgents()]));
-  // A long list must not hold up the thread.
+  // Read last, so that a long list does not delay showing the open thread.
   await Promise.all([refreshThreads(), refreshAgents()]);
 }
 

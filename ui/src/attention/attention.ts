@@ -8,19 +8,19 @@ import { showThread } from "../workspace/navigation";
 import { useOnScreen } from "../workspace/onScreen";
 import { titleOf, useThreads } from "../workspace/threads";
 
-/** For a live region. The thread on screen has its own. */
+/** What screen readers are told of threads off screen. The thread on screen has its own live region. */
 export const useAnnouncement = create<{ text: string }>(() => ({ text: "" }));
 
-/** The threads whose turns this window drives, each with the question that it was last heard to ask. */
+/** The threads whose turns this window drives, each with the question that it last asked. */
 const running = new Map<string, string | undefined>();
 
 export function watchForAttention(): Promise<unknown> {
   return on("agent-update", ({ changes }: AgentUpdate) => {
-    for (const change of changes) if (change.type === "state") tell(change.state.summary, whatIsNew(change.state));
+    for (const change of changes) if (change.type === "state") tell(change.state.summary, reasonToNotify(change.state));
   });
 }
 
-function whatIsNew({ summary: { id }, turn, decisions: [decision] }: ThreadState): string | undefined {
+function reasonToNotify({ summary: { id }, turn, decisions: [decision] }: ThreadState): string | undefined {
   const wasRunning = running.has(id);
   const asked = running.get(id);
   if ("since" in turn) running.set(id, decision?.id);

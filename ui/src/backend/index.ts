@@ -21,6 +21,7 @@ type AllCommands = Commands & ShellCommands;
 
 export type Events = {
   "agent-update": AgentUpdate;
+  /** Threads that changed without an `agent-update`, as in another process, and a second launch. */
   news: News;
   /** An action's id, from a native menu or the window's close button. */
   action: string;

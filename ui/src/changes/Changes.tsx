@@ -66,10 +66,10 @@ export function Changes(): JSX.Element {
 function Files({ scope }: { scope: Scope }): JSX.Element | null {
   const threadId = useThread().id;
   const isIdle = useView((view) => view.state.turn.phase === "idle");
-  // Changes come as entries, at the end of a turn or between turns.
+  // Every change adds an entry while the thread is idle, so the count of entries says when to list again.
   const version = useView((view) => (view.state.turn.phase === "idle" ? view.total : -1));
   const [listed, setListed] = useState<ChangedFile[] | null>(null);
-  // A list that was on its way does not know of these.
+  // Kept apart, because a list requested before a file was seen would mark it as unseen again.
   const [seenIds, setSeenIds] = useState<string[]>([]);
   const files = useMemo(
     () =>

@@ -35,7 +35,7 @@ export function FileReview({ scope, file, startsAtEnd, onSeen, onKept, onLeave }
   const { id, path, status, mark, doubt } = file;
   const split = useChangesView((view) => view.split);
   const isIdle = useView((view) => view.state.turn.phase === "idle");
-  // With its id, so that what is done always concerns the diff on screen.
+  // The id is kept with the diff, so that an action applies to the diff on screen and not to a newer one.
   const [shown, setShown] = useState<(Comparison & { id: string }) | null>(null);
   const [chosen, setChosen] = useState(startsAtEnd ? Number.POSITIVE_INFINITY : 0);
   const comments = useLineComments(path);

@@ -20,7 +20,7 @@ async function attach(threadId: string, files: File[]): Promise<void> {
   }
 }
 
-/** WebKitGTK's paste event carries no image, so one with nothing in it means a look at the native clipboard. */
+/** WebKitGTK's paste event carries no image, so after an empty one the native clipboard is read. */
 export async function pasteImages(threadId: string, { clipboardData }: ClipboardEvent): Promise<void> {
   const files = [...clipboardData.files].filter((file) => file.type.startsWith("image/"));
   if (files.length > 0 || clipboardData.getData("text/plain")) return attach(threadId, files);

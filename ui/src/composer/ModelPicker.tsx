@@ -8,7 +8,7 @@ import { refreshAgents, useAgents, useModelTitle } from "../workspace/agents";
 import { ModelSearch } from "./ModelSearch";
 import { type Group, refreshModels, useModels } from "./models";
 
-/** A provider's other models are a search away. */
+/** How many of a provider's models the dropdown lists. The search finds the others. */
 const MODELS_SHOWN = 4;
 
 export function ModelPicker(): JSX.Element {

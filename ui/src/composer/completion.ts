@@ -12,7 +12,7 @@ export type Completion = {
   suggestions: Suggestion[];
   active: number;
   accept: (suggestion: Suggestion) => void;
-  /** True if the key was the list's. */
+  /** True if the list of suggestions handled the key. */
   takes: (event: KeyboardEvent) => boolean;
 };
 
@@ -68,7 +68,7 @@ export function useCompletion(text: string, caret: number, replace: (start: numb
     const step = { ArrowDown: 1, ArrowUp: suggestions.length - 1 }[key];
     if (step !== undefined) setMoved({ word, active: (active + step) % suggestions.length, dismissed });
     else if (key === "Escape") setMoved({ word, active, dismissed: true });
-    // Enter on a word that is whole already sends it.
+    // If the word is already complete, Enter is left to send the message.
     else if (key === "Tab" || (key === "Enter" && chosen.insert !== word)) accept(chosen);
     else return false;
     return true;

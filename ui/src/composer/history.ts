@@ -4,7 +4,7 @@ import { type KeyboardEvent, useRef } from "react";
 import { call } from "../backend";
 import { useThread } from "../thread/context";
 
-/** The function tells whether it took the key. It does only in an empty composer, or on a prompt it put there. */
+/** The returned function says whether it handled the key: only in an empty composer, or on a recalled prompt. */
 export function useHistory(text: string, show: (text: string) => void): (event: KeyboardEvent) => boolean {
   const threadId = useThread().id;
   const place = useRef({ prompts: [] as string[], index: -1 });

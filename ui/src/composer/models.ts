@@ -7,7 +7,7 @@ export type Group = ModelGroup & { problem?: string };
 
 export const useModels = create<{ groups: Group[] }>(() => ({ groups: [] }));
 
-/** Shows the lists fetched last, and fetches those that are worth it. */
+/** Shows the lists fetched last, and fetches again the stale ones whose provider is set up. */
 export async function refreshModels(): Promise<void> {
   const groups = await call("models_list", {});
   useModels.setState({ groups });

@@ -7,7 +7,7 @@ type Props = { title: string; onClose: () => void; className?: string; children:
 
 export function Modal({ title, onClose, className = "", children }: Props): JSX.Element {
   const [opener] = useState(() => document.activeElement);
-  // A dialog has no trigger here, and what it did may have put the keyboard in a better place.
+  // Radix returns focus to a trigger, which these dialogs lack. Focus that the dialog's action has moved stays there.
   function returnFocus(event: Event): void {
     event.preventDefault();
     if (document.activeElement !== document.body) return;

@@ -29,7 +29,7 @@ export function Picker({ title, placeholder, query, onQuery, options, status, on
   function choose(option: Option | undefined): void {
     if (!option) return;
     onClose();
-    // By then the dialog has let go of the keyboard.
+    // Waits a frame for the dialog to release the focus, so that the choice can move it.
     requestAnimationFrame(() => option.choose());
   }
 

@@ -28,7 +28,7 @@ export function elapsed(milliseconds: number): string {
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${String(seconds % 60).padStart(2, "0")}s`;
 }
 
-/** All that draws nothing, but for line ends, tabs, and the joiners and selectors that emoji and some scripts need. */
+/** Invisible characters, except line ends, tabs, and the joiners and selectors that emoji and some scripts need. */
 const UNSEEN = /(?![\n\t]|\u200c|\u200d|\ufe0e|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029]/gu;
 
 /** Spells out the characters that could make a command or a line of code read as another. */

@@ -8,7 +8,8 @@ let composedAt = Number.NEGATIVE_INFINITY;
 document.addEventListener("compositionend", (event) => (composedAt = event.timeStamp), true);
 
 // One guard for every input: a key that belongs to the input method reaches no handler and submits no form.
-// WebKit sends the Enter that confirms a candidate after `compositionend`, and real ones can have the same key code.
+// WebKit sends the Enter that confirms a candidate after `compositionend`, and an ordinary Enter can have
+// the same key code, so the time since then tells them apart.
 window.addEventListener(
   "keydown",
   (event) => {
@@ -44,7 +45,7 @@ export function hasDialog(): boolean {
   return document.querySelector("[role=dialog]") !== null;
 }
 
-/** A shortcut for as long as the component is mounted. It rests while a dialog is open. */
+/** A shortcut for as long as the component is mounted. It does nothing while a dialog is open. */
 export function useShortcut(shortcut: string, run: (() => unknown) | undefined): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (!run || event.repeat || event.defaultPrevented || !matches(event, shortcut)) return;

@@ -13,7 +13,7 @@ function show(toast: Toast): void {
   useToasts.setState(({ toasts }) => ({ toasts: [...toasts, toast].slice(-MOST) }));
 }
 
-/** It stays until it is dismissed. */
+/** Shows an error until the user dismisses it. */
 export function report(error: unknown): void {
   show({ level: "error", message: messageOf(error) });
 }

@@ -30,10 +30,10 @@ export function useLog(model: string): { lines: LogLine[]; error: string | null 
     async function poll(after: number): Promise<void> {
       let last = after;
       try {
-        const news = await call("agent_log", { model, after });
+        const added = await call("agent_log", { model, after });
         if (isOver) return;
-        last = news.at(-1)?.id ?? after;
-        if (news.length > 0) setLines((lines) => trimmed([...lines, ...news]));
+        last = added.at(-1)?.id ?? after;
+        if (added.length > 0) setLines((lines) => trimmed([...lines, ...added]));
         setError(null);
       } catch (error) {
         setError(messageOf(error));

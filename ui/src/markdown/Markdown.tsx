@@ -4,7 +4,7 @@ import { call } from "../backend";
 import { plural, visibleOutput } from "../controls/format";
 import { openPath } from "../workspace/editor";
 import { dressCode } from "./code";
-import { placeOf } from "./paths";
+import { locationOf } from "./paths";
 import { type Piece, Pieces } from "./pieces";
 import { renderBlocks } from "./render";
 
@@ -15,7 +15,7 @@ const TAIL = 8000;
 /** Each finished block is rendered once. While `growing`, the last block is plain text. */
 export function Markdown({ text, growing = false }: { text: string; growing?: boolean }): JSX.Element {
   const [pieces] = useState(() => new Pieces());
-  // One that grows huge keeps the start that its reader may be in.
+  // A message that grows huge on screen keeps a long head, because the user may be reading there.
   const [headLength, setHeadLength] = useState(text.length > 2 * HEAD ? TAIL : HEAD);
   pieces.advance(text);
   const { openFrom, inFence } = pieces.splitter;
@@ -35,7 +35,7 @@ export function Markdown({ text, growing = false }: { text: string; growing?: bo
   );
 }
 
-/** `blocks` grows in place, and `count` tells of that. */
+/** `blocks` is changed in place, so `count` is what makes `memo` render again. */
 const Rendered = memo(({ blocks, count }: { blocks: string[]; count: number }): JSX.Element => {
   const [limit, setLimit] = useState(HEAD);
   const element = useRef<HTMLDivElement>(null);
@@ -83,6 +83,6 @@ function followLink(event: MouseEvent): void {
   const url = (event.target as Element).closest("a")?.getAttribute("href");
   if (!url || event.button === 2) return;
   event.preventDefault();
-  const place = placeOf(url);
-  void (place ? openPath(place.path, place.line) : call("open_link", { url }));
+  const file = locationOf(url);
+  void (file ? openPath(file.path, file.line) : call("open_link", { url }));
 }

@@ -12,7 +12,7 @@ export function dressCode(fragment: DocumentFragment): void {
     header.append(copyButton(text));
     const block = element("div", "code-block", "");
     const pre = code.parentElement as HTMLElement;
-    // It may scroll sideways.
+    // It can scroll sideways, so the keyboard must be able to reach it.
     pre.tabIndex = 0;
     pre.replaceWith(block);
     block.append(header, pre);

@@ -1,17 +1,17 @@
 // Telling the name of a file, with its line, from other code and other links.
 
-type Place = { path: string; line?: number };
+type FileLocation = { path: string; line?: number };
 
 const PREFIX = "#file:";
 const LONGEST = 500;
 /** Such as `:12`, `:12:4`, `:12-20` and `#L12-L20`. */
 const LINE = /(?::|#L)(\d{1,9})(?:[:C]\d+)?(?:[-–]L?\d+)?$/;
 const FILE_NAME = /^(?:[A-Za-z]:)?[\p{L}\p{N}_.@+~/\\[\]-]*[\p{L}\p{N}_\]]\.[A-Za-z][A-Za-z\d]{0,9}$/u;
-/** Without a folder or a line, only these tell `main.rs` from `console.log`. */
+/** A name with no folder or line is a file only with one of these endings: `main.rs`, but not `console.log`. */
 const EXTENSION =
   /\.(?:[cm]?[jt]sx?|rs|py|go|rb|java|kt|swift|cs|cpp|cc|hpp|php|sh|sql|s?css|html|vue|md|toml|ya?ml|txt)$|^(?:package|tsconfig)\.json$/;
 
-function split(text: string): Place {
+function split(text: string): FileLocation {
   const line = LINE.exec(text);
   return line ? { path: text.slice(0, line.index), line: Number(line[1]) } : { path: text };
 }
@@ -24,26 +24,26 @@ function decoded(text: string): string {
   }
 }
 
-export function placeInCode(code: string): Place | undefined {
+export function locationInCode(code: string): FileLocation | undefined {
   if (code.length > LONGEST) return undefined;
-  const place = split(code);
-  const isFile = FILE_NAME.test(place.path) && (place.line || /[/\\]/.test(place.path) || EXTENSION.test(place.path));
-  return isFile ? place : undefined;
+  const file = split(code);
+  const isFile = FILE_NAME.test(file.path) && (file.line || /[/\\]/.test(file.path) || EXTENSION.test(file.path));
+  return isFile ? file : undefined;
 }
 
-export function placeInLink(url: string): Place | undefined {
-  const place = split(url.replace(/^file:\/\/(\/(?=[A-Za-z]:))?/, ""));
-  const isElsewhere = /^([a-z][a-z\d+.-]+:|\/\/|#|$)/i.test(place.path);
-  return isElsewhere ? undefined : { ...place, path: decoded(place.path.replace(/#.*/, "")) };
+export function locationInLink(url: string): FileLocation | undefined {
+  const file = split(url.replace(/^file:\/\/(\/(?=[A-Za-z]:))?/, ""));
+  const isElsewhere = /^([a-z][a-z\d+.-]+:|\/\/|#|$)/i.test(file.path);
+  return isElsewhere ? undefined : { ...file, path: decoded(file.path.replace(/#.*/, "")) };
 }
 
-/** An address that leads nowhere if it is followed, and that `placeOf` reads back. */
-export function linkTo({ path, line }: Place): string {
+/** An address that leads nowhere if it is followed, and that `locationOf` reads back. */
+export function linkTo({ path, line }: FileLocation): string {
   return `${PREFIX}${encodeURIComponent(path)}${line ? `:${line}` : ""}`;
 }
 
-export function placeOf(url: string): Place | undefined {
+export function locationOf(url: string): FileLocation | undefined {
   if (!url.startsWith(PREFIX)) return undefined;
-  const place = split(url.slice(PREFIX.length));
-  return { ...place, path: decoded(place.path) };
+  const file = split(url.slice(PREFIX.length));
+  return { ...file, path: decoded(file.path) };
 }

@@ -3,11 +3,11 @@
 import DOMPurify from "dompurify";
 import MarkdownIt from "markdown-it";
 import { visible } from "../controls/format";
-import { linkTo, placeInCode, placeInLink, placeOf } from "./paths";
+import { linkTo, locationInCode, locationInLink, locationOf } from "./paths";
 
 const MAX_NESTING = 40;
 
-// Blocks are rendered apart, so a link definition could not reach its uses and would only vanish.
+// Link definitions stay as text: blocks are rendered separately, so one could not apply to other blocks.
 const markdown = new MarkdownIt({ html: false, linkify: true, maxNesting: MAX_NESTING }).disable("reference");
 // File names such as main.rs and setup.py look like domains.
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
@@ -25,15 +25,15 @@ markdown.validateLink = (url): boolean => url.startsWith("file://") || isSafeLin
 
 markdown.renderer.rules.link_open = (tokens, index): string => {
   const url = String(tokens[index]?.attrGet("href") ?? "");
-  const place = placeInLink(url);
-  return `<a href="${escapeHtml(place ? linkTo(place) : url)}">`;
+  const file = locationInLink(url);
+  return `<a href="${escapeHtml(file ? linkTo(file) : url)}">`;
 };
 
 markdown.renderer.rules.code_inline = (tokens, index): string => {
   const text = tokens[index]?.content ?? "";
   const code = `<code>${escapeHtml(visible(text))}</code>`;
-  const place = tokens[index]?.meta?.isInLink ? undefined : placeInCode(text);
-  return place ? `<a class="path" href="${escapeHtml(linkTo(place))}">${code}</a>` : code;
+  const file = tokens[index]?.meta?.isInLink ? undefined : locationInCode(text);
+  return file ? `<a class="path" href="${escapeHtml(linkTo(file))}">${code}</a>` : code;
 };
 
 function render(block: string): string {
@@ -67,8 +67,8 @@ export function renderBlocks(blocks: string[]): DocumentFragment {
   const fragment = DOMPurify.sanitize(html, ALLOWED) ?? new DocumentFragment();
   for (const link of fragment.querySelectorAll("a")) {
     const url = link.getAttribute("href") ?? "";
-    const place = placeOf(url);
-    link.title = place ? `Open ${visible(place.path)} in your editor` : url;
+    const file = locationOf(url);
+    link.title = file ? `Open ${visible(file.path)} in your editor` : url;
   }
   return fragment;
 }

@@ -23,7 +23,7 @@ export function Palette(): JSX.Element | null {
   const [isOpen, setOpen] = useState(false);
   const open = (): void => setOpen(true);
   useMenuAction("palette.open", open);
-  // As editors have it.
+  // The palette's shortcuts in common editors.
   useShortcut("Mod+P", open);
   useShortcut("Mod+Shift+P", open);
   return isOpen ? <OpenPalette onClose={() => setOpen(false)} /> : null;
@@ -31,7 +31,7 @@ export function Palette(): JSX.Element | null {
 
 function OpenPalette({ onClose }: { onClose: () => void }): JSX.Element {
   const [query, setQuery] = useState("");
-  // The list holds still while it is being read.
+  // Gathered once, so that the rows do not move while the user chooses.
   const [{ actions, threads }] = useState(gather);
   const words = fold(query).split(" ").filter(Boolean);
   const fits = ({ text }: { text: string }): boolean => words.every((word) => text.includes(word));

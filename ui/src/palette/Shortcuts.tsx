@@ -6,7 +6,7 @@ import { inMenuOrder, useMenuAction } from "../controls/menus";
 import { Shortcut } from "../controls/Shortcut";
 import { ALLOW, REJECT } from "../decision/shortcuts";
 
-/** These work in one place or at one moment, so they are no actions. */
+/** These keys work only in one place or at one moment, so `useAction` does not list them. */
 const IN_PLACE = [
   { title: "Send the message", shortcut: "Enter" },
   { title: "New line", shortcut: "Shift+Enter" },

@@ -16,7 +16,7 @@ usePreferences.subscribe(({ theme }) => {
 
 let saves: Promise<unknown> = Promise.resolve();
 
-/** Changes take turns, so that each builds on the one before. */
+/** Saves run one after another, so that each builds on the one before. */
 export function prefer(change: (now: Preferences) => Partial<Preferences>): Promise<void> {
   const save = saves.then(async () => {
     const preferences = { ...usePreferences.getState(), ...change(usePreferences.getState()) };

@@ -74,7 +74,7 @@ function Trouble({ connection }: { connection: Exclude<ConnectionStatus, { statu
 function useWhereabouts(model: string | null): Whereabouts | null {
   const agents = useAgents((state) => state.list);
   const [known, setKnown] = useState<{ model: string; where: Whereabouts | null } | null>(null);
-  // The list of agents is new whenever their settings change.
+  // Depends on `agents` so that it asks again when the settings change.
   useEffect(() => {
     if (!model || !agents) return;
     return whileWanted(call("agent_whereabouts", { model }), (where) => setKnown({ model, where }));

@@ -10,7 +10,7 @@ import { focusComposer } from "../thread/focus";
 import { seek } from "./sought";
 import { useAnswer } from "./useAnswer";
 
-/** In one entry. A letter can occur in a long reply more often than anyone would step through. */
+/** The most matches visited in one entry. A letter can occur in a long reply too often to step through. */
 const MOST_STOPS = 200;
 
 export function FindBar(): JSX.Element | null {

@@ -14,7 +14,7 @@ import { useAnswer } from "./useAnswer";
 
 const LIMIT = 50;
 
-/** The query outlasts the dialog, so that the next result is two keys away. */
+/** The query outlasts the dialog, so that going to another result needs no retyping. */
 const useSearch = create<{ isOpen: boolean; query: string }>(() => ({ isOpen: false, query: "" }));
 
 export function openSearch(query: string = useSearch.getState().query): void {

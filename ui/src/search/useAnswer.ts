@@ -3,7 +3,7 @@ import { messageOf } from "../backend";
 
 type Answer<Result> = { query: string; result?: Result; error?: string };
 
-/** The latest answer to a query that is being typed. One question is out at a time, and overtaken ones are skipped. */
+/** The latest answer to a query that is being typed. One request runs at a time, and outdated queries are skipped. */
 export function useAnswer<Result>(query: string, ask: (query: string) => Promise<Result>): Answer<Result> {
   const [answer, setAnswer] = useState<Answer<Result>>({ query: "" });
   const asking = useRef<Promise<void>>(Promise.resolve());

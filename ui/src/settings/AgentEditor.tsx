@@ -75,7 +75,7 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
   const footer = (
     <>
       {error && <FailureBanner message={error} />}
-      {/* Save comes first, so that Enter in a field means it. */}
+      {/* Save comes first, because Enter in a field presses the first submit button. */}
       <div className="row reversed">
         <button type="submit" form={formId} className="button primary" disabled={busy}>
           {isDirty || !entry ? "Save" : "Done"}

@@ -45,7 +45,7 @@ export function TextField({ label, hint, ...input }: InputProps & Omit<FieldProp
 type SelectProps<Value extends string> = {
   label: string;
   name: string;
-  /** Each value, with its words. */
+  /** The label of each value. */
   choices: Record<Value, string>;
   value: Value;
   onChange: (value: Value) => void;

@@ -1,6 +1,6 @@
 // Text as the agent form reads and writes it.
 
-/** Splits at spaces outside quotes. A backslash is itself, as in a Windows path. Null if a quote is left open. */
+/** Splits at spaces outside quotes. A backslash escapes nothing, as in a Windows path. Null if a quote is left open. */
 export function splitWords(line: string): string[] | null {
   const word = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
   if (line.replace(word, "").trim()) return null;
@@ -17,7 +17,7 @@ export function idFrom(title: string): string {
   return (title.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-").slice(0, 64);
 }
 
-/** Picks where a new variable's value goes by default. The core has the last word. */
+/** Picks where a new variable's value goes by default. The core checks again on saving. */
 export function looksSecret(name: string): boolean {
   return /(KEY|TOKEN|SECRET|PASSWORD)$/i.test(name.trim());
 }

@@ -43,7 +43,7 @@ function Panel(): JSX.Element {
     if (!hasStarted) void attempt(() => call("sign_in_methods", { threadId }));
   }, [threadId, hasStarted]);
 
-  /** From here on the thread's state says whether the panel shows. */
+  /** Once the work has succeeded, only the thread's sign-in state keeps the panel open. */
   const act = (work: () => Promise<unknown>): Promise<void> =>
     attempt(() => work().then(() => useAsked.setState({ threadId: undefined })));
   return (

@@ -20,7 +20,7 @@ export default function SignInTerminal({ threadId }: { threadId: string }): JSX.
     terminal.loadAddon(fit);
     terminal.open(box.current);
     let live = true;
-    // The terminal can go at any moment, and the panel then says why.
+    // A call fails once the sign-in has ended. The panel shows the reason, so the error is dropped here.
     const whileLive = (work: Promise<unknown>): unknown => work.catch(() => (live = false));
     let typing: unknown;
     terminal.onData((text) => {

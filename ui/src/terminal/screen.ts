@@ -4,7 +4,7 @@ import Anser from "anser";
 
 type Piece = { text: string; className: string };
 
-// biome-ignore-start lint/suspicious/noControlCharactersInRegex: these are what terminals are told with
+// biome-ignore-start lint/suspicious/noControlCharactersInRegex: escape sequences are made of control characters
 /** Titles, links and every sequence that is not a colour. */
 const NOT_COLOUR = /\x1b(?:\][^\x07\x1b]*(?:\x07|\x1b\\)?|\[[0-?]*[ -/]*[@-ln-~]|[()][0-~]|[=>78cM])|\x07/g;
 const TO_LINE_START = /\x1b\[[01]?G/g;

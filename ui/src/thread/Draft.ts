@@ -3,7 +3,7 @@ import { call } from "../backend";
 
 const SAVE_EVERY_MS = 250;
 
-/** The composer's text. Saves and sends take turns, so that a late save cannot bring back a sent message. */
+/** The composer's text. Saves and sends run in order, so that a late save cannot bring back a sent message. */
 export class Draft {
   readonly store: StoreApi<{ text: string }> = createStore(() => ({ text: "" }));
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -24,7 +24,7 @@ export class Draft {
     if (this.#timer === undefined) return;
     this.abandon();
     const { text } = this.store.getState();
-    await this.#inTurn(() => call("thread_set_draft", { threadId: this.threadId, text }));
+    await this.#inOrder(() => call("thread_set_draft", { threadId: this.threadId, text }));
   }
 
   /** Drops a save that is due. */
@@ -38,14 +38,14 @@ export class Draft {
     this.abandon();
     this.restore("");
     try {
-      await this.#inTurn(() => call("agent_prompt", { threadId: this.threadId, text }));
+      await this.#inOrder(() => call("agent_prompt", { threadId: this.threadId, text }));
     } catch (error) {
       this.type([text, this.store.getState().text].filter(Boolean).join("\n\n"));
       throw error;
     }
   }
 
-  #inTurn(work: () => Promise<unknown>): Promise<unknown> {
+  #inOrder(work: () => Promise<unknown>): Promise<unknown> {
     const result = this.#calls.then(work);
     this.#calls = result.catch(() => undefined);
     return result;

@@ -7,7 +7,7 @@ import { Draft } from "./Draft";
 const PAGE = 50;
 /** Entries this far from the ones on screen are let go. */
 const KEPT_AROUND = 400;
-/** A hidden window draws no frames. */
+/** A hidden window gets no animation frames, so a timer applies the batches after this long. */
 const WITHOUT_FRAMES_MS = 200;
 
 export type ThreadView = Pick<ThreadSnapshot, "state" | "session" | "total"> & {
@@ -28,7 +28,7 @@ export class OpenThread {
   #reads: Promise<void> = Promise.resolve();
   #openReads = 0;
   #wantedPages = new Set<number>();
-  /** For a page that is ahead of us, the batches that it already includes must not be applied to it again. */
+  /** By entry id: the last batch that a page already included. Batches up to it must not be applied again. */
   #includedUpTo = new Map<number, number>();
 
   constructor(readonly id: string) {

@@ -58,7 +58,7 @@ function Body({ entry, growing }: { entry: Entry; growing: boolean }): JSX.Eleme
 
 function Reply({ entry, growing }: { entry: Extract<Entry, { kind: "agent" }>; growing: boolean }): JSX.Element {
   const author = useModelTitle(entry.model);
-  // Words between tool calls are no reply of their own.
+  // Only the last text of a reply gets the footer, not the text between tool calls.
   const goesOn = useView((view) =>
     ["tool", "thought", "plan", "agent"].includes(view.entries.get(entry.id + 1)?.kind ?? ""),
   );

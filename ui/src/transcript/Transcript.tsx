@@ -15,7 +15,7 @@ import { useFollow } from "./useFollow";
 
 export type TranscriptHandle = { follow: () => void; show: (entryId: number) => void };
 
-/** No row is shorter, so measuring one never pulls the view up. */
+/** The height assumed for a row until it is measured. None is shorter, so measuring never moves the view up. */
 const LEAST_ROW_PX = 28;
 const LOOK_AHEAD = 25;
 
@@ -57,7 +57,7 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
   useLayoutEffect(() => {
     if (!goal) return;
     if (!isGoalRead) return thread.want(goal.index);
-    // The list's own `scrollToIndex` goes on pulling for a while, also against the reader.
+    // Not `scrollToIndex`: it keeps scrolling for a while, even when the reader scrolls away.
     const goTo = (offset: number): void => {
       if (scroller.current) jumpTo(scroller.current, (list.current?.getItemOffset(goal.index) ?? 0) + offset);
     };

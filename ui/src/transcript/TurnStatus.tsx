@@ -14,7 +14,7 @@ import { restartAgent } from "../workspace/restart";
 const THINKING_AFTER_MS = 1000;
 const QUIET_AFTER_MS = 20_000;
 const SLOW_AFTER_MS = 5000;
-/** The protocol has no code for it. */
+/** ACP has no error code for a used-up quota, so it is recognised by the message. */
 const OUT_OF_QUOTA =
   /quota|rate.?limit|usage limit|limit reached|hit your limit|exhausted|credit|billing|overloaded|\b429\b/i;
 

@@ -1,4 +1,4 @@
-// Until the list has measured its last rows it takes a screenful to be many rows, and each of them may be a long reply.
+// Holds back earlier rows at first: before the list has measured any it draws too many, and each may be a long reply.
 
 import { useEffect, useState } from "react";
 import { useThread } from "../thread/context";

@@ -4,7 +4,7 @@ import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "
 import { jumpTo } from "../controls/scroll";
 
 const AT_END_PX = 4;
-/** The least that moves a list at any zoom. */
+/** The smallest scroll that has an effect at every zoom. */
 const STEP_PX = 2;
 /** How long after a key, a touch or a drag the list may still be moving for it. */
 const HANDLED_MS = 1000;
@@ -34,10 +34,11 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
       const top = element.scrollTop;
       const height = element.scrollHeight;
       const atEnd = height - top - element.clientHeight <= AT_END_PX;
-      // A list that gets shorter moves itself up, and may have grown again by now.
+      // A list that shrinks scrolls up by itself, so without recent input only a move of over a screen is the reader's.
       const slack = performance.now() < handledUntil ? 0 : element.clientHeight;
       const readerWentUp = top < last.top - slack && height >= last.height;
-      // The list carries along a reader who comes down to the end of a growing row, and so stops them short of its own.
+      // The virtual list holds a reader who scrolls down at the end of a growing row, just short of the very end.
+      // That counts as reaching the end.
       const isCarried = (): boolean =>
         height > last.height && rows.getBoundingClientRect().bottom <= element.getBoundingClientRect().bottom;
       if (current.current && !atEnd && readerWentUp) setFollowing(false);
@@ -45,8 +46,8 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
       else if (top > last.top ? atEnd || isCarried() : height <= element.clientHeight) setFollowing(true);
       last = { top: element.scrollTop, height };
     };
-    // A virtual list that last moved down holds on to the end of a growing row, so the next chunk would cut the reader's
-    // scrolling short. It takes one step up for the echo of its own move, and believes the second.
+    // After scrolling down, the virtual list sticks to the end of a growing row, and would undo a scroll up.
+    // Two steps up release it: it mistakes the first for the result of its own last scroll.
     const letGo = (): void => {
       if (!current.current || element.scrollTop <= 0) return;
       setFollowing(false);
@@ -61,7 +62,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
       const isShortcut = event.altKey || (key === "PageUp" && (event.ctrlKey || event.metaKey));
       if (isShortcut || (target as Element).closest("input, textarea")) return;
       if (["PageUp", "ArrowUp", "Home"].includes(key) || (key === " " && shiftKey && target === element)) letGo();
-      // The key's own scrolling aims at where the end is now.
+      // The webview would scroll to where the end is now, and fall short if the list grows meanwhile.
       if (key === "End" && target === element) {
         event.preventDefault();
         setFollowing(true);

@@ -2,7 +2,7 @@
 
 import { call, type Project, type ThreadSummary } from "../backend";
 import { focusComposer } from "../thread/focus";
-import { leave, showThread } from "./navigation";
+import { dropThreads, showThread } from "./navigation";
 import { useOnScreen } from "./onScreen";
 import { refreshProjects } from "./projects";
 import { refreshThreads } from "./threads";
@@ -34,11 +34,11 @@ export async function tryDemo(): Promise<void> {
 
 export async function deleteThread(thread: ThreadSummary, atAgent: boolean): Promise<void> {
   await call("thread_delete", { threadId: thread.id, atAgent });
-  await leave((each) => each.id === thread.id);
+  await dropThreads((each) => each.id === thread.id);
 }
 
 export async function forgetProject(path: string): Promise<void> {
   await call("project_forget", { path });
-  await leave((thread) => thread.project === path);
+  await dropThreads((thread) => thread.project === path);
   await refreshProjects();
 }

@@ -36,7 +36,7 @@ export function deliver(update: AgentUpdate): void {
 }
 
 /** Takes threads off the list, and shows a neighbour if the one on screen is among them. */
-export async function leave(isGone: (thread: ThreadSummary) => boolean): Promise<void> {
+export async function dropThreads(isGone: (thread: ThreadSummary) => boolean): Promise<void> {
   removeFromList(isGone);
   const shown = summaryOnScreen();
   if (!shown || !isGone(shown)) return;

@@ -5,7 +5,7 @@ import { plural } from "../controls/format";
 import { ask } from "../controls/Question";
 import { useThreads } from "./threads";
 
-/** One process serves all of a project's threads with that agent, so their turns are at stake too. */
+/** One process serves all of a project's threads with that agent, so a restart ends their turns too. */
 export function restartAgent({ id, cwd, model }: ThreadSummary): void {
   const titles = busyWith(model).flatMap((thread) => (thread.cwd === cwd ? [`“${thread.title}”`] : []));
   restart(titles.join(", "), () => call("agent_restart", { threadId: id }));

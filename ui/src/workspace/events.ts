@@ -1,10 +1,10 @@
 // Keeps the list of threads, and the thread on screen, in step with the core's events.
 
 import { type AgentUpdate, type Events, on } from "../backend";
-import { deliver, leave, showThread } from "./navigation";
+import { deliver, dropThreads, showThread } from "./navigation";
 import { addToList, addUnlessBlank } from "./threads";
 
-export async function follow(): Promise<void> {
+export async function listenToCore(): Promise<void> {
   await Promise.all([on("agent-update", onAgentUpdate), on("news", onListUpdate), on("show-thread", showThread)]);
 }
 
@@ -17,6 +17,6 @@ function onAgentUpdate(update: AgentUpdate): void {
 
 async function onListUpdate({ threads, deleted, summons }: Events["news"]): Promise<void> {
   addToList(threads);
-  if (deleted.length > 0) await leave((thread) => deleted.includes(thread.id));
+  if (deleted.length > 0) await dropThreads((thread) => deleted.includes(thread.id));
   if (summons?.threadId) await showThread(summons.threadId);
 }
