@@ -36,7 +36,9 @@ test("tiller run", async () => {
   const [{ id }] = await box.json(["threads"]);
   expect((await box.json(["show", id]))[1].text.match(/## Step/g)).toHaveLength(10_000);
 
-  const [node, acpx] = ["node", "acpx"].map((name) => join(AGENTS_FOLDER, name, "node_modules", ".bin", name));
+  const installed = (name) => join(AGENTS_FOLDER, name, "node_modules", ".bin", name);
+  const node = installed("node");
+  const acpx = installed("acpx");
   const agent = [box.agents[0].command, ...box.agents[0].args].join(" ");
   const throughAcpx = () =>
     expect(String(execFileSync(node, [acpx, "--agent", agent, "exec", "chunks 0"], { env: box.env }))).toContain("END");

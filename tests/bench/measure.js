@@ -26,7 +26,8 @@ const figure = (value) => Number(value.toPrecision(3)).toLocaleString("en");
 
 export function report(what, target, value, unit, from = "") {
   // A share of the CPU must stay under its target, and the rest may reach theirs.
-  const [sign, isMet] = unit === "%" ? ["<", value < target] : ["≤", value <= target];
+  const sign = unit === "%" ? "<" : "≤";
+  const isMet = unit === "%" ? value < target : value <= target;
   const row = `| ${what} | ${sign} ${target}${unit} | ${figure(value)}${unit}${isMet ? "" : " **missed**"} | ${from} |\n`;
   console.log(row);
   if (process.env.BENCH_RESULTS) appendFileSync(process.env.BENCH_RESULTS, row);

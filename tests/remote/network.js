@@ -83,9 +83,11 @@ export class Wire {
 
 /** A certificate for 127.0.0.1, and the file of the new authority that signed it. */
 export function makeCertificate(box, name) {
-  const [authority, authorityKey, cert, key] = ["ca", "ca-key", "cert", "key"].map((part) =>
-    join(box.root, `${name}-${part}.pem`),
-  );
+  const pem = (part) => join(box.root, `${name}-${part}.pem`);
+  const authority = pem("ca");
+  const authorityKey = pem("ca-key");
+  const cert = pem("cert");
+  const key = pem("key");
   const make = (subject, out, keyOut, ...more) => {
     const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${subject}`.split(" ");
     execFileSync("openssl", [...args, "-out", out, "-keyout", keyOut, ...more], { stdio: "pipe" });

@@ -17,7 +17,9 @@ const sources = (functions = {}) => Object.fromEntries(Object.entries(functions)
 export class Sandbox {
   constructor() {
     this.root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "tiller-")));
-    [this.home, this.ws, this.out] = ["home", "project", "out"].map((name) => join(this.root, name));
+    this.home = join(this.root, "home");
+    this.ws = join(this.root, "project");
+    this.out = join(this.root, "out");
     for (const folder of [this.home, this.ws, this.out]) fs.mkdirSync(folder);
     this.data = join(this.home, "tiller");
     this.env = { HOME: this.home, TILLER_HOME: this.data, PATH: "/usr/bin:/bin", LANG: "C.UTF-8" };

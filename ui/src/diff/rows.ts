@@ -29,7 +29,8 @@ export function hunksOf({ sections }: FileDiff): Hunk[] {
 
 export function changedLine(hunk: Hunk, type: "removed" | "added", at: number): DiffLine | undefined {
   const line = hunk[type][at];
-  const [oldNumber, newNumber] = type === "removed" ? [hunk.oldStart + at, null] : [null, hunk.newStart + at];
+  const oldNumber = type === "removed" ? hunk.oldStart + at : null;
+  const newNumber = type === "added" ? hunk.newStart + at : null;
   return line && { type, oldNumber, newNumber, ...line };
 }
 
