@@ -15,7 +15,6 @@ mod path;
 mod prune;
 mod record;
 mod restore;
-pub mod rules;
 mod stat_cache;
 mod store;
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use agent_client_protocol::{Error, UntypedMessage};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tiller_checkpoints::rules::path_denied;
+use tiller_rules::path_denied;
 
 use crate::client::Client;
 

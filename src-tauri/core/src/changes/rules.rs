@@ -1,6 +1,6 @@
 //! The user's rules: what is always allowed, and what never is, whichever agent asks.
 
-use tiller_checkpoints::rules::{command_allowed, command_denied, path_denied, path_matches, suggest_prefix};
+use tiller_rules::{CommandLine, checked_command_pattern, checked_path_pattern, path_allowed, path_denied};
 
 use crate::model::{Effect, Rule, RuleKind, Target};
 use crate::{Error, Result};
@@ -15,24 +15,9 @@ pub(crate) enum Asked {
 
 impl Rule {
     pub(crate) fn checked(mut self) -> Result<Self> {
-        self.pattern = self.pattern.trim().to_owned();
-        let pattern = self.pattern.as_str();
-        let is_valid = match self.kind {
-            RuleKind::Command => command_allowed(&[pattern], pattern),
-            _ => {
-                !pattern.starts_with(['#', '!', '~'])
-                    && ignore::gitignore::GitignoreBuilder::new("").add_line(None, pattern).is_ok()
-            }
-        };
-        match self.kind {
-            _ if is_valid && !pattern.is_empty() && !pattern.contains('\n') => Ok(self),
-            RuleKind::Command => {
-                Err(Error::Usage("Give the first words of one plain command, such as “git status”.".into()))
-            }
-            _ => {
-                Err(Error::Usage("Give a path within the project as in .gitignore, such as “src/**” or “*.md”.".into()))
-            }
-        }
+        let check = if self.kind == RuleKind::Command { checked_command_pattern } else { checked_path_pattern };
+        self.pattern = check(&self.pattern).map_err(Error::Usage)?;
+        Ok(self)
     }
 }
 
@@ -40,7 +25,7 @@ impl Asked {
     /// A rule that would allow this and its like.
     pub fn suggest(&self, project: &str) -> Option<Rule> {
         let (kind, pattern) = match self {
-            Self::Command(line) => (RuleKind::Command, suggest_prefix(line)?),
+            Self::Command(line) => (RuleKind::Command, CommandLine::parse(line).suggest_allow()?),
             Self::Files(kind, targets) => {
                 let [Some(Target { shown, outside: false, .. })] = &targets[..] else { return None };
                 let path = shown.replace(std::path::MAIN_SEPARATOR, "/");
@@ -63,16 +48,16 @@ pub(crate) fn judge(rules: &[Rule], asked: &Asked) -> Option<(Effect, String)> {
     };
     let (denied, allowed) = match asked {
         Asked::Command(line) => {
-            let allowing = patterns(Effect::Allow, RuleKind::Command);
-            let used = || allowing.iter().copied().filter(|prefix| command_denied(&[prefix], line)).collect::<Vec<_>>();
-            let denied =
-                patterns(Effect::Deny, RuleKind::Command).into_iter().find(|prefix| command_denied(&[prefix], line));
-            (denied, command_allowed(&allowing, line).then(used))
+            let line = CommandLine::parse(line);
+            let denied = patterns(Effect::Deny, RuleKind::Command).into_iter().find(|each| line.is_denied_by(each));
+            // Nothing here checks where `cd` leads.
+            let allowed = line.allowed_by(&patterns(Effect::Allow, RuleKind::Command)).ok();
+            (denied, allowed.filter(|_| line.folders().is_empty()))
         }
         Asked::Files(kind, targets) => {
             let matching = |effect, target: &Option<Target>| {
                 let path = &target.as_ref().filter(|target| !target.outside)?.shown;
-                let covers = if effect == Effect::Deny { path_denied } else { path_matches };
+                let covers = if effect == Effect::Deny { path_denied } else { path_allowed };
                 patterns(effect, *kind).into_iter().find(|pattern| covers(pattern, path))
             };
             let allowed: Option<Vec<_>> = targets.iter().map(|target| matching(Effect::Allow, target)).collect();

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use tiller_checkpoints::rules::{command_allowed, command_denied, path_matches, suggest_prefix};
+use tiller_rules::{CommandLine, path_allowed};
 
 /// None spells a path or a loop, so a line stays in its folder and ends.
 const PIECES: &[&str] = &[
@@ -56,6 +56,14 @@ const PIECES: &[&str] = &[
     "case a in a) ",
     ";;esac",
     "é",
+    ">/dev/null ",
+    "|tail -1",
+    "cd . ",
+    "$(",
+    "`",
+    "$",
+    "<<E\n",
+    "\nE\n",
 ];
 
 /// Whether `bad` ran, and whether the line made a file.
@@ -90,15 +98,17 @@ proptest! {
     fn a_line_that_runs_a_program_is_denied_for_it_and_allowed_for_no_other(line in lines(), start in "(good )?") {
         let line = start + &line;
         let (ran, wrote) = run(&line);
-        prop_assert!(!command_allowed(&["good"], &line) || !(ran || wrote), "allowed: {line:?}");
-        prop_assert!(!ran || command_denied(&["bad"], &line), "not denied: {line:?}");
+        let parsed = CommandLine::parse(&line);
+        prop_assert!(parsed.allowed_by(&["good"]).is_err() || !(ran || wrote), "allowed: {line:?}");
+        prop_assert!(!ran || parsed.is_denied_by("bad"), "not denied: {line:?}");
     }
 
     #[test]
     fn any_text_is_judged_and_a_suggestion_allows_its_line(rule in r"\PC{0,12}", line in prop_oneof![lines(), r"\PC{0,40}"]) {
-        command_denied(&[&rule], &line);
+        let parsed = CommandLine::parse(&line);
+        parsed.is_denied_by(&rule);
         let outside = format!("../{}", line.replace('/', ""));
-        prop_assert!(!path_matches(&rule, &outside));
-        prop_assert!(suggest_prefix(&line).is_none_or(|prefix| command_allowed(&[prefix], &line)));
+        prop_assert!(!path_allowed(&rule, &outside));
+        prop_assert!(parsed.suggest_allow().is_none_or(|pattern| parsed.allowed_by(&[&pattern]).is_ok()));
     }
 }

@@ -1,0 +1,86 @@
+//! Rules for commands. Lines are read as bash reads them.
+
+mod allow;
+mod deny;
+mod filters;
+mod folders;
+mod inner;
+mod mentions;
+mod pattern;
+mod plain;
+mod programs;
+mod suggest;
+mod survey;
+
+pub use mentions::{Mention, Usage};
+pub use pattern::{checked_command_pattern, command_pattern_widened};
+
+use pattern::Pattern;
+use plain::Obstacle;
+use survey::Survey;
+
+use crate::shell::Command;
+
+/// A command line, read once to be judged by any number of rules.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CommandLine {
+    /// Exactly what the line runs, for allow rules.
+    plain: Result<Vec<Command>, Obstacle>,
+    /// All that the line may run, for deny rules.
+    survey: Survey,
+}
+
+impl CommandLine {
+    /// No rule allows a line that is broken or too long. Every deny rule denies one that is nested too deeply.
+    pub fn parse(line: &str) -> Self {
+        let survey = Survey::of(line);
+        let plain = if survey.has_lost_folder() { Err(Obstacle::UnknownFolder) } else { plain::commands(line) };
+        Self { plain, survey }
+    }
+
+    /// Whether the line may run the pattern's program with the pattern's other words among its arguments. So
+    /// `git push` also denies `uv run git -C app push`. Names that the line computes as it runs cannot be seen.
+    pub fn is_denied_by(&self, pattern: &str) -> bool {
+        Pattern::for_denying(pattern).is_some_and(|pattern| self.survey.is_too_deep() || self.may_run(&pattern))
+    }
+
+    /// The patterns that together cover every command in the line. Otherwise a sentence that says why the nearest
+    /// one falls short, if any is near.
+    pub fn allowed_by<'a>(&self, patterns: &[&'a str]) -> Result<Vec<&'a str>, Option<String>> {
+        let patterns: Vec<_> = patterns.iter().filter_map(|written| Pattern::for_allowing(written)).collect();
+        let covered = self.plain.as_deref().map_err(Obstacle::clone).and_then(|plain| allow::cover(plain, &patterns));
+        match covered {
+            Ok(used) if used.is_empty() => Err(None),
+            Ok(used) => Ok(used),
+            Err(obstacle) => {
+                let near = patterns.iter().find(|pattern| self.may_run(pattern));
+                Err(near.map(|pattern| format!("Your rule “{}” does not cover {obstacle}.", pattern.written)))
+            }
+        }
+    }
+
+    /// Every word that may name a file, relative to the folder that the line starts in.
+    pub fn mentions(&self) -> &[Mention] {
+        self.survey.mentions()
+    }
+
+    /// The folders that the line may change into, relative to the one that it starts in. Like a mention, one may be
+    /// absolute or start with `~`.
+    pub fn folders(&self) -> &[String] {
+        self.survey.folders()
+    }
+
+    /// A pattern to offer for "always allow". `None` unless one would allow the line, and not any program at all.
+    pub fn suggest_allow(&self) -> Option<String> {
+        suggest::for_allowing(self.plain.as_ref().ok()?).filter(|pattern| self.allowed_by(&[pattern]).is_ok())
+    }
+
+    /// A pattern to offer for "never allow". It denies this line.
+    pub fn suggest_deny(&self) -> Option<String> {
+        suggest::for_denying(self.survey.runs()).filter(|pattern| self.is_denied_by(pattern))
+    }
+
+    fn may_run(&self, pattern: &Pattern) -> bool {
+        self.survey.runs().iter().any(|run| run.matches(pattern))
+    }
+}
