@@ -71,8 +71,7 @@ test("opening a project runs nothing from it, and a worktree runs none of its ho
   await Promise.all([core.call("app_start"), core.call("agents_list"), thread.open()]);
   await thread.call("thread_set_draft", { text: "typing" });
   await thread.call("worktree_create");
-  const { cwd } = await thread.until(({ summary }) => summary.branch && summary);
-  box.write(join(cwd, "a.txt"), "b\n");
+  box.write(join((await thread.state()).summary.cwd, "a.txt"), "b\n");
   await thread.call("worktree_apply", { to: (await thread.call("worktree_preview")).to });
   await thread.call("worktree_remove");
   expect(box.frames()).toEqual([]);

@@ -10,8 +10,9 @@ async function inWorktree(folder = "") {
   const { box, core } = await start();
   commitFiles(box, { "a.txt": LINES, "gone.txt": "x\n", "pic.bin": "\0a", "app/b.txt": "b\n", ".gitignore": ".env\n" });
   const thread = await core.newThread("acp:mock", join(box.ws, folder));
+  await thread.open();
   await thread.call("worktree_create");
-  const { cwd, branch } = await thread.until(({ summary }) => summary.branch && summary);
+  const { cwd, branch } = (await thread.state()).summary;
   const preview = () => thread.call("worktree_preview");
   const apply = async () => thread.call("worktree_apply", { to: (await preview()).to });
   const edit = (path, content, options) => box.write(join(cwd, path), content, options);
@@ -107,7 +108,7 @@ test("a worktree follows its project to a new folder, and can be removed after i
   expect(box.read(join(moved, "a.txt"))).toBe("new\n");
   fs.rmSync(cwd, { recursive: true });
   await thread.call("worktree_remove");
-  await expect.poll(async () => (await thread.state()).summary.cwd).toBe(moved);
+  expect((await thread.state()).summary.cwd).toBe(moved);
 });
 
 test("a worktree needs a commit and a new thread", async () => {
