@@ -1,6 +1,7 @@
 //! Several changes to one path as one, without what others did to it in between.
 
-use crate::{Change, Checkpoints, Error, Kind, Result, Version, hunks};
+use crate::merge::merge_bytes;
+use crate::{Change, Checkpoints, Error, Kind, Result, Version};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Composed {
@@ -12,7 +13,8 @@ pub struct Composed {
 impl Checkpoints {
     /// It ends where `last` ends, and begins at that version with all the changes taken out again, latest first.
     pub fn compose(&self, earlier: &[&Change], last: &Change) -> Result<Composed> {
-        let (mut change, mut mixed) = (last.clone(), false);
+        let mut change = last.clone();
+        let mut mixed = false;
         for step in earlier.iter().rev() {
             change.folders[0] = step.folders[0];
             let without = if change.before == step.after {
@@ -33,7 +35,7 @@ impl Checkpoints {
         };
         let merged = match [after, from, before].iter().map(|version| self.read(version)).collect::<Result<Vec<_>>>() {
             Err(Error::Pruned) => None,
-            contents => contents.map(|contents| hunks::merge(&contents[0], &contents[1], &contents[2]))?,
+            contents => contents.map(|contents| merge_bytes(&contents[0], &contents[1], &contents[2]))?,
         };
         let mode = if from.mode == after.mode { before } else { from };
         merged.map(|content| self.store(&content, Some(&mode))).transpose()

@@ -4,8 +4,8 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use crate::version::Hash;
-use crate::{Kind, MAX_FILE_BYTES, ProjectPath, Version};
+use crate::path::ProjectPath;
+use crate::version::{Hash, Kind, MAX_FILE_BYTES, Version};
 
 pub(crate) enum Found {
     Nothing,
@@ -79,6 +79,10 @@ pub(crate) fn outline(kind: Kind, metadata: &Metadata) -> Version {
 /// In nanoseconds since 1970; 0 where the file system has no such time.
 pub(crate) fn modified(metadata: &Metadata) -> i64 {
     metadata.modified().map_or(0, nanoseconds)
+}
+
+pub(crate) fn now() -> i64 {
+    nanoseconds(std::time::SystemTime::now())
 }
 
 pub(crate) fn nanoseconds(time: std::time::SystemTime) -> i64 {

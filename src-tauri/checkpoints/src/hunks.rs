@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use similar::{DiffTag, TextDiff, TextDiffConfig, TextMerge};
+use similar::{DiffTag, TextDiff, TextDiffConfig};
 
 use crate::{Error, Result};
 
@@ -45,10 +45,11 @@ pub(crate) fn configure(before: &str, after: &str) -> TextDiffConfig {
     config
 }
 
-fn is_searchable(before: &str, after: &str) -> bool {
+pub(crate) fn is_searchable(before: &str, after: &str) -> bool {
     let same = |(a, b): &(&u8, &u8)| a == b;
     let start = before.as_bytes().iter().zip(after.as_bytes()).take_while(same).count();
-    let [before, after] = [before, after].map(|text| &text.as_bytes()[start..]);
+    let before = &before.as_bytes()[start..];
+    let after = &after.as_bytes()[start..];
     let end = before.iter().rev().zip(after.iter().rev()).take_while(same).count();
     let lines = |text: &[u8]| {
         let ends_line = |pair: &&[u8]| pair[0] == b'\n' || (pair[0] == b'\r' && pair[1] != b'\n');
@@ -59,16 +60,6 @@ fn is_searchable(before: &str, after: &str) -> bool {
 
 pub(crate) fn as_text(content: &[u8]) -> Option<&str> {
     str::from_utf8(content).ok().filter(|text| !text.contains('\0'))
-}
-
-/// `None` if the edits collide or the files are not text.
-pub(crate) fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
-    let (base, ours, theirs) = (as_text(base)?, as_text(ours)?, as_text(theirs)?);
-    if !is_searchable(base, ours) || !is_searchable(base, theirs) {
-        return None;
-    }
-    let merge = TextMerge::from_lines(base, ours, theirs);
-    (!merge.is_conflicted()).then(|| merge.to_string().into_bytes())
 }
 
 #[cfg(test)]
@@ -87,21 +78,10 @@ mod tests {
     }
 
     #[test]
-    fn a_merge_keeps_every_byte() {
-        let merged = merge(b"\xef\xbb\xbfa\r\nb\r\nc", b"\xef\xbb\xbfA\r\nb\r\nc", b"\xef\xbb\xbfa\r\nb\r\nC");
-        assert_eq!(merged.unwrap(), b"\xef\xbb\xbfA\r\nb\r\nC");
-    }
-
-    #[test]
-    fn a_merge_does_not_run_two_lines_together() {
-        assert_eq!(merge(b"a\nb\n", b"a\nb", b"a\nb\nc\n"), None);
-        assert_eq!(merge(b"a\nb\n", b"a\nb\nc\n", b"a\nb"), None);
-    }
-
-    #[test]
     fn a_huge_rewrite_is_not_searched_and_still_applies() {
         let text = |step: usize| (0..110_000).map(|line| format!("{}\n", line * step % 1009)).collect::<String>();
-        let (before, after) = (text(7), text(11));
+        let before = text(7);
+        let after = text(11);
         let all: Vec<_> = (0..hunk_count(&before, &after)).collect();
         assert!(all.len() < 10);
         assert!(apply_hunks(&before, &after, &all).unwrap() == after);
@@ -117,7 +97,9 @@ mod tests {
             start in "\u{feff}?",
             end in "(end)?",
         ) {
-            let [mut before, mut after, mut expected] = [(); 3].map(|()| format!("{start}top\n"));
+            let mut before = format!("{start}top\n");
+            let mut after = before.clone();
+            let mut expected = before.clone();
             let mut chosen = Vec::new();
             for (index, (old, new, take)) in edits.iter().filter(|(old, new, _)| old != new).enumerate() {
                 before += &format!("{old}kept {index}\r\n").replace("old", &format!("old {index}"));

@@ -54,9 +54,11 @@ impl Checkpoints {
 }
 
 fn file_patch(path: &ProjectPath, old: Option<&Side>, new: Option<&Side>) -> Result<String> {
-    let (old_name, new_name) = (quoted("a/", path), quoted("b/", path));
+    let old_name = quoted("a/", path);
+    let new_name = quoted("b/", path);
     let mut text = format!("diff --git {old_name} {new_name}\n");
-    let [old_content, new_content] = [old, new].map(|side| side.map_or(&[][..], |side| &side.content));
+    let old_content = old.map_or(&[][..], |side| &side.content);
+    let new_content = new.map_or(&[][..], |side| &side.content);
     let mut kept_mode = String::new();
     match (old, new) {
         (None, Some(new)) => text += &format!("new file mode {}\n", new.mode),
@@ -74,21 +76,23 @@ fn file_patch(path: &ProjectPath, old: Option<&Side>, new: Option<&Side>) -> Res
     let (Some(old_text), Some(new_text)) = (hunks::as_text(old_content), hunks::as_text(new_content)) else {
         return Ok(text + "GIT binary patch\n" + &literal(new_content)? + &literal(old_content)?);
     };
-    let [old_name, new_name] =
-        [old.map(|_| &*old_name), new.map(|_| &*new_name)].map(|name| name.unwrap_or("/dev/null"));
+    let old_name = if old.is_some() { &old_name } else { "/dev/null" };
+    let new_name = if new.is_some() { &new_name } else { "/dev/null" };
     Ok(text + &format!("--- {old_name}\n+++ {new_name}\n") + &unified(old_text, new_text))
 }
 
 fn unified(old: &str, new: &str) -> String {
     // Unlike `similar`, git does not end a line at a lone carriage return.
-    let [old_lines, new_lines] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let old_lines: Vec<_> = old.split_inclusive('\n').collect();
+    let new_lines: Vec<_> = new.split_inclusive('\n').collect();
     let diff = hunks::configure(old, new).diff_slices(&old_lines, &new_lines);
     let mut text = String::new();
     let mut lines_gained = 0;
     for group in diff.grouped_ops(CONTEXT_LINES) {
         let count =
             |range: fn(&DiffOp) -> std::ops::Range<usize>| group.iter().map(|op| range(op).len()).sum::<usize>();
-        let (old_count, new_count) = (count(DiffOp::old_range), count(DiffOp::new_range));
+        let old_count = count(DiffOp::old_range);
+        let new_count = count(DiffOp::new_range);
         let start = group.iter().map(|op| op.old_range().start).min().unwrap_or_default();
         let range = |start: usize, count: usize| format!("{},{count}", start + usize::from(count > 0));
         text += &format!(

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A path below the project's root and outside any `.git`, with `/` between its names.
 ///
@@ -50,8 +50,13 @@ impl ProjectPath {
         Self(if self.0.is_empty() { name.to_vec() } else { [&self.0, name].join(&b'/') })
     }
 
+    /// As a file system that ignores case sees it.
+    pub(crate) fn folded(&self) -> String {
+        self.to_string().to_lowercase()
+    }
+
     /// The folders that lead here, outermost first, without the root.
-    pub(crate) fn folders(&self) -> Vec<Self> {
+    pub fn folders(&self) -> Vec<Self> {
         (0..self.0.len()).filter(|at| self.0[*at] == b'/').map(|at| Self(self.0[..at].to_vec())).collect()
     }
 }

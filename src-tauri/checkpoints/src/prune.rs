@@ -15,7 +15,7 @@ impl Checkpoints {
     ///
     /// It waits for running records. `grace` covers those that have ended but that the caller has not heard of.
     pub fn prune(&self, checkpoints: &[CheckpointId], versions: &[Version], grace: Duration) -> Result<()> {
-        let _lock = self.lock_alone()?;
+        let _lease = self.lease()?;
         let minutes = i64::try_from(grace.as_secs().div_ceil(60)).unwrap_or(i64::MAX);
         let oldest = if grace.is_zero() { i64::MAX } else { this_minute() - minutes };
         self.store.database().execute("DELETE FROM leases WHERE minute < ?", [oldest])?;

@@ -5,8 +5,6 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::SystemTime;
 
 use rayon::prelude::*;
 
@@ -18,32 +16,10 @@ use crate::stat_cache::{CachedFolder, Files, Stat, StatCache};
 use crate::store::{Batch, locked};
 use crate::tree::{Node, Tree};
 use crate::version::Hash;
-use crate::{CheckpointId, Checkpoints, Error, Kind, ProjectPath, Result, Version};
+use crate::{CheckpointId, Checkpoints, Kind, Progress, ProjectPath, Result, Version};
 
 /// Keeps every recursion over a checkpoint within the stack.
 const MAX_DEPTH: usize = 100;
-
-/// Shared with another thread, to watch or stop one record.
-#[derive(Debug, Default)]
-pub struct Progress {
-    files: AtomicU64,
-    cancelled: AtomicBool,
-}
-
-impl Progress {
-    pub fn files_seen(&self) -> u64 {
-        self.files.load(Relaxed)
-    }
-
-    /// Makes the record end with [`Error::Cancelled`].
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
-    }
-
-    fn check(&self) -> Result<()> {
-        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
-    }
-}
 
 #[derive(Debug, Default, Clone, Copy)]
 pub struct RecordOptions<'a> {
@@ -64,7 +40,7 @@ pub struct Recorded {
 impl Checkpoints {
     pub fn record(&self, options: RecordOptions) -> Result<Recorded> {
         let unwatched = Progress::default();
-        self.storing(|batch| {
+        self.storing_watched(options.progress, |batch| {
             let walk = Walk {
                 checkpoints: self,
                 batch,
@@ -73,12 +49,12 @@ impl Checkpoints {
                 extra_folders: options.extra.iter().flat_map(ProjectPath::folders).collect(),
                 since: options.since,
                 progress: options.progress.unwrap_or(&unwatched),
-                started: disk::nanoseconds(SystemTime::now()),
+                started: disk::now(),
                 unreadable: Mutex::default(),
             };
             let listing = walk.list(&self.root)?.to("read", &self.root)?;
             let hash = walk.folder(&ProjectPath::ROOT, &self.root, listing, Some(&Ignores::around(&self.root)))?;
-            batch.lease(hash, true)?;
+            batch.shield(hash, true)?;
             let mut unreadable = std::mem::take(&mut *locked(&walk.unreadable));
             unreadable.sort();
             Ok(Recorded { id: CheckpointId(hash), unreadable })
@@ -167,7 +143,8 @@ impl Walk<'_> {
         if !entry.ignored {
             return true;
         }
-        let (path, earlier) = (folder.join(&entry.name), earlier.map(|tree| tree.get(&entry.name)));
+        let path = folder.join(&entry.name);
+        let earlier = earlier.map(|tree| tree.get(&entry.name));
         match entry.metadata {
             Some(_) => self.extra_files.contains(&path) || matches!(earlier, Some(Node::File(_))),
             None => self.extra_folders.contains(&path) || matches!(earlier, Some(Node::Folder(_))),
@@ -197,7 +174,7 @@ impl Walk<'_> {
         if !metadata.is_file() && !metadata.is_symlink() {
             return Ok(Node::UnseenFile);
         }
-        self.progress.files.fetch_add(1, Relaxed);
+        self.progress.count_file();
         if let Ok(index) = known.binary_search_by_key(&name, |file| file.0)
             && known[index].1 == Stat::of(metadata)
         {

@@ -34,6 +34,11 @@ impl Stat {
         Self { size: metadata.len(), mode: disk::mode(metadata), inode, modified, changed }
     }
 
+    /// Unlike `==`, this still holds after a rename.
+    pub fn is_same_content(&self, other: &Self) -> bool {
+        Self { changed: other.changed, ..*self } == *other
+    }
+
     /// Whether any write from `now` on would give the file other times. Within one tick of the file system's clock
     /// it would not, and the file must be read again next time. Times in whole seconds point to a coarse clock.
     pub fn is_settled(&self, now: i64) -> bool {
@@ -81,7 +86,8 @@ mod tests {
     #[test]
     fn a_file_written_within_a_clock_tick_is_not_trusted() {
         let written = |time| Stat { size: 1, mode: 0, inode: 1, modified: time, changed: time };
-        let (fine, coarse) = (100 * SECOND + 5, 100 * SECOND);
+        let coarse = 100 * SECOND;
+        let fine = coarse + 5;
         assert!(!written(fine).is_settled(fine + SECOND / 100));
         assert!(written(fine).is_settled(fine + SECOND));
         assert!(!written(coarse).is_settled(coarse + 2 * SECOND));

@@ -13,6 +13,7 @@ use crate::{Error, ProjectPath, Result, Version};
 
 pub(crate) const FILE_NAME: &str = "checkpoints.db";
 
+/// `leases` holds the shields of [`Batch::shield`], and has nothing to do with a folder's lease.
 const SCHEMA: &str = "
     PRAGMA auto_vacuum = FULL;
     BEGIN IMMEDIATE;
@@ -83,7 +84,7 @@ struct Pending {
 enum Row {
     Object(Hash, Vec<u8>),
     Stats { folder: ProjectPath, tree: Hash, files: Vec<u8> },
-    Lease { hash: Hash, is_tree: bool },
+    Shield { hash: Hash, is_tree: bool },
 }
 
 impl Batch<'_> {
@@ -103,16 +104,16 @@ impl Batch<'_> {
     pub fn keep(&self, version: Version, content: Option<&[u8]>) -> Result<Version> {
         if let Some(content) = content {
             self.put(version.hash, content)?;
-            self.lease(version.hash, false)?;
+            self.shield(version.hash, false)?;
         }
         Ok(version)
     }
 
     /// Shields what was just handed out from a prune whose caller has not heard of it yet.
-    pub fn lease(&self, hash: Hash, is_tree: bool) -> Result<()> {
+    pub fn shield(&self, hash: Hash, is_tree: bool) -> Result<()> {
         let query = "SELECT 1 FROM leases WHERE hash = ? AND is_tree = ? AND minute >= ?";
         let fresh = self.store.database().prepare_cached(query)?.exists(params![hash.0, is_tree, this_minute()])?;
-        if fresh { Ok(()) } else { self.add(0, Row::Lease { hash, is_tree }) }
+        if fresh { Ok(()) } else { self.add(0, Row::Shield { hash, is_tree }) }
     }
 
     pub fn save(&self) -> Result<()> {
@@ -141,7 +142,7 @@ impl Batch<'_> {
                 Row::Stats { folder, tree, files } => {
                     run("REPLACE INTO stat_cache VALUES (?, ?, ?)", params![folder.bytes(), tree.0, files])
                 }
-                Row::Lease { hash, is_tree } => {
+                Row::Shield { hash, is_tree } => {
                     run("REPLACE INTO leases VALUES (?, ?, ?)", params![hash.0, is_tree, this_minute()])
                 }
             }?;
@@ -152,7 +153,7 @@ impl Batch<'_> {
     }
 }
 
-/// Leases count in minutes so that recording an unchanged project seldom has to write.
+/// Shields count in minutes so that recording an unchanged project seldom has to write.
 pub(crate) fn this_minute() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs() as i64 / 60)
 }

@@ -90,7 +90,7 @@ impl Checkpoints {
         fillings.sort_by(|a, b| a.0.cmp(&b.0));
         self.storing(|batch| {
             let hash = self.fill(batch, Node::Folder(checkpoint.0), &fillings, 0)?;
-            batch.lease(hash, true)?;
+            batch.shield(hash, true)?;
             Ok(CheckpointId(hash))
         })
     }

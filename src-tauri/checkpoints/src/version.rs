@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Larger files are seen to change, but their content is not stored.
-pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// Hexadecimal in formats that people read, and raw in storage.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -71,6 +71,20 @@ pub struct Version {
     pub mode: u32,
     pub size: u64,
     pub(crate) hash: Hash,
+}
+
+/// A file or a link, in memory. A link's bytes are its target.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Content {
+    pub kind: Kind,
+    pub mode: u32,
+    pub bytes: Vec<u8>,
+}
+
+impl Content {
+    pub fn version(&self) -> Version {
+        Version::of(self.kind, self.mode, &self.bytes)
+    }
 }
 
 impl Version {

@@ -1,12 +1,16 @@
 //! A restore is written down before it starts, so that after a crash it can be carried to its end.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::{Item, Outcome, Restored, Status};
-use crate::{Checkpoints, Error, ProjectPath, Result, Version, disk};
+use super::outcome::{Item, Outcome, Restored, Status};
+use super::write::PathWrite;
+use crate::{Checkpoints, Error, Kind, Lease, ProjectPath, Result, Version, WriteError, disk};
+
+const KEPT_AFTER_FAILURE: &str = "It was not deleted, because another file could not be written.";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Journal {
@@ -34,7 +38,7 @@ impl Checkpoints {
             let had_folders = item.path.folders().into_iter().take_while(is_folder).count();
             Step { outcome, keep_folders: item.keep_folders, had_folders }
         });
-        let staging_name = format!(".tiller-{:x}.tmp", disk::nanoseconds(std::time::SystemTime::now()));
+        let staging_name = format!(".tiller-{:x}.tmp", disk::now());
         let journal = Journal { staging_name, steps: steps.collect() };
         let database = self.store.database();
         database.execute("INSERT INTO restores (journal) VALUES (?)", [postcard::to_stdvec(&journal)?])?;
@@ -47,39 +51,51 @@ impl Checkpoints {
     }
 
     /// Can be repeated from any point: a step that was done already changes nothing.
-    pub(crate) fn carry_out(&self, journal: &Journal) -> Restored {
-        let steps = &journal.steps;
-        let mut outcomes: Vec<_> = steps.iter().map(|step| step.outcome.clone()).collect();
-        let mut order: Vec<_> = (0..steps.len()).filter(|index| outcomes[*index].writes()).collect();
-        // Removals make room for the rest. A folder goes after what is in it, and comes before.
-        order.sort_by_key(|index| {
-            let Outcome { path, wanted, .. } = &steps[*index].outcome;
-            if wanted.is_none() { (None, Reverse(path)) } else { (Some(path), Reverse(path)) }
-        });
+    pub(crate) fn carry_out(&self, lease: &Lease, journal: &Journal) -> Restored {
+        let mut outcomes: Vec<_> = journal.steps.iter().map(|step| step.outcome.clone()).collect();
         let mut undo = Vec::new();
-        for index in order {
-            let Step { outcome, keep_folders, had_folders } = &steps[index];
-            match self.write(outcome, &journal.staging_name) {
-                Ok(()) => {
-                    let item = Item::new(outcome.path.clone(), outcome.wanted, outcome.current);
-                    undo.push(Item { keep_folders: Some(*had_folders), ..item });
-                    if let Err(error) = self.tidy(outcome, *keep_folders) {
-                        outcomes[index].status = Status::NotRestorable(format!("Restored only in part. {error}"));
-                    }
+        let mut a_write_failed = false;
+        for index in order(&outcomes) {
+            let Step { outcome, keep_folders, had_folders } = &journal.steps[index];
+            let write = PathWrite { root: &self.root, outcome, staging_name: &journal.staging_name };
+            let written = match write.is_done() {
+                Ok(true) => Ok(()),
+                // It may be the file that could not be written, under another name.
+                Ok(false) if a_write_failed && outcome.wanted.is_none() => {
+                    outcomes[index].status = Status::NotRestorable(KEPT_AFTER_FAILURE.into());
+                    continue;
                 }
-                Err(error) => outcomes[index].status = Status::NotRestorable(error.to_string()),
+                Ok(false) => self.content_for(outcome).and_then(|content| write.make(lease, &content)),
+                Err(error) => Err(error.into()),
+            };
+            if let Err(error) = written {
+                a_write_failed |= outcome.wanted.is_some();
+                outcomes[index].status = Status::NotRestorable(format!("Could not write {}: {error}.", outcome.path));
+                continue;
+            }
+            let item = Item::new(outcome.path.clone(), outcome.wanted, outcome.current);
+            undo.push(Item { keep_folders: Some(*had_folders), ..item });
+            if let Err(error) = write.tidy(*keep_folders) {
+                outcomes[index].status = Status::NotRestorable(format!("It was restored only in part: {error}."));
             }
         }
         Restored { outcomes, undo }
+    }
+
+    fn content_for(&self, outcome: &Outcome) -> Result<Vec<u8>, WriteError> {
+        match outcome.wanted.filter(|wanted| wanted.kind != Kind::Folder) {
+            Some(wanted) => Ok(self.read(&wanted).map_err(std::io::Error::other)?),
+            None => Ok(Vec::new()),
+        }
     }
 
     pub(crate) fn has_unfinished_restore(&self) -> Result<bool> {
         Ok(self.store.database().prepare_cached("SELECT 1 FROM restores WHERE recovered IS NULL")?.exists([])?)
     }
 
-    pub(crate) fn finish_restores(&self) -> Result<()> {
+    pub(crate) fn finish_restores(&self, lease: &Lease) -> Result<()> {
         for (id, journal) in self.rows::<Journal>("SELECT id, journal FROM restores WHERE recovered IS NULL")? {
-            let restored = postcard::to_stdvec(&self.carry_out(&journal))?;
+            let restored = postcard::to_stdvec(&self.carry_out(lease, &journal))?;
             self.store.database().execute("UPDATE restores SET recovered = ? WHERE id = ?", params![restored, id])?;
         }
         Ok(())
@@ -90,10 +106,10 @@ impl Checkpoints {
         if self.recovered()?.is_empty() {
             return Ok(Vec::new());
         }
-        let _lock = self.lock_alone()?;
+        let _lease = self.lease()?;
         let batch = self.store.batch();
         for version in self.recovered_versions()? {
-            batch.lease(version.hash, false)?;
+            batch.shield(version.hash, false)?;
         }
         batch.save()?;
         let recovered = self.recovered()?;
@@ -119,4 +135,24 @@ impl Checkpoints {
         })?;
         rows.collect()
     }
+}
+
+/// The steps that write, in the order to take them. Removals come last, so that a file that moves is on disk at every
+/// moment, unless they make room for something. A folder goes after what is in it, and comes before.
+fn order(outcomes: &[Outcome]) -> Vec<usize> {
+    let (mut puts, removals): (Vec<_>, Vec<_>) = (0..outcomes.len())
+        .filter(|index| outcomes[*index].writes())
+        .partition(|index| outcomes[*index].wanted.is_some());
+    let put_paths = || puts.iter().map(|index| &outcomes[*index].path);
+    let targets: HashSet<_> = put_paths().map(ProjectPath::folded).collect();
+    let ways: HashSet<_> = put_paths().flat_map(ProjectPath::folders).map(|folder| folder.folded()).collect();
+    let (mut making_room, mut others): (Vec<_>, Vec<_>) = removals.into_iter().partition(|index| {
+        let path = &outcomes[*index].path;
+        ways.contains(&path.folded())
+            || path.folders().iter().chain([path]).any(|part| targets.contains(&part.folded()))
+    });
+    making_room.sort_by_key(|index| Reverse(&outcomes[*index].path));
+    puts.sort_by_key(|index| &outcomes[*index].path);
+    others.sort_by_key(|index| Reverse(&outcomes[*index].path));
+    [making_room, puts, others].concat()
 }

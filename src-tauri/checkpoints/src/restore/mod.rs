@@ -1,72 +1,12 @@
 //! Brings files back to stored versions without destroying what was written since.
 
 mod journal;
+mod outcome;
 mod plan;
 mod write;
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Checkpoints, ProjectPath, Result, Version};
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Item {
-    pub path: ProjectPath,
-    /// What is believed to be on disk.
-    pub from: Option<Version>,
-    pub to: Option<Version>,
-    /// Settles a conflict in favour of `to`. Edits that can be merged still are.
-    pub overwrite: bool,
-    /// How many of the folders that lead to the path exist in the target state. Deeper ones are removed if the
-    /// restore empties them. `None` keeps them all.
-    pub keep_folders: Option<usize>,
-}
-
-impl Item {
-    pub fn new(path: ProjectPath, from: Option<Version>, to: Option<Version>) -> Self {
-        Self { path, from, to, overwrite: false, keep_folders: None }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Status {
-    AlreadyThere,
-    Clean,
-    /// The file was edited since, and keeps those edits.
-    Merged,
-    /// The file was edited since in a way that cannot be merged, and is left alone.
-    Conflict,
-    /// A conflict that the item said to overwrite.
-    Overwritten,
-    /// Left alone, for the reason given.
-    NotRestorable(String),
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
-    pub path: ProjectPath,
-    pub status: Status,
-    /// What was found on disk. Its content is stored, so it can be read.
-    pub current: Option<Version>,
-    /// The item's `to`, or the result of the merge.
-    pub wanted: Option<Version>,
-}
-
-impl Outcome {
-    /// Whether the restore changes this path.
-    pub(crate) fn writes(&self) -> bool {
-        matches!(self.status, Status::Clean | Status::Merged | Status::Overwritten)
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Restored {
-    /// One for each item, in order.
-    pub outcomes: Vec<Outcome>,
-    /// Restoring these undoes the restore.
-    pub undo: Vec<Item>,
-}
+pub use self::outcome::{Item, Outcome, Restored, Status};
+use crate::{Checkpoints, Result};
 
 impl Checkpoints {
     /// What [`Self::restore`] would do now, for each item in order.
@@ -76,9 +16,9 @@ impl Checkpoints {
 
     /// A file that cannot be written is reported in its outcome, and does not hold up the others.
     pub fn restore(&self, items: &[Item]) -> Result<Restored> {
-        let _lock = self.lock_alone()?;
+        let lease = self.lease()?;
         let (id, journal) = self.begin_restore(items)?;
-        let restored = self.carry_out(&journal);
+        let restored = self.carry_out(&lease, &journal);
         self.end_restore(id)?;
         Ok(restored)
     }

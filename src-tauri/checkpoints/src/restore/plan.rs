@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::{fs, io};
 
-use super::{Item, Outcome, Status};
+use super::outcome::{Item, Outcome, Status};
 use crate::disk::{self, Found};
 use crate::error::Context;
+use crate::merge::{merge_bytes, one_sided};
 use crate::store::Batch;
-use crate::{Checkpoints, Error, Kind, ProjectPath, Result, Version, hunks};
+use crate::{Checkpoints, Error, Kind, ProjectPath, Result, Version};
 
 impl Checkpoints {
     /// Also stores what is about to be replaced, and the results of merges.
@@ -34,16 +35,16 @@ impl Checkpoints {
 
     /// Where case is ignored, undoing a rename of `a` to `A` finds `a` already there, though removing `A` takes it.
     fn plan_respellings(&self, items: &[Item], outcomes: &mut [Outcome], leaving: &HashSet<ProjectPath>) -> Result<()> {
-        let folded = |path: &ProjectPath| path.to_string().to_lowercase();
-        let leaving: HashSet<_> = leaving.iter().map(folded).collect();
+        let leaving: HashSet<_> = leaving.iter().map(ProjectPath::folded).collect();
         for (item, outcome) in items.iter().zip(outcomes) {
             let is_unexpected = item.from.is_none() && item.to.is_some() && outcome.current.is_some();
             if is_unexpected
                 && !matches!(outcome.status, Status::NotRestorable(_))
-                && leaving.contains(&folded(&item.path))
+                && leaving.contains(&item.path.folded())
                 && !disk::is_spelled_as_on_disk(&self.root, &item.path).to("read", &item.path.under(&self.root))?
             {
-                (outcome.status, outcome.current) = (Status::Clean, None);
+                outcome.status = Status::Clean;
+                outcome.current = None;
             }
         }
         Ok(())
@@ -73,7 +74,7 @@ impl Checkpoints {
             if !self.store.has(to.hash)? {
                 return refused(Error::Pruned.to_string(), current);
             }
-            batch.lease(to.hash, false)?;
+            batch.shield(to.hash, false)?;
         }
         let file = |version: Option<Version>| version.filter(|version| version.kind != Kind::Folder);
         if file(current) == file(item.from) {
@@ -88,8 +89,10 @@ impl Checkpoints {
     }
 
     fn merge(&self, batch: &Batch, item: &Item, current: Option<Version>) -> Result<Option<Version>> {
-        let files = [item.from, current, item.to].map(|version| version.filter(|version| version.kind == Kind::File));
-        let [Some(base), Some(current), Some(to)] = files else { return Ok(None) };
+        let file = |version: Option<Version>| version.filter(|version| version.kind == Kind::File);
+        let (Some(base), Some(current), Some(to)) = (file(item.from), file(current), file(item.to)) else {
+            return Ok(None);
+        };
         let Some(mode) = one_sided(base.mode, current.mode, to.mode) else { return Ok(None) };
         if let Some((hash, size)) = one_sided((base.hash, base.size), (current.hash, current.size), (to.hash, to.size))
         {
@@ -99,7 +102,7 @@ impl Checkpoints {
         if !self.store.has(base.hash)? {
             return Ok(None);
         }
-        let merged = hunks::merge(&self.read(&base)?, &self.read(&current)?, &self.read(&to)?);
+        let merged = merge_bytes(&self.read(&base)?, &self.read(&current)?, &self.read(&to)?);
         let merged = merged.filter(|merged| merged.len() as u64 <= crate::MAX_FILE_BYTES);
         merged.map(|merged| batch.keep(Version::of(Kind::File, mode, &merged), Some(&merged))).transpose()
     }
@@ -127,9 +130,4 @@ impl Checkpoints {
         }
         Ok(true)
     }
-}
-
-/// The three-way merge of a value that has no parts.
-fn one_sided<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
-    if ours == base { Some(theirs) } else { (theirs == base || theirs == ours).then_some(ours) }
 }

@@ -141,7 +141,7 @@ proptest! {
         let (project, before, changes) = changed(&setup, &turn);
         let after = project.snapshot();
         let (_, journal) = project.checkpoints.begin_restore(&undo(&changes)).unwrap();
-        let restored = project.checkpoints.carry_out(&journal);
+        let restored = project.checkpoints.carry_out(&project.lease(), &journal);
         prop_assert_eq!(&project.reopen().take_recovered().unwrap()[0], &restored);
         prop_assert_eq!(project.snapshot(), before);
         restore_cleanly(&project, &restored.undo);

@@ -3,6 +3,7 @@
 mod any_changes;
 mod recording;
 mod restoring;
+mod writing;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -45,6 +46,11 @@ impl Project {
 
     fn reopen(&self) -> Checkpoints {
         Checkpoints::open(&self.folder.path().join("storage"), &self.root).unwrap()
+    }
+
+    /// Unlike the checkpoints' own, this finishes no restore first.
+    fn lease(&self) -> Lease {
+        Lease::take(&self.checkpoints.storage, &self.checkpoints.root).unwrap()
     }
 
     fn write(&self, name: &str, content: &str) {

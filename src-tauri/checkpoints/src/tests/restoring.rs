@@ -74,7 +74,8 @@ fn nothing_is_written_through_a_linked_folder() {
     let (_, planned_earlier) = project.checkpoints.begin_restore(&items).unwrap();
     fs::remove_dir_all(project.root.join("d")).unwrap();
     std::os::unix::fs::symlink("../outside", project.root.join("d")).unwrap();
-    assert!(is_refused(&project.checkpoints.carry_out(&planned_earlier).outcomes[0]));
+    let restored = project.checkpoints.carry_out(&project.lease(), &planned_earlier);
+    assert!(is_refused(&restored.outcomes[0]));
     assert!(is_refused(&project.checkpoints.restore(&items).unwrap().outcomes[0]));
     assert_eq!([project.read("../outside/a"), project.read("../outside/b")], ["2", "2"]);
 }
@@ -111,4 +112,16 @@ fn opening_finishes_a_restore_that_crashed_half_way() {
     reopened.restore(&recovered[0].undo).unwrap();
     assert_eq!(["a", "b/b", "new/d"].map(|name| project.read(name)), ["2"; 3]);
     assert_eq!(reopened.take_recovered().unwrap(), []);
+}
+
+#[test]
+fn a_moved_file_is_not_deleted_when_it_could_not_be_put_back() {
+    let project = Project::with(&[("old", "mine")]);
+    let before = project.record();
+    fs::rename(project.root.join("old"), project.root.join("new")).unwrap();
+    let (_, journal) = project.checkpoints.begin_restore(&undo(&project.changes_since(before))).unwrap();
+    project.write("old/in the way", "");
+    let restored = project.checkpoints.carry_out(&project.lease(), &journal);
+    assert!(restored.outcomes.iter().all(is_refused));
+    assert_eq!(project.read("new"), "mine");
 }

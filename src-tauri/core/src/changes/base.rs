@@ -26,7 +26,7 @@ impl Base {
     /// Both sides' changes, or `None` if they clash or the text was not kept.
     pub(super) fn merge(&self, ours: &str, theirs: &str) -> Option<String> {
         match self {
-            Self::Text(base) => super::merge(base, ours, theirs),
+            Self::Text(base) => tiller_checkpoints::merge_text(base, ours, theirs),
             Self::Digest(_) => None,
         }
     }

@@ -24,12 +24,6 @@ pub(crate) use staging::Staging;
 pub(crate) use text_file::{FileError, TextFile, line_range, normalise};
 pub(crate) use write::Write;
 
-/// Both sides' changes to `base`, or `None` if they clash.
-fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
-    let merged = similar::TextMerge::from_lines(base, ours, theirs);
-    (!merged.is_conflicted()).then(|| merged.to_string())
-}
-
 impl From<tiller_checkpoints::Error> for crate::Error {
     fn from(error: tiller_checkpoints::Error) -> Self {
         Self::Failed(error.to_string())

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{TextFile, merge, normalise};
+use tiller_checkpoints::merge_text;
+
+use super::{TextFile, normalise};
 use crate::model::{FileChange, Target, shown_path};
 
 /// A diff as an agent reports it. An empty `old` means that `new` is the whole file.
@@ -35,7 +37,7 @@ pub(crate) fn propose(edits: &[Edit], project: &Path, shown: &[Proposal], overwr
             let whole = earlier.is_some() || matches!(edits[..], [edit] if normalise(&edit.old) == text);
             let after = match earlier.map(|earlier| &earlier.change) {
                 Some(FileChange { before: Some(base), after, .. }) if !overwrites => {
-                    merge(base, &text, after).unwrap_or_else(|| after.clone())
+                    merge_text(base, &text, after).unwrap_or_else(|| after.clone())
                 }
                 Some(earlier) => earlier.after.clone(),
                 None => edits
@@ -91,7 +93,8 @@ fn by_file<'a>(edits: &'a [Edit], project: &Path) -> Vec<(Option<Target>, Vec<&'
 
 /// `None` unless `old` says exactly where.
 fn substitute(text: &str, old: &str, new: &str, everywhere: bool) -> Option<String> {
-    let (old, new) = (normalise(old), normalise(new));
+    let old = normalise(old);
+    let new = normalise(new);
     if old.is_empty() || old == text {
         return Some(new);
     }
@@ -117,23 +120,25 @@ fn fragment(edit: &Edit, target: Option<&Target>, project: &Path) -> FileChange 
 mod tests {
     use super::*;
 
-    struct Project(tempfile::TempDir, PathBuf);
+    struct Project {
+        _folder: tempfile::TempDir,
+        path: PathBuf,
+    }
 
     impl Project {
         fn with(content: &str) -> Self {
             let folder = tempfile::tempdir().unwrap();
-            let path = dunce::canonicalize(folder.path()).unwrap();
-            let project = Self(folder, path);
+            let project = Self { path: dunce::canonicalize(folder.path()).unwrap(), _folder: folder };
             project.write(content);
             project
         }
 
         fn write(&self, content: &str) {
-            std::fs::write(self.0.path().join("a"), content).unwrap();
+            std::fs::write(self.path.join("a"), content).unwrap();
         }
 
         fn propose(&self, edits: &[Edit]) -> FileChange {
-            propose(edits, &self.1, &[], false).remove(0).change
+            propose(edits, &self.path, &[], false).remove(0).change
         }
     }
 
@@ -165,16 +170,16 @@ mod tests {
     fn a_change_made_while_the_card_is_open_shows_as_lost_only_where_it_would_be() {
         let project = Project::with("a\nb\nc\n");
         let edits = [edit("a\nb\nc\n", "A\nb\nc\n")];
-        let shown = propose(&edits, &project.1, &[], false);
+        let shown = propose(&edits, &project.path, &[], false);
         project.write("a\nb\nc\nmine\n");
-        assert_eq!(propose(&edits, &project.1, &shown, false)[0].change.after, "A\nb\nc\nmine\n");
-        assert_eq!(propose(&edits, &project.1, &shown, true)[0].change.after, "A\nb\nc\n");
+        assert_eq!(propose(&edits, &project.path, &shown, false)[0].change.after, "A\nb\nc\nmine\n");
+        assert_eq!(propose(&edits, &project.path, &shown, true)[0].change.after, "A\nb\nc\n");
     }
 
     #[test]
     fn an_edit_already_made_is_found_in_the_file() {
         let project = Project::with("1\ny\n3\n");
-        assert_eq!(applied(&[edit("x", "y")], &project.1)[0].before.as_deref(), Some("1\nx\n3\n"));
-        assert!(!applied(&[edit("x", "")], &project.1)[0].placed);
+        assert_eq!(applied(&[edit("x", "y")], &project.path)[0].before.as_deref(), Some("1\nx\n3\n"));
+        assert!(!applied(&[edit("x", "")], &project.path)[0].placed);
     }
 }
