@@ -1,13 +1,14 @@
 //! The project as a turn found it. Everything here blocks.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use parking_lot::Mutex;
 use tiller_checkpoints::{CheckpointId, Checkpoints, Progress, ProjectPath, RecordOptions, Recorded, Result, Version};
 
 use super::step::text;
 use super::{Evidence, normalise};
+use crate::Home;
 use crate::model::{EntryId, FileChange, Step, StepFile};
 
 pub(crate) struct Baseline {
@@ -19,8 +20,8 @@ pub(crate) struct Baseline {
 }
 
 impl Baseline {
-    pub fn record(storage: &Path, project: PathBuf, progress: &Progress) -> Result<Self> {
-        let checkpoints = Checkpoints::open(storage, &project)?;
+    pub fn record(home: &Home, project: PathBuf, progress: &Progress) -> Result<Self> {
+        let checkpoints = Checkpoints::open(&home.checkpoints(), &project)?;
         let Recorded { id, unreadable } =
             checkpoints.record(RecordOptions { progress: Some(progress), ..Default::default() })?;
         if let Some((_, first)) = unreadable.first() {
@@ -30,8 +31,13 @@ impl Baseline {
     }
 
     /// One that an earlier process recorded.
-    pub fn reopen(storage: &Path, project: PathBuf, id: CheckpointId) -> Result<Self> {
-        Ok(Self { id, checkpoints: Checkpoints::open(storage, &project)?, project, named: Mutex::default() })
+    pub fn reopen(home: &Home, project: PathBuf, id: CheckpointId) -> Result<Self> {
+        Ok(Self {
+            id,
+            checkpoints: Checkpoints::open(&home.checkpoints(), &project)?,
+            project,
+            named: Mutex::default(),
+        })
     }
 
     pub fn cover(&self, paths: &[String]) {

@@ -1,55 +1,72 @@
-//! New content waits beside its file until it is whole. A note says where, so that a crash leaves nothing in the project.
+//! Where an approved write waits until it is whole. A note says where, so that a crash leaves nothing in the project.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tiller_checkpoints::{Expected, Lease, WriteError};
+
+use crate::Home;
 
 const PREFIX: &str = ".tiller-";
 
-/// Where one thread keeps its note. It has one write under way at a time.
+/// One thread's way to the disk. It has one write under way at a time.
 #[derive(Clone)]
-pub(crate) struct Staging(pub PathBuf);
+pub(crate) struct Staging {
+    storage: PathBuf,
+    folder: PathBuf,
+    note: PathBuf,
+}
 
 impl Staging {
-    /// `content` on disk beside `path`, with that file's mode and owner.
-    pub(super) fn stage(&self, path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
-        let (folder, name) = (path.parent().ok_or(ErrorKind::IsADirectory)?, format!("{PREFIX}{}", crate::new_id()));
-        std::fs::create_dir_all(folder)?;
-        std::fs::write(&self.0, folder.join(&name).to_string_lossy().as_bytes())?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut staged = builder.prefix(&name).rand_bytes(0).tempfile_in(folder)?;
-        if let Ok(old) = std::fs::metadata(path) {
-            // A rename would get past the read-only bit.
-            if old.permissions().readonly() {
-                return Err(std::io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
-            }
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::{MetadataExt, fchown};
-                if let Err(error) = fchown(staged.as_file(), Some(old.uid()), Some(old.gid())) {
-                    tracing::warn!(?path, %error, "the file's owner could not be kept");
-                }
-            }
-            staged.as_file().set_permissions(old.permissions())?;
+    /// `folder` is the real path of the thread's folder.
+    pub fn new(home: &Home, folder: &Path, thread_id: &str) -> Self {
+        let note = home.locks().join(thread_id).with_extension("staging");
+        Self { storage: home.checkpoints(), folder: folder.into(), note }
+    }
+
+    #[cfg(test)]
+    pub(super) fn within(scratch: &Path) -> Self {
+        Self { storage: scratch.into(), folder: scratch.into(), note: scratch.join("note") }
+    }
+
+    /// Puts `content` at the real path `path`, under the folder's lease.
+    pub(super) fn write(&self, path: &Path, content: &[u8], expected: Expected) -> Result<(), WriteError> {
+        let lease = Lease::take(&self.storage, &self.folder).map_err(std::io::Error::other)?;
+        // A link put in the path since it was resolved would lead the write elsewhere.
+        if soft_canonicalize::soft_canonicalize(path)? != path {
+            return Err(WriteError::Changed);
         }
-        staged.write_all(content)?;
-        staged.as_file().sync_all()?;
+        // A rename would get past the read-only bit.
+        if path.metadata().is_ok_and(|old| old.permissions().readonly()) {
+            return Err(std::io::Error::new(ErrorKind::PermissionDenied, "it is read-only").into());
+        }
+        let staged = self.announce(path)?;
+        let written = lease.writer(path, &staged).put_file(content, None, expected);
+        remove(&self.note);
+        written
+    }
+
+    /// A free name beside `path`, which the note holds from now on.
+    fn announce(&self, path: &Path) -> std::io::Result<PathBuf> {
+        let folder = path.parent().ok_or(ErrorKind::IsADirectory)?;
+        let staged = folder.join(format!("{PREFIX}{}", crate::new_id()));
+        std::fs::create_dir_all(folder)?;
+        std::fs::write(&self.note, staged.to_string_lossy().as_bytes())?;
         Ok(staged)
     }
 
-    /// Removes the note, and what it names if that is still there.
+    /// Removes the note that a crash left, and what it names if that is still there.
     pub fn clear(&self) {
-        let staged = std::fs::read_to_string(&self.0).map(PathBuf::from).ok();
+        let staged = std::fs::read_to_string(&self.note).map(PathBuf::from).ok();
         // The note itself may have been cut short.
         let is_ours = |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
-        for path in staged.filter(is_ours).iter().chain([&self.0]) {
-            if let Some(error) = std::fs::remove_file(path).err().filter(|error| error.kind() != ErrorKind::NotFound) {
-                tracing::warn!(?path, %error, "what a write left behind could not be removed");
-            }
-        }
+        staged.filter(is_ours).iter().chain([&self.note]).for_each(|path| remove(path));
+    }
+}
+
+fn remove(path: &Path) {
+    if let Some(error) = std::fs::remove_file(path).err().filter(|error| error.kind() != ErrorKind::NotFound) {
+        tracing::warn!(?path, %error, "what a write left behind could not be removed");
     }
 }
 
@@ -60,8 +77,8 @@ mod tests {
     #[test]
     fn content_that_a_crash_left_staged_is_cleared_away() {
         let folder = tempfile::tempdir().unwrap();
-        let staging = Staging(folder.path().join("note"));
-        staging.stage(&folder.path().join("a"), b"new").unwrap().keep().unwrap();
+        let staging = Staging::within(folder.path());
+        std::fs::write(staging.announce(&folder.path().join("a")).unwrap(), "new").unwrap();
         assert_eq!(folder.path().read_dir().unwrap().count(), 2);
         staging.clear();
         assert_eq!(folder.path().read_dir().unwrap().count(), 0);

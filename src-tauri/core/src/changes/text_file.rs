@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 
 use similar::{Algorithm, DiffTag};
+use tiller_checkpoints::{Expected, WriteError};
 
 use super::Staging;
 use crate::model::Target;
@@ -72,13 +73,16 @@ impl TextFile {
     pub fn with_text(&self, text: &str) -> Self {
         let body = self.0.strip_prefix(BOM).unwrap_or(&self.0);
         let mut content = self.0[..self.0.len() - body.len()].to_owned();
-        let (crlf, lf) = (body.matches("\r\n").count(), body.matches('\n').count());
+        let crlf = body.matches("\r\n").count();
+        let lf = body.matches('\n').count();
         let usual = |lines: &str| if crlf * 2 > lf { lines.replace('\n', "\r\n") } else { lines.to_owned() };
         if crlf == 0 || (crlf == lf && !body.contains("\r\r")) {
             return Self(content + &usual(text));
         }
         let old_text = self.text();
-        let [exact, old, new] = [body, &old_text, text].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+        let exact: Vec<_> = body.split_inclusive('\n').collect();
+        let old: Vec<_> = old_text.split_inclusive('\n').collect();
+        let new: Vec<_> = text.split_inclusive('\n').collect();
         let deadline = std::time::Instant::now() + std::time::Duration::from_secs(2);
         for op in similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)) {
             match op.tag() {
@@ -91,22 +95,11 @@ impl TextFile {
 
     /// Replaces the file in one step, unless it no longer is `expected`.
     pub fn write(&self, target: &Target, expected: Option<&Self>, staging: &Staging) -> Result<(), FileError> {
-        // Two threads that write one file must not both pass the check.
-        static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
-        let unwritable = |error| FileError::Refused(format!("{} cannot be written: {error}.", target.shown));
-        let _turn = ONE_AT_A_TIME.lock();
-        // A link put in the path since it was resolved would lead the write elsewhere.
-        if soft_canonicalize::soft_canonicalize(&target.real).map_err(unwritable)? != target.real {
-            return Err(FileError::Stale);
-        }
-        let written = staging.stage(&target.real, self.0.as_bytes()).map_err(unwritable).and_then(|staged| {
-            if Self::read(target)?.as_ref() != expected {
-                return Err(FileError::Stale);
-            }
-            staged.persist(&target.real).map(drop).map_err(|error| unwritable(error.error))
-        });
-        staging.clear();
-        written
+        let expected = expected.map_or(Expected::Nothing, |file| Expected::Bytes(file.0.as_bytes()));
+        staging.write(&target.real, self.0.as_bytes(), expected).map_err(|error| match error {
+            WriteError::Changed => FileError::Stale,
+            other => FileError::Refused(format!("{} cannot be written: {other}.", target.shown)),
+        })
     }
 }
 

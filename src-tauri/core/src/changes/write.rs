@@ -15,16 +15,19 @@ pub(crate) struct Write {
 impl Write {
     pub fn plan(target: Target, content: &str, base: Option<&Base>) -> Result<Self, FileError> {
         let on_disk = TextFile::read(&target)?;
-        let (current, wanted) = (on_disk.as_ref().map(TextFile::text), normalise(content));
-        let current = current.as_deref().unwrap_or_default();
-        let text = match base.filter(|base| !base.is(current) && wanted != current) {
+        let current = on_disk.as_ref().map(TextFile::text).unwrap_or_default();
+        let wanted = normalise(content);
+        let refused =
+            |why: &str| FileError::Refused(format!("{} was not written: {why}. Read it again.", target.shown));
+        let text = match base.filter(|base| !base.is(&current) && wanted != current) {
             None => wanted.clone(),
-            Some(base) => base.merge(current, &wanted).ok_or_else(|| {
-                FileError::Refused(format!(
-                    "{} was not written: it has changed since it was read, and the two changes cannot be merged. Read it again.",
-                    target.shown
-                ))
-            })?,
+            // A merge would find no change of the agent's, and leave the file as it is.
+            Some(base) if base.is(&wanted) => {
+                return Err(refused("it has changed since it held this text, and writing would undo that change"));
+            }
+            Some(base) => base
+                .merge(&current, &wanted)
+                .ok_or_else(|| refused("it has changed since it was read, and the two changes cannot be merged"))?,
         };
         let result = match &on_disk {
             Some(file) if !current.is_empty() => file.with_text(&text),
@@ -67,8 +70,8 @@ mod tests {
 
     use super::*;
 
-    fn staging() -> Staging {
-        Staging(std::env::temp_dir().join(crate::new_id()))
+    fn apply(write: &Write) -> Result<(), FileError> {
+        write.apply(&Staging::within(tempfile::tempdir().unwrap().path()))
     }
 
     fn file(content: impl AsRef<[u8]>) -> (tempfile::TempDir, Target) {
@@ -83,7 +86,7 @@ mod tests {
         let (folder, target) = file("a\r\n");
         let write = Write::plan(target.clone(), "b\n", None).unwrap();
         assert_eq!(fs::read(&target.real).unwrap(), b"a\r\n");
-        write.apply(&staging()).unwrap();
+        apply(&write).unwrap();
         assert_eq!(fs::read(&target.real).unwrap(), b"b\r\n");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
         assert!(Write::plan(target, "b\n", Some(&Base::remember("stale"))).unwrap().changes_nothing());
@@ -98,9 +101,19 @@ mod tests {
     }
 
     #[test]
+    fn a_repeated_write_is_refused_once_the_file_has_changed_or_gone() {
+        let (_folder, target) = file("B\n");
+        let repeat = || Write::plan(target.clone(), "A\n", Some(&Base::remember("A\n"))).unwrap_err().to_string();
+        assert!(repeat().ends_with("Read it again."));
+        fs::remove_file(&target.real).unwrap();
+        assert!(repeat().ends_with("Read it again."));
+    }
+
+    #[test]
     fn a_large_file_is_written_only_while_it_is_as_it_was_read() {
         let read = "line\n".repeat(300_000);
-        let ((_folder, target), base) = (file(&read), Base::remember(&read));
+        let (_folder, target) = file(&read);
+        let base = Base::remember(&read);
         assert!(Write::plan(target.clone(), "new\n", Some(&base)).is_ok());
         fs::write(&target.real, read + "mine\n").unwrap();
         assert!(Write::plan(target, "new\n", Some(&base)).unwrap_err().to_string().ends_with("Read it again."));
@@ -111,8 +124,8 @@ mod tests {
         let (_folder, target) = file("a\nb\nc\n");
         let write = Write::plan(target.clone(), "A\nb\nc\n", None).unwrap();
         fs::write(&target.real, "a\nb\nc\nmine\n").unwrap();
-        assert_eq!(write.apply(&staging()), Err(FileError::Stale));
-        write.replan(target.real.parent().unwrap()).unwrap().apply(&staging()).unwrap();
+        assert_eq!(apply(&write), Err(FileError::Stale));
+        apply(&write.replan(target.real.parent().unwrap()).unwrap()).unwrap();
         assert_eq!(fs::read_to_string(&target.real).unwrap(), "A\nb\nc\nmine\n");
     }
 
@@ -132,15 +145,12 @@ mod tests {
         let project = real.real.parent().unwrap();
         fs::set_permissions(&real.real, fs::Permissions::from_mode(0o755)).unwrap();
         symlink("a", project.join("link")).unwrap();
-        Write::plan(crate::os::resolve("link".as_ref(), project).unwrap(), "b\n", None)
-            .unwrap()
-            .apply(&staging())
-            .unwrap();
+        apply(&Write::plan(crate::os::resolve("link".as_ref(), project).unwrap(), "b\n", None).unwrap()).unwrap();
         assert!(project.join("link").is_symlink());
         assert_eq!(fs::metadata(&real.real).unwrap().permissions().mode() & 0o777, 0o755);
 
         fs::set_permissions(&real.real, fs::Permissions::from_mode(0o444)).unwrap();
-        assert!(Write::plan(real.clone(), "c\n", None).unwrap().apply(&staging()).is_err());
+        assert!(apply(&Write::plan(real.clone(), "c\n", None).unwrap()).is_err());
         assert_eq!(fs::read(&real.real).unwrap(), b"b\n");
     }
 }

@@ -76,7 +76,7 @@ impl Task {
             if !is_wanted || !project.is_dir() {
                 return Ok(None);
             }
-            let record = move || Baseline::record(&services.home.checkpoints(), project, &progress);
+            let record = move || Baseline::record(&services.home, project, &progress);
             Ok(Some(Arc::new(tokio::task::spawn_blocking(record).await??)))
         };
         let progress = self.begin_recording();
@@ -184,7 +184,7 @@ impl Task {
                 evidence.other_thread = neighbours.iter().any(|(id, was_active)| *was_active || is_driven(id));
                 let baseline = match baseline {
                     Some(baseline) => baseline,
-                    None => Arc::new(Baseline::reopen(&services.home.checkpoints(), project, id)?),
+                    None => Arc::new(Baseline::reopen(&services.home, project, id)?),
                 };
                 baseline.step(prompt, evidence, &progress)
             };

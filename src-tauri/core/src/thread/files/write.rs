@@ -124,7 +124,7 @@ impl Task {
     }
 
     pub fn staging(&self) -> Staging {
-        Staging(self.journal.lock_path().with_extension("staging"))
+        Staging::new(&self.services.home, &self.project, &self.journal.stored.id)
     }
 
     fn write(&mut self, request: WriteRequest, reply: Reply) {
