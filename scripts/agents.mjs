@@ -12,6 +12,7 @@ const PACKAGES = {
   node: { node: "22" },
   gemini: { "@google/gemini-cli": "0.72.0" },
   opencode: { "opencode-ai": "1.19.5" },
+  opencode2: { "@opencode/cli": "2.2.5" },
   qwen: { "@qwen-code/qwen-code": "0.24.4" },
   claude: { "@agentclientprotocol/claude-agent-acp": "0.101.0" },
   codex: { "@agentclientprotocol/codex-acp": "2.13.0", "@openai/codex": "0.172.0" },

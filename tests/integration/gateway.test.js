@@ -90,6 +90,24 @@ test("published tools work before and after a resume, and a write waits for the 
   await expect.poll(() => notesServers(box)).toEqual([]);
 });
 
+test("the project tools replace a file only as the agent last saw it", async () => {
+  const { box, gateway, thread } = await start({ publishProject: true });
+  box.write("a.txt", "one\n");
+  await thread.turn("hi");
+  const write = () => gateway.tool(PROJECT, "write_file", { path: "a.txt", content: "ONE\n" });
+  const read = () => gateway.tool(PROJECT, "read_file", { path: "a.txt" });
+
+  expect(await write()).toMatch(/^failed: .*was not written.*Read it again/);
+  await read();
+  box.write("a.txt", "one\nmine\n");
+  expect(await write()).toMatch(/^failed: .*has changed since you last saw it/);
+  expect(await read()).toBe("one\nmine\n");
+  gateway.turns.write = write;
+  await thread.send("write");
+  await thread.decide("allow_once");
+  expect([await thread.reply(), box.read("a.txt")]).toEqual(["Written.", "ONE\n"]);
+});
+
 test("the project tools list, search and read the project, and nothing else", async () => {
   const { box, gateway, thread } = await start({ publishProject: true });
   box.write("src/a.rs", "fn plum() {}\nb\n").write(".gitignore", "built\n").write("built", "plum");

@@ -28,8 +28,15 @@ pub async fn serve(
     let sessions = Arc::new(Sessions::new(config));
     // Dropping this future stops the sessions too, though nobody waits for them then.
     let _ending = sessions.ending.clone().drop_guard();
-    let [greeting, creating, loading, resuming, closing, deleting, prompting, cancelling] =
-        [(); 8].map(|()| sessions.clone());
+    // Each handler owns a handle on the sessions.
+    let greeting = sessions.clone();
+    let creating = sessions.clone();
+    let loading = sessions.clone();
+    let resuming = sessions.clone();
+    let closing = sessions.clone();
+    let deleting = sessions.clone();
+    let prompting = sessions.clone();
+    let cancelling = sessions.clone();
     let served = Agent
         .v1()
         .on_receive_request(

@@ -127,7 +127,8 @@ async fn get(endpoint: &Endpoint, http: &reqwest::Client, route: &str) -> Result
     };
     let answer = async {
         let response = request.send().await.map_err(|error| Fault::unreachable(&error))?;
-        let (status, headers) = (response.status(), response.headers().clone());
+        let status = response.status();
+        let headers = response.headers().clone();
         let body = response.text().await.map_err(|error| Fault::unreachable(&error))?;
         if !status.is_success() {
             return Err(Fault::from_response(status, &headers, &body));

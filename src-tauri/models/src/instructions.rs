@@ -21,7 +21,8 @@ Answer briefly, in Markdown, and say so when something failed or was not checked
 
 /// Built for each turn, so that a change to the project's file counts at once.
 pub(crate) async fn compose(project: &Project, client: &Client) -> String {
-    let (folder, system) = (project.folder.display(), std::env::consts::OS);
+    let folder = project.folder.display();
+    let system = std::env::consts::OS;
     let general = format!("{GENERAL}\n\nThe project is {folder}, on {system}. Relative paths start there.");
     match project_file(project).await {
         Ok(text) => format!("{general}\n\nThe project's {PROJECT_FILE} says:\n\n{}", clip(&text, PROJECT_FILE_BYTES)),
@@ -33,7 +34,7 @@ pub(crate) async fn compose(project: &Project, client: &Client) -> String {
     }
 }
 
-/// Confined, or a link in a cloned repository could send any file to the provider unasked.
+/// It must lie in the project: a link in a cloned repository could otherwise send any file to the provider unasked.
 async fn project_file(project: &Project) -> io::Result<String> {
     let path = project.confine(PROJECT_FILE)?;
     if !tokio::fs::metadata(&path).await?.is_file() {

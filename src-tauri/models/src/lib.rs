@@ -3,6 +3,7 @@
 mod agent;
 mod catalogue;
 mod client;
+mod config;
 mod denied_reads;
 mod endpoint;
 mod error;
@@ -12,34 +13,20 @@ mod mcp;
 mod model;
 mod project;
 mod replay;
+mod seen;
 mod session;
 mod text;
 mod tools;
 mod turn;
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::PathBuf;
-
 pub use agent::serve;
 pub use catalogue::{ListedModel, list_models};
+pub use config::Config;
 pub use denied_reads::DeniedReads;
 pub use endpoint::{Endpoint, Provider};
 pub use error::Error;
 pub use mcp::tool_server::ToolServer;
-pub use tools::browse;
-
-/// Has no `Debug`, because the environment may hold secrets.
-#[derive(Clone)]
-pub struct Config {
-    pub endpoint: Endpoint,
-    /// The provider's own id for the model, without Tiller's prefix.
-    pub model: String,
-    /// Holds one file for each session. Agents for different models may share it.
-    pub history_folder: PathBuf,
-    /// The whole environment of stdio MCP servers, before each one's own variables.
-    pub environment: BTreeMap<OsString, OsString>,
-}
+pub use tools::lent;
 
 /// Deletes a session's history with no agent running. That it is already gone is no error.
 pub fn delete_history(folder: &std::path::Path, session: &str) -> Result<(), Error> {

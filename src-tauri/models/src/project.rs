@@ -36,6 +36,13 @@ impl Project {
         if real.starts_with(&self.real) { Ok(real) } else { Err(io::Error::other("it is outside the project")) }
     }
 
+    /// One name for a file, whichever link or spelling leads to it.
+    pub fn name_of(&self, path: &Path) -> String {
+        let absolute = self.absolute(path);
+        let real = soft_canonicalize(&absolute).and_then(soft_canonicalize).unwrap_or(absolute);
+        self.relative(&real).to_string_lossy().into_owned()
+    }
+
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(&self.real).or_else(|_| path.strip_prefix(&self.folder)).unwrap_or(path)
     }

@@ -66,7 +66,8 @@ impl Sessions {
 
     pub async fn open(self: Arc<Self>, opening: Opening) -> Result<(), Error> {
         let Opening { id, cwd, mcp_servers, connection, origin } = opening;
-        let (path, project) = (History::path(&self.config.history_folder, &id.0)?, Project::open(cwd)?);
+        let path = History::path(&self.config.history_folder, &id.0)?;
+        let project = Project::open(cwd)?;
         self.close(&id).await?;
         let (history, records) = spawn_blocking(move || match origin {
             Origin::New => History::create(path).map(|history| (history, Vec::new())),
@@ -115,7 +116,8 @@ impl Sessions {
     }
 
     pub fn delete(&self, id: &SessionId) -> impl Future<Output = Result<(), Error>> + use<> {
-        let (closed, path) = (self.close(id), History::path(&self.config.history_folder, &id.0));
+        let closed = self.close(id);
+        let path = History::path(&self.config.history_folder, &id.0);
         async move {
             closed.await?;
             // The protocol has the deletion of an unknown session succeed.

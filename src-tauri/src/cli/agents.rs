@@ -113,13 +113,8 @@ async fn agents(tiller: &Tiller, json: bool) -> Result<ExitCode> {
     if json {
         print_json(&list.agents)?;
     } else {
-        print_table(
-            &list
-                .agents
-                .iter()
-                .map(|agent| [agent.model.clone(), agent.title.clone(), whereabouts(agent)])
-                .collect::<Vec<_>>(),
-        )?;
+        let rows = list.agents.iter().map(|agent| [agent.model.clone(), agent.title.clone(), whereabouts(agent)]);
+        print_table(&rows.collect::<Vec<_>>())?;
     }
     Ok(report_problems(&list.problems))
 }

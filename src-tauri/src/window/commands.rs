@@ -10,7 +10,9 @@ use super::{desktop, frame, parts};
 /// If the core could not start, every command answers why, and the page shows that.
 pub fn handler(tiller: Result<Tiller>) -> impl Fn(Invoke) -> bool + Send + Sync {
     move |Invoke { message, resolver, .. }| {
-        let (tiller, webview, name) = (tiller.clone(), message.webview(), message.command().to_owned());
+        let tiller = tiller.clone();
+        let webview = message.webview();
+        let name = message.command().to_owned();
         let arguments = match message.payload() {
             InvokeBody::Json(arguments) => arguments.clone(),
             InvokeBody::Raw(_) => Value::Null,

@@ -80,7 +80,7 @@ pub fn notify(webview: &Webview, notification: Notification) {
         message.body(&gtk::glib::markup_escape_text(&notification.body)).icon("tiller").action("default", "Show");
         #[cfg(windows)]
         message.app_id(&app.config().identifier);
-        // This fails from the second time on, having no more to do.
+        // The application can be set only once, so the error of each later call is ignored.
         #[cfg(target_os = "macos")]
         notify_rust::set_application(&app.config().identifier).ok();
         match message.show() {

@@ -17,7 +17,8 @@ struct Item {
 }
 
 pub fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
-    let (bar, menus) = (Menu::new(app)?, serde_json::from_str::<Map<String, Value>>(MENUS)?);
+    let bar = Menu::new(app)?;
+    let menus = serde_json::from_str::<Map<String, Value>>(MENUS)?;
     let is_mac = cfg!(target_os = "macos");
     let mut application = SubmenuBuilder::new(app, "Tiller");
     if is_mac {

@@ -35,7 +35,8 @@ pub fn open(folder: Option<String>) -> Result<ExitCode> {
     let context = tauri::generate_context!();
     #[cfg(debug_assertions)]
     let context = disk_assets::if_asked_for(context);
-    let (core, has_core) = (tiller.clone().ok(), tiller.is_ok());
+    let core = tiller.clone().ok();
+    let has_core = tiller.is_ok();
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(commands::handler(tiller.clone()))
@@ -51,7 +52,9 @@ pub fn open(folder: Option<String>) -> Result<ExitCode> {
     renderer::steady_caret();
     // macOS ends the process from inside the loop, so the core is stopped there too.
     app.run(move |_, event| {
-        if let (tauri::RunEvent::Exit, Ok(tiller)) = (event, &tiller) {
+        if let tauri::RunEvent::Exit = event
+            && let Ok(tiller) = &tiller
+        {
             block_on(tiller.quit());
         }
     });

@@ -10,7 +10,7 @@ use tiller_core::{Error, Result};
 use webkit2gtk::WebViewExt;
 
 const NO_DMABUF: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
-/// A page that dies as it loads must not take the whole machine.
+/// Without a pause, a page that dies as it loads would be reloaded in a busy loop.
 const PAUSE_BEFORE_RELOAD: Duration = Duration::from_secs(1);
 
 /// Call this before any thread is started.
@@ -34,7 +34,7 @@ pub fn prepare() -> Result<()> {
 /// GTK's own carets stop blinking after a while. WebKit's never does, and draws a frame for each blink.
 pub fn steady_caret() {
     if let Some(settings) = gtk::Settings::default() {
-        // Told not to blink, it draws frames without a pause. So one blink lasts for days.
+        // With blinking off, WebKit draws frames without a pause. So blinking stays on, with a period of days.
         settings.set_gtk_cursor_blink(true);
         settings.set_gtk_cursor_blink_time(1_000_000_000);
     }

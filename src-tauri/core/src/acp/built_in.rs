@@ -12,8 +12,8 @@ use crate::agents::BuiltIn;
 const QUEUED_MESSAGES: usize = 64;
 
 pub(super) fn start(agent: &BuiltIn) -> Transport {
-    let ((to_agent, from_client), (to_client, from_agent)) =
-        (mpsc::channel(QUEUED_MESSAGES), mpsc::channel(QUEUED_MESSAGES));
+    let (to_agent, from_client) = mpsc::channel(QUEUED_MESSAGES);
+    let (to_client, from_agent) = mpsc::channel(QUEUED_MESSAGES);
     let closed = |_| io::Error::from(io::ErrorKind::BrokenPipe);
     let served =
         tokio::spawn(tiller_models::serve(agent.clone().into(), to_client.sink_map_err(closed), from_client.map(Ok)));

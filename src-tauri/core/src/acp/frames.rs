@@ -119,7 +119,8 @@ fn is_well_formed(call: &Value) -> bool {
 /// The SDK drops an answer of the wrong shape, such as one with `"error": null` or Node's `"code": "ENOENT"`, and its
 /// request would wait for ever.
 fn tidy_answer(mut answer: Value) -> String {
-    let (id, error) = (answer["id"].take(), answer["error"].take());
+    let id = answer["id"].take();
+    let error = answer["error"].take();
     let (key, value) = match (error.parse_at::<i32>("code"), error.str_at("message")) {
         _ if error.is_null() => ("result", answer["result"].take()),
         (Some(_), Some(_)) => ("error", error),

@@ -15,7 +15,8 @@ impl Connection {
     /// The entries, and a sentence for each server that was left out. What is published lasts as long as `inbox`.
     pub async fn mcp_servers(&self, inbox: &Inbox, project: &Path, services: &Services) -> (Vec<Value>, Vec<String>) {
         let forwarded = services.agents.mcp_servers(&self.launch, project, |capability| self.offers(capability)).await;
-        let (mut servers, mut warnings) = (forwarded.servers, forwarded.warnings);
+        let mut servers = forwarded.servers;
+        let mut warnings = forwarded.warnings;
         self.log.hide_secrets_of(&servers);
         let Reach::Remote(remote) = &self.launch.reach else { return (servers, warnings) };
         let agent = &self.launch.title;
@@ -50,7 +51,8 @@ impl Connection {
         if remote.publish_servers.is_empty() {
             return Vec::new();
         }
-        let (known, environment) = (services.agents.mcp_by_name(project).await, services.agents.environment().await);
+        let known = services.agents.mcp_by_name(project).await;
+        let environment = services.agents.environment().await;
         let prepare = |name: &str| {
             let server = known.get(name).ok_or("There is none of that name in mcp.json.")?.as_ref()?.to_acp(name);
             self.log.hide_secrets_of(std::slice::from_ref(&server));

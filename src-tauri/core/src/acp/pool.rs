@@ -83,7 +83,8 @@ impl Pool {
     }
 
     fn transport(&self, launch: &Launch, cwd: &Path, log: &Arc<AgentLog>) -> Result<Transport<Ended>, String> {
-        let (agent, folder) = (&launch.title, cwd.display());
+        let agent = &launch.title;
+        let folder = cwd.display();
         match &launch.reach {
             Reach::Process(program) => {
                 log.event(&format!("Starting {agent} in {folder}: {}", program.path.display()));

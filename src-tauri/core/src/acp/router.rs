@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use agent_client_protocol::ErrorCode;
 use agent_client_protocol::v1::Responder;
+use futures::FutureExt;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{Semaphore, mpsc};
@@ -95,7 +96,17 @@ impl Inbox {
     /// `None` once the connection has ended.
     pub(super) fn project_tools(&self, project: &Path) -> Option<Tools> {
         let thread = self.router.routes.lock().inboxes.get(&self.key)?.downgrade();
-        Some(Tools::Project(ProjectTools { project: project.into(), thread }))
+        let to_thread = move |method, params, reply| {
+            let thread = thread.upgrade();
+            let request = Incoming::Request(Box::new(Request { method, params, reply }));
+            async move {
+                if let Some(thread) = thread {
+                    thread.send(request).await.ok();
+                }
+            }
+            .boxed()
+        };
+        Some(Tools::Project(ProjectTools::new(project.into(), Box::new(to_thread))))
     }
 
     /// Waits for a session id again.

@@ -59,7 +59,8 @@ impl Candidate {
     }
 
     pub async fn launch(self, inherited: &Environment, settings_path: &Path) -> Result<Launch> {
-        let (model, title) = (self.model(), self.title());
+        let model = self.model();
+        let title = self.title();
         let reach = match &self.settings.url {
             Some(url) => Reach::Remote(self.remote(url, inherited).await?),
             None => Reach::Process(self.program(inherited, settings_path).await?),
@@ -109,7 +110,8 @@ impl Candidate {
     }
 
     fn not_found(&self, environment: &Environment, settings: &Path) -> Error {
-        let (command, settings) = (self.settings.command.as_deref().unwrap_or_default(), settings.display());
+        let command = self.settings.command.as_deref().unwrap_or_default();
+        let settings = settings.display();
         let advice = match self.install() {
             Some(install) => format!("Install it with `{install}`, or give its full path in {settings}."),
             None if command.contains(' ') => {

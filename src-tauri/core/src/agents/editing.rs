@@ -38,7 +38,8 @@ impl Tiller {
     pub(crate) async fn settings_read(&self) -> Result<SettingsView> {
         let agents = &self.services.agents;
         let environment = agents.environment().await;
-        let (settings, usual) = (agents.settings(), agents.usual());
+        let settings = agents.settings();
+        let usual = agents.usual();
         let candidates = agents.candidates(&settings);
         let entries = candidates.iter().filter(|candidate| candidate.source != AgentSource::Demo).map(|candidate| {
             let id = &candidate.settings.id;
@@ -71,9 +72,11 @@ impl Tiller {
     }
 
     pub(crate) async fn settings_save_agent(&self, agent: AgentForm, was: Option<AgentForm>) -> Result<()> {
-        let (agents, mut secrets) = (&self.services.agents, NewSecrets::default());
+        let agents = &self.services.agents;
+        let mut secrets = NewSecrets::default();
         let patch = agent.changes_since(was.as_ref().unwrap_or(&AgentForm::default()), &mut secrets)?;
-        let (id, old_id) = (agent.id.trim(), was.as_ref().map(|was| was.id.as_str()));
+        let id = agent.id.trim();
+        let old_id = was.as_ref().map(|was| was.id.as_str());
         let usual = agents.usual();
         let is_usual = |id: &str| usual.iter().any(|candidate| candidate.has_id(id));
         let edit = |editor: &Editor| {

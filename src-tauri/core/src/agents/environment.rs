@@ -64,7 +64,8 @@ pub(super) async fn load(executable: &Path) -> Environment {
 
 /// Our own variables win, since whoever started Tiller set them on purpose. PATHs are joined.
 fn merge(own: Environment, shell: Option<Environment>) -> Environment {
-    let (mut ours, theirs) = (path_of(&own), shell.as_ref().map(path_of));
+    let mut ours = path_of(&own);
+    let theirs = shell.as_ref().map(path_of);
     // From a terminal, our PATH is the shell's plus what the user activated since; from a launcher it is bare.
     let from_terminal = own.contains_key(OsStr::new("TERM")) && own.contains_key(OsStr::new("SHLVL"));
     let mut folders = match theirs {

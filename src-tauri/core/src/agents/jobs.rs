@@ -33,7 +33,8 @@ pub(super) struct Job {
 impl Jobs {
     /// `None` if that job is already running.
     pub fn start(&self, name: &str) -> Option<Job> {
-        let (mut jobs, cancel) = (self.0.lock(), CancellationToken::new());
+        let mut jobs = self.0.lock();
+        let cancel = CancellationToken::new();
         if jobs.contains_key(name) {
             return None;
         }

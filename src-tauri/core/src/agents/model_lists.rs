@@ -44,7 +44,8 @@ struct Cached {
 
 impl Tiller {
     pub(crate) async fn models_list(&self) -> Result<Vec<ModelGroup>> {
-        let (agents, mut groups) = (&self.services.agents, Vec::new());
+        let agents = &self.services.agents;
+        let mut groups = Vec::new();
         let settings = agents.settings();
         for provider in Provider::ALL {
             groups.push(agents.model_group(&settings, provider).await);
@@ -53,7 +54,8 @@ impl Tiller {
     }
 
     pub(crate) async fn models_refresh(&self, provider: String) -> Result<ModelGroup> {
-        let (agents, provider) = (&self.services.agents, provider_named(&provider)?);
+        let agents = &self.services.agents;
+        let provider = provider_named(&provider)?;
         let settings = agents.settings();
         let endpoint = agents.endpoint(&settings, provider).await?;
         let listed = tiller_models::list_models(&endpoint).await.map_err(|error| Error::Failed(error.to_string()))?;
@@ -68,7 +70,8 @@ impl Tiller {
 impl Agents {
     async fn model_group(&self, settings: &Settings, provider: Provider) -> ModelGroup {
         let environment = self.environment().await;
-        let (own, address) = (settings.providers.get(&provider), address(settings, environment, provider));
+        let own = settings.providers.get(&provider);
+        let address = address(settings, environment, provider);
         let cached = load_json::<Cached>(&self.model_cache(provider)).filter(|it| it.source == digest(&address));
         let has_key =
             own.is_some_and(|own| own.api_key.is_some()) || variable(environment, provider.key_variable()).is_some();

@@ -33,7 +33,8 @@ pub struct SignInChoice {
 impl Tiller {
     /// It waits as long as the agent takes. A disabled agent can be tested too.
     pub async fn agents_test(&self, id: String, project: Option<String>) -> Result<AgentReport> {
-        let (agents, id) = (&self.services.agents, id.strip_prefix("acp:").unwrap_or(&id));
+        let agents = &self.services.agents;
+        let id = id.strip_prefix("acp:").unwrap_or(&id);
         let job = agents.tests.start(id).ok_or_else(|| Error::Usage(format!("A test of {id} is still running.")))?;
         let launch = agents.find(id)?.launch(agents.environment().await, &agents.home.settings()).await?;
         let failed = |error: AgentError| {

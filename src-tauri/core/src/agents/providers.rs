@@ -71,7 +71,8 @@ impl Tiller {
         base_url: String,
         api_key: Option<FormValue>,
     ) -> Result<()> {
-        let (provider, mut secrets) = (provider_named(&provider)?, NewSecrets::default());
+        let provider = provider_named(&provider)?;
+        let mut secrets = NewSecrets::default();
         let base_url = Some(base_url.trim()).filter(|url| !url.is_empty());
         let is_usable = |url: url::Url| matches!(url.scheme(), "http" | "https") && url.password().is_none();
         if base_url.is_some_and(|url| !url::Url::parse(url).is_ok_and(is_usable)) {

@@ -78,7 +78,8 @@ proptest! {
         editor.patch_agent("b", json!({ "command": "y" }).as_object().unwrap()).unwrap();
         editor.save().unwrap();
 
-        let (after, settings) = (std::fs::read_to_string(&file).unwrap(), Settings::load(file.path(), &|_| false));
+        let after = std::fs::read_to_string(&file).unwrap();
+let settings = Settings::load(file.path(), &|_| false);
         prop_assert!(settings.problems.is_empty() && after.starts_with("// top\n"), "{after}");
         let [a, b] = &settings.agents[..] else { return Err(TestCaseError::fail(after)) };
         prop_assert_eq!((a.title.as_deref(), &a.args, b.command.as_deref()), (Some("T"), &args, Some("y")), "{}", after);

@@ -88,9 +88,11 @@ impl McpFile {
         let Some(root) = document.root()? else { return Ok(file) };
         let describe = |mistake| document.describe(&mistake);
         let (servers, inputs) = sections(Fields(&root)).map_err(describe)?;
-        let (variables, folder) = (Variables { environment, project, inputs }, path.parent().unwrap_or(path));
+        let variables = Variables { environment, project, inputs };
+        let folder = path.parent().unwrap_or(path);
         for property in servers {
-            let (name, value) = (property.name.as_str().trim(), &property.value);
+            let name = property.name.as_str().trim();
+            let value = &property.value;
             let repeated = file.entries.iter().position(|entry| entry.name == name).map(|at| file.entries.remove(at));
             let server = match repeated {
                 Some(_) => Err(Mistake::new(property, format!("two servers are called \"{name}\"; rename one"))),
@@ -157,7 +159,8 @@ fn read_server(entry: &Value, variables: &Variables, folder: &Path) -> Result<Mc
             Ok(McpServer::Stdio { command: expand(&command)?.into(), args, env })
         }
         (None | Some(Transport::Http | Transport::Sse), _, Some(url)) => {
-            let (url, headers) = (expand(&url)?, table("headers")?);
+            let url = expand(&url)?;
+            let headers = table("headers")?;
             let parsed = url::Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
             let parsed = parsed.ok_or_else(|| mistake("\"url\" must start with https:// or http://"))?;
             // Cursor's files name no transport; servers of the older kind listen at this path by custom.

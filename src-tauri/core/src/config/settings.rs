@@ -201,7 +201,8 @@ impl Settings {
             let Some(entry) = providers.get(provider.prefix())? else { continue };
             let fields = Fields::of(entry, "each provider")?;
             ignored.extend(fields.unknown(PROVIDER_KEYS));
-            let (base_url, api_key) = (fields.word("baseUrl")?, fields.word("apiKey")?.map(Reference::parse));
+            let base_url = fields.word("baseUrl")?;
+            let api_key = fields.word("apiKey")?.map(Reference::parse);
             self.providers.insert(provider, ProviderSettings { base_url, api_key });
         }
         Ok(())

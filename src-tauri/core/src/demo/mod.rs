@@ -55,7 +55,8 @@ impl Sessions {
     }
 
     fn save(&self, id: &SessionId, memory: &Memory) -> Result<(), Error> {
-        let (path, json) = (self.path(id)?, serde_json::to_vec(memory).map_err(Error::into_internal_error)?);
+        let path = self.path(id)?;
+        let json = serde_json::to_vec(memory).map_err(Error::into_internal_error)?;
         std::fs::create_dir_all(&self.folder)
             .and_then(|()| std::fs::write(path, json))
             .map_err(Error::into_internal_error)
@@ -116,7 +117,8 @@ async fn speak(sessions: Arc<Sessions>) -> Result<(), Error> {
         )
         .on_receive_request(
             async move |request: PromptRequest, responder, client| {
-                let (sessions, stop) = (prompting.clone(), CancellationToken::new());
+                let sessions = prompting.clone();
+                let stop = CancellationToken::new();
                 sessions.turns.lock().insert(request.session_id.clone(), stop.clone());
                 let speaker = script::Speaker { client, session: request.session_id.clone() };
                 tokio::spawn(async move {

@@ -24,7 +24,7 @@ pub(crate) struct Step {
 pub(crate) struct Context {
     entries: Vec<Entry>,
     trim: Trim,
-    /// A withdrawn prompt gives back the room that was made for it.
+    /// Restored when a prompt is withdrawn, which undoes any trim made to fit it.
     trim_before_turn: Trim,
 }
 
@@ -88,6 +88,11 @@ impl Context {
         }
     }
 
+    /// Trimmed ones too.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
     pub fn has_call(&self, id: &str) -> bool {
         let has =
             |entry: &Entry| matches!(entry, Entry::Step(step) if step.reply.calls.iter().any(|call| call.id == id));
@@ -132,7 +137,8 @@ impl Context {
 
     fn visible_with(&self, trim: Trim) -> impl Iterator<Item = (&Entry, bool)> {
         // A turn that has lost its first steps keeps its prompt.
-        let (opening, current) = (self.prompt_at(trim.dropped), self.prompt_at(self.entries.len()));
+        let opening = self.prompt_at(trim.dropped);
+        let current = self.prompt_at(self.entries.len());
         let kept =
             self.entries.iter().enumerate().filter(move |(index, _)| *index >= trim.dropped || *index == opening);
         kept.map(move |(index, entry)| (entry, index < trim.shortened && index != current))
@@ -158,7 +164,12 @@ mod tests {
             } else {
                 let calls = vec![Call { id: "a".into(), name: "shell".into(), arguments: json!({}) }];
                 context.apply(Record::Reply(Reply { calls, ..Reply::default() }));
-                context.apply(Record::Outcome(Outcome { call: "a".into(), text: "word".repeat(1000), failed: false }));
+                context.apply(Record::Outcome(Outcome {
+                    call: "a".into(),
+                    text: "word".repeat(1000),
+                    failed: false,
+                    saw: None,
+                }));
             }
         }
         context

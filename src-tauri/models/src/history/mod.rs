@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 pub(crate) use self::context::{Context, Entry, Step, tokens_in};
-pub(crate) use self::record::{Call, Outcome, Record, Reply, Seal};
+pub(crate) use self::record::{Call, Outcome, Record, Reply, Saw, Seal};
 use self::record::{Header, VERSION};
 use crate::Error;
 
@@ -29,7 +29,8 @@ impl History {
     }
 
     pub fn create(path: PathBuf) -> Result<Self, Error> {
-        let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
+        let mut folder = DirBuilder::new();
+        let mut file = OpenOptions::new();
         #[cfg(unix)]
         {
             std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
@@ -75,9 +76,31 @@ impl History {
     pub async fn catch_up(&mut self) -> Result<(), Error> {
         if !fs::metadata(&self.path).is_ok_and(|file| file.len() == self.length) {
             let path = self.path.clone();
-            (*self, _) = tokio::task::spawn_blocking(|| Self::load(path)).await??;
+            let (history, _) = tokio::task::spawn_blocking(|| Self::load(path)).await??;
+            *self = history;
         }
         Ok(())
+    }
+
+    /// Stores a reply and returns its calls. An empty reply is left out, since providers refuse to be sent one.
+    pub fn add_reply(&mut self, mut reply: Reply) -> Result<Vec<Call>, Error> {
+        if reply.text.trim().is_empty() && reply.calls.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut calls: Vec<Call> = Vec::new();
+        for mut call in reply.calls {
+            // Some local servers leave ids out or repeat them; the client and the next provider need sound ones.
+            let taken = self.context.has_call(&call.id) || calls.iter().any(|other| other.id == call.id);
+            if taken || !is_identifier(&call.id) {
+                call.id = crate::new_id();
+            }
+            if !is_identifier(&call.name) {
+                call.name = "invalid_name".into();
+            }
+            calls.push(call);
+        }
+        reply.calls = calls.clone();
+        self.add(Record::Reply(reply)).map(|()| calls)
     }
 
     /// Not async, so that a cancellation cannot come between the file and the context.
@@ -98,4 +121,8 @@ impl History {
         self.length += line.len() as u64;
         Ok(())
     }
+}
+
+fn is_identifier(text: &str) -> bool {
+    (1..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }

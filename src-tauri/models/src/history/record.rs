@@ -4,6 +4,8 @@ use agent_client_protocol::v1::schema::ContentBlock;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::seen::Sighting;
+
 pub(super) const VERSION: u32 = 1;
 
 /// Output shorter than this is worth more than the room that removing it would make.
@@ -58,6 +60,16 @@ pub(crate) struct Outcome {
     pub call: String,
     pub text: String,
     pub failed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saw: Option<Saw>,
+}
+
+/// What a call told the model about a file.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Saw {
+    pub file: String,
+    #[serde(flatten)]
+    pub sighting: Sighting,
 }
 
 impl Outcome {

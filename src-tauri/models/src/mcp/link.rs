@@ -26,6 +26,7 @@ const REASON_BYTES: usize = 300;
 
 type Service = RunningService<RoleClient, ClientConfig>;
 
+#[derive(Clone)]
 pub(super) struct Link {
     pub server: McpServer,
     pub folder: PathBuf,

@@ -21,7 +21,7 @@ use self::link::{Link, Offer};
 use crate::client::Client;
 use crate::model::ToolSpec;
 
-/// OpenAI's limit, and the lowest.
+/// OpenAI's limit, which is the lowest of the providers'.
 const NAME_LENGTH: usize = 64;
 
 #[derive(Default)]
@@ -93,7 +93,8 @@ impl Servers {
         let mut wanted =
             format!("mcp__{server}__{tool}").replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
         wanted.truncate(NAME_LENGTH);
-        let (mut name, mut number) = (wanted.clone(), 1);
+        let mut name = wanted.clone();
+        let mut number = 1;
         while self.tools.contains_key(&name) {
             number += 1;
             let suffix = format!("_{number}");
@@ -114,7 +115,7 @@ impl RemoteTool {
         let result = self.peer.call_tool(request).await;
         let result = result.map_err(|error| match error {
             ServiceError::McpError(error) => format!("The MCP server {} failed: {error}", self.server),
-            // Its own words could quote its address, which may hold a token.
+            // The library's message could quote the server's address, which may hold a token.
             _ => format!("The MCP server {} stopped answering.", self.server),
         })?;
         let text = result.content.into_iter().map(text_of).collect::<Vec<_>>().join("\n");

@@ -100,7 +100,8 @@ impl Drop for Tree {
 }
 
 async fn tail(mut stderr: ChildStderr) -> io::Result<String> {
-    let (mut tail, mut chunk) = (Vec::new(), [0; 4096]);
+    let mut tail = Vec::new();
+    let mut chunk = [0; 4096];
     while let length @ 1.. = stderr.read(&mut chunk).await? {
         tail.extend_from_slice(&chunk[..length]);
         tail.drain(..tail.len().saturating_sub(TAIL_BYTES));

@@ -169,7 +169,8 @@ impl Fault {
     }
 
     fn advice(&self, endpoint: &Endpoint) -> String {
-        let (key, address) = (endpoint.provider.key_variable(), endpoint.provider.address_variable());
+        let key = endpoint.provider.key_variable();
+        let address = endpoint.provider.address_variable();
         match (self.kind, self.retry_after.filter(|wait| !wait.is_zero())) {
             (FaultKind::WrongKey, _) => format!("Check the key in Settings or in {key}."),
             (FaultKind::Forbidden, _) => "Check that the key may use this model.".into(),

@@ -18,7 +18,7 @@ use crate::catalogue::{self, Profile, Thinking};
 use crate::history::{Context, Reply};
 use crate::{Endpoint, Error, Provider};
 
-/// Long, because a local model can take minutes to read a prompt and a reasoning model as long to think.
+/// A local model can take minutes to read a prompt, and a reasoning model minutes to think.
 const SILENCE_LIMIT: Duration = Duration::from_secs(600);
 const MAX_OUTPUT_TOKENS: u32 = 32_000;
 const THINKING_BUDGET: u32 = 8_000;
@@ -134,7 +134,8 @@ impl Model {
             .with_capture_reasoning_content(request.reasoning != Reasoning::Off)
             .with_stream_header_timeout(SILENCE_LIMIT)
             .with_stream_read_timeout(SILENCE_LIMIT);
-        // Given no effort, the library cuts one off a name like `mistral-medium`. These two add none to the request.
+        // Given no effort, the library cuts one off a name like `mistral-medium`. These two prevent that, and
+        // add no effort to the request.
         let options = match (ReasoningEffort::from_model_name(&self.id), self.endpoint.provider) {
             ((None, _), _) => options,
             (_, Provider::Anthropic) => options.with_reasoning_effort(ReasoningEffort::Zero),

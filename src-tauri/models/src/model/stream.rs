@@ -30,7 +30,7 @@ pub(crate) struct Answer {
     pub output_tokens: Option<u64>,
 }
 
-/// What the library reads past in OpenAI's two formats.
+/// What the library ignores in OpenAI's two formats, taken from the raw frames.
 #[derive(Default)]
 pub(super) struct Sidelines {
     finish_reason: Option<String>,
@@ -50,7 +50,8 @@ impl Sidelines {
     fn note(&mut self, frame: RawFrameRef<'_>) {
         self.has_done_marker |= frame.data == "[DONE]";
         let event = frame.json().unwrap_or_default();
-        let (choice, response) = (&event["choices"][0], &event["response"]);
+        let choice = &event["choices"][0];
+        let response = &event["response"];
         if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
             self.finish_reason = Some(reason.into());
         }
@@ -102,7 +103,8 @@ pub(super) async fn read(
             None => {
                 let reason = sidelines.lock().finish_reason.take().ok_or_else(Fault::cut)?;
                 let content = MessageContent::from_tool_calls(calls);
-                let (captured_stop_reason, captured_content) = (Some(reason.into()), Some(content));
+                let captured_stop_reason = Some(reason.into());
+                let captured_content = Some(content);
                 break StreamEnd { captured_stop_reason, captured_content, ..StreamEnd::default() };
             }
         }

@@ -5,7 +5,7 @@ use agent_client_protocol::v1::schema::{
     ToolCall, ToolCallContent, ToolCallLocation, ToolCallStatus, ToolCallUpdate, ToolCallUpdateFields, ToolKind,
 };
 
-use super::Failure;
+use super::failure::Failure;
 use super::specs::BuiltIn;
 use crate::client::Client;
 use crate::history::Call;
@@ -18,7 +18,8 @@ const REJECT: &str = "reject_once";
 /// Copes with any arguments, since malformed calls are shown too.
 pub(crate) fn card(call: &Call, project: &Project) -> ToolCall {
     let text = |name: &str| call.arguments[name].as_str();
-    let (tool, path) = (BuiltIn::named(&call.name), text("path").map(|path| project.absolute(path)));
+    let tool = BuiltIn::named(&call.name);
+    let path = text("path").map(|path| project.absolute(path));
     let shown =
         path.as_deref().map(|path| project.relative(path).display().to_string()).filter(|path| !path.is_empty());
     let title = match tool {

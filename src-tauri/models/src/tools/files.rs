@@ -1,93 +1,137 @@
-//! `read_file`, `write_file` and `edit_file`, all through the client.
+//! `read_file`, `write_file` and `edit_file`, for the built-in agent and for agents on other machines.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use agent_client_protocol::ErrorCode;
-use agent_client_protocol::v1::schema::{Diff, ReadTextFileRequest, WriteTextFileRequest};
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::card::{Allowed, Card};
-use super::{Failure, OUTPUT_BYTES, Toolbox};
+use super::arguments::parse;
+use super::failure::{Failure, OUTPUT_BYTES};
+use super::specs::BuiltIn;
+use crate::seen::{Seen, Sighting, Version};
 use crate::text::clip;
 
-#[derive(Deserialize)]
-pub(super) struct Read {
+/// The file that a call is about, as its caller reaches it.
+pub trait File {
+    type Error: From<Failure>;
+
+    /// `None` if it does not exist.
+    fn read(&mut self) -> impl Future<Output = Result<Option<String>, Self::Error>> + Send;
+
+    /// Gets the change approved and made. Returns what to tell the model.
+    fn write(
+        &mut self,
+        before: Option<String>,
+        after: String,
+    ) -> impl Future<Output = Result<String, Self::Error>> + Send;
+}
+
+pub struct FileCall {
     path: PathBuf,
+    action: Action,
+}
+
+/// What to tell the model, and what it learns about the file from that.
+pub struct FileResult<Error> {
+    pub text: Result<String, Error>,
+    pub sighting: Option<Sighting>,
+}
+
+enum Action {
+    Read(Read),
+    Write(Write),
+    Edit(Edit),
+}
+
+#[derive(Deserialize)]
+struct Place {
+    path: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Read {
     line: Option<usize>,
     limit: Option<usize>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Write {
-    path: PathBuf,
+struct Write {
     content: String,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Edit {
-    path: PathBuf,
+struct Edit {
     old_text: String,
     new_text: String,
     replace_all: Option<bool>,
 }
 
-impl Toolbox {
-    pub(super) async fn read_file(&self, read: Read) -> Result<String, Failure> {
-        let path = self.project.absolute(&read.path);
-        let text = self.current_text(&path).await?.ok_or_else(|| missing(&path))?;
-        Ok(excerpt(&text, read.line.unwrap_or(1).max(1), read.limit.filter(|limit| *limit > 0)))
+struct Excerpt {
+    text: String,
+    /// Those that are shown in full, counting from 0.
+    lines: Range<usize>,
+}
+
+impl FileCall {
+    pub(super) fn new(tool: BuiltIn, arguments: &Value) -> Result<Self, Failure> {
+        let Place { path } = parse(arguments)?;
+        let action = match tool {
+            BuiltIn::WriteFile => Action::Write(parse(arguments)?),
+            BuiltIn::EditFile => Action::Edit(parse(arguments)?),
+            _ => Action::Read(parse(arguments)?),
+        };
+        Ok(Self { path, action })
     }
 
-    pub(super) async fn write_file(&mut self, write: Write, card: &mut Card) -> Result<String, Failure> {
-        let path = self.project.absolute(&write.path);
-        let before = self.current_text(&path).await?;
-        self.change(&path, before, write.content, card).await
+    /// As the model wrote it.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
-    pub(super) async fn edit_file(&mut self, edit: Edit, card: &mut Card) -> Result<String, Failure> {
-        let path = self.project.absolute(&edit.path);
-        let before = self.current_text(&path).await?.ok_or_else(|| missing(&path))?;
-        let after = edit.apply(&before)?;
-        self.change(&path, Some(before), after, card).await
+    /// `seen` is what the model had seen of the file when it made the call.
+    pub async fn run<F: File>(self, file: &mut F, seen: &Seen) -> FileResult<F::Error> {
+        self.try_run(file, seen).await.unwrap_or_else(FileResult::failed)
     }
 
-    async fn current_text(&self, path: &Path) -> Result<Option<String>, Failure> {
-        let request = ReadTextFileRequest::new(self.client.session.clone(), path);
-        match self.client.connection.send_request(request).block_task().await {
-            Ok(file) => Ok(Some(file.content)),
-            Err(error) if error.code == ErrorCode::RESOURCE_NOT_FOUND => Ok(None),
-            // Not every client uses that code for a missing file.
-            Err(_) if self.project.confine(path).is_ok_and(|real| matches!(real.try_exists(), Ok(false))) => Ok(None),
-            Err(error) => Err(error.into()),
+    async fn try_run<F: File>(self, file: &mut F, seen: &Seen) -> Result<FileResult<F::Error>, F::Error> {
+        let path = self.path.display();
+        match (self.action, file.read().await?) {
+            (Action::Write(Write { content }), current) => {
+                let replaced = current.as_deref().filter(|current| *current != content).unwrap_or_default();
+                if let Some(objection) = seen.objection_to_replacing(replaced) {
+                    let advice = "Read it again, all of it, and build on that. Or use edit_file.";
+                    return Err(Failure::Failed(format!("{path} was not written: {objection}. {advice}")).into());
+                }
+                let sighting = Sighting::Whole { version: Version::of(&content) };
+                Ok(FileResult::done(file.write(current, content).await?, sighting))
+            }
+            (Action::Read(_) | Action::Edit(_), None) => Ok(FileResult {
+                text: Err(Failure::Failed(format!("{path} does not exist.")).into()),
+                sighting: Some(Sighting::Whole { version: Version::of("") }),
+            }),
+            (Action::Read(read), Some(current)) => {
+                let Excerpt { text, lines } = read.excerpt(&current);
+                let sighting = Sighting::Read { version: Version::of(&current), lines, total: current.lines().count() };
+                Ok(FileResult::done(text, sighting))
+            }
+            (Action::Edit(edit), Some(current)) => {
+                let edited = edit.apply(&current)?;
+                let sighting = Sighting::Edited { from: Version::of(&current), to: Version::of(&edited) };
+                Ok(FileResult::done(file.write(Some(current), edited).await?, sighting))
+            }
         }
-    }
-
-    async fn change(
-        &mut self,
-        path: &Path,
-        before: Option<String>,
-        after: String,
-        card: &mut Card,
-    ) -> Result<String, Failure> {
-        let shown = self.project.relative(path).display();
-        if before.as_ref() == Some(&after) {
-            return Ok(format!("{shown} already has this content."));
-        }
-        let verb = if before.is_some() { "Changed" } else { "Created" };
-        card.show(Diff::new(path, after.clone()).old_text(before).into());
-        // "Always" neither comes from nor covers a file outside the project.
-        let inside = self.project.confine(path).is_ok();
-        if !(inside && self.always_allows_edits) {
-            self.always_allows_edits |= card.ask_permission().await? == Allowed::Always && inside;
-        }
-        let request = WriteTextFileRequest::new(self.client.session.clone(), path, after);
-        self.client.connection.send_request(request).block_task().await?;
-        Ok(format!("{verb} {shown}."))
     }
 }
 
-fn missing(path: &Path) -> Failure {
-    Failure::Failed(format!("{} does not exist.", path.display()))
+impl<Error> FileResult<Error> {
+    fn done(text: String, sighting: Sighting) -> Self {
+        Self { text: Ok(text), sighting: Some(sighting) }
+    }
+
+    fn failed(error: Error) -> Self {
+        Self { text: Err(error), sighting: None }
+    }
 }
 
 impl Edit {
@@ -95,37 +139,48 @@ impl Edit {
         if self.old_text.is_empty() {
             return Err(Failure::Malformed("old_text is empty; write_file is the tool for a whole file.".into()));
         }
-        // Models write \n whatever the file uses.
-        let uses_crlf = text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count();
-        let fit = |part: &str| if uses_crlf { part.replace("\r\n", "\n").replace('\n', "\r\n") } else { part.into() };
-        let (old, new) = (fit(&self.old_text), fit(&self.new_text));
+        // A model's line ends often differ from the file's, so they are converted. In a mixed file they must match.
+        let crlf_ends = text.matches("\r\n").count();
+        let fit = |part: &str| match crlf_ends {
+            0 => part.replace("\r\n", "\n"),
+            _ if crlf_ends == text.matches('\n').count() => part.replace("\r\n", "\n").replace('\n', "\r\n"),
+            _ => part.into(),
+        };
+        let old = fit(&self.old_text);
         match text.matches(&old).count() {
             0 => Err(Failure::Failed("old_text is not in the file. Read the file and copy the text exactly.".into())),
             count if count > 1 && self.replace_all != Some(true) => Err(Failure::Failed(format!(
-                "old_text is in the file {count} times. Include more of the text around it, or set replace_all."
+                "old_text occurs {count} times in the file. Include more of the text around it, or set replace_all."
             ))),
-            _ => Ok(text.replace(&old, &new)),
+            _ => Ok(text.replace(&old, &fit(&self.new_text))),
         }
     }
 }
 
-fn excerpt(text: &str, first: usize, limit: Option<usize>) -> String {
-    let total = text.lines().count();
-    if first > total {
-        return format!("[The file has {total} lines.]");
-    }
-    let (mut excerpt, mut next) = (String::new(), first);
-    for line in text.split_inclusive('\n').skip(first - 1).take(limit.unwrap_or(usize::MAX)) {
-        if next > first && excerpt.len() + line.len() > OUTPUT_BYTES {
-            break;
+impl Read {
+    fn excerpt(&self, file: &str) -> Excerpt {
+        let total = file.lines().count();
+        let start = self.line.unwrap_or(1).saturating_sub(1);
+        if start >= total {
+            return Excerpt { text: format!("[The file has {total} lines.]"), lines: 0..0 };
         }
-        excerpt.push_str(&clip(line, OUTPUT_BYTES));
-        next += 1;
+        let limit = self.limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX);
+        let mut text = String::new();
+        let mut end = start;
+        let mut is_cut = false;
+        for line in file.split_inclusive('\n').skip(start).take(limit) {
+            if end > start && text.len() + line.len() > OUTPUT_BYTES {
+                break;
+            }
+            is_cut |= line.len() > OUTPUT_BYTES;
+            text.push_str(&clip(line, OUTPUT_BYTES));
+            end += 1;
+        }
+        if end < total {
+            text += &format!("\n[Lines {} to {end} of {total}. For more, read from line {}.]", start + 1, end + 1);
+        }
+        Excerpt { text, lines: if is_cut { 0..0 } else { start..end } }
     }
-    if next <= total {
-        excerpt.push_str(&format!("\n[Lines {first} to {} of {total}. For more, read from line {next}.]", next - 1));
-    }
-    excerpt
 }
 
 #[cfg(test)]
@@ -133,7 +188,11 @@ mod tests {
     use super::*;
 
     fn edit(text: &str, old: &str, new: &str, replace_all: Option<bool>) -> Result<String, Failure> {
-        Edit { path: PathBuf::new(), old_text: old.into(), new_text: new.into(), replace_all }.apply(text)
+        Edit { old_text: old.into(), new_text: new.into(), replace_all }.apply(text)
+    }
+
+    fn excerpt(text: &str, line: usize, limit: Option<usize>) -> String {
+        Read { line: Some(line), limit }.excerpt(text).text
     }
 
     #[test]
@@ -145,8 +204,9 @@ mod tests {
     }
 
     #[test]
-    fn an_edit_keeps_windows_line_endings() {
+    fn an_edit_keeps_the_files_line_endings() {
         assert_eq!(edit("a\r\nb\r\n", "a\nb", "a\nc\nb", None).unwrap(), "a\r\nc\r\nb\r\n");
+        assert_eq!(edit("a\nb\n", "a\r\nb", "a\r\nc\r\nb", None).unwrap(), "a\nc\nb\n");
     }
 
     #[test]

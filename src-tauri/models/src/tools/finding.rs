@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ignore::overrides::OverrideBuilder;
 use ignore::{DirEntry, WalkBuilder};
@@ -10,8 +10,8 @@ use regex::Regex;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use super::{Failure, OUTPUT_BYTES};
-use crate::DeniedReads;
+use super::failure::{Failure, OUTPUT_BYTES};
+use crate::denied_reads::DeniedReads;
 use crate::project::Project;
 use crate::text::clip;
 
@@ -30,7 +30,7 @@ pub(super) struct Scope {
 pub(super) struct Search {
     pattern: String,
     #[serde(flatten)]
-    scope: Scope,
+    pub scope: Scope,
 }
 
 #[derive(Default)]
@@ -67,7 +67,8 @@ pub(super) fn search(
         if entry.path().metadata()?.len() > MAX_FILE_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        let (bytes, path) = (fs::read(entry.path())?, project.relative(entry.path()).to_string_lossy());
+        let bytes = fs::read(entry.path())?;
+        let path = project.relative(entry.path()).to_string_lossy();
         if !bytes.contains(&0) {
             let text = String::from_utf8_lossy(&bytes);
             let mut matches = text.lines().zip(1..).filter(|(line, _)| pattern.is_match(line)).peekable();
@@ -78,11 +79,15 @@ pub(super) fn search(
         }
         Ok(())
     })?;
-    // Said whether or not such a file matched, which would give its content away.
+    // Added whether or not a denied file matched. Otherwise the note would reveal what such a file holds.
     Ok(if denied.patterns.is_empty() { found } else { found + "[Files that the user's rules deny are left out.]\n" })
 }
 
 impl Scope {
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
     fn depth(&self) -> Option<usize> {
         self.depth.filter(|depth| *depth > 0)
     }

@@ -59,7 +59,8 @@ impl BuiltIn {
     pub fn spec(self) -> ToolSpec {
         let of = |kind: &str, description: &str| json!({ "type": kind, "description": description });
         let number = |description: &str| of("integer", description);
-        let (text, glob) = (json!({ "type": "string" }), of("string", "Only files that match, such as *.rs"));
+        let text = json!({ "type": "string" });
+        let glob = of("string", "Only files that match, such as *.rs");
         let within = of("string", "Where to look. Default: the whole project");
         let (description, schema) = match self {
             Self::ReadFile => (

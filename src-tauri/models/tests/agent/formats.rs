@@ -28,7 +28,8 @@ async fn converse(bench: &mut Bench) -> Value {
 }
 
 fn assert_sent(bench: &Bench, path: &str, header: &str) {
-    let (sent_to, headers) = bench.model.script.lock().latest.clone();
+    let sent_to = bench.model.script.lock().latest_path.clone();
+    let headers = bench.model.script.lock().latest_headers.clone();
     assert_eq!(sent_to, path);
     assert!(headers[header].to_str().unwrap().ends_with(KEY));
 }
@@ -45,7 +46,8 @@ async fn anthropic_messages() {
     assert_eq!(request["max_tokens"], 16_000);
     assert_eq!(request["thinking"]["type"], "adaptive");
     assert_eq!(request["output_config"], Value::Null);
-    let (reply, results) = (&request["messages"][1]["content"], &request["messages"][2]["content"]);
+    let reply = &request["messages"][1]["content"];
+    let results = &request["messages"][2]["content"];
     assert_eq!(reply[0], json!({ "type": "thinking", "thinking": "Look first.", "signature": "seal" }));
     assert_eq!(reply[2], json!({ "type": "tool_use", "id": "call_1", "name": "list_files", "input": {} }));
     assert_eq!(results[0], json!({ "type": "tool_result", "tool_use_id": "call_0", "content": "alpha" }));
@@ -81,9 +83,11 @@ async fn chat_completions() {
 async fn either_a_finish_reason_or_the_done_marker_ends_a_completion() {
     let mut bench = Bench::ready(Provider::LmStudio).await;
     bench.write("a.txt", "alpha");
-    let (content, end) = Says::call("read_file", json!({ "path": "a.txt" })).events(Provider::LmStudio);
-    bench.model.then(Response::Events([&content, &end[..1]].concat()));
-    bench.model.then(Response::Events([&Says::text("Done.").events(Provider::LmStudio).0, &end[2..]].concat()));
+    let reply = Says::call("read_file", json!({ "path": "a.txt" })).events(Provider::LmStudio);
+    bench.model.then(Response::Events([&reply.content, &reply.end[..1]].concat()));
+    bench
+        .model
+        .then(Response::Events([&Says::text("Done.").events(Provider::LmStudio).content, &reply.end[2..]].concat()));
     assert_eq!(bench.prompt("Go").await, "end_turn");
     assert_eq!(bench.model.results(), ["alpha"]);
 }

@@ -8,6 +8,7 @@ mod faults;
 mod formats;
 mod history;
 mod mcp;
+mod overwriting;
 mod support;
 mod tools;
 mod trimming;

@@ -44,7 +44,8 @@ async fn an_address_that_may_hold_a_token_is_never_quoted() {
     }
     let server = StandIn::serving(axum::Router::new().route("/", axum::routing::post(hangs_up))).await;
     let mut bench = Bench::new(Provider::LmStudio).await;
-    let (address, headers) = (&server.address, json!([{ "name": "Authorization", "value": "Bearer token" }]));
+    let address = &server.address;
+    let headers = json!([{ "name": "Authorization", "value": "Bearer token" }]);
     bench.mcp_servers = json!([
         { "type": "http", "name": "no-tls", "url": format!("{}?key=plum", address.replace("http", "HTTPS")), "headers": [] },
         { "type": "http", "name": "notes", "url": format!("{address}?key=plum"), "headers": headers },

@@ -78,7 +78,8 @@ impl Published {
     fn connect(&self, declared_id: &str) -> Result<Value, Error> {
         let offer = self.offers.lock().get(declared_id).cloned();
         let offer = offer.ok_or_else(|| Error::new(ErrorCode::INVALID_PARAMS, "No such MCP server is published."))?;
-        let (mut tunnels, id) = (self.tunnels.lock(), uuid::Uuid::new_v4().to_string());
+        let mut tunnels = self.tunnels.lock();
+        let id = uuid::Uuid::new_v4().to_string();
         if tunnels.len() == MAX_TUNNELS {
             return Err(Error::new(
                 ErrorCode::INVALID_REQUEST,
@@ -90,17 +91,19 @@ impl Published {
     }
 
     fn call(&self, offer: Offer, mut message: Value, request_id: String, reply: Reply) {
-        let (calls, cancelled) = (self.calls.clone(), offer.ended.child_token());
+        let calls = self.calls.clone();
+        let cancelled = offer.ended.child_token();
         if calls.lock().len() == MAX_CALLS {
             return reply
                 .fail(ErrorCode::INVALID_REQUEST, format!("{MAX_CALLS} calls are running. Wait for one to end."));
         }
         calls.lock().insert(request_id.clone(), cancelled.clone());
         tokio::spawn(async move {
-            let (method, params) = (message.string_at("method").unwrap_or_default(), message["params"].take());
+            let method = message.string_at("method").unwrap_or_default();
+            let params = message["params"].take();
             let withdrawal = reply.cancellation();
             let result = tokio::select! {
-                result = offer.tools.answer(&method, params) => result.and_then(within_limit),
+                result = offer.tools.clone().answer(&method, params) => result.and_then(within_limit),
                 () = cancelled.cancelled() => Err(Error::request_cancelled()),
                 () = withdrawal.cancelled() => Err(Error::request_cancelled()),
             };

@@ -1,14 +1,19 @@
 //! The MCP server that a remote agent sees. It has tools and nothing else.
 
-use agent_client_protocol::{Error, ErrorCode};
+use std::sync::Arc;
+
+use agent_client_protocol::Error;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonRpcMessage,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, serve_directly};
+use rmcp::transport::OneshotTransport;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
-use tiller_models::ToolServer;
+use tiller_models::{ToolServer, lent};
 
-use super::ProjectTools;
-use crate::model::Lenient;
-
-/// Oldest first. Tools are listed and called alike in all of them.
-const VERSIONS: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
+use super::project::ProjectTools;
 
 pub(crate) enum Tools {
     Project(ProjectTools),
@@ -23,28 +28,74 @@ impl Tools {
         }
     }
 
-    pub(super) async fn answer(&self, method: &str, params: Value) -> Result<Value, Error> {
-        match (method, self) {
-            ("initialize", _) => {
-                let known = VERSIONS.into_iter().find(|version| params.str_at("protocolVersion") == Some(version));
-                Ok(json!({
-                    "protocolVersion": known.or(VERSIONS.last().copied()),
-                    "capabilities": { "tools": {} },
-                    "serverInfo": { "name": self.name(), "version": env!("CARGO_PKG_VERSION") },
-                }))
-            }
-            ("ping" | "notifications/initialized", _) => Ok(json!({})),
-            ("tools/list", Self::Project(_)) => Ok(json!({ "tools": ProjectTools::list() })),
-            ("tools/list", Self::Server(server)) => Ok(json!({ "tools": server.list().await? })),
-            ("tools/call", Self::Project(project)) => {
-                let name = params.str_at("name").unwrap_or_default();
-                let unknown = || Error::new(ErrorCode::INVALID_PARAMS, format!("There is no tool called {name}."));
-                let result = project.call(name, &params["arguments"]).await.ok_or_else(unknown)?;
-                let (Ok(text) | Err(text)) = &result;
-                Ok(json!({ "content": [{ "type": "text", "text": text }], "isError": result.is_err() }))
-            }
-            ("tools/call", Self::Server(server)) => server.call(params).await,
-            _ => Err(Error::method_not_found()),
+    /// The server keeps no state between messages, so each is served on its own. Dropping the future cancels it.
+    pub(super) async fn answer(self: Arc<Self>, method: &str, params: Value) -> Result<Value, Error> {
+        // A gateway may wrap a notification in a request, and then waits for an answer.
+        if method.starts_with("notifications/") {
+            return Ok(json!({}));
         }
+        let mut request = json!({ "jsonrpc": "2.0", "id": 0, "method": method });
+        if !params.is_null() {
+            request["params"] = params;
+        }
+        let request =
+            serde_json::from_value(request).map_err(|error| Error::invalid_params().data(error.to_string()))?;
+        let (transport, mut sent) = OneshotTransport::<RoleServer>::new(request);
+        let _running = serve_directly(self, transport, None);
+        while let Some(message) = sent.recv().await {
+            match message {
+                JsonRpcMessage::Response(response) => {
+                    return serde_json::to_value(response.result).map_err(Error::into_internal_error);
+                }
+                JsonRpcMessage::Error(failure) => {
+                    let ErrorData { code, message, data, .. } = failure.error;
+                    let mut error = Error::new(code.0, message);
+                    error.data = data;
+                    return Err(error);
+                }
+                JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_) => {}
+            }
+        }
+        Err(Error::invalid_request())
+    }
+
+    async fn call(&self, request: CallToolRequestParams) -> Result<CallToolResult, ErrorData> {
+        let project = match self {
+            Self::Project(project) => project,
+            Self::Server(server) => return server.call(request).await,
+        };
+        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        match project.call(&request.name, &arguments).await {
+            Some(Ok(text)) => Ok(CallToolResult::success(vec![ContentBlock::text(text)])),
+            Some(Err(refusal)) => Ok(CallToolResult::error(vec![ContentBlock::text(refusal.text)])),
+            None => Err(ErrorData::invalid_params(format!("There is no tool called {}.", request.name), None)),
+        }
+    }
+}
+
+impl ServerHandler for Tools {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(self.name(), env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(match self {
+            Self::Project(_) => lent::tools(),
+            Self::Server(server) => server.list().await?,
+        }))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let called = context.ct.run_until_cancelled(self.call(request)).await;
+        called.unwrap_or_else(|| Err(ErrorData::internal_error("The call was cancelled.", None))).map(Into::into)
     }
 }

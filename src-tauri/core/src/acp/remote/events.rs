@@ -49,15 +49,16 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded())]
-        #[test]
-        fn events_read_alike_in_any_pieces_and_with_any_line_end(size in 1..40usize, end in "\n|\r\n|\r") {
-            let text = "\u{feff}data: é😀\n\n: comment\n\ndata:\n\nid: 1\nevent: message\ndata:[1,\ndata:2]\n\ndata: cut";
-            let (text, mut events) = (text.replace('\n', &end), Events::new(100));
-            let read: Vec<_> = text.as_bytes().chunks(size).flat_map(|piece| events.push(piece).unwrap()).collect();
-            prop_assert_eq!(read, ["é😀", "[1,\n2]"]);
+            #![proptest_config(crate::seeded())]
+            #[test]
+            fn events_read_alike_in_any_pieces_and_with_any_line_end(size in 1..40usize, end in "\n|\r\n|\r") {
+                let text = "\u{feff}data: é😀\n\n: comment\n\ndata:\n\nid: 1\nevent: message\ndata:[1,\ndata:2]\n\ndata: cut";
+                let text = text.replace('\n', &end);
+    let mut events = Events::new(100);
+                let read: Vec<_> = text.as_bytes().chunks(size).flat_map(|piece| events.push(piece).unwrap()).collect();
+                prop_assert_eq!(read, ["é😀", "[1,\n2]"]);
+            }
         }
-    }
 
     #[test]
     fn an_event_past_the_limit_is_refused_in_one_line_or_many() {

@@ -63,7 +63,8 @@ struct Envelope {
 }
 
 pub(super) async fn talk(client: Client, url: &Url, near: Near) -> Failure {
-    let ((news, mut newsfeed), ended) = (mpsc::channel(super::FRAMES_AHEAD), CancellationToken::new());
+    let (news, mut newsfeed) = mpsc::channel(super::FRAMES_AHEAD);
+    let ended = CancellationToken::new();
     let end_streams = ended.clone().drop_guard();
     let (id, streams, asked_in) = Default::default();
     let link = Arc::new(Link { client, url: url.clone(), id, streams, asked_in, news, ended });
@@ -212,9 +213,12 @@ impl Link {
     fn listen(self: &Arc<Self>, session: Option<String>) -> CancellationToken {
         let mut streams = self.streams.lock();
         let stream = streams.entry(session.clone()).or_insert_with(|| {
-            let (link, end, (opened, closing)) = (self.clone(), self.ended.child_token(), Default::default());
+            let link = self.clone();
+            let end = self.ended.child_token();
+            let (opened, closing) = Default::default();
             let stream = Stream { opened, closing, decided_by: None, end: end.clone().drop_guard() };
-            let (opened, closing) = (stream.opened.clone(), stream.closing.clone());
+            let opened = stream.opened.clone();
+            let closing = stream.closing.clone();
             tokio::spawn(end.run_until_cancelled_owned(async move {
                 let failure = match link.follow(session.as_deref(), opened).await {
                     Ok(()) if closing.is_cancelled() => return,
@@ -229,7 +233,8 @@ impl Link {
     }
 
     async fn follow(self: &Arc<Self>, session: Option<&str>, opened: CancellationToken) -> Result<(), Failure> {
-        let (mut response, mut events) = (self.open_stream(session).await?, Events::new(MAX_FRAME_BYTES));
+        let mut response = self.open_stream(session).await?;
+        let mut events = Events::new(MAX_FRAME_BYTES);
         opened.cancel();
         while let Some(chunk) = response.chunk().await.map_err(Failure::Request)? {
             self.deliver(Signal::Pulse).await;

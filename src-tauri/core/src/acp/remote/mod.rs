@@ -31,8 +31,8 @@ const FRAMES_AHEAD: usize = 64;
 pub(super) fn dial(remote: &Remote, cookies: Arc<Jar>) -> Result<Transport<Ended>, String> {
     let url = endpoint(&remote.url)?;
     let client = client(&url, remote.token.as_deref(), cookies)?;
-    let ((send, to_send), (deliver, mut delivered)) =
-        (futures::channel::mpsc::unbounded(), mpsc::channel(FRAMES_AHEAD));
+    let (send, to_send) = futures::channel::mpsc::unbounded();
+    let (deliver, mut delivered) = mpsc::channel(FRAMES_AHEAD);
     let has_token = remote.token.is_some();
     let running = tokio::spawn(async move {
         let deliver = Arc::new(deliver);

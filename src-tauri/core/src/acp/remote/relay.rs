@@ -51,7 +51,8 @@ pub struct Stop {
 
 /// Runs until either side ends.
 pub async fn relay(Near { mut messages, mut deliver }: Near, Far { mut signals, mut send, has_pulse }: Far) -> Stop {
-    let (has_spoken, has_heard) = (AtomicBool::new(false), AtomicBool::new(false));
+    let has_spoken = AtomicBool::new(false);
+    let has_heard = AtomicBool::new(false);
     let (interject, mut interjections) = tokio::sync::mpsc::channel(16);
     let speak = async {
         loop {
@@ -74,7 +75,8 @@ pub async fn relay(Near { mut messages, mut deliver }: Near, Far { mut signals, 
         "this side closed it".to_owned()
     };
     let listen = async {
-        let (mut silent, mut pings) = (0, 0_u64);
+        let mut silent = 0;
+        let mut pings = 0_u64;
         loop {
             let text = match tokio::time::timeout(*INTERVAL, signals.next()).await {
                 Ok(Some(Ok(signal))) => {

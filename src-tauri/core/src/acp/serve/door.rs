@@ -31,7 +31,8 @@ impl Pass {
 pub(super) async fn take_connections(mut listener: TcpListener, router: Router) -> Infallible {
     let mut strangers = VecDeque::<Pass>::new();
     loop {
-        let ((stream, _), pass) = (Listener::accept(&mut listener).await, Pass::default());
+        let (stream, _) = Listener::accept(&mut listener).await;
+        let pass = Pass::default();
         strangers.retain(|pass| !pass.stamped.is_cancelled() && !pass.void.is_cancelled());
         // The oldest makes room, so that silent connections cannot keep out a client that has the token.
         if strangers.len() == MAX_STRANGERS {

@@ -39,15 +39,17 @@ impl ConnectTo<Client> for Guest {
         let Self(host) = self;
         // Two clients can pass the gate for the last seat.
         let seat = host.seats.clone().try_acquire_owned().map_err(Error::into_internal_error)?;
-        let (log, title, report) =
-            (Arc::new(AgentLog::new(Arc::default(), &host.launch)), host.launch.title.clone(), host.report);
+        let log = Arc::new(AgentLog::new(Arc::default(), &host.launch));
+        let title = host.launch.title.clone();
+        let report = host.report;
         let Transport { outgoing, incoming, ended } =
             process::spawn(&host.executable, &host.launch, &host.program, &host.folder, &log)
                 .inspect_err(|error| report(&format!("{title} could not be started: {error}.")))
                 .map_err(Error::into_internal_error)?;
         report(&format!("A client connected, and {title} started."));
 
-        let (agent_quit, left) = (CancellationToken::new(), CancellationToken::new());
+        let agent_quit = CancellationToken::new();
+        let left = CancellationToken::new();
         let _leaving = left.clone().drop_guard();
         let note_quit = agent_quit.clone();
         host.agents.spawn(async move {

@@ -97,7 +97,8 @@ impl Tiller {
     }
 
     pub async fn mcp_trust(&self, project: String, digest: Option<String>) -> Result<()> {
-        let (agents, folder) = (&self.services.agents, PathBuf::from(project_path(&project)?));
+        let agents = &self.services.agents;
+        let folder = PathBuf::from(project_path(&project)?);
         let current = agents.mcp_files(&folder).await.project.digest;
         let _lock = agents.lock_settings().await?;
         let mut trusted = agents.trusted_files();

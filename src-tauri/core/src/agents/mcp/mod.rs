@@ -62,7 +62,8 @@ impl Agents {
                  file as it is now. Review it in Settings, under MCP Servers."
             ));
         }
-        let (mut servers, mut deliveries) = (Vec::new(), Vec::new());
+        let mut servers = Vec::new();
+        let mut deliveries = Vec::new();
         for McpEntry { name, server, .. } in files.in_force().filter(|entry| entry.enabled) {
             let skipped = match server {
                 Ok(server) => obstacle(name, server, launch, &offers).map(str::to_owned),

@@ -30,7 +30,8 @@ pub(super) async fn install(distribution: &Distribution, folder: &Path, job: &Jo
         return Err(Error::Failed("The download does not match the registry's checksum.".into()));
     }
     job.report("Unpacking", 0, None);
-    let (folder, cancel) = (folder.to_owned(), job.cancel.clone());
+    let folder = folder.to_owned();
+    let cancel = job.cancel.clone();
     let unpacking = tokio::task::spawn_blocking(move || {
         let program = folder.join(&command).components().collect::<PathBuf>();
         unpack(file, &folder, &program, cancel)?;

@@ -50,7 +50,9 @@ pub(super) async fn download(
     if !response.status().is_success() {
         return Err(failed(format!("the server answered {}", response.status())));
     }
-    let (total, mut done, mut hash) = (response.content_length(), 0, Sha256::new());
+    let total = response.content_length();
+    let mut done = 0;
+    let mut hash = Sha256::new();
     while let Some(piece) = response.chunk().await.map_err(broke)? {
         done += piece.len() as u64;
         if done.max(total.unwrap_or(0)) > limit {

@@ -68,7 +68,8 @@ impl Tiller {
     pub(crate) async fn registry_list(&self, refresh: bool) -> Result<RegistryList> {
         let agents = &self.services.agents;
         let problem = if refresh { agents.fetch_index().await.err().map(|error| error.to_string()) } else { None };
-        let (cached, environment) = (agents.cached_index(), agents.environment().await);
+        let cached = agents.cached_index();
+        let environment = agents.environment().await;
         let offers = cached.as_ref().map(|cached| index::offers(&cached.index)).unwrap_or_default();
         let home = agents.home.clone();
         tokio::task::spawn_blocking(move || Shelf::clear_abandoned(&home)).await??;
@@ -154,7 +155,8 @@ impl Agents {
     }
 
     async fn fetch_index(&self) -> Result<()> {
-        let (address, mut bytes) = (self.index_address()?, Vec::new());
+        let address = self.index_address()?;
+        let mut bytes = Vec::new();
         download::download(&address, MAX_INDEX_BYTES, &mut bytes, |_, _| {}).await?;
         let index = serde_json::from_str::<Value>(&encoding_rs::UTF_8.decode(&bytes).0).ok();
         let index = index.filter(|index| index["agents"].is_array());

@@ -91,7 +91,8 @@ async fn run(command: &mut Command, name: &str, job: &Job) -> Result<()> {
 
 /// The one that npx would run: the package's only program, or the one named like it.
 fn npm_program(folder: &Path) -> Option<PathBuf> {
-    let (own, modules) = (load_json::<Value>(&folder.join("package.json"))?, folder.join("node_modules"));
+    let own = load_json::<Value>(&folder.join("package.json"))?;
+    let modules = folder.join("node_modules");
     let package = own["dependencies"].as_object()?.keys().next()?;
     let manifest = load_json::<Value>(&modules.join(package).join("package.json"))?;
     let unscoped = package.rsplit('/').next()?;
@@ -104,7 +105,8 @@ fn npm_program(folder: &Path) -> Option<PathBuf> {
 
 /// The one that uvx would run, or else the only one.
 fn uv_program(package: &str, folder: &Path) -> Option<PathBuf> {
-    let (name, bin) = (package.split(['@', '=', '<', '>', '~', '!', '[', ' ']).next()?, folder.join("bin"));
+    let name = package.split(['@', '=', '<', '>', '~', '!', '[', ' ']).next()?;
+    let bin = folder.join("bin");
     which::which_in(name, Some(&bin), folder).ok().or_else(|| {
         let programs: Vec<_> = std::fs::read_dir(&bin).ok()?.flatten().collect();
         if let [only] = programs.as_slice() { Some(only.path()) } else { None }

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use tiller_models::{Config, Endpoint, Error, Provider, serve};
 use tokio::task::JoinHandle;
 
-use super::StandIn;
+use super::{Says, StandIn};
 
 pub const KEY: &str = "sk-test-0123456789";
 /// Turns a hang into a failure. No test waits for it.
@@ -44,7 +44,8 @@ pub struct Bench {
 
 impl Bench {
     pub async fn new(provider: Provider) -> Self {
-        let (model, folder) = (StandIn::start(provider).await, TempDir::new().unwrap());
+        let model = StandIn::start(provider).await;
+        let folder = TempDir::new().unwrap();
         let project = folder.path().join("project");
         fs::create_dir(&project).unwrap();
         let config = Config {
@@ -79,7 +80,8 @@ impl Bench {
     /// Starts an agent in place of the running one, and opens the session with `method`.
     pub async fn start(&mut self, method: &str) -> Result<(), Value> {
         self.quit().await;
-        let ((to_agent, incoming), (outgoing, from_agent)) = (unbounded(), unbounded());
+        let (to_agent, incoming) = unbounded();
+        let (outgoing, from_agent) = unbounded();
         let agent = tokio::spawn(serve(self.config.clone(), outgoing.sink_map_err(io::Error::other), incoming.map(Ok)));
         self.link = Some(Link { to_agent, from_agent, agent });
         self.request("initialize", json!({ "protocolVersion": 1, "clientCapabilities": self.capabilities })).await?;
@@ -132,6 +134,14 @@ impl Bench {
         self.finish(id).await.unwrap()["stopReason"].clone()
     }
 
+    /// Runs a turn in which the model makes one call, and gives what it is told of that.
+    pub async fn call(&mut self, name: &str, arguments: Value) -> String {
+        self.heard.clear();
+        self.model.then(Says::call(name, arguments)).then(Says::text("Done."));
+        assert_eq!(self.prompt("Go").await, "end_turn");
+        self.model.results().pop().unwrap()
+    }
+
     /// The error's message.
     pub async fn failing_prompt(&mut self, text: &str) -> String {
         let id = self.begin_prompt(text);
@@ -164,7 +174,8 @@ impl Bench {
     }
 
     pub fn answer(&self, request: &Value) {
-        let (method, params) = (request["method"].as_str().unwrap(), &request["params"]);
+        let method = request["method"].as_str().unwrap();
+        let params = &request["params"];
         let path = params["path"].as_str().unwrap_or_default();
         let mut response = self.answers.get(method).cloned().unwrap_or_else(|| match method {
             "fs/read_text_file" => match fs::read_to_string(path) {

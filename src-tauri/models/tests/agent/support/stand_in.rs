@@ -48,8 +48,8 @@ pub struct Script {
     /// What a GET is answered with, by path.
     pub pages: HashMap<String, Value>,
     pub requests: Vec<Value>,
-    /// The path and headers of the latest request.
-    pub latest: (String, HeaderMap),
+    pub latest_path: String,
+    pub latest_headers: HeaderMap,
 }
 
 pub struct StandIn {
@@ -64,7 +64,8 @@ impl StandIn {
         let shared = script.clone();
         let handler = move |method: Method, uri: Uri, headers: HeaderMap, body: String| async move {
             let mut script = shared.lock();
-            script.latest = (uri.path().into(), headers);
+            script.latest_path = uri.path().into();
+            script.latest_headers = headers;
             match script.pages.get(uri.path()) {
                 Some(page) => http::Response::new(page.to_string().into()),
                 None if method == Method::GET => respond(Response::failure(404, "No such page"), provider),
@@ -117,8 +118,11 @@ impl StandIn {
 fn respond(response: Response, provider: Provider) -> http::Response<Body> {
     let stalls = matches!(response, Response::Stalled(_));
     let events = match response {
-        Response::Whole(says) => <[_; 2]>::from(says.events(provider)).concat(),
-        Response::Cut(says) | Response::Stalled(says) => says.events(provider).0,
+        Response::Whole(says) => {
+            let events = says.events(provider);
+            [events.content, events.end].concat()
+        }
+        Response::Cut(says) | Response::Stalled(says) => says.events(provider).content,
         Response::Events(events) => events,
         Response::Failure { status, error, retry_after } => {
             let response = http::Response::builder().status(status);

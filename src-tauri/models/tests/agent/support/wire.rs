@@ -13,6 +13,12 @@ pub struct Says {
     pub refuses: bool,
 }
 
+pub struct Events {
+    pub content: Vec<Value>,
+    /// Those that finish the reply.
+    pub end: Vec<Value>,
+}
+
 impl Says {
     pub fn text(text: &str) -> Self {
         Self { text: text.into(), ..Self::default() }
@@ -27,13 +33,13 @@ impl Says {
         self
     }
 
-    /// The events up to the end of the content, and those that finish the reply.
-    pub fn events(&self, provider: Provider) -> (Vec<Value>, Vec<Value>) {
-        match provider {
+    pub fn events(&self, provider: Provider) -> Events {
+        let (content, end) = match provider {
             Provider::Anthropic => self.messages(),
             Provider::OpenAi => self.responses(),
             Provider::LmStudio => self.completions(),
-        }
+        };
+        Events { content, end }
     }
 
     fn reason(&self, [done, calls, tokens, refusal]: [&'static str; 4]) -> &'static str {
