@@ -40,13 +40,14 @@ async fn serve() -> Result<(), Box<dyn std::error::Error>> {
     }
     let tiller = Tiller::open(options)?;
     if std::env::args().any(|arg| arg == "--watch") {
-        tiller.news().watch(|news| println!("{}", json!({ "event": "news", "payload": news }))).await?;
+        tiller.bulletins().watch(|bulletin| println!("{}", json!({ "event": "news", "payload": bulletin }))).await?;
     }
     let mut lines = BufReader::new(tokio::io::stdin()).lines();
     while let Some(line) = lines.next_line().await? {
-        let (Call { id, command, args }, tiller) = (serde_json::from_str(&line)?, tiller.clone());
+        let Call { id, command, args } = serde_json::from_str(&line)?;
+        let tiller = tiller.clone();
         tokio::spawn(async move {
-            match tiller.call(&command, args.unwrap_or_else(|| json!({}))).await {
+            match tiller_core::call(&tiller, &command, args.unwrap_or_else(|| json!({}))).await {
                 Ok(result) => println!("{}", json!({ "id": id, "result": result })),
                 Err(error) => println!("{}", json!({ "id": id, "error": error })),
             }

@@ -18,7 +18,8 @@ impl Bindings {
         if !docs.is_empty() {
             writeln!(self.commands, "  /**{} */", docs.concat()).unwrap();
         }
-        let (arguments, output) = (Arguments::inline(&self.config), Output::name(&self.config));
+        let arguments = Arguments::inline(&self.config);
+        let output = Output::name(&self.config);
         writeln!(self.commands, "  {name}: {{ args: {arguments}; result: {output} }};").unwrap();
     }
 }
@@ -41,7 +42,7 @@ fn bindings_are_current() {
     let config = Config::new().with_large_int("number");
     let mut bindings = Bindings { config, types: BTreeMap::new(), commands: String::new() };
     bindings.visit::<crate::AgentUpdate>();
-    bindings.visit::<crate::News>();
+    bindings.visit::<crate::Bulletin>();
     crate::api::declare(&mut bindings);
     let types: String = bindings.types.into_values().collect();
     let generated = format!(

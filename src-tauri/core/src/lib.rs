@@ -20,6 +20,7 @@ mod transcript;
 
 pub use acp::Server;
 pub use agents::{AGENT_SETTINGS, AgentList, AgentListing, AgentSource, inherited_environment, set_for_webview};
+pub use api::call;
 pub use config::{Home, start_logging};
 pub use helper::run_helper;
 pub use model::{
@@ -28,7 +29,7 @@ pub use model::{
 };
 use model::{new_id, now};
 pub use os::project_path;
-pub use service::{ExportFormat, News, Options, Preferences, Theme, Tiller, WindowClaim, WindowSize};
+pub use service::{Bulletin, ExportFormat, Options, Preferences, Theme, Tiller, WindowClaim, WindowSize};
 pub use thread::check_prompt;
 
 #[cfg(test)]

@@ -55,7 +55,7 @@ impl Command {
             Self::Agents { action: None, json } => agents(&tiller, json).await,
             Self::Agents { action: Some(AgentsAction::Test { id }), json } => test(&tiller, id, json).await,
             Self::Agents { action: Some(AgentsAction::Import { file }), json } => {
-                let notes = tiller.settings_import_studio(file).await?;
+                let notes = tiller.studio_import().settings_import_studio(file).await?;
                 if json { print_json(&notes) } else { print(&(notes.join("\n") + "\n")) }.map(|()| ExitCode::SUCCESS)
             }
             Self::Agent { model } => tiller.serve_built_in(&model).await.map(|()| ExitCode::SUCCESS),
@@ -70,7 +70,8 @@ async fn test(tiller: &Tiller, id: String, json: bool) -> Result<ExitCode> {
         say("tiller: The agent has not answered yet. Press Ctrl-C to give up.");
         std::future::pending().await
     };
-    let report = tokio::select! { report = tiller.agents_test(id, None) => report?, never = patience => never };
+    let report =
+        tokio::select! { report = tiller.agent_tests().agents_test(id, None) => report?, never = patience => never };
     report.warnings.iter().for_each(|warning| say(&format!("tiller: {warning}")));
     if json {
         return print_json(&report).map(|()| ExitCode::SUCCESS);
@@ -86,14 +87,14 @@ async fn test(tiller: &Tiller, id: String, json: bool) -> Result<ExitCode> {
 }
 
 async fn mcp(tiller: &Tiller, project: String, trust: bool, json: bool) -> Result<ExitCode> {
-    let mut overview = tiller.mcp_list(Some(project.clone())).await?;
+    let mut overview = tiller.mcp().mcp_list(Some(project.clone())).await?;
     if trust {
         let file = overview.project.ok_or_else(|| Error::Usage(format!("{project} has no .mcp.json to trust.")))?;
         if let Some(problem) = file.problem {
             return Err(Error::Usage(problem));
         }
-        tiller.mcp_trust(project.clone(), Some(file.digest)).await?;
-        overview = tiller.mcp_list(Some(project)).await?;
+        tiller.mcp().mcp_trust(project.clone(), Some(file.digest)).await?;
+        overview = tiller.mcp().mcp_list(Some(project)).await?;
     }
     let files = || [&overview.user].into_iter().chain(&overview.project);
     if json {

@@ -26,7 +26,7 @@ pub enum Command {
 impl Command {
     pub async fn execute(self) -> Result<ExitCode> {
         let Self::Serve { id, listen, max_clients } = self;
-        let server = Server::bind(&open()?, &id, &listen, max_clients, say).await?;
+        let server = open()?.bind_server(&id, &listen, max_clients, say).await?;
         if !server.address.ip().is_loopback() {
             say("Warning: other machines can connect, and nothing is encrypted, not even the token. \
                  Put a TLS proxy in front, or listen on loopback and use an SSH tunnel.");

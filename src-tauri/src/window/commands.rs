@@ -29,15 +29,17 @@ async fn call(tiller: &Tiller, webview: &Webview, name: &str, arguments: Value) 
         "pick_folder" => return Ok(desktop::pick_folder(webview, text("title")).await.into()),
         "save_export" => return Ok(desktop::save_export(webview, tiller, from_value(arguments)?).await?.into()),
         "clipboard_image" => return Ok(desktop::clipboard_image(webview).await?.into()),
-        "in_parts" => return Ok(parts::of(tiller.call(text("name"), arguments["args"].clone()).await?).into()),
+        "in_parts" => {
+            return Ok(parts::of(tiller_core::call(tiller, text("name"), arguments["args"].clone()).await?).into());
+        }
         "open_link" => desktop::open_link(text("url"))?,
         "notify" => desktop::notify(webview, from_value(arguments)?),
         "quit" => webview.app_handle().exit(0),
         "preferences_set" => {
-            tiller.call(name, arguments).await?;
+            tiller_core::call(tiller, name, arguments).await?;
             frame::restyle(webview.app_handle(), &tiller.looks().preferences().await?);
         }
-        _ => return tiller.call(name, arguments).await,
+        _ => return tiller_core::call(tiller, name, arguments).await,
     }
     Ok(Value::Null)
 }

@@ -15,13 +15,13 @@ const LABEL: &str = "main";
 const SAVE_SIZE_AFTER: Duration = Duration::from_millis(300);
 const PAGE_HAS_HUNG_AFTER: Duration = Duration::from_secs(2);
 
-/// When the page was told that the user wants to quit, for as long as it has shown no sign of life.
+/// When the page was told that the user wants to quit, and has sent no command since.
 static UNANSWERED: Mutex<Option<Instant>> = Mutex::new(None);
 
 pub fn create(app: &AppHandle, home: &Home, tiller: Option<&Tiller>) -> tauri::Result<()> {
     let looks = tiller.map(Tiller::looks);
     let stored = looks.map(|looks| block_on(async { tokio::try_join!(looks.window_size(), looks.preferences()) }));
-    // The page meets the same failure, and shows it.
+    // A failure is left to the page, whose own commands will fail in the same way.
     let (size, preferences) = stored.and_then(Result::ok).unwrap_or_default();
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Tiller")
@@ -61,7 +61,8 @@ fn follow(window: &WebviewWindow, tiller: Tiller, size: WindowSize) {
     });
 }
 
-/// The page saves its draft, and asks first if turns are running. With none running, it has only a moment.
+/// The page saves its draft, and asks first if turns are running. With none running, Tiller quits after a
+/// short wait whether or not the page answers.
 async fn close(app: AppHandle, tiller: Tiller) {
     let is_idle = tiller.threads().threads_running().await.is_ok_and(|running| running.is_empty());
     super::emit(&app, "action", menu::QUIT);
@@ -81,13 +82,14 @@ async fn keep_size(window: WebviewWindow, tiller: Tiller, mut size: WindowSize, 
     while resizes.changed().await.is_ok() {
         tokio::time::sleep(SAVE_SIZE_AFTER).await;
         resizes.mark_unchanged();
-        let (Ok(inner), Ok(scale), Ok(maximized)) = (window.inner_size(), window.scale_factor(), window.is_maximized())
-        else {
-            continue;
-        };
+        let Ok(inner) = window.inner_size() else { continue };
+        let Ok(scale) = window.scale_factor() else { continue };
+        let Ok(maximized) = window.is_maximized() else { continue };
         // Windows reports a minimized window as having no size.
         if !maximized && inner.width > 0 {
-            (size.width, size.height) = inner.to_logical::<f64>(scale).into();
+            let logical = inner.to_logical::<f64>(scale);
+            size.width = logical.width;
+            size.height = logical.height;
         }
         size.maximized = maximized;
         if let Err(error) = tiller.looks().save_window_size(size).await {

@@ -82,12 +82,12 @@ fn start_core(home: Home, folder: Option<String>, window: Arc<OnceLock<AppHandle
     if let Some(folder) = folder {
         block_on(tiller.projects().show_folder(folder))?;
     }
-    block_on(tiller.news().watch(move |news| {
+    block_on(tiller.bulletins().watch(move |bulletin| {
         let Some(app) = window.get() else { return };
-        if news.summons.is_some() {
+        if bulletin.summons.is_some() {
             frame::come_forward(app);
         }
-        emit(app, "news", news);
+        emit(app, "news", bulletin);
     }))?;
     Ok(tiller)
 }
@@ -96,7 +96,7 @@ fn start_core(home: Home, folder: Option<String>, window: Arc<OnceLock<AppHandle
 fn summon(home: Home, folder: Option<String>) -> Result<ExitCode> {
     let tiller = Tiller::open(Options::new(home, drop))?;
     let thread = folder.map(|folder| block_on(tiller.projects().show_folder(folder))).transpose()?;
-    block_on(tiller.news().summon_window(thread.map(|thread| thread.id)))?;
+    block_on(tiller.bulletins().summon_window(thread.map(|thread| thread.id)))?;
     Ok(ExitCode::SUCCESS)
 }
 

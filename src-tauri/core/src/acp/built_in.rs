@@ -1,11 +1,12 @@
-//! The built-in agent, on a channel inside this process.
+//! The built-in agent, on a channel inside this process or on its stdio.
 
 use std::io;
 
 use futures::channel::mpsc;
-use futures::{FutureExt, SinkExt, StreamExt};
+use futures::{FutureExt, SinkExt, StreamExt, TryStreamExt};
+use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec, LinesCodecError};
 
-use super::frames::Frame;
+use super::frames::{Frame, MAX_FRAME_BYTES};
 use super::link::Transport;
 use crate::agents::BuiltIn;
 
@@ -27,4 +28,13 @@ pub(super) fn start(agent: &BuiltIn) -> Transport {
         incoming: from_agent.map(|message| Ok(Frame::Message(message))).boxed(),
         ended: ended.boxed(),
     }
+}
+
+/// Speaks ACP as the built-in agent on stdin and stdout, until stdin ends.
+pub(crate) async fn serve_on_stdio(agent: BuiltIn) -> crate::Result<()> {
+    let broken = |error: LinesCodecError| io::Error::other(error);
+    let outgoing = SinkExt::<String>::sink_map_err(FramedWrite::new(tokio::io::stdout(), LinesCodec::new()), broken);
+    let incoming = FramedRead::new(tokio::io::stdin(), LinesCodec::new_with_max_length(MAX_FRAME_BYTES));
+    let served = tiller_models::serve(agent.into(), outgoing, incoming.map_err(broken)).await;
+    served.map_err(|error| crate::Error::Failed(error.to_string()))
 }

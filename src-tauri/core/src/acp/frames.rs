@@ -11,12 +11,11 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt};
 
+pub(super) use super::outline::DROPPED;
 use super::outline::Outline;
 use crate::model::Lenient;
 
 pub(super) const MAX_FRAME_BYTES: usize = 64 << 20;
-/// Stands in for the method of a request or notification that was dropped. `params.why` is a sentence.
-pub(super) const DROPPED: &str = "_tiller/dropped";
 /// serde_json gives up at 128 levels.
 const SAFE_NESTING: usize = 120;
 

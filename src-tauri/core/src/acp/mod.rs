@@ -2,7 +2,6 @@
 
 mod backlog;
 mod built_in;
-mod commands;
 mod error;
 mod frames;
 mod handshake;
@@ -19,13 +18,16 @@ mod reply;
 mod router;
 mod series;
 mod serve;
+mod whereabouts;
 
-pub(crate) use commands::Whereabouts;
+pub(crate) use built_in::serve_on_stdio;
 pub(crate) use error::{AgentError, Cause, Exit};
 pub(crate) use link::Connection;
 pub(crate) use log::LogLine;
+pub(crate) use mcp_servers::{SessionServers, session_servers};
 pub(crate) use pool::Pool;
 pub(crate) use remote::gateway::session_may_have_expired;
 pub(crate) use reply::Reply;
 pub(crate) use router::{Inbox, Incoming, Request};
 pub use serve::Server;
+pub(crate) use whereabouts::Whereabouts;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use super::frames::DROPPED;
-
+/// Stands in for the method of a request or notification that was dropped. `params.why` is a sentence.
+pub(super) const DROPPED: &str = "_tiller/dropped";
 const MAX_BYTES: usize = 64 << 10;
 const MAX_STRING: usize = 256;
 

@@ -10,7 +10,7 @@ use tokio_util::task::TaskTracker;
 
 use super::error::Ended;
 use super::link::Transport;
-use super::log::{AgentLog, History};
+use super::log::{AgentLog, History, LogLine};
 use super::{AgentError, Connection, built_in, process, remote};
 use crate::agents::{Launch, Reach};
 
@@ -37,8 +37,13 @@ struct Slot {
 
 impl Pool {
     pub fn new(executable: PathBuf) -> Self {
-        let (slots, histories, cookies) = Default::default();
-        Self { executable, slots, histories, cookies, tasks: TaskTracker::new() }
+        Self {
+            executable,
+            slots: Mutex::default(),
+            histories: Mutex::default(),
+            cookies: Mutex::default(),
+            tasks: TaskTracker::new(),
+        }
     }
 
     /// An initialized agent.
@@ -104,12 +109,18 @@ impl Pool {
         }
     }
 
-    pub(super) fn history(&self, model: &str) -> Arc<History> {
+    /// This agent's log, past the line `after`.
+    pub async fn log(&self, model: &str, after: u64) -> crate::Result<Vec<LogLine>> {
+        let history = self.history(model);
+        Ok(tokio::task::spawn_blocking(move || history.after(after)).await?)
+    }
+
+    fn history(&self, model: &str) -> Arc<History> {
         self.histories.lock().entry(model.to_lowercase()).or_default().clone()
     }
 
     /// Ends this agent in every project.
-    pub(super) fn end_all_of(&self, model: &str) {
+    pub fn end_all_of(&self, model: &str) {
         let slots = self.slots.lock();
         let matching = slots.iter().filter(|slot| slot.asked.model.eq_ignore_ascii_case(model));
         matching.filter_map(Slot::alive).for_each(|connection| connection.end());

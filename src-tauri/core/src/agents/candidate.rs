@@ -4,10 +4,26 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::catalogue::Profile;
 use super::launch::{Launch, Program, Reach, Remote};
-use super::{AgentSource, Environment, Profile};
 use crate::config::{AgentSettings, Reference, expand_tilde};
+use crate::os::Environment;
 use crate::{Error, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum AgentSource {
+    Settings,
+    /// A known agent, looked for on the login shell's PATH.
+    Known,
+    /// Installed from the ACP Registry.
+    Registry,
+    /// The scripted agent that ships with Tiller.
+    Demo,
+}
 
 #[derive(Clone)]
 pub(super) struct Candidate {

@@ -1,16 +1,18 @@
 //! What Settings does to the settings file.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::form::{AgentForm, NewSecrets};
-use super::providers::ProviderForm;
-use super::{AgentListing, AgentSource, Agents};
-use crate::config::{AgentSettings, Editor, Settings, keychain, next_revision};
-use crate::os::FileLock;
-use crate::{Error, Result, Tiller};
+use super::candidate::AgentSource;
+use super::environment::UserEnvironment;
+use super::form::{AgentForm, FormValue, NewSecrets};
+use super::listing::AgentListing;
+use super::mcp;
+use super::providers::{ProviderForm, provider_named, provider_patch};
+use super::roster::Roster;
+use super::settings_file::SettingsFile;
+use crate::config::{AgentSettings, Editor, keychain, next_revision};
+use crate::{Error, Home, Result};
 
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -34,13 +36,23 @@ pub struct AgentEntry {
     pub usual_command: Option<Vec<String>>,
 }
 
-impl Tiller {
+pub struct SettingsEditor {
+    home: Home,
+    roster: Roster,
+    environment: UserEnvironment,
+    file: SettingsFile,
+}
+
+impl SettingsEditor {
+    pub(super) fn new(home: Home, roster: Roster, environment: UserEnvironment, file: SettingsFile) -> Self {
+        Self { home, roster, environment, file }
+    }
+
     pub(crate) async fn settings_read(&self) -> Result<SettingsView> {
-        let agents = &self.services.agents;
-        let environment = agents.environment().await;
-        let settings = agents.settings();
-        let usual = agents.usual();
-        let candidates = agents.candidates(&settings);
+        let environment = self.environment.get().await;
+        let settings = self.roster.settings();
+        let usual = self.roster.usual();
+        let candidates = self.roster.candidates(&settings);
         let entries = candidates.iter().filter(|candidate| candidate.source != AgentSource::Demo).map(|candidate| {
             let id = &candidate.settings.id;
             let base = usual.iter().find(|base| base.has_id(id)).map(|base| &base.settings);
@@ -52,7 +64,7 @@ impl Tiller {
             }
         });
         Ok(SettingsView {
-            path: agents.home.settings().to_string_lossy().into(),
+            path: self.home.settings().to_string_lossy().into(),
             agents: entries.collect(),
             providers: ProviderForm::all(&settings, environment),
             problems: settings.problems.into_iter().map(|problem| problem.message).collect(),
@@ -61,9 +73,8 @@ impl Tiller {
     }
 
     pub(crate) async fn settings_wait(&self, revision: Option<String>, project: Option<String>) -> Result<String> {
-        let agents = &self.services.agents;
-        let mut paths = agents.mcp_paths(project.as_deref());
-        paths.push(agents.home.settings());
+        let mut paths = mcp::paths(&self.home, project.as_deref());
+        paths.push(self.home.settings());
         Ok(next_revision(&paths, revision.as_deref()).await)
     }
 
@@ -72,12 +83,11 @@ impl Tiller {
     }
 
     pub(crate) async fn settings_save_agent(&self, agent: AgentForm, was: Option<AgentForm>) -> Result<()> {
-        let agents = &self.services.agents;
         let mut secrets = NewSecrets::default();
         let patch = agent.changes_since(was.as_ref().unwrap_or(&AgentForm::default()), &mut secrets)?;
         let id = agent.id.trim();
         let old_id = was.as_ref().map(|was| was.id.as_str());
-        let usual = agents.usual();
+        let usual = self.roster.usual();
         let is_usual = |id: &str| usual.iter().any(|candidate| candidate.has_id(id));
         let edit = |editor: &Editor| {
             if !old_id.is_some_and(|old| old.eq_ignore_ascii_case(id)) && editor.has_agent(id) {
@@ -89,55 +99,21 @@ impl Tiller {
             editor.patch_agent(old_id.unwrap_or(id), &patch)?;
             editor.settings(&is_usual).problem_with(id).map_or(Ok(()), |problem| Err(Error::Usage(problem.sentence())))
         };
-        agents.edit_settings(secrets, edit).await
+        self.file.edit(secrets, edit).await
     }
 
     pub(crate) async fn settings_remove_agent(&self, id: String) -> Result<()> {
-        let remove = |editor: &Editor| {
-            editor.remove_agent(&id);
-            Ok(())
-        };
-        self.services.agents.edit_settings(NewSecrets::default(), remove).await
-    }
-}
-
-impl Agents {
-    /// One process at a time changes the settings.
-    pub(super) async fn lock_settings(&self) -> Result<FileLock> {
-        FileLock::wait_for(self.home.locks().join("settings")).await
+        self.file.remove_agent(&id).await
     }
 
-    /// The keychain ends up with the secrets that the file refers to, whether or not the edit succeeds.
-    pub(super) async fn edit_settings(
+    pub(crate) async fn settings_save_provider(
         &self,
-        secrets: NewSecrets,
-        edit: impl Fn(&Editor) -> Result<()> + Sync,
+        provider: String,
+        base_url: String,
+        api_key: Option<FormValue>,
     ) -> Result<()> {
-        let mut accounts = BTreeSet::new();
-        let saved = async {
-            // A refusal comes before the keychain can ask for a password.
-            edit(&Editor::open(&self.home.settings())?)?;
-            for (account, secret) in secrets.0 {
-                keychain::store(&account, secret).await?;
-                accounts.insert(account);
-            }
-            let _lock = self.lock_settings().await?;
-            let editor = Editor::open(&self.home.settings())?;
-            let before: Settings = editor.settings(&|_| true);
-            edit(&editor)?;
-            editor.save()?;
-            accounts.extend(before.keychain_accounts());
-            Ok(())
-        };
-        let result = saved.await;
-        // By text, because an entry with a mistake in it still has a claim on its secrets.
-        let is_unused = |account: &&String| match std::fs::read_to_string(self.home.settings()) {
-            Ok(text) => !text.contains(account.as_str()),
-            Err(error) => error.kind() == std::io::ErrorKind::NotFound,
-        };
-        for account in accounts.iter().filter(is_unused) {
-            keychain::delete(account).await;
-        }
-        result
+        let mut secrets = NewSecrets::default();
+        let patch = provider_patch(provider_named(&provider)?, &base_url, api_key, &mut secrets)?;
+        self.file.patch(secrets, patch).await
     }
 }

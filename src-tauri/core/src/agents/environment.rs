@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::env::{join_paths, split_paths};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub(crate) type Environment = BTreeMap<OsString, OsString>;
+use tokio::sync::OnceCell;
+
+use crate::os::Environment;
 
 /// Names the variables that Tiller set for its own webview, which children must not inherit.
 const WEBVIEW_MARK: &str = "TILLER_WEBVIEW_VARIABLES";
@@ -23,6 +26,23 @@ const USUAL_FOLDERS: &[&str] = &[
     "/opt/homebrew/bin",
     "/usr/local/bin",
 ];
+
+/// The user's environment. The first use waits for the login shell.
+#[derive(Clone)]
+pub(super) struct UserEnvironment {
+    executable: PathBuf,
+    loaded: Arc<OnceCell<Environment>>,
+}
+
+impl UserEnvironment {
+    pub fn new(executable: PathBuf) -> Self {
+        Self { executable, loaded: Arc::default() }
+    }
+
+    pub async fn get(&self) -> &Environment {
+        self.loaded.get_or_init(|| load(&self.executable)).await
+    }
+}
 
 /// The variables to set in this process so that the webview has `name` and children do not.
 pub fn set_for_webview<'a>(name: &'a str, value: &'a str) -> [(&'a str, &'a str); 2] {
@@ -53,7 +73,7 @@ fn without_our_own(mut environment: Environment) -> Environment {
 }
 
 #[cfg_attr(not(unix), allow(unused_variables))]
-pub(super) async fn load(executable: &Path) -> Environment {
+async fn load(executable: &Path) -> Environment {
     let own = inherited_environment();
     #[cfg(unix)]
     let shell = super::login_shell::environment(&own, executable).await;

@@ -2,7 +2,7 @@
 
 use url::Host;
 
-pub(super) fn cleartext_warning(url: &str) -> Option<String> {
+pub(crate) fn cleartext_warning(url: &str) -> Option<String> {
     let url = url::Url::parse(url).ok().filter(is_exposed)?;
     let secure = if url.scheme() == "ws" { "wss" } else { "https" };
     Some(format!("The token would travel unencrypted to {}. Use {secure}:// or an SSH tunnel.", url.host_str()?))

@@ -1,11 +1,22 @@
 //! Taking over the remote agents of OAB Studio.
 
+use super::editing::SettingsEditor;
 use super::exposure::cleartext_warning;
 use super::form::{AgentForm, FormValue};
+use super::roster::Roster;
 use crate::config::{StudioAgent, expand_tilde, keychain, read_studio, studio_file};
-use crate::{Error, Result, Tiller};
+use crate::{Error, Result};
 
-impl Tiller {
+pub struct StudioImport {
+    roster: Roster,
+    editor: SettingsEditor,
+}
+
+impl StudioImport {
+    pub(super) fn new(roster: Roster, editor: SettingsEditor) -> Self {
+        Self { roster, editor }
+    }
+
     /// Returns a sentence on what became of each agent.
     pub async fn settings_import_studio(&self, path: Option<String>) -> Result<Vec<String>> {
         let path = path.as_deref().map(str::trim).filter(|path| !path.is_empty());
@@ -18,8 +29,7 @@ impl Tiller {
     }
 
     async fn import(&self, StudioAgent { name, url, token, cwd }: StudioAgent) -> Result<String> {
-        let agents = &self.services.agents;
-        let known = agents.candidates(&agents.settings());
+        let known = self.roster.candidates(&self.roster.settings());
         let cwd = cwd.unwrap_or_else(|| "/".into());
         let is_same = |agent: &crate::config::AgentSettings| {
             agent.url.as_ref() == Some(&url)
@@ -55,7 +65,7 @@ impl Tiller {
             None => None,
         };
         let title = name.unwrap_or_else(|| "OpenAB".into());
-        self.settings_save_agent(AgentForm { id, title, url, token, cwd, ..AgentForm::default() }, None).await?;
+        self.editor.settings_save_agent(AgentForm { id, title, url, token, cwd, ..AgentForm::default() }, None).await?;
         Ok([note].into_iter().chain(warning).collect::<Vec<_>>().join(" "))
     }
 }

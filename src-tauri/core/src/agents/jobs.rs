@@ -11,7 +11,7 @@ use ts_rs::TS;
 use crate::{Error, Result};
 
 #[derive(Clone, Default)]
-pub(super) struct Jobs(Arc<Mutex<BTreeMap<String, (CancellationToken, Progress)>>>);
+pub(crate) struct Jobs(Arc<Mutex<BTreeMap<String, (CancellationToken, Progress)>>>);
 
 #[derive(Debug, Clone, Default, Serialize, TS)]
 #[ts(rename = "InstallProgress")]
@@ -24,7 +24,7 @@ pub struct Progress {
 }
 
 /// The job is over when this is dropped.
-pub(super) struct Job {
+pub(crate) struct Job {
     jobs: Jobs,
     name: String,
     pub cancel: CancellationToken,

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use tiller_models::Endpoint;
 
-use super::{Environment, Profile};
+use super::catalogue::Profile;
 use crate::config::{WritePolicy, looks_secret};
+use crate::os::Environment;
 
 /// Everything that decides which connection serves a thread. Equal launches in one folder share one.
 #[derive(Clone, PartialEq, Eq, Hash)]

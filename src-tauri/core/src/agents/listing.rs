@@ -3,7 +3,8 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Candidate, Environment};
+use super::candidate::{AgentSource, Candidate};
+use crate::os::Environment;
 
 #[derive(Debug, Clone, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -28,18 +29,6 @@ pub struct AgentListing {
     pub program: Option<String>,
     /// The shell command that installs a known agent.
     pub install: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum AgentSource {
-    Settings,
-    /// A known agent, looked for on the login shell's PATH.
-    Known,
-    /// Installed from the ACP Registry.
-    Registry,
-    /// The scripted agent that ships with Tiller.
-    Demo,
 }
 
 impl AgentListing {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 
-use super::environment::Environment;
+use crate::os::Environment;
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const MAX_BYTES: u64 = 8 << 20;

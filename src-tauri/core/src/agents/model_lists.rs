@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use tiller_models::Provider;
 use ts_rs::TS;
 
-use super::Agents;
-use super::providers::{address, provider_named};
+use super::environment::UserEnvironment;
+use super::providers::{address, endpoint, provider_named};
+use super::roster::Roster;
 use crate::config::{Settings, digest, load_json, save_json, variable};
-use crate::{Error, Result, Tiller};
+use crate::{Error, Home, Result};
 
 const FRESH_FOR_MS: i64 = 6 * 60 * 60 * 1000;
 
@@ -42,34 +43,40 @@ struct Cached {
     models: Vec<ModelListing>,
 }
 
-impl Tiller {
+pub struct ModelLists {
+    home: Home,
+    roster: Roster,
+    environment: UserEnvironment,
+}
+
+impl ModelLists {
+    pub(super) fn new(home: Home, roster: Roster, environment: UserEnvironment) -> Self {
+        Self { home, roster, environment }
+    }
+
     pub(crate) async fn models_list(&self) -> Result<Vec<ModelGroup>> {
-        let agents = &self.services.agents;
         let mut groups = Vec::new();
-        let settings = agents.settings();
+        let settings = self.roster.settings();
         for provider in Provider::ALL {
-            groups.push(agents.model_group(&settings, provider).await);
+            groups.push(self.model_group(&settings, provider).await);
         }
         Ok(groups)
     }
 
     pub(crate) async fn models_refresh(&self, provider: String) -> Result<ModelGroup> {
-        let agents = &self.services.agents;
         let provider = provider_named(&provider)?;
-        let settings = agents.settings();
-        let endpoint = agents.endpoint(&settings, provider).await?;
+        let settings = self.roster.settings();
+        let endpoint = endpoint(&settings, self.environment.get().await, provider).await?;
         let listed = tiller_models::list_models(&endpoint).await.map_err(|error| Error::Failed(error.to_string()))?;
         let prefix = provider.prefix();
         let models = listed.into_iter().map(|it| ModelListing { model: format!("{prefix}:{}", it.id), title: it.name });
         let cached = Cached { source: digest(&endpoint.base_url), fetched_at: crate::now(), models: models.collect() };
-        save_json(&agents.model_cache(provider), &cached)?;
-        Ok(agents.model_group(&settings, provider).await)
+        save_json(&self.model_cache(provider), &cached)?;
+        Ok(self.model_group(&settings, provider).await)
     }
-}
 
-impl Agents {
     async fn model_group(&self, settings: &Settings, provider: Provider) -> ModelGroup {
-        let environment = self.environment().await;
+        let environment = self.environment.get().await;
         let own = settings.providers.get(&provider);
         let address = address(settings, environment, provider);
         let cached = load_json::<Cached>(&self.model_cache(provider)).filter(|it| it.source == digest(&address));

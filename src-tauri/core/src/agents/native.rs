@@ -1,15 +1,14 @@
 //! The models that the built-in agent runs.
 
-use futures::{SinkExt, TryStreamExt};
 use tiller_models::Provider;
-use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec, LinesCodecError};
 
+use super::catalogue;
 use super::launch::{BuiltIn, Launch, Reach};
-use super::{Agents, catalogue};
-use crate::config::WritePolicy;
-use crate::{Error, Result, Tiller};
+use super::providers::endpoint;
+use crate::config::{Settings, WritePolicy};
+use crate::os::Environment;
+use crate::{Error, Home, Result};
 
-const MAX_MESSAGE_BYTES: usize = 64 << 20;
 const MAX_NAME_BYTES: usize = 200;
 
 /// `anthropic:NAME`, `openai:NAME` or `lmstudio:NAME`.
@@ -34,56 +33,28 @@ impl NativeModel {
     pub fn model(&self) -> String {
         format!("{}:{}", self.provider.prefix(), self.name)
     }
-}
 
-impl Agents {
-    pub(super) async fn launch_native(&self, native: NativeModel) -> Result<Launch> {
-        let endpoint = self.endpoint(&self.settings(), native.provider).await?;
-        if native.provider.needs_key() && endpoint.api_key.is_none() {
-            return Err(Error::Usage(tiller_models::Error::NoKey(native.provider).to_string()));
+    pub async fn agent(&self, settings: &Settings, environment: &Environment, home: &Home) -> Result<BuiltIn> {
+        let endpoint = endpoint(settings, environment, self.provider).await?;
+        if self.provider.needs_key() && endpoint.api_key.is_none() {
+            return Err(Error::Usage(tiller_models::Error::NoKey(self.provider).to_string()));
         }
-        Ok(Launch {
-            model: native.model(),
-            title: native.name.clone(),
-            write_policy: WritePolicy::Approve,
-            auth_method_id: None,
-            profile: Some(&catalogue::BUILT_IN),
-            reach: Reach::BuiltIn(BuiltIn {
-                endpoint,
-                model: native.name,
-                history_folder: self.home.histories(),
-                inherited: self.environment().await.clone(),
-            }),
+        Ok(BuiltIn {
+            endpoint,
+            model: self.name.clone(),
+            history_folder: home.histories(),
+            inherited: environment.clone(),
         })
     }
 
-    /// Deletes what the built-in agent remembers of a session. Other agents keep their own.
-    pub fn forget_session(&self, model: &str, session_id: &str) {
-        if matches!(NativeModel::parse(model), Ok(Some(_)))
-            && let Err(error) = tiller_models::delete_history(&self.home.histories(), session_id)
-        {
-            tracing::warn!(%error, "a session's history was left");
+    pub fn launch(&self, agent: BuiltIn) -> Launch {
+        Launch {
+            model: self.model(),
+            title: self.name.clone(),
+            write_policy: WritePolicy::Approve,
+            auth_method_id: None,
+            profile: Some(&catalogue::BUILT_IN),
+            reach: Reach::BuiltIn(agent),
         }
-    }
-}
-
-impl Tiller {
-    /// Speaks ACP as the built-in agent on stdin and stdout, until stdin ends.
-    pub async fn serve_built_in(&self, model: &str) -> Result<()> {
-        let wrong = || {
-            Error::Usage(format!(
-                "\"{model}\" is not a native model. Write it as anthropic:NAME, openai:NAME or lmstudio:NAME."
-            ))
-        };
-        let native = NativeModel::parse(model)?.ok_or_else(wrong)?;
-        let Reach::BuiltIn(agent) = self.services.agents.launch_native(native).await?.reach else {
-            return Err(wrong());
-        };
-        let broken = |error: LinesCodecError| std::io::Error::other(error);
-        let outgoing =
-            SinkExt::<String>::sink_map_err(FramedWrite::new(tokio::io::stdout(), LinesCodec::new()), broken);
-        let incoming = FramedRead::new(tokio::io::stdin(), LinesCodec::new_with_max_length(MAX_MESSAGE_BYTES));
-        let served = tiller_models::serve(agent.into(), outgoing, incoming.map_err(broken)).await;
-        served.map_err(|error| Error::Failed(error.to_string()))
     }
 }

@@ -6,9 +6,9 @@ use tiller_models::{Endpoint, Provider};
 use ts_rs::TS;
 
 use super::form::{FormValue, NewSecrets};
-use super::{Agents, Environment};
-use crate::config::{Editor, Patch, Settings, variable};
-use crate::{Error, Result, Tiller};
+use crate::config::{Patch, Settings, variable};
+use crate::os::Environment;
+use crate::{Error, Result};
 
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -48,47 +48,36 @@ impl ProviderForm {
     }
 }
 
-impl Agents {
-    /// The settings win over the provider's usual variables.
-    pub(super) async fn endpoint(&self, settings: &Settings, provider: Provider) -> Result<Endpoint> {
-        if let Some(problem) = settings.problem_with_providers() {
-            return Err(Error::Usage(problem.message.clone()));
-        }
-        let environment = self.environment().await;
-        let own = settings.providers.get(&provider).cloned().unwrap_or_default();
-        let api_key = match own.api_key {
-            Some(key) => Some(key.resolve(environment, &format!("The API key for {}", provider.title())).await?),
-            None => variable(environment, provider.key_variable()),
-        };
-        Ok(Endpoint { provider, base_url: address(settings, environment, provider), api_key })
+/// The settings win over the provider's usual variables.
+pub(super) async fn endpoint(settings: &Settings, environment: &Environment, provider: Provider) -> Result<Endpoint> {
+    if let Some(problem) = settings.problem_with_providers() {
+        return Err(Error::Usage(problem.message.clone()));
     }
+    let own = settings.providers.get(&provider).cloned().unwrap_or_default();
+    let api_key = match own.api_key {
+        Some(key) => Some(key.resolve(environment, &format!("The API key for {}", provider.title())).await?),
+        None => variable(environment, provider.key_variable()),
+    };
+    Ok(Endpoint { provider, base_url: address(settings, environment, provider), api_key })
 }
 
-impl Tiller {
-    pub(crate) async fn settings_save_provider(
-        &self,
-        provider: String,
-        base_url: String,
-        api_key: Option<FormValue>,
-    ) -> Result<()> {
-        let provider = provider_named(&provider)?;
-        let mut secrets = NewSecrets::default();
-        let base_url = Some(base_url.trim()).filter(|url| !url.is_empty());
-        let is_usable = |url: url::Url| matches!(url.scheme(), "http" | "https") && url.password().is_none();
-        if base_url.is_some_and(|url| !url::Url::parse(url).is_ok_and(is_usable)) {
-            return Err(Error::Usage("The address must start with https:// or http://, and hold no password.".into()));
-        }
-        let mut fields = json!({ "baseUrl": base_url });
-        if !matches!(api_key, Some(FormValue::InKeychain | FormValue::InFile)) {
-            fields["apiKey"] = api_key.map(|key| key.spell("The API key", true, &mut secrets)).transpose()?.into();
-        }
-        let patch = Patch::from_iter([("providers".into(), json!({ provider.prefix(): fields }))]);
-        let edit = |editor: &Editor| {
-            editor.patch(&patch);
-            Ok(())
-        };
-        self.services.agents.edit_settings(secrets, edit).await
+/// The change to the settings that saves a provider's form. A key that was typed in goes to `secrets`.
+pub(super) fn provider_patch(
+    provider: Provider,
+    base_url: &str,
+    api_key: Option<FormValue>,
+    secrets: &mut NewSecrets,
+) -> Result<Patch> {
+    let base_url = Some(base_url.trim()).filter(|url| !url.is_empty());
+    let is_usable = |url: url::Url| matches!(url.scheme(), "http" | "https") && url.password().is_none();
+    if base_url.is_some_and(|url| !url::Url::parse(url).is_ok_and(is_usable)) {
+        return Err(Error::Usage("The address must start with https:// or http://, and hold no password.".into()));
     }
+    let mut fields = json!({ "baseUrl": base_url });
+    if !matches!(api_key, Some(FormValue::InKeychain | FormValue::InFile)) {
+        fields["apiKey"] = api_key.map(|key| key.spell("The API key", true, secrets)).transpose()?.into();
+    }
+    Ok(Patch::from_iter([("providers".into(), json!({ provider.prefix(): fields }))]))
 }
 
 pub(super) fn address(settings: &Settings, environment: &Environment, provider: Provider) -> String {

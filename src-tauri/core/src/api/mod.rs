@@ -45,14 +45,12 @@ macro_rules! commands {
 
 macro_rules! groups {
     ($($group:ident),*) => {
-        impl Tiller {
-            /// Runs the command called `name`.
-            pub async fn call(&self, name: &str, mut arguments: Value) -> Result<Value> {
-                $(if let Some(result) = $group::call(self, name, &mut arguments).await? {
-                    return Ok(result);
-                })*
-                Err(Error::Usage(format!("Tiller has no command called {name}.")))
-            }
+        /// Runs the command called `name`.
+        pub async fn call(tiller: &Tiller, name: &str, mut arguments: Value) -> Result<Value> {
+            $(if let Some(result) = $group::call(tiller, name, &mut arguments).await? {
+                return Ok(result);
+            })*
+            Err(Error::Usage(format!("Tiller has no command called {name}.")))
         }
 
         #[cfg(test)]

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::document::{Document, Fields, Mistake};
 use super::variables::Variables;
 use super::{digest, looks_secret};
-use crate::agents::Environment;
+use crate::os::Environment;
 
 const TRANSPORTS: &[(&str, Transport)] = &[
     ("stdio", Transport::Stdio),

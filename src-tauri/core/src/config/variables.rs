@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR_STR, Path};
 
 use super::variable;
-use crate::agents::Environment;
+use crate::os::Environment;
 
 pub(super) struct Variables<'a> {
     pub environment: &'a Environment,

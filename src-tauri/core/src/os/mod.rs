@@ -15,6 +15,9 @@ pub(crate) use paths::{Unfollowable, private_file, resolve};
 #[cfg(unix)]
 pub(crate) use supervisor::{LEAVE_DAEMONS, supervise};
 
+/// A process's variables.
+pub(crate) type Environment = std::collections::BTreeMap<std::ffi::OsString, std::ffi::OsString>;
+
 impl From<tokio::task::JoinError> for crate::Error {
     fn from(error: tokio::task::JoinError) -> Self {
         Self::Failed(format!("Background work stopped: {error}."))

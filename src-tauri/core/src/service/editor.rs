@@ -46,7 +46,8 @@ impl Editor {
         if !file.exists() {
             return Err(Error::Usage(format!("There is no file {}.", file.display())));
         }
-        let (chosen, environment) = (self.looks.preferences().await?.editor, self.services.agents.environment().await);
+        let chosen = self.looks.preferences().await?.editor;
+        let environment = self.services.agents.environment().await;
         let commands = if chosen.trim().is_empty() { KNOWN } else { &[chosen.as_str()] };
         for command in commands {
             let mut words = editor_words(command)?;

@@ -1,9 +1,11 @@
 //! The running core: what all threads share, and how it starts and stops.
 
+mod agent_tests;
+mod bulletins;
 mod changes;
+mod connections;
 mod editor;
 mod export;
-mod news;
 mod preferences;
 mod projects;
 mod reverts;
@@ -13,17 +15,19 @@ mod worktrees;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use self::agent_tests::{AgentReport, AgentTests};
+pub use self::bulletins::{Bulletin, Bulletins, WindowClaim};
 pub(crate) use self::changes::{Changes, Pick};
+use self::connections::Connections;
 pub(crate) use self::editor::Editor;
 pub use self::export::{Export, ExportFormat};
-pub use self::news::{News, NewsWatch, WindowClaim};
 pub use self::preferences::{Looks, Preferences, Theme, WindowSize};
 pub(crate) use self::projects::{Project, Projects, Startup};
 pub(crate) use self::reverts::{RevertOutcome, Reverts};
 pub(crate) use self::search::{Found, Hit, Search};
 pub(crate) use self::worktrees::Worktrees;
-use crate::acp::Pool;
-use crate::agents::{AgentList, Agents};
+use crate::acp::{Pool, Server, serve_on_stdio};
+use crate::agents::{AgentList, Agents, McpSettings, ModelLists, Registry, SettingsEditor, StudioImport};
 use crate::model::AgentUpdate;
 use crate::store::Store;
 use crate::thread::{Services, Threads};
@@ -46,8 +50,9 @@ impl Options {
 /// A cheap handle on the core. Its commands are listed in `api`, and need a tokio runtime.
 #[derive(Clone)]
 pub struct Tiller {
-    pub(crate) services: Arc<Services>,
+    services: Arc<Services>,
     threads: Threads,
+    agent_tests: AgentTests,
 }
 
 impl Tiller {
@@ -65,11 +70,39 @@ impl Tiller {
             on_update,
         };
         let services = Arc::new(services);
-        Ok(Self { threads: Threads::new(services.clone()), services })
+        Ok(Self { threads: Threads::new(services.clone()), agent_tests: AgentTests::new(services.clone()), services })
     }
 
-    pub(crate) fn itself(&self) -> &Self {
-        self
+    pub(crate) fn agents(&self) -> &Agents {
+        &self.services.agents
+    }
+
+    pub fn agent_tests(&self) -> &AgentTests {
+        &self.agent_tests
+    }
+
+    pub(crate) fn connections(&self) -> Connections {
+        Connections::new(self.services.clone())
+    }
+
+    pub(crate) fn settings(&self) -> SettingsEditor {
+        self.agents().settings_editor()
+    }
+
+    pub fn studio_import(&self) -> StudioImport {
+        self.agents().studio_import()
+    }
+
+    pub(crate) fn model_lists(&self) -> ModelLists {
+        self.agents().model_lists()
+    }
+
+    pub fn mcp(&self) -> McpSettings {
+        self.agents().mcp_settings()
+    }
+
+    pub(crate) fn registry(&self) -> Registry {
+        self.agents().registry()
     }
 
     pub fn threads(&self) -> &Threads {
@@ -108,17 +141,27 @@ impl Tiller {
         Editor::new(self.services.clone(), self.threads.clone(), self.looks())
     }
 
-    pub fn news(&self) -> NewsWatch {
-        NewsWatch::new(self.services.clone(), self.threads.clone(), self.search())
+    pub fn bulletins(&self) -> Bulletins {
+        Bulletins::new(self.services.clone(), self.threads.clone(), self.search())
     }
 
     pub async fn agents_list(&self) -> Result<AgentList> {
-        Ok(self.services.agents.list().await)
+        self.agents().agents_list().await
     }
 
     /// Fails unless `model` could be started now.
     pub async fn check_model(&self, model: &str) -> Result<()> {
         self.services.agents.launch(model).await.map(drop)
+    }
+
+    /// Speaks ACP as the built-in agent on stdin and stdout, until stdin ends.
+    pub async fn serve_built_in(&self, model: &str) -> Result<()> {
+        serve_on_stdio(self.agents().built_in(model).await?).await
+    }
+
+    /// Listens for clients of this agent. `report` is given a sentence whenever one comes or goes.
+    pub async fn bind_server(&self, id: &str, address: &str, max_clients: u16, report: fn(&str)) -> Result<Server> {
+        Server::bind(self.agents(), self.services.executable.clone(), id, address, max_clients, report).await
     }
 
     /// Stores what is pending, marks running turns as interrupted, and waits for every agent to end.

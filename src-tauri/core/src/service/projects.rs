@@ -42,7 +42,8 @@ impl Project {
     fn at(path: String) -> Self {
         let name = Path::new(&path).file_name().map_or_else(|| path.clone(), |name| name.to_string_lossy().into());
         let folder = Path::new(&path);
-        let (missing, git) = (!folder.is_dir(), folder.ancestors().any(|folder| folder.join(".git").exists()));
+        let missing = !folder.is_dir();
+        let git = folder.ancestors().any(|folder| folder.join(".git").exists());
         Self { path, name, missing, git }
     }
 }
@@ -75,7 +76,8 @@ impl Projects {
     }
 
     pub(crate) async fn project_move(&self, path: String, to: String) -> Result<Project> {
-        let (from, to) = (path.clone(), project_path(&to)?);
+        let from = path.clone();
+        let to = project_path(&to)?;
         let project = Project::at(to.clone());
         if from != to {
             let threads = self.services.store.read(move |db| db.threads().in_folder(&path)).await?;

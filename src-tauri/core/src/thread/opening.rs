@@ -75,8 +75,10 @@ impl Opening {
 
     /// The MCP servers that the agent is to connect to itself, and those published to it.
     pub async fn gather_servers(&mut self, services: &Services) {
-        let (servers, warnings) = self.connection.mcp_servers(&self.inbox, &self.project, services).await;
-        self.servers = servers;
+        let crate::acp::SessionServers { entries, warnings } =
+            crate::acp::session_servers(&self.connection, &self.inbox, &self.project, &services.agents, &services.pool)
+                .await;
+        self.servers = entries;
         self.warnings.extend(warnings.into_iter().map(|text| Notice::new(NoticeLevel::Warning, text)));
     }
 

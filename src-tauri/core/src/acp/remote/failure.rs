@@ -5,6 +5,7 @@ use std::error::Error;
 use reqwest::StatusCode;
 use url::Url;
 
+use super::address::host;
 use super::relay::Stop;
 use crate::acp::error::{Cause, Ended};
 use crate::acp::frames::MAX_FRAME_BYTES;
@@ -29,7 +30,7 @@ impl From<Stop> for Failure {
 
 impl Failure {
     pub fn explain(self, url: &Url, has_token: bool) -> Ended {
-        let host = super::host(url);
+        let host = host(url);
         let unreachable = |why: &str| (Cause::Unreachable, format!("cannot be reached at {host}: {why}"));
         let refused = |how: String| (Cause::Refused, how);
         let (cause, how) = match self {

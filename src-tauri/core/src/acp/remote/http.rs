@@ -21,6 +21,7 @@ use url::Url;
 
 use super::events::Events;
 use super::failure::Failure;
+use super::limits::{FRAMES_AHEAD, TIME_TO_CLOSE};
 use super::relay::{Far, Near, Signal, relay};
 use crate::acp::frames::{Frame, MAX_FRAME_BYTES, classify};
 use crate::model::Lenient;
@@ -41,7 +42,7 @@ struct Link {
     streams: Mutex<HashMap<Option<String>, Stream>>,
     /// The session of each open request from the agent, by its id as JSON.
     asked_in: Mutex<HashMap<String, String>>,
-    news: mpsc::Sender<Result<Signal, Failure>>,
+    arrived: mpsc::Sender<Result<Signal, Failure>>,
     ended: CancellationToken,
 }
 
@@ -63,15 +64,22 @@ struct Envelope {
 }
 
 pub(super) async fn talk(client: Client, url: &Url, near: Near) -> Failure {
-    let (news, mut newsfeed) = mpsc::channel(super::FRAMES_AHEAD);
+    let (arrived, mut arrivals) = mpsc::channel(FRAMES_AHEAD);
     let ended = CancellationToken::new();
     let end_streams = ended.clone().drop_guard();
-    let (id, streams, asked_in) = Default::default();
-    let link = Arc::new(Link { client, url: url.clone(), id, streams, asked_in, news, ended });
+    let link = Arc::new(Link {
+        client,
+        url: url.clone(),
+        id: OnceLock::new(),
+        streams: Mutex::default(),
+        asked_in: Mutex::default(),
+        arrived,
+        ended,
+    });
     let failure = Arc::new(Mutex::new(None));
     let note_failure = failure.clone();
-    let signals = futures::stream::poll_fn(move |context| newsfeed.poll_recv(context)).map(move |news| {
-        news.map_err(|failure| {
+    let signals = futures::stream::poll_fn(move |context| arrivals.poll_recv(context)).map(move |signal| {
+        signal.map_err(|failure| {
             *note_failure.lock() = Some(failure);
             io::Error::other("the link was cut")
         })
@@ -80,7 +88,7 @@ pub(super) async fn talk(client: Client, url: &Url, near: Near) -> Failure {
         if let Signal::Message(message) = signal
             && let Err(failure) = link.send(message).await
         {
-            link.news.send(Err(failure)).await.ok();
+            link.arrived.send(Err(failure)).await.ok();
             return Err(io::ErrorKind::BrokenPipe.into());
         }
         Ok(link)
@@ -89,7 +97,7 @@ pub(super) async fn talk(client: Client, url: &Url, near: Near) -> Failure {
     drop(end_streams);
     if link.id.get().is_some() {
         // A server that this does not reach must notice by itself.
-        link.request(Method::DELETE, None).timeout(super::TIME_TO_CLOSE).send().await.ok();
+        link.request(Method::DELETE, None).timeout(TIME_TO_CLOSE).send().await.ok();
     }
     match failure.lock().take() {
         Some(failure @ (Failure::TooLarge | Failure::Status(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN))) => {
@@ -119,7 +127,7 @@ impl Link {
 
     async fn deliver(&self, signal: Signal) {
         // Once nobody listens, the link is ending.
-        self.news.send(Ok(signal)).await.ok();
+        self.arrived.send(Ok(signal)).await.ok();
     }
 
     async fn send(self: &Arc<Self>, text: String) -> Result<(), Failure> {
@@ -225,7 +233,7 @@ impl Link {
                     Ok(()) => Failure::Unanswered("the server closed the connection".into()),
                     Err(failure) => failure,
                 };
-                link.news.send(Err(failure)).await.ok();
+                link.arrived.send(Err(failure)).await.ok();
             }));
             stream
         });

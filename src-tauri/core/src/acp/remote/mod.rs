@@ -1,14 +1,15 @@
 //! An agent at a URL, reached over WebSocket or Streamable HTTP.
 
+pub(super) mod address;
 mod events;
 mod failure;
 pub(super) mod gateway;
 mod http;
+mod limits;
 pub(super) mod relay;
 mod websocket;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::{FutureExt, StreamExt};
 use reqwest::cookie::Jar;
@@ -16,16 +17,13 @@ use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use tokio::sync::mpsc;
 use url::Url;
 
+use self::address::endpoint;
+use self::limits::{FRAMES_AHEAD, TIME_TO_CLOSE, TIME_TO_CONNECT};
 use self::relay::Near;
 use super::error::{Cause, Ended};
 use super::frames::classify;
 use super::link::Transport;
 use crate::agents::{Remote, is_loopback};
-
-const TIME_TO_CONNECT: Duration = Duration::from_secs(15);
-/// How long a goodbye may hold up a quit.
-const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
-const FRAMES_AHEAD: usize = 64;
 
 /// Returns at once. Messages wait until the link is up, and a failure to connect ends the transport.
 pub(super) fn dial(remote: &Remote, cookies: Arc<Jar>) -> Result<Transport<Ended>, String> {
@@ -60,23 +58,6 @@ pub(super) fn dial(remote: &Remote, cookies: Arc<Jar>) -> Result<Transport<Ended
         incoming: futures::stream::poll_fn(move |context| delivered.poll_recv(context)).map(Ok).boxed(),
         ended: running.map(|ended| ended.unwrap_or_else(|error| format!("was lost: {error}").into())).boxed(),
     })
-}
-
-/// A URL without a path means the usual one.
-pub(super) fn endpoint(url: &str) -> Result<Url, String> {
-    let mut url = Url::parse(url.trim()).map_err(|error| format!("its URL is not valid ({error})"))?;
-    if !["ws", "wss", "http", "https"].contains(&url.scheme()) {
-        return Err("its URL must start with wss://, ws://, https:// or http://".into());
-    }
-    if url.path() == "/" {
-        url.set_path("/acp");
-    }
-    Ok(url)
-}
-
-/// All of a URL that is fit to show, since the rest can hold a secret.
-pub(super) fn host(url: &Url) -> &str {
-    &url[url::Position::BeforeHost..url::Position::AfterPort]
 }
 
 fn client(url: &Url, token: Option<&str>, cookies: Arc<Jar>) -> Result<reqwest::Client, String> {

@@ -11,6 +11,7 @@ use futures::stream::BoxStream;
 use futures::{Sink, SinkExt, StreamExt};
 use serde_json::{Value, json};
 
+use super::limits::TIME_TO_CLOSE;
 use crate::model::Lenient;
 
 /// Any answer proves the link, "method not found" included.
@@ -71,7 +72,7 @@ pub async fn relay(Near { mut messages, mut deliver }: Near, Far { mut signals, 
                 return std::future::pending().await;
             }
         }
-        tokio::time::timeout(super::TIME_TO_CLOSE, send.close()).await.ok();
+        tokio::time::timeout(TIME_TO_CLOSE, send.close()).await.ok();
         "this side closed it".to_owned()
     };
     let listen = async {

@@ -18,6 +18,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use url::Url;
 
 use super::failure::Failure;
+use super::limits::TIME_TO_CONNECT;
 use super::relay::{Far, Near, Signal, relay};
 use crate::acp::frames::MAX_FRAME_BYTES;
 use crate::model::first_line;
@@ -68,7 +69,7 @@ async fn open(client: Client, url: &Url) -> Result<WebSocketStream<Upgraded>, Fa
         .header(SEC_WEBSOCKET_VERSION, "13")
         .header(SEC_WEBSOCKET_KEY, &key)
         .header(SEC_WEBSOCKET_PROTOCOL, SUBPROTOCOL)
-        .timeout(super::TIME_TO_CONNECT);
+        .timeout(TIME_TO_CONNECT);
     let response = request.send().await.map_err(Failure::Request)?;
     let proof = derive_accept_key(key.as_bytes());
     match response.status() {

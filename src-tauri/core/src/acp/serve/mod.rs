@@ -16,8 +16,8 @@ use tokio_util::task::TaskTracker;
 
 use self::gate::Gate;
 use self::guest::{Guest, Host};
-use crate::agents::Reach;
-use crate::{Error, Result, Tiller};
+use crate::agents::{Agents, Reach};
+use crate::{Error, Result};
 
 const SHORTEST_TOKEN: usize = 16;
 
@@ -37,10 +37,15 @@ pub struct Server {
 impl Server {
     pub const TOKEN_VARIABLE: &str = "TILLER_SERVE_TOKEN";
 
-    /// `report` is given a sentence whenever a client comes or goes.
-    pub async fn bind(tiller: &Tiller, id: &str, address: &str, max_clients: u16, report: fn(&str)) -> Result<Self> {
-        let mut launch =
-            tiller.services.agents.launch(&format!("acp:{}", id.strip_prefix("acp:").unwrap_or(id))).await?;
+    pub(crate) async fn bind(
+        agents: &Agents,
+        executable: PathBuf,
+        id: &str,
+        address: &str,
+        max_clients: u16,
+        report: fn(&str),
+    ) -> Result<Self> {
+        let mut launch = agents.launch(&format!("acp:{}", id.strip_prefix("acp:").unwrap_or(id))).await?;
         let Reach::Process(program) = &mut launch.reach else {
             return Err(Error::Usage(format!("Only an agent with a command can be served, and \"{id}\" has none.")));
         };
@@ -59,7 +64,7 @@ impl Server {
             gate: Arc::new(Gate::new(&token, seats.clone())),
             made_token: given.is_none().then_some(token),
             host: Arc::new(Host {
-                executable: tiller.services.executable.clone(),
+                executable,
                 agents: TaskTracker::new(),
                 closing: CancellationToken::new(),
                 launch,

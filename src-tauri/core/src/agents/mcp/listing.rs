@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{McpDelivery, PROJECT_FILE, usable};
-use crate::agents::Agents;
+use super::servers::{McpDelivery, McpServers, PROJECT_FILE, usable};
+use crate::agents::settings_file::SettingsFile;
 use crate::config::{McpEntry, McpFile, save_json};
-use crate::{Error, Result, Tiller, project_path};
+use crate::{Error, Home, Result, project_path};
 
 #[derive(Debug, Clone, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -43,7 +43,17 @@ pub struct McpListing {
     pub deliveries: Vec<McpDelivery>,
 }
 
-impl Agents {
+pub struct McpSettings {
+    home: Home,
+    servers: McpServers,
+    file: SettingsFile,
+}
+
+impl McpSettings {
+    pub(in crate::agents) fn new(home: Home, servers: McpServers, file: SettingsFile) -> Self {
+        Self { home, servers, file }
+    }
+
     async fn list_server(
         &self,
         entry: &McpEntry,
@@ -52,29 +62,23 @@ impl Agents {
         project: &Path,
     ) -> McpListing {
         let found = match usable(entry) {
-            Ok(server) => self.locate(server, project).await.is_some(),
+            Ok(server) => self.servers.locate(server, project).await.is_some(),
             Err(_) => true,
         };
         let skipped = usable(entry).err().or(held_back.map(str::to_owned));
-        let deliveries = self.deliveries.lock();
-        let own = deliveries.values().flatten().filter(|each| each.server == entry.name && skipped.is_none());
         McpListing {
             name: entry.name.clone(),
             summary: summary.into(),
             warning: (!found).then(|| "Its command was not found on this machine.".into()),
-            deliveries: own.cloned().collect(),
+            deliveries: if skipped.is_none() { self.servers.deliveries_of(&entry.name) } else { Vec::new() },
             skipped,
         }
     }
-}
 
-impl Tiller {
     pub async fn mcp_list(&self, project: Option<String>) -> Result<McpOverview> {
-        let agents = &self.services.agents;
         // With no project, any folder that has no such file will do.
-        let folder =
-            project.as_deref().map(project_path).transpose()?.map_or_else(|| agents.home.logs(), PathBuf::from);
-        let files = agents.mcp_files(&folder).await;
+        let folder = project.as_deref().map(project_path).transpose()?.map_or_else(|| self.home.logs(), PathBuf::from);
+        let files = self.servers.files(&folder).await;
         let listing = |path: &Path, file: &McpFile, trusted| McpFileListing {
             path: path.to_string_lossy().into(),
             servers: Vec::new(),
@@ -82,31 +86,30 @@ impl Tiller {
             digest: file.digest.clone(),
             trusted,
         };
-        let mut user = listing(&agents.home.mcp(), &files.user, true);
+        let mut user = listing(&self.home.mcp(), &files.user, true);
         for entry in &files.user.entries {
             let replaced = files.replaces(&entry.name).then_some("The project's server of this name replaces it.");
-            user.servers.push(agents.list_server(entry, &entry.outline, replaced, &folder).await);
+            user.servers.push(self.list_server(entry, &entry.outline, replaced, &folder).await);
         }
         let path = folder.join(PROJECT_FILE);
         let mut project = listing(&path, &files.project, files.trusted);
         for entry in &files.project.entries {
             let untrusted = (!files.trusted).then_some("The file is not trusted.");
-            project.servers.push(agents.list_server(entry, &entry.spelling, untrusted, &folder).await);
+            project.servers.push(self.list_server(entry, &entry.spelling, untrusted, &folder).await);
         }
         Ok(McpOverview { user, project: path.exists().then_some(project) })
     }
 
     pub async fn mcp_trust(&self, project: String, digest: Option<String>) -> Result<()> {
-        let agents = &self.services.agents;
         let folder = PathBuf::from(project_path(&project)?);
-        let current = agents.mcp_files(&folder).await.project.digest;
-        let _lock = agents.lock_settings().await?;
-        let mut trusted = agents.trusted_files();
+        let current = self.servers.files(&folder).await.project.digest;
+        let _lock = self.file.lock().await?;
+        let mut trusted = self.servers.trusted_files();
         match digest {
             Some(digest) if digest == current => trusted.insert(folder, digest),
             Some(_) => return Err(Error::Usage(format!("{PROJECT_FILE} has just changed. Review it again."))),
             None => trusted.remove(&folder),
         };
-        save_json(&agents.home.trusted_mcp(), &trusted)
+        save_json(&self.home.trusted_mcp(), &trusted)
     }
 }

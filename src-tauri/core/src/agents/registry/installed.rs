@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::agents::{AgentSource, Candidate, Profile};
+use crate::agents::candidate::{AgentSource, Candidate};
+use crate::agents::catalogue::Profile;
 use crate::config::{AgentSettings, Reference, load_json, save_json};
 use crate::os::FileLock;
 use crate::{Error, Home, Result};

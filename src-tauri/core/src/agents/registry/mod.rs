@@ -7,7 +7,7 @@ mod installed;
 mod packages;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(super) use installed::Installed;
 use serde::{Deserialize, Serialize};
@@ -16,11 +16,14 @@ use ts_rs::TS;
 
 use self::index::{Distribution, InstallMethod, Offer};
 use self::installed::Shelf;
+use super::environment::UserEnvironment;
 use super::form::NewSecrets;
-use super::jobs::{Job, Progress};
-use super::{Agents, Environment};
-use crate::config::{Editor, Patch, digest, load_json, save_json};
-use crate::{Error, Result, Tiller};
+use super::jobs::{Job, Jobs, Progress};
+use super::roster::Roster;
+use super::settings_file::SettingsFile;
+use crate::config::{Patch, digest, load_json, save_json};
+use crate::os::Environment;
+use crate::{Error, Home, Result};
 
 const PUBLIC_INDEX: &str = "https://cdn.agentclientprotocol.com/registry/v1/latest/registry.json";
 const MAX_INDEX_BYTES: u64 = 16 << 20;
@@ -64,16 +67,35 @@ struct Cached {
     index: Value,
 }
 
-impl Tiller {
+pub struct Registry {
+    home: Home,
+    executable: PathBuf,
+    roster: Roster,
+    environment: UserEnvironment,
+    file: SettingsFile,
+    installs: Jobs,
+}
+
+impl Registry {
+    pub(super) fn new(
+        home: Home,
+        executable: PathBuf,
+        roster: Roster,
+        environment: UserEnvironment,
+        file: SettingsFile,
+        installs: Jobs,
+    ) -> Self {
+        Self { home, executable, roster, environment, file, installs }
+    }
+
     pub(crate) async fn registry_list(&self, refresh: bool) -> Result<RegistryList> {
-        let agents = &self.services.agents;
-        let problem = if refresh { agents.fetch_index().await.err().map(|error| error.to_string()) } else { None };
-        let cached = agents.cached_index();
-        let environment = agents.environment().await;
+        let problem = if refresh { self.fetch_index().await.err().map(|error| error.to_string()) } else { None };
+        let cached = self.cached_index();
+        let environment = self.environment.get().await;
         let offers = cached.as_ref().map(|cached| index::offers(&cached.index)).unwrap_or_default();
-        let home = agents.home.clone();
+        let home = self.home.clone();
         tokio::task::spawn_blocking(move || Shelf::clear_abandoned(&home)).await??;
-        let mut installed = Installed::all(&agents.home);
+        let mut installed = Installed::all(&self.home);
         let mut listed = Vec::new();
         for offer in offers {
             let own = installed.iter().position(|own| own.id == offer.id).map(|at| installed.remove(at).version);
@@ -93,23 +115,18 @@ impl Tiller {
     pub(crate) async fn registry_set_url(&self, url: String) -> Result<()> {
         let url = Some(url.trim()).filter(|url| !url.is_empty());
         url.map(download::safe_address).transpose()?;
-        let edit = |editor: &Editor| {
-            editor.patch(&Patch::from_iter([("registryUrl".into(), json!(url))]));
-            Ok(())
-        };
-        self.services.agents.edit_settings(NewSecrets::default(), edit).await
+        self.file.patch(NewSecrets::default(), Patch::from_iter([("registryUrl".into(), json!(url))])).await
     }
 
     pub(crate) async fn registry_install(&self, id: String) -> Result<()> {
-        let agents = &self.services.agents;
-        let job = agents.installs.start(&id).ok_or_else(|| installed::busy(&id))?;
-        let offers = agents.cached_index().map(|cached| index::offers(&cached.index)).unwrap_or_default();
+        let job = self.installs.start(&id).ok_or_else(|| installed::busy(&id))?;
+        let offers = self.cached_index().map(|cached| index::offers(&cached.index)).unwrap_or_default();
         let missing = || Error::Usage(format!("The registry lists no agent \"{id}\". Refresh it, and pick one."));
         let offer = offers.into_iter().find(|offer| offer.id == id).ok_or_else(missing)?;
-        let shelf = Shelf::take(&agents.home, &id)?;
+        let shelf = Shelf::take(&self.home, &id)?;
         // The release that an update replaces stays until the next one, since a thread may still be running it.
         let shelf = tokio::task::spawn_blocking(move || shelf.sweep().map(|()| shelf)).await??;
-        let Err(error) = agents.install(&offer, &shelf, &job).await else { return Ok(()) };
+        let Err(error) = self.install(&offer, &shelf, &job).await else { return Ok(()) };
         tokio::task::spawn_blocking(move || shelf.sweep()).await??;
         if job.cancel.is_cancelled() {
             return Err(error);
@@ -118,31 +135,29 @@ impl Tiller {
     }
 
     pub(crate) async fn registry_progress(&self) -> Result<BTreeMap<String, Progress>> {
-        Ok(self.services.agents.installs.progress())
+        Ok(self.installs.progress())
     }
 
     pub(crate) async fn registry_cancel(&self, id: String) -> Result<()> {
-        self.services.agents.installs.cancel(&id);
+        self.installs.cancel(&id);
         Ok(())
     }
 
     pub(crate) async fn registry_remove(&self, id: String) -> Result<()> {
-        let agents = &self.services.agents;
-        let shelf = Shelf::take(&agents.home, &id)?;
-        let adjusted = agents.settings().agent(&id).is_some_and(|entry| entry.command.is_none() && entry.url.is_none());
+        let shelf = Shelf::take(&self.home, &id)?;
+        let adjusted =
+            self.roster.settings().agent(&id).is_some_and(|entry| entry.command.is_none() && entry.url.is_none());
         tokio::task::spawn_blocking(move || shelf.empty()).await??;
         // An entry that only adjusted it would now be a mistake.
-        if adjusted && !agents.usual().iter().any(|candidate| candidate.has_id(&id)) {
-            self.settings_remove_agent(id).await?;
+        if adjusted && !self.roster.usual().iter().any(|candidate| candidate.has_id(&id)) {
+            self.file.remove_agent(&id).await?;
         }
         Ok(())
     }
-}
 
-impl Agents {
     /// With unreadable settings, the public index might not be the one that the user meant.
     fn index_address(&self) -> Result<String> {
-        let settings = self.settings();
+        let settings = self.roster.settings();
         match settings.problem_with_file() {
             Some(problem) => Err(Error::Usage(problem.message.clone())),
             None => Ok(settings.registry_url.unwrap_or_else(|| PUBLIC_INDEX.into())),
@@ -167,11 +182,12 @@ impl Agents {
     }
 
     async fn install(&self, offer: &Offer, shelf: &Shelf, job: &Job) -> Result<()> {
-        let (method, distribution) = choose(offer, self.environment().await).map_err(|why| Error::Usage(why.into()))?;
+        let environment = self.environment.get().await;
+        let (method, distribution) = choose(offer, environment).map_err(|why| Error::Usage(why.into()))?;
         let folder = shelf.new_release()?;
         let program = match method {
             InstallMethod::Binary => archive::install(&distribution, &folder, job).await?,
-            _ => self.install_package(method, &distribution.source, &folder, job).await?,
+            _ => packages::install(&self.executable, environment, method, &distribution.source, &folder, job).await?,
         };
         shelf.commit(&Installed {
             id: offer.id.clone(),

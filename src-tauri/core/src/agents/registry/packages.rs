@@ -12,9 +12,9 @@ use tokio::process::Command;
 use super::index::InstallMethod;
 use crate::agents::candidate::find_program;
 use crate::agents::jobs::{Job, cancelled};
-use crate::agents::{Agents, Environment};
 use crate::config::load_json;
 use crate::model::first_line;
+use crate::os::Environment;
 use crate::{Error, Result};
 
 const KEPT_LINES: usize = 12;
@@ -28,29 +28,27 @@ pub(super) fn installer(method: InstallMethod, environment: &Environment) -> Res
     environment.get(OsStr::new("PATH")).and_then(|path| find_program(command, path)).ok_or(advice)
 }
 
-impl Agents {
-    /// Returns the program's path.
-    pub(super) async fn install_package(
-        &self,
-        method: InstallMethod,
-        package: &str,
-        folder: &Path,
-        job: &Job,
-    ) -> Result<PathBuf> {
-        let environment = self.environment().await;
-        let installer = installer(method, environment).map_err(|advice| Error::Usage(advice.into()))?;
-        let mut command = crate::os::supervised(&self.executable, &installer);
-        command.env_clear().envs(environment).env("NO_COLOR", "1").current_dir(folder);
-        if method == InstallMethod::Uvx {
-            command.env("UV_TOOL_DIR", folder.join("tools")).env("UV_TOOL_BIN_DIR", folder.join("bin"));
-            run(command.args(["tool", "install", "--", package]), "uv", job).await?;
-        } else {
-            command.args(["install", "--save", "--no-audit", "--no-fund", "--loglevel=http", "--prefix"]).arg(folder);
-            run(command.args(["--", package]), "npm", job).await?;
-        }
-        let program = if method == InstallMethod::Uvx { uv_program(package, folder) } else { npm_program(folder) };
-        program.ok_or_else(|| Error::Failed(format!("The package {package} does not say which program to run.")))
+/// Returns the program's path. `executable` is the supervisor that runs the installer.
+pub(super) async fn install(
+    executable: &Path,
+    environment: &Environment,
+    method: InstallMethod,
+    package: &str,
+    folder: &Path,
+    job: &Job,
+) -> Result<PathBuf> {
+    let installer = installer(method, environment).map_err(|advice| Error::Usage(advice.into()))?;
+    let mut command = crate::os::supervised(executable, &installer);
+    command.env_clear().envs(environment).env("NO_COLOR", "1").current_dir(folder);
+    if method == InstallMethod::Uvx {
+        command.env("UV_TOOL_DIR", folder.join("tools")).env("UV_TOOL_BIN_DIR", folder.join("bin"));
+        run(command.args(["tool", "install", "--", package]), "uv", job).await?;
+    } else {
+        command.args(["install", "--save", "--no-audit", "--no-fund", "--loglevel=http", "--prefix"]).arg(folder);
+        run(command.args(["--", package]), "npm", job).await?;
     }
+    let program = if method == InstallMethod::Uvx { uv_program(package, folder) } else { npm_program(folder) };
+    program.ok_or_else(|| Error::Failed(format!("The package {package} does not say which program to run.")))
 }
 
 async fn run(command: &mut Command, name: &str, job: &Job) -> Result<()> {

@@ -1,15 +1,16 @@
 //! Testing an agent: `initialize`, and nothing more.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::Reach;
-use super::exposure::cleartext_warning;
-use super::mcp::McpDelivery;
 use crate::acp::AgentError;
+use crate::agents::{Jobs, McpDelivery, Reach, cleartext_warning};
 use crate::model::Lenient;
-use crate::{Error, Result, Tiller};
+use crate::thread::Services;
+use crate::{Error, Result};
 
 #[derive(Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -30,13 +31,23 @@ pub struct SignInChoice {
     pub name: String,
 }
 
-impl Tiller {
+#[derive(Clone)]
+pub struct AgentTests {
+    services: Arc<Services>,
+    running: Jobs,
+}
+
+impl AgentTests {
+    pub(super) fn new(services: Arc<Services>) -> Self {
+        Self { services, running: Jobs::default() }
+    }
+
     /// It waits as long as the agent takes. A disabled agent can be tested too.
     pub async fn agents_test(&self, id: String, project: Option<String>) -> Result<AgentReport> {
         let agents = &self.services.agents;
         let id = id.strip_prefix("acp:").unwrap_or(&id);
-        let job = agents.tests.start(id).ok_or_else(|| Error::Usage(format!("A test of {id} is still running.")))?;
-        let launch = agents.find(id)?.launch(agents.environment().await, &agents.home.settings()).await?;
+        let job = self.running.start(id).ok_or_else(|| Error::Usage(format!("A test of {id} is still running.")))?;
+        let launch = agents.launch_to_test(id).await?;
         let failed = |error: AgentError| {
             let notice = error.notice(&launch.title);
             let mut words = [notice.text].into_iter().chain(notice.detail).collect::<Vec<_>>().join("\n");
@@ -51,7 +62,7 @@ impl Tiller {
         let connection = job.run(connecting).await?;
         let answer = connection.ready().await.map_err(failed)?.0.clone();
         let project = project.as_deref().map_or(folder.path(), AsRef::as_ref);
-        let mut warnings = agents.mcp_servers(&launch, project, |name| connection.offers(name)).await.warnings;
+        let mut warnings = agents.mcp().forward(&launch, project, |name| connection.offers(name)).await.warnings;
         connection.end();
         connection.exit().await;
 
@@ -71,14 +82,14 @@ impl Tiller {
         Ok(AgentReport {
             agent: format!("{name} {}", info.str_at("version").unwrap_or_default()).trim().into(),
             capabilities: capabilities(&answer["agentCapabilities"], ""),
-            mcp_servers: agents.deliveries.lock().get(&launch.model).cloned().unwrap_or_default(),
+            mcp_servers: agents.mcp().deliveries_to(&launch.model),
             auth_methods,
             warnings,
         })
     }
 
     pub(crate) async fn agents_stop_test(&self, id: String) -> Result<()> {
-        self.services.agents.tests.cancel(&id);
+        self.running.cancel(&id);
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use ts_rs::TS;
 use super::search::Search;
 use crate::model::{Activity, ThreadSummary};
 use crate::os::FileLock;
+use crate::store::ThreadRow;
 use crate::thread::{Services, Threads};
 use crate::{Home, Result, new_id};
 
@@ -19,7 +20,7 @@ const SUMMONS: &str = "summons";
 
 /// The payload of the `news` event. A thread that has a task here tells of itself in `agent-update`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
-pub struct News {
+pub struct Bulletin {
     pub threads: Vec<ThreadSummary>,
     /// The ids of threads that were deleted.
     pub deleted: Vec<String>,
@@ -54,14 +55,22 @@ struct Seen {
     driven: Vec<String>,
 }
 
+struct Reading {
+    number: i64,
+    summons: Summons,
+    changed: Vec<String>,
+    /// By id, each with whether lists show it. `None` for one that was deleted.
+    threads: Vec<(String, Option<(ThreadRow, bool)>)>,
+}
+
 #[derive(Clone)]
-pub struct NewsWatch {
+pub struct Bulletins {
     services: Arc<Services>,
     threads: Threads,
     search: Search,
 }
 
-impl NewsWatch {
+impl Bulletins {
     pub(super) fn new(services: Arc<Services>, threads: Threads, search: Search) -> Self {
         Self { services, threads, search }
     }
@@ -72,7 +81,7 @@ impl NewsWatch {
     }
 
     /// Tells of all that changes once this has returned, and keeps the search index up while no turn runs.
-    pub async fn watch(&self, tell: impl Fn(News) + Send + 'static) -> Result<()> {
+    pub async fn watch(&self, tell: impl Fn(Bulletin) + Send + 'static) -> Result<()> {
         let read = self.services.store.read(|db| {
             Ok(Seen {
                 number: db.bulletins().latest()?,
@@ -80,15 +89,17 @@ impl NewsWatch {
                 driven: db.threads().with_open_turns()?,
             })
         });
-        let (tiller, mut seen) = (self.clone(), read.await?);
+        let mut seen = read.await?;
+        let bulletins = self.clone();
         tokio::spawn(async move {
-            let (mut indexed_to, mut is_failing) = (None, false);
+            let mut indexed_to = None;
+            let mut is_failing = false;
             loop {
                 tokio::time::sleep(LOOK_EVERY).await;
                 let number = seen.number;
-                match tiller.look(&mut seen).await {
-                    Ok(news) if news == News::default() => {}
-                    Ok(news) => tell(news),
+                match bulletins.look(&mut seen).await {
+                    Ok(bulletin) if bulletin == Bulletin::default() => {}
+                    Ok(bulletin) => tell(bulletin),
                     Err(_) if is_failing => {}
                     Err(error) => {
                         tracing::warn!(%error, "other processes' threads could not be followed");
@@ -100,18 +111,19 @@ impl NewsWatch {
                 }
                 if let Some(after) = indexed_to
                     && seen.driven.is_empty()
-                    && !tiller.threads.is_working().await
+                    && !bulletins.threads.is_working().await
                 {
                     // A search tries again, and logs why it fails.
-                    indexed_to = tiller.search.index_some(after).await.unwrap_or_default();
+                    indexed_to = bulletins.search.index_some(after).await.unwrap_or_default();
                 }
             }
         });
         Ok(())
     }
 
-    async fn look(&self, seen: &mut Seen) -> Result<News> {
-        let (since, driven) = (seen.number, seen.driven.clone());
+    async fn look(&self, seen: &mut Seen) -> Result<Bulletin> {
+        let since = seen.number;
+        let driven = seen.driven.clone();
         let read = self.services.store.read(move |db| {
             let changed = db.bulletins().threads_since(since)?;
             let mut threads = Vec::new();
@@ -119,15 +131,16 @@ impl NewsWatch {
                 threads.push((id.clone(), db.threads().find(id)?));
             }
             let number = if changed.is_empty() { since } else { db.bulletins().latest()? };
-            Ok((number, db.preferences().get::<Summons>(SUMMONS)?, changed, threads))
+            Ok(Reading { number, summons: db.preferences().get(SUMMONS)?, changed, threads })
         });
-        let (number, summons, changed, threads) = read.await?;
-        let (mut news, mut rows) = (News::default(), Vec::new());
+        let Reading { number, summons, changed, threads } = read.await?;
+        let mut bulletin = Bulletin::default();
+        let mut rows = Vec::new();
         for (id, thread) in threads {
             match thread {
                 Some((row, true)) => rows.push(row),
                 Some((_, false)) => {}
-                None => news.deleted.push(id),
+                None => bulletin.deleted.push(id),
             }
         }
         let mut driven = Vec::new();
@@ -136,12 +149,12 @@ impl NewsWatch {
                 let is_driven = summary.activity == Activity::Working;
                 driven.extend(is_driven.then(|| summary.id.clone()));
                 if !is_driven || changed.contains(&summary.id) {
-                    news.threads.push(summary);
+                    bulletin.threads.push(summary);
                 }
             }
         }
-        news.summons = (summons != seen.summons).then(|| summons.clone());
+        bulletin.summons = (summons != seen.summons).then(|| summons.clone());
         *seen = Seen { number, summons, driven };
-        Ok(news)
+        Ok(bulletin)
     }
 }
