@@ -115,6 +115,19 @@ values?: { [key in string]: JsonValue }, };
 
 export type Block = { "type": "text", text: string, } | { "type": "image", mimeType: string, data: string, } | { "type": "audio", mimeType: string, data: string, } | { "type": "link", uri: string, name: string, } | { "type": "resource", uri: string, text: string | null, };
 
+/**
+ * The payload of the `news` event. A thread that has a task here tells of itself in `agent-update`.
+ */
+export type Bulletin = { threads: Array<ThreadSummary>, 
+/**
+ * The ids of threads that were deleted.
+ */
+deleted: Array<string>, 
+/**
+ * Tiller was launched again.
+ */
+summons: Summons | null, };
+
 export type Change = { "type": "add", entry: Entry, } | { "type": "append", entryId: number, text: string, } | { "type": "replace", entry: Entry, } | { "type": "state", state: ThreadState, } | { "type": "session", session: SessionInfo, };
 
 export type ChangeCounts = { files: number, added: number, removed: number, 
@@ -406,19 +419,6 @@ export type ModelListing = {
  * The dropdown value.
  */
 model: string, title: string, };
-
-/**
- * The payload of the `news` event. A thread that has a task here tells of itself in `agent-update`.
- */
-export type News = { threads: Array<ThreadSummary>, 
-/**
- * The ids of threads that were deleted.
- */
-deleted: Array<string>, 
-/**
- * Tiller was launched again.
- */
-summons: Summons | null, };
 
 export type Notice = { level: NoticeLevel, text: string, 
 /**

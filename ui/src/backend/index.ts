@@ -2,7 +2,7 @@
 
 import { invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
-import type { AgentUpdate, Commands, ExportFormat, News } from "./bindings";
+import type { AgentUpdate, Bulletin, Commands, ExportFormat } from "./bindings";
 
 export type * from "./bindings";
 
@@ -22,7 +22,7 @@ type AllCommands = Commands & ShellCommands;
 export type Events = {
   "agent-update": AgentUpdate;
   /** Threads that changed without an `agent-update`, as in another process, and a second launch. */
-  news: News;
+  news: Bulletin;
   /** An action's id, from a native menu or the window's close button. */
   action: string;
   /** A thread's id, from a click on a notification. */

@@ -87,7 +87,9 @@ async fn speak(sessions: Arc<Sessions>) -> Result<(), Error> {
     let outgoing =
         SinkExt::<String>::sink_map_err(FramedWrite::new(tokio::io::stdout(), LinesCodec::new()), io::Error::other);
     let incoming = FramedRead::new(tokio::io::stdin(), LinesCodec::new()).map_err(io::Error::other);
-    let [creating, resuming, prompting] = [(); 3].map(|()| sessions.clone());
+    let creating = sessions.clone();
+    let resuming = sessions.clone();
+    let prompting = sessions.clone();
     Agent
         .v1()
         .on_receive_request(

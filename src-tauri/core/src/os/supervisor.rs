@@ -47,7 +47,8 @@ pub(crate) fn supervise(program: &OsStr, args: impl Iterator<Item = OsString>) -
     // With our copy gone, Tiller notices a program that closes its output and lives on.
     rustix::stdio::dup2_stdout(std::fs::File::open("/dev/null")?)?;
     let (child, (events, inbox)) = (Pid::from_child(&child), channel());
-    let (on_exit, on_release) = (events.clone(), events.clone());
+    let on_exit = events.clone();
+    let on_release = events.clone();
     spawn(move || reap(child, &on_exit));
     spawn(move || on_release.send(wait_for_release(parent)));
     // Ctrl-C typed into a terminal is for the program alone.

@@ -54,13 +54,15 @@ impl Search {
     }
 
     pub async fn search(&self, query: String, limit: Option<u32>) -> Result<Vec<Hit>> {
-        let (query, limit) = (Query::words(&query)?, limit.unwrap_or(DEFAULT_HITS).clamp(1, MAX_HITS) as usize);
+        let query = Query::words(&query)?;
+        let limit = limit.unwrap_or(DEFAULT_HITS).clamp(1, MAX_HITS) as usize;
         if query.is_empty() {
             return Ok(Vec::new());
         }
         self.index_all().await;
         let search = move |db: &Db| {
-            let (mut hits, mut threads) = (Vec::new(), HashSet::new());
+            let mut hits = Vec::new();
+            let mut threads = HashSet::new();
             db.search().candidates(&query.expression(), |candidate| {
                 let (thread, text, entry) = match candidate {
                     Candidate::Entry(thread, entry) => (thread, searchable(&entry.body), Some(entry)),
@@ -84,7 +86,8 @@ impl Search {
         }
         self.index_all().await;
         let find = move |db: &Db| {
-            let (key, mut found) = (db.threads().get(&thread_id)?.key, Found::default());
+            let key = db.threads().get(&thread_id)?.key;
+            let mut found = Found::default();
             db.search().candidates(&format!("{} {}", thread_token(key), query.expression()), |candidate| {
                 let Candidate::Entry(thread, entry) = candidate else { return Ok(ControlFlow::Break(())) };
                 let count = if thread == key { query.count_in(&searchable(&entry.body)) } else { 0 };
@@ -115,7 +118,8 @@ impl Search {
     /// Indexes some of the entries whose keys follow `after`, and returns the last key. `None` if there were none.
     pub(crate) async fn index_some(&self, after: i64) -> Result<Option<i64>> {
         let read = self.services.store.read(move |db| {
-            let (mut cut, mut bytes) = (Vec::<Indexed<String>>::new(), 0);
+            let mut cut = Vec::<Indexed<String>>::new();
+            let mut bytes = 0;
             while bytes < BYTES_AT_ONCE
                 && let Some(Indexed { key, stamp, content }) =
                     db.search().next_unindexed(cut.last().map_or(after, |last| last.key))?

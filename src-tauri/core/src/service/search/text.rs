@@ -74,17 +74,19 @@ impl Query {
         let skipped = letters().take_while(|(begins, _)| *begins < first).count().saturating_sub(SNIPPET_LEAD);
         let mut shown: Vec<_> = letters().skip(skipped).take(SNIPPET_LENGTH + 1).collect();
         if skipped > 0 {
-            shown[0].1 = '…';
+            let (_, letter) = &mut shown[0];
+            *letter = '…';
         }
-        if let Some(last) = shown.get_mut(SNIPPET_LENGTH) {
-            last.1 = '…';
+        if let Some((_, letter)) = shown.get_mut(SNIPPET_LENGTH) {
+            *letter = '…';
         }
         let mut parts: Vec<SnippetPart> = Vec::new();
         let mut matched_until = 0;
         for (begins, letter) in shown {
             let starting = self.0.iter().filter(|term| folded[begins..].starts_with(term.as_str()));
             matched_until = starting.map(|term| begins + term.len()).fold(matched_until, usize::max);
-            let (matched, letter) = (begins < matched_until, if is_blank(letter) { ' ' } else { letter });
+            let matched = begins < matched_until;
+            let letter = if is_blank(letter) { ' ' } else { letter };
             if letter == ' ' && parts.last().is_none_or(|part| part.text.ends_with(' ')) {
                 continue;
             }
@@ -169,7 +171,8 @@ mod tests {
 
         #[test]
         fn any_part_of_any_text_is_found(before: String, part: String, after: String) {
-            let (query, text) = (Query::words(&part).unwrap(), format!("{before}{part}{after}"));
+            let query = Query::words(&part).unwrap();
+            let text = format!("{before}{part}{after}");
             prop_assume!(!query.is_empty());
             let indexed = pieces(&text);
             for piece in query.expression().split(' ') {
