@@ -190,6 +190,33 @@ test("known agents are found through an interactive login shell that prints a ba
   expect(agents[6]).toMatchObject({ install: "uv tool install mistral-vibe" });
 });
 
+test("the user's own value of a variable that makes an agent ask is kept, or refused if it is broken", async () => {
+  const own = (value) => ({
+    name: "OpenCode",
+    settings: { env: { OPENCODE_CONFIG_CONTENT: value } },
+    turns: { go: ({ say }) => say(process.env.OPENCODE_CONFIG_CONTENT) },
+  });
+  const { box, core, thread } = await start(own('{"model":"mine","permission":{"edit":"allow"}}'));
+  expect(JSON.parse(await thread.say("go"))).toMatchObject({ model: "mine", permission: { edit: "ask", bash: "ask" } });
+  box.mock(own("{broken"));
+  const { message } = await (await core.newThread()).turn("go");
+  expect(message).toContain("your value of OPENCODE_CONFIG_CONTENT cannot be read");
+});
+
+test("each available agent says how far a rule that denies reading holds for it", async () => {
+  const box = new Sandbox().mock().mock({ id: "qwen" }).mock({ id: "claude" });
+  box.mock({ id: "off", settings: { enabled: false } }).agent({ id: "far", url: "ws://127.0.0.1:9/acp" });
+  const listed = await new Core(box).call("rules_read_reach");
+  expect(listed.map(({ model, reach }) => `${model} ${reach}`)).toEqual([
+    "null full",
+    "acp:mock unknown",
+    "acp:qwen partial",
+    "acp:claude none",
+    "acp:far partial",
+    "acp:demo full",
+  ]);
+});
+
 test("an agent recognised by its name is started again with the variable that makes it ask", async () => {
   const { thread } = await start({
     name: "OpenCode",

@@ -47,6 +47,16 @@ export type AgentOffer = {
  */
 images: boolean | null, signIn: Array<SignInMethod>, signOut: boolean, };
 
+export type AgentReadReach = { 
+/**
+ * The dropdown value. Null for the built-in agent, which runs every native model.
+ */
+model: string | null, title: string, reach: ReadReach, 
+/**
+ * Says how far the rule holds, in a sentence for the user.
+ */
+detail: string, };
+
 export type AgentReport = { 
 /**
  * The name and version that the agent gives.
@@ -503,6 +513,8 @@ keyVariable: string, keyVariableIsSet: boolean, };
 
 export type QueuedMessage = { id: string, text: string, images: Array<Image>, };
 
+export type ReadReach = "full" | "partial" | "none" | "unknown";
+
 export type RegistryAgent = { id: string, name: string, version: string, description: string, authors: Array<string>, license: string | null, website: string | null, method: InstallMethod | null, 
 /**
  * The package or archive that would be fetched.
@@ -931,6 +943,8 @@ export type Commands = {
   /** Starts the agent, runs `initialize` and ends it. With `project`, that project's MCP servers count too. */
   agents_test: { args: { id: string, project?: string | null, }; result: AgentReport };
   agents_stop_test: { args: { id: string, }; result: null };
+  /** For the built-in agent and each one that is available, how far a rule that denies reading holds. */
+  rules_read_reach: { args: Record<symbol, never>; result: Array<AgentReadReach> };
   settings_read: { args: Record<symbol, never>; result: SettingsView };
   /** Returns the revision of the settings and MCP files as soon as it is not `revision`, or after a while. */
   settings_wait: { args: { revision?: string | null, project?: string | null, }; result: string };

@@ -27,7 +27,7 @@ pub(super) fn spawn(
         .args(&program.args)
         .current_dir(cwd)
         .env_clear()
-        .envs(launch.environment())
+        .envs(launch.asking_environment().map_err(io::Error::other)?)
         .env("PWD", cwd)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

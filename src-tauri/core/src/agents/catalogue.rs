@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use super::asking::AskingVariable;
+use super::reads::ReadReach;
+
 /// The files and folders of a project from which agents take settings, hooks, plugins and MCP servers. A write to one
 /// can run code later or widen what the agent does unasked. Each is relative to the project, with `/` between its parts.
 pub const AGENT_SETTINGS: &[&str] = &[
@@ -39,7 +42,7 @@ pub(crate) struct Profile {
     /// What to do in a terminal when it wants a sign-in.
     pub sign_in: &'static str,
     /// Variables that make it ask before an edit.
-    pub asking_env: &'static [(&'static str, &'static str)],
+    pub asking_env: &'static [AskingVariable],
     /// Modes in which no edit happens unasked. Tiller picks the first when the agent starts in none of them.
     pub asking_modes: &'static [&'static str],
     /// Modes in which it edits unasked.
@@ -49,6 +52,7 @@ pub(crate) struct Profile {
     /// Its "always allow" on an edit covers all later edits, not just those files.
     pub always_covers_all_edits: bool,
     pub writer: Writer,
+    pub read_reach: ReadReach,
     /// It cannot create a file unless reading the missing file gives empty text.
     pub missing_file_reads_empty: bool,
     /// It drops the stdio MCP servers that a client gives it, though ACP requires them.
@@ -84,6 +88,7 @@ const PLAIN: Profile = Profile {
     direct_options: &[],
     always_covers_all_edits: true,
     writer: Writer::Agent,
+    read_reach: ReadReach::None,
     missing_file_reads_empty: false,
     ignores_stdio_servers: false,
     resumes_after_close: false,
@@ -95,6 +100,7 @@ pub(super) static DEMO: Profile = Profile {
     title: "Demo agent (scripted)",
     agent_name: "tiller-demo",
     writer: Writer::Client,
+    read_reach: ReadReach::Full,
     resumes_after_close: true,
     ..PLAIN
 };
@@ -104,6 +110,7 @@ pub(super) static BUILT_IN: Profile = Profile {
     title: "Tiller",
     agent_name: "tiller",
     writer: Writer::Client,
+    read_reach: ReadReach::Full,
     resumes_after_close: true,
     ..PLAIN
 };
@@ -155,7 +162,16 @@ pub(super) static KNOWN: [Profile; 7] = [
         agent_name: "OpenCode",
         install: "npm install -g opencode-ai",
         sign_in: "opencode auth login",
-        asking_env: &[("OPENCODE_PERMISSION", r#"{"edit":"ask","bash":"ask"}"#)],
+        asking_env: &[
+            // Version 2 ignores this one.
+            AskingVariable { name: "OPENCODE_PERMISSION", table: &[], mode_tables: &[], tools: &["edit", "bash"] },
+            AskingVariable {
+                name: "OPENCODE_CONFIG_CONTENT",
+                table: &["permission"],
+                mode_tables: &[&["agent", "build", "permission"], &["agent", "plan", "permission"]],
+                tools: &["edit", "bash"],
+            },
+        ],
         asking_modes: &["build", "plan"],
         writer: Writer::AgentOverwriting,
         ..PLAIN
@@ -171,6 +187,7 @@ pub(super) static KNOWN: [Profile; 7] = [
         asking_modes: &["default", "plan"],
         direct_modes: &["auto-edit", "auto", "yolo"],
         writer: Writer::Client,
+        read_reach: ReadReach::Partial,
         ..PLAIN
     },
     Profile {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use tiller_models::Endpoint;
 
+use super::asking::AskingVariable;
 use super::catalogue::Profile;
 use crate::config::{WritePolicy, looks_secret};
 use crate::os::Environment;
@@ -88,16 +89,25 @@ impl Launch {
     }
 
     /// The variables that Tiller adds to make the agent ask. Only a child process can be given any.
-    pub fn asking_env(&self) -> &'static [(&'static str, &'static str)] {
+    pub fn asking_env(&self) -> &'static [AskingVariable] {
         let wanted = self.write_policy == WritePolicy::Approve && self.program().is_some();
         self.profile.filter(|_| wanted).map_or(&[], |profile| profile.asking_env)
     }
 
-    /// The whole environment of the agent's process. Empty if it has none.
+    /// `environment`, with the variables that make the agent ask. Fails if the user's value of one cannot be kept.
+    pub fn asking_environment(&self) -> Result<Environment, String> {
+        let mut environment = self.environment();
+        for variable in self.asking_env() {
+            let value = environment.entry(variable.name.into()).or_default();
+            *value = variable.laid_over(&value.to_string_lossy())?.into();
+        }
+        Ok(environment)
+    }
+
+    /// The user's environment, under the variables in the agent's settings. Empty if the agent is no process.
     pub fn environment(&self) -> Environment {
         let Some(program) = self.program() else { return Environment::new() };
         let mut environment = program.inherited.clone();
-        environment.extend(self.asking_env().iter().map(|(name, value)| (name.into(), value.into())));
         environment.extend(program.env.iter().map(|(name, value)| (name.into(), value.into())));
         environment
     }

@@ -1,5 +1,6 @@
 //! Which agents exist, and how to reach each.
 
+mod asking;
 mod candidate;
 mod catalogue;
 mod editing;
@@ -16,6 +17,7 @@ mod mcp;
 mod model_lists;
 mod native;
 mod providers;
+mod reads;
 mod registry;
 mod roster;
 mod settings_file;
@@ -37,6 +39,8 @@ pub use self::listing::{AgentList, AgentListing};
 pub(crate) use self::mcp::{McpDelivery, McpOverview, McpServers, McpSettings};
 pub(crate) use self::model_lists::{ModelGroup, ModelLists};
 use self::native::NativeModel;
+pub(crate) use self::reads::AgentReadReach;
+use self::reads::ReadReach;
 pub(crate) use self::registry::{Registry, RegistryList};
 use self::roster::Roster;
 use self::settings_file::SettingsFile;
@@ -114,6 +118,23 @@ impl Agents {
             problems: settings.problems.into_iter().map(|problem| problem.message).collect(),
             settings_path: self.home.settings().to_string_lossy().into(),
         })
+    }
+
+    pub async fn rules_read_reach(&self) -> Result<Vec<AgentReadReach>> {
+        let environment = self.environment().await;
+        let mut reaches = vec![AgentReadReach::local(None, "Built-in agent".into(), catalogue::BUILT_IN.read_reach)];
+        for agent in self.roster.candidates(&self.roster.settings()) {
+            if !agent.settings.enabled || !AgentListing::of(&agent, environment).available {
+                continue;
+            }
+            reaches.push(if agent.settings.url.is_some() || agent.settings.cwd.is_some() {
+                AgentReadReach::remote(agent.model(), agent.title())
+            } else {
+                let reach = agent.profile.map_or(ReadReach::Unknown, |profile| profile.read_reach);
+                AgentReadReach::local(Some(agent.model()), agent.title(), reach)
+            });
+        }
+        Ok(reaches)
     }
 
     /// The agent's entry in the settings and the catalogue, without looking for its program.

@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 
-use crate::agents::{AgentForm, AgentList, FormValue, McpOverview, ModelGroup, Progress, RegistryList, SettingsView};
+use crate::agents::{
+    AgentForm, AgentList, AgentReadReach, FormValue, McpOverview, ModelGroup, Progress, RegistryList, SettingsView,
+};
 use crate::service::AgentReport;
 
 commands! {
@@ -9,6 +11,8 @@ commands! {
     /// Starts the agent, runs `initialize` and ends it. With `project`, that project's MCP servers count too.
     agent_tests.agents_test(id: String, project: Option<String>) -> AgentReport;
     agent_tests.agents_stop_test(id: String) -> ();
+    /// For the built-in agent and each one that is available, how far a rule that denies reading holds.
+    agents.rules_read_reach() -> Vec<AgentReadReach>;
 
     settings.settings_read() -> SettingsView;
     /// Returns the revision of the settings and MCP files as soon as it is not `revision`, or after a while.
