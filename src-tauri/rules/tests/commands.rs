@@ -29,6 +29,12 @@ fn plain_lines_of_allowed_commands_are_allowed() {
 }
 
 #[test]
+fn words_that_look_like_operators_are_words() {
+    assert!(command_allowed(&["[", "echo"], "[ a = b ] && echo == é =~"));
+    assert!(!command_allowed(&["["], "[ a > b ]"));
+}
+
+#[test]
 fn anything_more_is_not_allowed() {
     for line in [
         "",
@@ -275,6 +281,9 @@ fn a_deny_rule_holds_behind_runners() {
         "for a in 1; do rm $a; done",
         "git push\r\n",
         "rm x\n)(",
+        "echo $\\ \nrm x",
+        "a[1]=b rm x",
+        ". rm",
     ] {
         assert!(command_denied(&["rm", "git push"], line), "{line}");
     }
@@ -322,6 +331,9 @@ fn a_huge_or_deep_line_is_never_allowed_and_still_denied() {
         format!("{}rm x{}", "( ".repeat(20_000), " )".repeat(20_000)),
         format!("ls {}rm x{}", "\"$(".repeat(5000), ")\"".repeat(5000)),
         format!("ls {}$(rm x){}", "${a:-".repeat(5000), "}".repeat(5000)),
+        format!("rm x\n{}", ")(".repeat(30_000)),
+        format!("rm x\n{}", "a=(".repeat(30_000)),
+        format!("cd a; cd b; cd c; {}", "rm x;".repeat(2000)),
         format!("{}rm x", "eval ".repeat(5000)),
         format!("ls {}; rm x", "{a,b}".repeat(5000)),
         format!("{}\nrm x", "cat <<A ".repeat(1000)),
@@ -329,6 +341,15 @@ fn a_huge_or_deep_line_is_never_allowed_and_still_denied() {
     ] {
         let parsed = CommandLine::parse(&line);
         assert!(parsed.allowed_by(&["ls", "rm", "cat"]).is_err() && parsed.is_denied_by("rm"), "{line:.40}");
+    }
+}
+
+#[test]
+fn a_long_but_plain_line_is_allowed() {
+    let files: Vec<_> = (0..2000).map(|number| format!("src/file-{number}.rs")).collect();
+    let message = "A line of text (with brackets).\t".repeat(1000);
+    for line in [format!("git add {}", files.join(" ")), format!("git commit -m \"{message}\"")] {
+        assert!(command_allowed(&["git"], &line), "{line:.40}");
     }
 }
 

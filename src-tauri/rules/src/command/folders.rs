@@ -21,6 +21,10 @@ impl Folders {
         self.is_lost
     }
 
+    pub fn give_up(&mut self) {
+        self.is_lost = true;
+    }
+
     /// Where `command` may run, if the one before it left the shell in one of `current`.
     pub fn before(&self, command: &Command, current: Vec<String>, start: &[String]) -> Vec<String> {
         match command.joint {
@@ -36,6 +40,7 @@ impl Folders {
         let target = match words {
             ["cd"] => "~",
             ["cd" | "pushd", .., target] => target,
+            ["pushd"] | ["popd", ..] => "-",
             _ => return current,
         };
         // Whether `link/..` is the folder that holds the link depends on the shell and on what exists.

@@ -34,7 +34,10 @@ impl CommandLine {
     /// No rule allows a line that is broken or too long. Every deny rule denies one that is nested too deeply.
     pub fn parse(line: &str) -> Self {
         let survey = Survey::of(line);
-        let plain = if survey.has_lost_folder() { Err(Obstacle::UnknownFolder) } else { plain::commands(line) };
+        let plain = match plain::commands(line) {
+            Ok(_) if survey.has_lost_folder() => Err(Obstacle::UnknownFolder),
+            plain => plain,
+        };
         Self { plain, survey }
     }
 

@@ -8,7 +8,8 @@ const RUNNERS: &str = "env sudo doas su runuser pkexec command builtin exec eval
     nice ionice chrt taskset setsid stdbuf unbuffer flock xargs parallel watch watchexec entr ssh busybox chroot \
     unshare nsenter bwrap firejail strace ltrace valgrind gdb hyperfine script tmux screen caffeinate arch xcrun \
     xvfb-run systemd-run dbus-run-session fakeroot npx pnpx bunx uvx corepack cross-env dotenv concurrently nodemon \
-    nix-shell cmd powershell pwsh wsl ash csh tcsh noglob coproc function ! { if then elif else while until do";
+    source . nix-shell cmd powershell pwsh wsl ash csh tcsh noglob coproc function ! { if then elif \
+    else while until do";
 
 /// Arguments after which any program may take another command, as in `uv run git push`.
 const BEFORE_COMMAND: &str = "run exec x dlx foreach shell -- -exec -execdir -ok -okdir --exec --command";

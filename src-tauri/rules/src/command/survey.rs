@@ -13,6 +13,8 @@ const MAX_NESTING: usize = 12;
 /// Further scripts in a line are only read roughly.
 const MAX_PARSED_SCRIPTS: usize = 200;
 const MAX_PARSED_BYTES: usize = 512 << 10;
+/// Further words are joined to one of the possible folders, and not to each.
+const MAX_JOINED_MENTIONS: usize = 10_000;
 
 #[derive(Debug, Clone, PartialEq, Default)]
 pub(super) struct Survey {
@@ -46,12 +48,16 @@ impl Survey {
     }
 
     pub fn has_lost_folder(&self) -> bool {
-        self.folders.is_lost()
+        self.folders.is_lost() || self.is_too_deep || self.has_parsed_enough()
     }
 
     /// Whether a part of the line went unread.
     pub fn is_too_deep(&self) -> bool {
         self.is_too_deep
+    }
+
+    fn has_parsed_enough(&self) -> bool {
+        self.parsed_scripts > MAX_PARSED_SCRIPTS || self.parsed_bytes > MAX_PARSED_BYTES
     }
 
     fn read(&mut self, source: &str, start: &[String], depth: usize) {
@@ -61,7 +67,7 @@ impl Survey {
         }
         self.parsed_scripts += 1;
         self.parsed_bytes += source.len();
-        if self.parsed_scripts > MAX_PARSED_SCRIPTS || self.parsed_bytes > MAX_PARSED_BYTES {
+        if self.has_parsed_enough() {
             return self.read_roughly(source, start);
         }
         let script = Script::parse(source);
@@ -102,6 +108,13 @@ impl Survey {
         let has_empty_word = command.words.iter().any(|word| word.text.is_empty());
         let inner_start = if is_computed || (has_empty_word && inner_start.is_some()) { Some(0) } else { inner_start };
         self.runs.push(Run { assignments: texts(&command.assignments), words: texts(&command.words), inner_start });
+        let folders = match folders {
+            [first, _, ..] if self.mentions.len() > MAX_JOINED_MENTIONS => {
+                self.folders.give_up();
+                std::slice::from_ref(first)
+            }
+            _ => folders,
+        };
         self.mentions.extend(mentions::of(command, folders));
     }
 }

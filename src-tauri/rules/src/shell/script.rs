@@ -225,5 +225,6 @@ fn is_number(text: &str) -> bool {
 fn is_assignment(written: &str) -> bool {
     let Some((name, _)) = written.split_once('=') else { return false };
     let name = name.strip_suffix('+').unwrap_or(name);
+    let name = name.strip_suffix(']').and_then(|indexed| indexed.split_once('[')).map_or(name, |(array, _)| array);
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

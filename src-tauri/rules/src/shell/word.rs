@@ -203,9 +203,10 @@ impl<'a> WordReader<'a> {
             _ => {}
         }
         self.computed(written);
-        // The parser does not find every substitution inside an expansion.
         let inside = written.get(1..).unwrap_or_default();
-        if inside.contains("$(") || inside.contains('`') || inside.starts_with(char::is_whitespace) {
+        // The parser does not find every substitution inside an expansion, and lets blanks stand between `$` and a name.
+        let is_parted = !inside.starts_with(['{', '(', '[']) && inside.contains(char::is_whitespace);
+        if inside.contains("$(") || inside.contains('`') || is_parted {
             self.doubts.push(Doubt::Unreadable);
         }
     }
