@@ -30,7 +30,7 @@ const STAGES = {
     run(onDesktop(vitest("window")));
   },
   agents() {
-    installAgents(["gemini", "opencode", "qwen", "claude", "codex", "copilot", "mcp"]);
+    installAgents(["gemini", "opencode", "opencode2", "qwen", "claude", "codex", "copilot", "mcp"]);
     run(["cargo", "build", ...CARGO]);
     run(offline(vitest("agents")));
   },

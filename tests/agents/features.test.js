@@ -3,11 +3,12 @@
 import { expect, test } from "vitest";
 import { Core, restart } from "../support/core.js";
 import { Sandbox } from "../support/sandbox.js";
-import { install } from "./recipes.js";
+import { install, modelOf } from "./recipes.js";
 
 const OFFERS = {
   gemini: { models: true },
   opencode: { models: true, imports: true },
+  opencode2: { models: true, imports: true },
   qwen: { plans: true, imports: true },
   claude: { models: true, plans: true, imports: true, screen: true },
   codex: { models: true, plans: true, imports: true, screen: true },
@@ -26,7 +27,7 @@ async function allowing(thread, text) {
 async function importElsewhere({ core }, agent) {
   await core.quit();
   core.box.env.TILLER_HOME = `${core.box.data}-2`;
-  const thread = await new Core(core.box).newThread(`acp:${agent}`);
+  const thread = await new Core(core.box).newThread(modelOf(agent));
   const [session] = (await thread.call("agent_sessions")).sessions;
   await thread.call("thread_import", { sessionId: session.id, title: session.title });
   expect((await thread.texts("user"))[0]).toContain("remember plum");
@@ -36,7 +37,7 @@ async function importElsewhere({ core }, agent) {
 
 test.each(Object.entries(OFFERS))("%s: commands, plans, its shell, modes, models and import", async (agent, offers) => {
   const box = await install(new Sandbox(), agent);
-  let thread = await new Core(box).newThread(`acp:${agent}`);
+  let thread = await new Core(box).newThread(modelOf(agent));
   expect(await thread.say("remember plum")).toContain("Noted.");
   await expect.poll(async () => (await thread.open()).session.commands.length).toBeGreaterThan(0);
 

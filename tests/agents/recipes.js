@@ -89,7 +89,12 @@ env_key = "SCRIPTED_API_KEY"
   }),
 };
 
-export const AGENTS = Object.keys(RECIPES);
+/** Further releases of an agent, which Tiller finds under the same id. */
+const RELEASE_OF = { opencode2: "opencode" };
+
+export const AGENTS = [...Object.keys(RECIPES), ...Object.keys(RELEASE_OF)];
+
+export const modelOf = (id) => `acp:${RELEASE_OF[id] ?? id}`;
 
 /** Returns its address. What it is sent goes to `model.jsonl` beside the project. */
 export async function startScriptedModel(box) {
@@ -103,7 +108,7 @@ export async function install(box, id) {
   if (Object.keys(networkInterfaces()).join() !== "lo") {
     throw new Error("Real agents run only with loopback alone. Use `npm test -- window` or `npm run test:agents`.");
   }
-  const { files = {}, env } = RECIPES[id](await startScriptedModel(box));
+  const { files = {}, env } = RECIPES[RELEASE_OF[id] ?? id](await startScriptedModel(box));
   for (const [path, content] of Object.entries(files)) {
     box.write(join(box.home, path), typeof content === "string" ? content : JSON.stringify(content));
   }

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { Sandbox } from "../support/sandbox.js";
-import { AGENTS, install } from "./recipes.js";
+import { AGENTS, install, modelOf } from "./recipes.js";
 
 test.each(AGENTS)("%s chats, asks before an edit, stops, and recalls after a kill", async (agent) => {
   const box = (await install(new Sandbox(), agent)).write("notes.txt", "one\ntwo\n");
-  const first = await box.tiller(["run", "--model", `acp:${agent}`, "remember plum"]);
+  const first = await box.tiller(["run", "--model", modelOf(agent), "remember plum"]);
   expect(first).toMatchObject({ status: 0, stdout: expect.stringContaining("Noted.") });
   const [{ id }] = await box.json(["threads"]);
   const run = (args, options) => box.tiller(["run", "--thread", id, ...args], options);
