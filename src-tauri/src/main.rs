@@ -6,7 +6,7 @@ mod window;
 use std::process::ExitCode;
 
 use clap::Parser;
-use tiller_core::{Error, Home};
+use tiller_core::Error;
 
 fn main() -> ExitCode {
     if let Some(status) = tiller_core::run_helper() {
@@ -28,13 +28,4 @@ fn exit_status(error: &Error) -> ExitCode {
         Error::Usage(_) => ExitCode::from(2),
         Error::Failed(_) => ExitCode::FAILURE,
     }
-}
-
-/// Tiller works without its log, so that one failure is only reported.
-fn home() -> tiller_core::Result<Home> {
-    let home = Home::locate()?;
-    if let Err(error) = tiller_core::start_logging(&home) {
-        cli::say(&format!("tiller: {error}"));
-    }
-    Ok(home)
 }

@@ -1,4 +1,4 @@
-//! The providers, and how to reach one.
+//! How to reach a provider.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -6,71 +6,10 @@ use std::time::Duration;
 
 use reqwest::Url;
 
-use crate::Error;
 use crate::text::root_cause;
+use crate::{Error, Provider};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Provider {
-    Anthropic,
-    OpenAi,
-    /// Or any other server for OpenAI's chat completions.
-    LmStudio,
-}
-
-impl Provider {
-    pub const ALL: [Self; 3] = [Self::Anthropic, Self::OpenAi, Self::LmStudio];
-
-    pub fn from_prefix(prefix: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|provider| provider.prefix() == prefix)
-    }
-
-    /// What comes before the colon in a model's full name.
-    pub fn prefix(self) -> &'static str {
-        match self {
-            Self::Anthropic => "anthropic",
-            Self::OpenAi => "openai",
-            Self::LmStudio => "lmstudio",
-        }
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Anthropic => "Anthropic",
-            Self::OpenAi => "OpenAI",
-            Self::LmStudio => "LM Studio",
-        }
-    }
-
-    pub fn default_address(self) -> &'static str {
-        match self {
-            Self::Anthropic => "https://api.anthropic.com",
-            Self::OpenAi => "https://api.openai.com/v1",
-            Self::LmStudio => "http://localhost:1234/v1",
-        }
-    }
-
-    pub fn key_variable(self) -> &'static str {
-        match self {
-            Self::Anthropic => "ANTHROPIC_API_KEY",
-            Self::OpenAi => "OPENAI_API_KEY",
-            Self::LmStudio => "LMSTUDIO_API_KEY",
-        }
-    }
-
-    pub fn address_variable(self) -> &'static str {
-        match self {
-            Self::Anthropic => "ANTHROPIC_BASE_URL",
-            Self::OpenAi => "OPENAI_BASE_URL",
-            Self::LmStudio => "LMSTUDIO_BASE_URL",
-        }
-    }
-
-    pub fn needs_key(self) -> bool {
-        self != Self::LmStudio
-    }
-}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Endpoint {

@@ -12,6 +12,7 @@ mod instructions;
 mod mcp;
 mod model;
 mod project;
+mod provider;
 mod replay;
 mod seen;
 mod session;
@@ -23,9 +24,10 @@ pub use agent::serve;
 pub use catalogue::{ListedModel, list_models};
 pub use config::Config;
 pub use denied_reads::DeniedReads;
-pub use endpoint::{Endpoint, Provider};
+pub use endpoint::Endpoint;
 pub use error::Error;
 pub use mcp::tool_server::ToolServer;
+pub use provider::Provider;
 pub use tools::lent;
 
 /// Deletes a session's history with no agent running. That it is already gone is no error.

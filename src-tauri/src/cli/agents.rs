@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use tiller_core::{AgentListing, Error, Result, Tiller, project_path};
 
-use super::open;
+use super::opening::open;
 use super::output::{print, print_json, print_table, say};
 
 #[derive(clap::Subcommand)]

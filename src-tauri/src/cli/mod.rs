@@ -2,6 +2,7 @@
 
 mod agents;
 mod approval;
+mod opening;
 mod output;
 mod progress;
 mod review;
@@ -13,8 +14,9 @@ mod watch;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+pub use opening::home;
 pub use output::say;
-use tiller_core::{Error, Options, Result, Tiller};
+use tiller_core::{Error, Result};
 
 const AFTER_HELP: &str = "\
 With no command, Tiller opens its window, or brings forward the one that is open.
@@ -73,9 +75,4 @@ pub fn execute(command: Command) -> Result<ExitCode> {
     // A read of stdin may still be waiting, and cannot be cancelled.
     runtime.shutdown_background();
     result
-}
-
-/// The core, for a command that follows no thread.
-fn open() -> Result<Tiller> {
-    Tiller::open(Options::new(crate::home()?, drop))
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use tiller_core::{Result, Tiller};
 
-use super::open;
+use super::opening::open;
 use super::output::{one_line, print, say};
 
 #[derive(clap::Subcommand)]

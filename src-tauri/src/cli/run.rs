@@ -50,7 +50,7 @@ impl Run {
     async fn drive(&self) -> Result<ExitCode> {
         let prompt = self.prompt().await?;
         let (sender, updates) = unbounded_channel();
-        let tiller = Tiller::open(Options::new(crate::home()?, move |update| drop(sender.send(update))))?;
+        let tiller = Tiller::open(Options::new(super::opening::home()?, move |update| drop(sender.send(update))))?;
         let thread = self.thread(&tiller).await?;
         if self.json {
             print_json(&JsonLine::Thread { id: &thread })?;

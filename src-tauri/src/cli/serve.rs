@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use tiller_core::{Result, Server};
 
-use super::open;
+use super::opening::open;
 use super::output::say;
 
 #[derive(clap::Subcommand)]

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use tiller_core::{ExportFormat, Result, Tiller};
 
-use super::open;
+use super::opening::open;
 use super::output::{print, print_encoded, print_json, print_table, say};
 
 #[derive(clap::Subcommand)]

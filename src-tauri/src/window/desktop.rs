@@ -88,7 +88,7 @@ pub fn notify(webview: &Webview, notification: Notification) {
             Ok(shown) => shown.wait_for_action(|action| {
                 if action == "default" {
                     super::frame::come_forward(&app);
-                    super::emit(&app, "show-thread", &notification.thread_id);
+                    super::events::emit(&app, "show-thread", &notification.thread_id);
                 }
             }),
             #[cfg(not(target_os = "linux"))]

@@ -65,7 +65,7 @@ fn follow(window: &WebviewWindow, tiller: Tiller, size: WindowSize) {
 /// short wait whether or not the page answers.
 async fn close(app: AppHandle, tiller: Tiller) {
     let is_idle = tiller.threads().threads_running().await.is_ok_and(|running| running.is_empty());
-    super::emit(&app, "action", menu::QUIT);
+    super::events::emit(&app, "action", menu::QUIT);
     if is_idle {
         tokio::time::sleep(PAGE_HAS_HUNG_AFTER).await;
         app.exit(0);

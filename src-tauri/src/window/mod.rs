@@ -4,6 +4,7 @@ mod commands;
 mod desktop;
 #[cfg(debug_assertions)]
 mod disk_assets;
+mod events;
 mod frame;
 mod menu;
 mod parts;
@@ -13,16 +14,17 @@ mod renderer;
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
-use serde::Serialize;
+use tauri::AppHandle;
 use tauri::async_runtime::block_on;
-use tauri::{AppHandle, Emitter};
 use tiller_core::{Error, Home, Options, Result, Tiller, WindowClaim};
+
+use self::events::emit;
 
 pub fn open(folder: Option<String>) -> Result<ExitCode> {
     #[cfg(target_os = "linux")]
     renderer::prepare()?;
     let folder = folder.as_deref().map(tiller_core::project_path).transpose()?;
-    let home = crate::home()?;
+    let home = crate::cli::home()?;
     let Some(_claim) = WindowClaim::take(&home)? else { return summon(home, folder) };
 
     #[cfg(windows)]
@@ -98,10 +100,4 @@ fn summon(home: Home, folder: Option<String>) -> Result<ExitCode> {
     let thread = folder.map(|folder| block_on(tiller.projects().show_folder(folder))).transpose()?;
     block_on(tiller.bulletins().summon_window(thread.map(|thread| thread.id)))?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn emit(app: &AppHandle, event: &str, payload: impl Serialize + Clone) {
-    if let Err(error) = app.emit(event, payload) {
-        tracing::warn!(%error, event, "an event did not reach the page");
-    }
 }

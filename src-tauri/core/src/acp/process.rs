@@ -33,10 +33,9 @@ pub(super) fn spawn(
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()?;
-    let (Some(stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
-    else {
-        return Err(io::ErrorKind::BrokenPipe.into());
-    };
+    let stdin = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+    let stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+    let stderr = child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let drained = tokio::spawn(drain(stderr, log.clone()));
     let exit = tree_exit(child)?;
     let outgoing = futures::sink::unfold(stdin, async |mut stdin, mut line: String| {
@@ -48,7 +47,7 @@ pub(super) fn spawn(
     });
     let ended = async move {
         let status = exit.await;
-        // Its last words may still be in the pipe.
+        // The end of its stderr may still be in the pipe.
         tokio::time::timeout(Duration::from_millis(500), drained).await.ok();
         status.map_or_else(|error| format!("was lost: {error}"), describe)
     };

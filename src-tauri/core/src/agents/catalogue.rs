@@ -21,6 +21,7 @@ pub const AGENT_SETTINGS: &[&str] = &[
     ".github/hooks",
     ".github/lsp.json",
     ".github/mcp.json",
+    ".github/skills",
     ".kimi",
     ".opencode",
     ".qwen",

@@ -26,7 +26,7 @@ impl SettingsFile {
     pub async fn edit(&self, secrets: NewSecrets, edit: impl Fn(&Editor) -> Result<()> + Sync) -> Result<()> {
         let mut accounts = BTreeSet::new();
         let saved = async {
-            // A refusal comes before the keychain can ask for a password.
+            // The edit is tried first, so that an invalid one fails before the keychain asks for a password.
             edit(&Editor::open(&self.home.settings())?)?;
             for (account, secret) in secrets.0 {
                 keychain::store(&account, secret).await?;
@@ -41,7 +41,7 @@ impl SettingsFile {
             Ok(())
         };
         let result = saved.await;
-        // By text, because an entry with a mistake in it still has a claim on its secrets.
+        // The file's text is searched, because an entry that does not parse must keep its secrets too.
         let is_unused = |account: &&String| match std::fs::read_to_string(self.home.settings()) {
             Ok(text) => !text.contains(account.as_str()),
             Err(error) => error.kind() == std::io::ErrorKind::NotFound,

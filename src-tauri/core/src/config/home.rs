@@ -23,7 +23,7 @@ impl Home {
                 _ => return Err(Error::Usage("There is no home folder. Set TILLER_HOME to a folder.".into())),
             },
         };
-        // Each of its own, because `TILLER_HOME` may be a folder that is open to others.
+        // Each folder is made private, because `TILLER_HOME` may be a folder that is open to others.
         let inner = [
             Self::locks,
             Self::logs,

@@ -46,7 +46,8 @@ pub(crate) fn supervise(program: &OsStr, args: impl Iterator<Item = OsString>) -
     })?;
     // With our copy gone, Tiller notices a program that closes its output and lives on.
     rustix::stdio::dup2_stdout(std::fs::File::open("/dev/null")?)?;
-    let (child, (events, inbox)) = (Pid::from_child(&child), channel());
+    let child = Pid::from_child(&child);
+    let (events, inbox) = channel();
     let on_exit = events.clone();
     let on_release = events.clone();
     spawn(move || reap(child, &on_exit));
@@ -118,7 +119,7 @@ fn end_descendants() {
         for pid in alive {
             let signal = if start.elapsed() > TIME_AFTER_TERM { Signal::KILL } else { Signal::TERM };
             if signal == Signal::KILL || asked.insert(pid) {
-                // It fails for one that has just ended, or that runs as another user; the next round tells.
+                // It fails for a process that has just ended or runs as another user. The next round finds what is left.
                 process::kill_process(pid, signal).ok();
             }
         }

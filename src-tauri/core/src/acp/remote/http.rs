@@ -96,7 +96,7 @@ pub(super) async fn talk(client: Client, url: &Url, near: Near) -> Failure {
     let stop = relay(near, Far { signals: signals.boxed(), send: Box::pin(send), has_pulse: false }).await;
     drop(end_streams);
     if link.id.get().is_some() {
-        // A server that this does not reach must notice by itself.
+        // A failure is ignored, since the link is over either way.
         link.request(Method::DELETE, None).timeout(TIME_TO_CLOSE).send().await.ok();
     }
     match failure.lock().take() {
@@ -126,7 +126,7 @@ impl Link {
     }
 
     async fn deliver(&self, signal: Signal) {
-        // Once nobody listens, the link is ending.
+        // Sending fails only when the link is already ending.
         self.arrived.send(Ok(signal)).await.ok();
     }
 

@@ -37,7 +37,7 @@ impl ConnectTo<Client> for Guest {
     /// The SDK drops this future when the client says goodbye.
     async fn connect_to(self, client: impl ConnectTo<Agent>) -> Result<(), Error> {
         let Self(host) = self;
-        // Two clients can pass the gate for the last seat.
+        // The gate checks the limit without taking a seat, so two clients may both have passed it.
         let seat = host.seats.clone().try_acquire_owned().map_err(Error::into_internal_error)?;
         let log = Arc::new(AgentLog::new(Arc::default(), &host.launch));
         let title = host.launch.title.clone();

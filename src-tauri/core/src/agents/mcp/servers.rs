@@ -85,7 +85,7 @@ impl McpServers {
                     Some(why.clone())
                 }
             };
-            // It is sent all the same, for a release that no longer does.
+            // Such a server is still sent, since a later release of the agent may accept it.
             let is_ignored = matches!(server, Ok(McpServer::Stdio { .. }))
                 && launch.profile.is_some_and(|it| it.ignores_stdio_servers);
             if let (Ok(server), None) = (server, &skipped) {
