@@ -3,6 +3,7 @@
 mod acp;
 mod agents;
 mod api;
+mod approval;
 #[cfg(test)]
 mod bindings;
 mod changes;
@@ -16,16 +17,15 @@ mod repo;
 mod service;
 mod store;
 mod thread;
-mod transcript;
 
 pub use acp::Server;
-pub use agents::{AGENT_SETTINGS, AgentList, AgentListing, AgentSource, inherited_environment, set_for_webview};
+pub use agents::{AgentList, AgentListing, AgentSource, inherited_environment, set_for_webview};
 pub use api::call;
 pub use config::{Home, start_logging};
 pub use helper::run_helper;
 pub use model::{
-    AgentUpdate, Answer, Body, Change, Decision, Entry, EntryId, Error, FileDiff, Notice, NoticeLevel, OptionKind,
-    Outcome, Result, Section, Subject, ThreadState, ThreadSummary, Tool, ToolStatus, Turn,
+    AgentUpdate, Answer, Approve, Body, Change, Decision, Entry, EntryId, Error, FileDiff, Notice, NoticeLevel,
+    OptionKind, Outcome, Result, Section, Subject, ThreadState, ThreadSummary, Tool, ToolStatus, Turn,
 };
 use model::{new_id, now};
 pub use os::project_path;

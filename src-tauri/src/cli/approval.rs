@@ -1,13 +1,14 @@
 //! Answering an agent's questions without the window.
 
 use clap::ValueEnum;
-use tiller_core::{Answer, Body, Decision, FileDiff, OptionKind, Result, Section, Subject, Tiller};
+use tiller_core::{Answer, Body, Decision, FileDiff, OptionKind, Result, Section, Tiller};
 
 use super::output::{one_line, say};
 
 const CONTEXT_LINES: usize = 3;
 /// More than this of a command may have scrolled out of sight.
-const SEEN_AT_ONCE: (usize, usize) = (10, 600);
+const LINES_SEEN_AT_ONCE: usize = 10;
+const CHARACTERS_SEEN_AT_ONCE: usize = 600;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Approve {
@@ -19,25 +20,34 @@ pub enum Approve {
     None,
 }
 
-impl Approve {
-    /// By the option's kind, never by its place or name. An empty answer declines.
-    pub fn answer(self, decision: &Decision) -> Answer {
-        let covered = match self {
-            Self::All => !decision.outside && decision.subject != Subject::Form,
-            Self::Edits => !decision.outside && decision.subject == Subject::Edit,
-            Self::None => false,
-        };
-        let allow = decision.options.iter().find(|option| covered && option.kind == OptionKind::AllowOnce);
-        Answer { option_id: allow.map(|option| option.id.clone()), ..Answer::default() }
+impl From<Approve> for tiller_core::Approve {
+    fn from(approve: Approve) -> Self {
+        match approve {
+            Approve::All => Self::All,
+            Approve::Edits => Self::Edits,
+            Approve::None => Self::Nothing,
+        }
     }
+}
+
+/// Why a question that `--approve` left open is rejected.
+pub fn why_rejected(decision: &Decision, approve: Option<Approve>) -> String {
+    let why = match approve {
+        _ if decision.form.is_some() => "Forms and web pages need Tiller's window.",
+        _ if decision.outside => "It is outside the project, so only a person can allow it.",
+        None => "There is no terminal to ask on; see --approve.",
+        Some(_) => "--approve does not cover it.",
+    };
+    let reasons = decision.protected.iter().chain(&decision.why).map(|reason| one_line(reason));
+    reasons.chain([why.into()]).collect::<Vec<_>>().join(" ")
 }
 
 /// Puts the question on the terminal, with its diff or command.
 pub async fn pose(tiller: &Tiller, thread_id: &str, decision: &Decision) -> Result<()> {
     say(&format!("\n{}{}", one_line(&decision.title), if decision.outside { " (outside the project)" } else { "" }));
-    decision.warning.iter().for_each(|warning| say(&one_line(warning)));
-    let entry = tiller.threads().thread_page(thread_id.into(), decision.entry_id, 1).await?.entries.pop();
-    let detail = tiller.threads().entry_detail(thread_id.into(), decision.entry_id, Some(true)).await?;
+    [&decision.warning, &decision.protected, &decision.why].into_iter().flatten().for_each(|note| say(&one_line(note)));
+    let entry = tiller.history().thread_page(thread_id.into(), decision.entry_id, 1).await?.entries.pop();
+    let detail = tiller.history().entry_detail(thread_id.into(), decision.entry_id, Some(true)).await?;
     match entry.map(|entry| entry.body) {
         Some(Body::Tool(tool)) if tool.command.is_some() => say(&command(&tool.command.unwrap_or_default())),
         _ if detail.diffs.is_empty() => detail
@@ -60,11 +70,12 @@ fn continued(text: &str) -> String {
 }
 
 fn command(text: &str) -> String {
-    let (lines, characters) = (text.split('\n').count(), text.chars().count());
+    let lines = text.split('\n').count();
+    let characters = text.chars().count();
     let shown = format!("  $ {}", continued(text));
-    if lines > SEEN_AT_ONCE.0 {
+    if lines > LINES_SEEN_AT_ONCE {
         format!("{shown}\nThe command above has {lines} lines. Read it from the start.")
-    } else if characters > SEEN_AT_ONCE.1 {
+    } else if characters > CHARACTERS_SEEN_AT_ONCE {
         format!("{shown}\nThe command above has {characters} characters. Read it from the start.")
     } else {
         shown

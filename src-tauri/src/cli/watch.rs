@@ -69,9 +69,10 @@ impl<'a> Watch<'a> {
         // What came before the prompt, such as an interrupted turn being closed, is not this turn's.
         while self.updates.try_recv().is_ok() {}
         let mut interrupts = interrupts()?;
-        self.tiller.threads().prompt(self.thread, prompt).await?;
+        self.tiller.chat().prompt(self.thread, prompt, self.approve.unwrap_or(Approve::None).into()).await?;
         let mut keyboard = BufReader::new(tokio::io::stdin()).lines();
-        let (mut give_up, mut slow_start) = (None, Some(Instant::now() + SLOW_START));
+        let mut give_up = None;
+        let mut slow_start = Some(Instant::now() + SLOW_START);
         let cancelled = Outcome::Ended { stop_reason: CANCELLED.into() };
         loop {
             tokio::select! {
@@ -81,12 +82,12 @@ impl<'a> Watch<'a> {
                         return Ok(cancelled);
                     }
                     give_up = Some(Instant::now() + TIME_TO_STOP);
-                    self.tiller.threads().agent_cancel(self.thread.into()).await?;
+                    self.tiller.chat().agent_cancel(self.thread.into()).await?;
                 }
                 () = at(give_up) => return Ok(cancelled),
                 () = at(slow_start), if matches!(self.turn, Turn::Starting { .. }) => {
                     slow_start = None;
-                    let stderr = self.tiller.threads().agent_stderr(self.thread.into()).await?;
+                    let stderr = self.tiller.sessions().agent_stderr(self.thread.into()).await?;
                     say(format!("tiller: The agent is still starting. Ctrl-C cancels.\n{stderr}").trim_end());
                 }
                 line = keyboard.next_line(), if self.posed.is_some() => self.on_typed(line.ok().flatten()).await?,
@@ -104,7 +105,8 @@ impl<'a> Watch<'a> {
         }
         for change in &update.changes {
             if let Change::State { state } = change {
-                (self.turn, self.decisions) = (state.turn.clone(), state.decisions.clone());
+                self.turn = state.turn.clone();
+                self.decisions.clone_from(&state.decisions);
                 if state.checkpointed_files.is_some_and(|files| files > MANY_FILES)
                     && !std::mem::replace(&mut self.said_recording, true)
                 {
@@ -138,17 +140,9 @@ impl<'a> Watch<'a> {
                 self.posed = Some(decision);
                 continue;
             }
-            let answer = self.approve.unwrap_or(Approve::None).answer(&decision);
-            if answer.option_id.is_none() {
-                let why = match self.approve {
-                    _ if decision.form.is_some() => "Forms and web pages need Tiller's window.",
-                    _ if decision.outside => "It is outside the project, so only a person can allow it.",
-                    None => "There is no terminal to ask on; see --approve.",
-                    Some(_) => "--approve does not cover it.",
-                };
-                say(&format!("tiller: Rejected: {}. {why}", one_line(&decision.title)));
-            }
-            self.decide(&decision, answer).await?;
+            let why = approval::why_rejected(&decision, self.approve);
+            say(&format!("tiller: Rejected: {}. {why}", one_line(&decision.title)));
+            self.decide(&decision, Answer::default()).await?;
         }
         Ok(())
     }
@@ -167,7 +161,7 @@ impl<'a> Watch<'a> {
     async fn decide(&mut self, decision: &Decision, answer: Answer) -> Result<()> {
         let chosen = decision.options.iter().find(|option| Some(&option.id) == answer.option_id.as_ref());
         self.rejected |= !chosen.is_some_and(|option| option.kind.allows());
-        match self.tiller.threads().agent_decide(self.thread.into(), decision.id.clone(), answer).await {
+        match self.tiller.chat().agent_decide(self.thread.into(), decision.id.clone(), answer).await {
             // The agent has withdrawn the question meanwhile.
             Err(Error::Usage(_)) => Ok(()),
             result => result,

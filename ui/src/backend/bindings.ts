@@ -224,7 +224,19 @@ alterable: boolean,
 /**
  * A rule that would allow this and its like from now on.
  */
-rule: Rule | null, };
+rule: Rule | null, 
+/**
+ * A rule that would reject them.
+ */
+denyRule?: Rule, 
+/**
+ * Why the user's rules did not settle it, where one came close.
+ */
+why?: string, 
+/**
+ * Why it touches a path that always asks.
+ */
+protected?: string, };
 
 export type DecisionOption = { id: string, name: string, kind: OptionKind, };
 
@@ -361,6 +373,24 @@ spans: Array<string>,
  * The file ends here without a line end.
  */
 unterminated?: boolean, };
+
+export type ListedRule = { 
+/**
+ * Why the rule has no effect.
+ */
+off?: string, 
+/**
+ * Adding the rule again turns it on.
+ */
+confirmable?: boolean, effect: Effect, kind: RuleKind, 
+/**
+ * The first words of a command, or a line as in `.gitignore`.
+ */
+pattern: string, 
+/**
+ * Null for every project.
+ */
+project: string | null, };
 
 export type Location = { path: string, line: number | null, };
 
@@ -687,6 +717,10 @@ export type ThreadState = { summary: ThreadSummary, turn: Turn, queue: Array<Que
  */
 decisions: Array<Decision>, edits: EditApproval, 
 /**
+ * Why `edits` is unknown for an agent that should ask.
+ */
+editsNote?: string, 
+/**
  * Attached to the message in the composer.
  */
 images: Array<Image>, 
@@ -935,7 +969,8 @@ export type Commands = {
   comment_remove: { args: { threadId: string, comment: Comment, }; result: null };
   /** A new thread with the entries before this message of the user's, and the message as its draft. */
   thread_branch: { args: { threadId: string, entryId: number, }; result: ThreadSummary };
-  rules_list: { args: Record<symbol, never>; result: Array<Rule> };
+  rules_list: { args: Record<symbol, never>; result: Array<ListedRule> };
+  /** It also answers the waiting questions that it covers, and confirms a stored rule that is off. */
   rule_add: { args: { rule: Rule, }; result: null };
   rule_remove: { args: { rule: Rule, }; result: null };
   /** Reads the settings again. The first call waits for the login shell. */

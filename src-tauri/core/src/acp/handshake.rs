@@ -4,7 +4,7 @@ use agent_client_protocol::UntypedMessage;
 use serde_json::{Value, json};
 use tiller_models::DeniedReads;
 
-use super::AgentError;
+use super::error::AgentError;
 use crate::agents::Launch;
 use crate::model::Lenient;
 
@@ -13,8 +13,8 @@ pub(crate) struct Handshake(pub Value);
 
 /// As JSON, since the SDK's types lack some stable capabilities.
 pub(super) fn offer(launch: &Launch) -> UntypedMessage {
-    let (local, signs_in_here) =
-        (launch.has_local_access(), launch.program().is_some() && launch.remote_cwd().is_none());
+    let local = launch.has_local_access();
+    let signs_in_here = launch.program().is_some() && launch.remote_cwd().is_none();
     let params = json!({
         "protocolVersion": 1,
         "clientInfo": { "name": "tiller", "title": "Tiller", "version": env!("CARGO_PKG_VERSION") },
@@ -42,6 +42,10 @@ impl Handshake {
 
     pub fn agent_name(&self) -> Option<&str> {
         self.0.pointer("/agentInfo/name")?.as_str()
+    }
+
+    pub fn agent_version(&self) -> Option<&str> {
+        self.0.pointer("/agentInfo/version")?.as_str()
     }
 
     /// `capability` is a path under `agentCapabilities`, such as `sessionCapabilities/resume`.

@@ -62,7 +62,8 @@ impl Intake {
     }
 
     fn sort(&self, frames: Vec<io::Result<Frame>>) -> Vec<io::Result<String>> {
-        let (mut for_sdk, mut run) = (Vec::new(), Vec::<Call>::new());
+        let mut for_sdk = Vec::new();
+        let mut run = Vec::<Call>::new();
         let mut spelling: Option<Spelling> = None;
         let mut frames = VecDeque::from(frames);
         while let Some(frame) = frames.pop_front() {

@@ -23,6 +23,7 @@ use super::handshake::{self, Handshake};
 use super::intake::Intake;
 use super::log::AgentLog;
 use super::remote::gateway;
+use super::request::Asker;
 use super::router::{Inbox, Router};
 use crate::agents::{Launch, Profile, Reach};
 
@@ -60,10 +61,15 @@ struct Peer {
 
 impl Connection {
     pub(super) fn start(launch: Launch, transport: Transport<Ended>, log: Arc<AgentLog>, tasks: &TaskTracker) -> Self {
-        let (router, stop) = (Arc::<Router>::default(), CancellationToken::new());
-        let ((give_sdk, sdk), (give_exit, exit)) = (oneshot::channel(), oneshot::channel());
+        let asker = Asker { has_local_access: launch.has_local_access(), is_remote: launch.remote_cwd().is_some() };
+        let router = Arc::new(Router::new(asker));
+        let stop = CancellationToken::new();
+        let (give_sdk, sdk) = oneshot::channel();
+        let (give_exit, exit) = oneshot::channel();
         let running = run(transport, router.clone(), log.clone(), stop.clone(), give_sdk);
-        let (model, title, events) = (launch.model.clone(), launch.title.clone(), log.clone());
+        let model = launch.model.clone();
+        let title = launch.title.clone();
+        let events = log.clone();
         tasks.spawn(async move {
             let exit = running.await;
             tracing::info!(model, how = exit.how, cause = ?exit.cause, "an agent ended");
@@ -72,7 +78,8 @@ impl Connection {
             give_exit.send(exit).ok();
         });
         let peer = Peer { sdk: sdk.shared(), exit: exit.shared(), log: log.clone() };
-        let (initializing, offer) = (peer.clone(), handshake::offer(&launch));
+        let initializing = peer.clone();
+        let offer = handshake::offer(&launch);
         let initialized = async move { initializing.request(offer).await }.boxed().shared();
         Self { launch, log, peer, router, initialized, handshake: OnceCell::new(), stop }
     }
@@ -92,7 +99,11 @@ impl Connection {
         self.handshake.get().is_some_and(|handshake| handshake.offers(capability))
     }
 
-    pub fn auth_methods(&self) -> &[Value] {
+    pub fn agent_version(&self) -> Option<&str> {
+        self.handshake.get().and_then(Handshake::agent_version)
+    }
+
+    pub(super) fn auth_methods(&self) -> &[Value] {
         self.handshake.get().map_or(&[], Handshake::auth_methods)
     }
 
@@ -114,8 +125,7 @@ impl Connection {
         self.is_remote() && self.handshake.get().is_some_and(gateway::is_announced)
     }
 
-    /// A gateway resumes a session that it has forgotten, as an empty one.
-    pub fn may_forget(&self, session_id: &str) -> bool {
+    pub(super) fn may_forget(&self, session_id: &str) -> bool {
         self.is_gateway() || (self.is_remote() && !self.offers("loadSession") && gateway::is_its_session_id(session_id))
     }
 
@@ -127,7 +137,8 @@ impl Connection {
     /// The request is on its way when this returns, so it stays ahead of whatever is sent next.
     pub fn request<R: JsonRpcMessage>(&self, request: R) -> BoxFuture<'static, Result<Value, AgentError>> {
         let peer = self.peer.clone();
-        let (is_gateway, remote) = (self.is_gateway(), self.is_remote().then(|| self.launch.title.clone()));
+        let is_gateway = self.is_gateway();
+        let remote = self.is_remote().then(|| self.launch.title.clone());
         let answer = async move {
             let request = untyped(request)?;
             let Some(agent) = remote else { return peer.request(request).await };
@@ -212,9 +223,11 @@ async fn run(
     stop: CancellationToken,
     give_sdk: oneshot::Sender<ConnectionTo<Agent>>,
 ) -> Exit {
-    let (for_requests, intake) = (router.clone(), Intake::new(router.clone(), log.clone()));
+    let for_requests = router.clone();
+    let intake = Intake::new(router.clone(), log.clone());
     let incoming = intake.clone().for_sdk(incoming);
-    let (tap, backlog) = (log.clone(), router.backlog.clone());
+    let tap = log.clone();
+    let backlog = router.backlog.clone();
     let outgoing = outgoing.with(move |message: String| {
         tap.sent(&message);
         backlog.sent(&message);

@@ -5,9 +5,11 @@ use std::path::Path;
 use serde_json::Value;
 use tiller_models::ToolServer;
 
+use super::link::Connection;
+use super::pool::Pool;
 use super::published::Tools;
 use super::remote::gateway::MAX_TOOL_SERVERS;
-use super::{Connection, Inbox, Pool};
+use super::router::Inbox;
 use crate::agents::{Agents, Reach, Remote};
 
 pub(crate) struct SessionServers {

@@ -12,10 +12,11 @@ use serde_json::Value;
 use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 
-use super::Reply;
 use super::backlog::Backlog;
 use super::frames::DROPPED;
 use super::published::{ProjectTools, Published, Tools};
+use super::reply::Reply;
+use super::request::{Asker, Incoming};
 use super::series::Series;
 use crate::model::Lenient;
 
@@ -23,37 +24,14 @@ const INBOX_SIZE: usize = 1024;
 const MAX_HELD: usize = 1024;
 const MAX_OPEN_REQUESTS: usize = 1024;
 
-pub(crate) enum Incoming {
-    Updates(Series),
-    Request(Box<Request>),
-    /// The page of the URL elicitation with this id has done its job.
-    PageDone(String),
-    /// A message was past a limit. The sentence says which.
-    Dropped(String),
-}
-
-pub(crate) struct Request {
-    pub method: String,
-    pub params: Value,
-    pub reply: Reply,
-}
-
-#[derive(Default)]
 pub(super) struct Router {
+    asker: Asker,
     routes: Mutex<Routes>,
     published: Published,
-    places: Places,
+    places: Arc<Semaphore>,
     pub backlog: Arc<Backlog>,
     /// Held while a thread's inbox is full. The reader waits for it, since the SDK's own queues have no bound.
     pub congestion: tokio::sync::Mutex<()>,
-}
-
-struct Places(Arc<Semaphore>);
-
-impl Default for Places {
-    fn default() -> Self {
-        Self(Arc::new(Semaphore::new(MAX_OPEN_REQUESTS)))
-    }
 }
 
 #[derive(Default)]
@@ -96,17 +74,22 @@ impl Inbox {
     /// `None` once the connection has ended.
     pub(super) fn project_tools(&self, project: &Path) -> Option<Tools> {
         let thread = self.router.routes.lock().inboxes.get(&self.key)?.downgrade();
-        let to_thread = move |method, params, reply| {
+        let to_thread = move |method: String, params: Value, reply| {
             let thread = thread.upgrade();
-            let request = Incoming::Request(Box::new(Request { method, params, reply }));
+            let request = Incoming::request(&method, &params, Asker::PROJECT_TOOLS, reply);
             async move {
-                if let Some(thread) = thread {
+                if let Some((thread, request)) = thread.zip(request) {
                     thread.send(request).await.ok();
                 }
             }
             .boxed()
         };
         Some(Tools::Project(ProjectTools::new(project.into(), Box::new(to_thread))))
+    }
+
+    /// What is here now and no more, so that a fast agent cannot keep its reader from other work.
+    pub fn take_waiting(&mut self) -> Vec<Incoming> {
+        (0..self.messages.len()).map_while(|_| self.messages.try_recv().ok()).collect()
     }
 
     /// Waits for a session id again.
@@ -144,6 +127,17 @@ impl Routes {
 }
 
 impl Router {
+    pub fn new(asker: Asker) -> Self {
+        Self {
+            routes: Mutex::default(),
+            published: Published::default(),
+            places: Arc::new(Semaphore::new(MAX_OPEN_REQUESTS)),
+            backlog: Arc::default(),
+            congestion: tokio::sync::Mutex::default(),
+            asker,
+        }
+    }
+
     pub fn inbox(self: &Arc<Self>) -> Inbox {
         let (sender, messages) = mpsc::channel(INBOX_SIZE);
         let mut routes = self.routes.lock();
@@ -193,8 +187,10 @@ impl Router {
     }
 
     pub async fn request(&self, method: String, params: Value, responder: Responder) {
-        let (id, place) = (serde_json::json!(responder.id()), self.places.0.clone().try_acquire_owned().ok());
-        let (is_full, reply) = (place.is_none(), Reply::to_agent(responder, place, self.backlog.clone()));
+        let id = serde_json::json!(responder.id());
+        let place = self.places.clone().try_acquire_owned().ok();
+        let is_full = place.is_none();
+        let reply = Reply::to_agent(responder, place, self.backlog.clone());
         if is_full {
             let why = format!("{MAX_OPEN_REQUESTS} requests are waiting for an answer. Send this one again later.");
             return reply.fail(ErrorCode::INVALID_REQUEST, why);
@@ -219,7 +215,11 @@ impl Router {
             }
         };
         match inbox {
-            Some(inbox) => self.deliver(&inbox, Incoming::Request(Box::new(Request { method, params, reply }))).await,
+            Some(inbox) => {
+                if let Some(request) = Incoming::request(&method, &params, self.asker, reply) {
+                    self.deliver(&inbox, request).await;
+                }
+            }
             None if ["fs/", "session/", "terminal/", "elicitation/"]
                 .iter()
                 .any(|family| method.starts_with(family)) =>

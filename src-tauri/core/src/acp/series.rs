@@ -4,6 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::update::{Chunk, Content, Update};
+
 /// A longer message stands alone, which keeps a full inbox small.
 const LONGEST_BYTES: usize = 512;
 
@@ -14,12 +16,17 @@ pub(crate) struct Series {
 }
 
 impl Series {
-    /// Gives each update as the agent sent it.
-    pub fn for_each(self, mut take: impl FnMut(&Value)) {
-        let mut update = self.first;
+    pub fn for_each(self, mut take: impl FnMut(&Update)) {
+        let mut wire = self.first;
+        let mut update = Update::read(&wire);
         take(&update);
         for text in self.later_texts {
-            update["content"]["text"] = Value::String(text);
+            if let Update::Chunk(Chunk { content: Content::Text(earlier), .. }) = &mut update {
+                *earlier = text;
+            } else {
+                wire["content"]["text"] = Value::String(text);
+                update = Update::read(&wire);
+            }
             take(&update);
         }
     }
@@ -73,18 +80,20 @@ mod tests {
         #![proptest_config(crate::seeded())]
         #[test]
         fn a_series_gives_the_updates_that_parsing_each_message_gives(
+            kind in r#"|"sessionUpdate":"(agent_message|compaction_summary)_chunk","#,
             more in r#"|"messageId":"(a|b)",|"_meta":\{"text":"a"\},"#,
             other in r#"|"messageId":"(a|b)",|"_meta":\{"text":"a"\},"#,
             literal in r#" ?"(a|é|\\n|\\"|\\u00e9){0,3}"|"a","text":"b"|"a"\},"x":\{"y":"b"|null|1"#,
         ) {
-            let (first, second) = (chunk(&more, r#""a""#), chunk(&other, &literal));
+            let first = chunk(&format!("{kind}{more}"), r#""a""#);
+            let second = chunk(&format!("{kind}{other}"), &literal);
             let text = Spelling::of(&first, &params(&first)).unwrap().text_of(&second);
             prop_assert_eq!(text.is_some(), more == other && serde_json::from_str::<String>(&literal).is_ok());
             let mut given = Vec::new();
             let series = Series { first: params(&first)["update"].take(), later_texts: text.into_iter().collect() };
             series.for_each(|update| given.push(update.clone()));
             for (update, message) in given.iter().zip([first, second]) {
-                prop_assert_eq!(update, &params(&message)["update"]);
+                prop_assert_eq!(update, &Update::read(&params(&message)["update"]));
             }
         }
     }

@@ -7,7 +7,7 @@ use super::reads::ReadReach;
 
 /// The files and folders of a project from which agents take settings, hooks, plugins and MCP servers. A write to one
 /// can run code later or widen what the agent does unasked. Each is relative to the project, with `/` between its parts.
-pub const AGENT_SETTINGS: &[&str] = &[
+pub(crate) const AGENT_SETTINGS: &[&str] = &[
     ".agents",
     ".claude",
     ".claude.json",

@@ -8,5 +8,5 @@ commands! {
     /// Null for an agent on this machine.
     connections.agent_whereabouts(model: String) -> Option<Whereabouts>;
     /// Dials the thread's remote agent now, if the link to it is down.
-    threads.agent_reconnect(thread_id: String) -> ();
+    sessions.agent_reconnect(thread_id: String) -> ();
 }

@@ -1,10 +1,10 @@
 use crate::changes::{ChangedFile, Comparison, Scope};
-use crate::model::{Comment, EntryId, Rule, ThreadSummary};
+use crate::model::{Comment, EntryId, ListedRule, Rule, ThreadSummary};
 use crate::service::{Pick, RevertOutcome};
 
 commands! {
     /// Gives up the checkpoint that is being recorded. The turn goes on without one.
-    threads.checkpoint_skip(thread_id: String) -> ();
+    chat.checkpoint_skip(thread_id: String) -> ();
 
     /// What is left of the scope's changes after reverts, by path.
     changes.changes_list(thread_id: String, scope: Scope) -> Vec<ChangedFile>;
@@ -17,16 +17,17 @@ commands! {
     reverts.changes_revert(thread_id: String, scope: Scope, files: Vec<Pick>) -> Vec<RevertOutcome>;
 
     /// The file as an alterable decision would leave it, with all its hunks or only these.
-    threads.decision_text(thread_id: String, decision_id: String, hunks: Option<Vec<usize>>) -> String;
+    chat.decision_text(thread_id: String, decision_id: String, hunks: Option<Vec<usize>>) -> String;
 
     /// It goes to the agent with the next prompt.
-    threads.comment_add(thread_id: String, comment: Comment) -> ();
-    threads.comment_remove(thread_id: String, comment: Comment) -> ();
+    composer.comment_add(thread_id: String, comment: Comment) -> ();
+    composer.comment_remove(thread_id: String, comment: Comment) -> ();
 
     /// A new thread with the entries before this message of the user's, and the message as its draft.
-    threads.thread_branch(thread_id: String, entry_id: EntryId) -> ThreadSummary;
+    history.thread_branch(thread_id: String, entry_id: EntryId) -> ThreadSummary;
 
-    threads.rules_list() -> Vec<Rule>;
-    threads.rule_add(rule: Rule) -> ();
-    threads.rule_remove(rule: Rule) -> ();
+    rules.rules_list() -> Vec<ListedRule>;
+    /// It also answers the waiting questions that it covers, and confirms a stored rule that is off.
+    rules.rule_add(rule: Rule) -> ();
+    rules.rule_remove(rule: Rule) -> ();
 }

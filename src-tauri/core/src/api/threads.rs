@@ -1,65 +1,66 @@
+use crate::acp::AgentSessions;
 use crate::model::{Answer, Block, EntryDetail, EntryId, OptionValue, Page, ThreadSnapshot};
-use crate::thread::{AgentSessions, SignInOutput};
+use crate::service::SignInOutput;
 
 commands! {
     /// The thread's state and last entries. It becomes the one that the next launch shows.
-    threads.thread_open(thread_id: String) -> ThreadSnapshot;
-    threads.thread_page(thread_id: String, from: EntryId, count: u32) -> Page;
+    history.thread_open(thread_id: String) -> ThreadSnapshot;
+    history.thread_page(thread_id: String, from: EntryId, count: u32) -> Page;
     /// With `atAgent`, the agent deletes its own copy first; if it cannot, nothing is deleted.
-    threads.thread_delete(thread_id: String, at_agent: Option<bool>) -> ();
+    sessions.thread_delete(thread_id: String, at_agent: Option<bool>) -> ();
     /// Stores the composer's text. In a project prompted in before, it also starts the agent.
-    threads.thread_set_draft(thread_id: String, text: String) -> ();
+    composer.thread_set_draft(thread_id: String, text: String) -> ();
     /// Refused during a turn. A thread with history continues by handover.
     threads.thread_set_model(thread_id: String, model: String) -> ();
     /// What the user has sent in this thread and then in others of its project, latest first.
-    threads.thread_prompts(thread_id: String) -> Vec<String>;
-    threads.entry_detail(thread_id: String, entry_id: EntryId, whole: Option<bool>) -> EntryDetail;
+    history.thread_prompts(thread_id: String) -> Vec<String>;
+    history.entry_detail(thread_id: String, entry_id: EntryId, whole: Option<bool>) -> EntryDetail;
 
     /// Starts a turn, or queues the text behind a running one, and clears the draft. Returns once that is stored.
-    threads.agent_prompt(thread_id: String, text: String) -> ();
+    chat.agent_prompt(thread_id: String, text: String) -> ();
     /// Stops the turn, or the start it waits for. Queued messages stay queued.
-    threads.agent_cancel(thread_id: String) -> ();
-    threads.agent_retry(thread_id: String) -> ();
-    threads.agent_decide(thread_id: String, decision_id: String, answer: Answer) -> ();
+    chat.agent_cancel(thread_id: String) -> ();
+    chat.agent_retry(thread_id: String) -> ();
+    chat.agent_decide(thread_id: String, decision_id: String, answer: Answer) -> ();
     /// The choice is kept, and set again whenever the session is restored.
-    threads.agent_set_option(thread_id: String, option_id: String, value: OptionValue) -> ();
+    sessions.agent_set_option(thread_id: String, option_id: String, value: OptionValue) -> ();
     /// Ends the agent's process, and with it the running turns of all threads with this project and model.
-    threads.agent_restart(thread_id: String) -> ();
+    sessions.agent_restart(thread_id: String) -> ();
     /// Tries the session that could not be restored once more. A notice tells the result.
-    threads.agent_restore(thread_id: String) -> ();
+    sessions.agent_restore(thread_id: String) -> ();
     /// The last lines that the thread's agent wrote to stderr.
-    threads.agent_stderr(thread_id: String) -> String;
+    sessions.agent_stderr(thread_id: String) -> String;
 
     /// The conversations that the thread's agent has stored for this project.
-    threads.agent_sessions(thread_id: String, cursor: Option<String>) -> AgentSessions;
+    sessions.agent_sessions(thread_id: String, cursor: Option<String>) -> AgentSessions;
     /// Fills a blank thread with one of them, and continues it there.
-    threads.thread_import(thread_id: String, session_id: String, title: Option<String>) -> ();
+    sessions.thread_import(thread_id: String, session_id: String, title: Option<String>) -> ();
 
     /// Starts the agent, so that the thread's `session.agent` lists its ways to sign in.
-    threads.sign_in_methods(thread_id: String) -> ();
+    sign_in.sign_in_methods(thread_id: String) -> ();
     /// Begins a sign-in, which the thread's state follows. After it, a prompt that was refused goes again.
-    threads.sign_in(thread_id: String, method_id: String) -> ();
-    threads.sign_in_cancel(thread_id: String) -> ();
+    sign_in.sign_in(thread_id: String, method_id: String) -> ();
+    sign_in.sign_in_cancel(thread_id: String) -> ();
     /// Waits for output of the sign-in's terminal. That output is never stored.
-    threads.sign_in_read(thread_id: String, from: u64) -> SignInOutput;
-    threads.sign_in_write(thread_id: String, text: String) -> ();
-    threads.sign_in_resize(thread_id: String, columns: u16, rows: u16) -> ();
-    threads.sign_out(thread_id: String) -> ();
+    sign_in.sign_in_read(thread_id: String, from: u64) -> SignInOutput;
+    sign_in.sign_in_write(thread_id: String, text: String) -> ();
+    sign_in.sign_in_resize(thread_id: String, columns: u16, rows: u16) -> ();
+    sign_in.sign_out(thread_id: String) -> ();
 
     /// Types into the command on this card.
-    threads.terminal_write(thread_id: String, entry_id: EntryId, text: String) -> ();
-    threads.terminal_kill(thread_id: String, entry_id: EntryId) -> ();
+    chat.terminal_write(thread_id: String, entry_id: EntryId, text: String) -> ();
+    chat.terminal_kill(thread_id: String, entry_id: EntryId) -> ();
 
     /// The project's files that match best, for an `@` mention.
-    threads.files_search(thread_id: String, query: String) -> Vec<String>;
+    composer.files_search(thread_id: String, query: String) -> Vec<String>;
     /// Attaches an image, given in base64, to the message in the composer.
-    threads.image_attach(thread_id: String, name: String, data: String) -> ();
-    threads.image_attach_file(thread_id: String, path: String) -> ();
-    threads.image_remove(thread_id: String, image_id: String) -> ();
-    threads.image_read(thread_id: String, image_id: String) -> Block;
+    composer.image_attach(thread_id: String, name: String, data: String) -> ();
+    composer.image_attach_file(thread_id: String, path: String) -> ();
+    composer.image_remove(thread_id: String, image_id: String) -> ();
+    composer.image_read(thread_id: String, image_id: String) -> Block;
 
-    threads.queue_edit(thread_id: String, message_id: String, text: String) -> ();
-    threads.queue_remove(thread_id: String, message_id: String) -> ();
+    chat.queue_edit(thread_id: String, message_id: String, text: String) -> ();
+    chat.queue_remove(thread_id: String, message_id: String) -> ();
     /// Sends the queue as one prompt, stopping a running turn first.
-    threads.queue_send(thread_id: String) -> ();
+    chat.queue_send(thread_id: String) -> ();
 }

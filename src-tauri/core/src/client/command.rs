@@ -1,13 +1,16 @@
-//! The command of a `terminal/create`.
+//! A command that Tiller runs in a terminal.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
-use super::Invocation;
-use super::pty::KEPT_BYTES;
+use super::NOT_PERMITTED;
+use super::pty::{Invocation, KEPT_BYTES, Pty};
+use super::survey::survey_command;
+use crate::acp::{RunRequest, SignInProgram};
 use crate::agents::Environment;
-use crate::model::Lenient;
+use crate::approval::{Action, Permit, Run};
+use crate::model::{shell_assignments, shell_words};
+use crate::{Error, Result};
 
 /// Nothing may wait for a key that the agent cannot press.
 const NO_WAITING: [(&str, &str); 7] = [
@@ -19,76 +22,98 @@ const NO_WAITING: [(&str, &str); 7] = [
     ("EDITOR", "true"),
     ("VISUAL", "true"),
 ];
+const SHELLS: [&str; 3] = ["sh", "bash", "zsh"];
+/// A file called `bash` anywhere else may be the agent's own work.
+const SHELL_FOLDERS: [&str; 5] = ["", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Command {
-    command: String,
-    args: Vec<String>,
-    env: Vec<(String, String)>,
-    pub cwd: PathBuf,
-    pub output_limit: usize,
+    request: RunRequest,
+    run: Run,
+    folder: PathBuf,
 }
 
 impl Command {
-    pub fn from_wire(params: &Value, project: &Path) -> Option<Self> {
-        let variable = |each: &Value| Some((each.string_at("name")?, each.string_at("value")?));
-        Some(Self {
-            command: params.string_at("command").filter(|command| !command.trim().is_empty())?,
-            args: params.items_at("args").iter().map(|arg| arg.as_str().map(str::to_owned)).collect::<Option<_>>()?,
-            env: params.items_at("env").iter().filter_map(variable).collect(),
-            cwd: params.str_at("cwd").map_or_else(|| project.into(), |cwd| project.join(cwd)),
-            output_limit: params.parse_at("outputByteLimit").unwrap_or(KEPT_BYTES).min(KEPT_BYTES),
-        })
+    /// This blocks.
+    pub fn survey(request: RunRequest, project: &Path) -> Self {
+        let line = shell_assignments(&request.variables) + &bare_line(&request);
+        let asked = project.join(request.folder.as_deref().unwrap_or(project));
+        let run = survey_command(Run { script: script(&request), ..Run::new(line) }, &asked, project);
+        let folder = run.folder.target().map_or(asked, |target| target.real.clone());
+        Self { request, run, folder }
+    }
+
+    pub fn action(&self) -> Action {
+        Action::Run(Box::new(self.run.clone()))
     }
 
     /// As a shell would take it, with the variables that the agent sets.
-    pub fn line(&self) -> String {
-        let variables = self.env.iter().map(|(name, value)| format!("{}={} ", quoted(name), quoted(value)));
-        variables.chain([self.bare_line()]).collect()
+    pub fn line(&self) -> &str {
+        &self.run.line
     }
 
-    /// Whether this is the command that the user allowed as `line`, perhaps handed to a shell.
-    pub fn is(&self, line: &str) -> bool {
-        let is_shell = Path::new(&self.command)
-            .file_name()
-            .is_some_and(|name| ["sh", "bash", "zsh"].iter().any(|shell| name == *shell));
-        let wraps = is_shell
-            && matches!(&self.args[..], [flag, script] if ["-c", "-lc"].contains(&flag.as_str()) && script == line);
-        wraps || line.trim() == self.bare_line().trim()
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
-    pub fn runs_in(&self, project: &Path) -> bool {
-        self.cwd.starts_with(project) && crate::os::resolve(&self.cwd, project).is_ok_and(|target| !target.outside)
+    pub fn output_limit(&self) -> usize {
+        self.request.output_limit.unwrap_or(KEPT_BYTES).min(KEPT_BYTES)
     }
 
-    fn bare_line(&self) -> String {
-        if self.args.is_empty() {
-            return self.command.clone();
+    /// Whether a card that shows `line` is about this command. That permits nothing.
+    pub fn is_announced_as(&self, line: &str) -> bool {
+        let mut spellings = [self.run.line.clone(), bare_line(&self.request)].into_iter().chain(script(&self.request));
+        spellings.any(|own| own.trim() == line.trim())
+    }
+
+    /// `executable` is Tiller's own, which supervises the command. This blocks.
+    pub fn start(&self, permit: Permit, executable: &Path, environment: Environment) -> Result<Pty> {
+        if !permit.spend_on(&self.action()) {
+            return Err(Error::Failed(NOT_PERMITTED.into()));
         }
-        std::iter::once(&self.command).chain(&self.args).map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+        Pty::spawn(executable, self.invocation(environment))
     }
 
-    pub fn invocation(&self, mut environment: Environment) -> Invocation {
+    fn invocation(&self, mut environment: Environment) -> Invocation {
+        let RunRequest { command, args, variables, .. } = &self.request;
         environment.extend(NO_WAITING.map(|(name, value)| (name.into(), value.into())));
-        environment.extend(self.env.iter().map(|(name, value)| (name.into(), value.into())));
-        let find = |name: &str| which::which_in(name, environment.get(std::ffi::OsStr::new("PATH")), &self.cwd).ok();
-        let (program, args) = match find(&self.command) {
-            Some(program) => (program, self.args.clone()),
-            None if !self.args.is_empty() => (self.command.clone().into(), self.args.clone()),
+        environment.extend(variables.iter().map(|(name, value)| (name.into(), value.into())));
+        let find = |name: &str| which::which_in(name, environment.get(OsStr::new("PATH")), &self.folder).ok();
+        // The card shows `ls ./x` as a line, so it must not run the file `x` in a folder called `ls .`.
+        let is_line = args.is_empty() && command.contains(char::is_whitespace) && Path::new(command).is_relative();
+        let (program, args) = match find(command).filter(|_| !is_line) {
+            Some(program) => (program, args.clone()),
+            None if !args.is_empty() => (command.into(), args.clone()),
             // Several agents put a whole shell line here. They write for bash, whatever the user's shell is.
             None if cfg!(unix) => {
-                (find("bash").unwrap_or_else(|| "/bin/sh".into()), vec!["-c".into(), self.command.clone()])
+                (find("bash").unwrap_or_else(|| "/bin/sh".into()), vec!["-c".into(), command.clone()])
             }
             // An argument's quotes would be escaped with backslashes, which cmd does not read.
             None => {
                 environment.insert("TILLER_QUOTE".into(), "\"".into());
-                ("cmd".into(), vec!["/C".into(), self.command.replace('"', "%TILLER_QUOTE%")])
+                ("cmd".into(), vec!["/C".into(), command.replace('"', "%TILLER_QUOTE%")])
             }
         };
-        Invocation { program: program.into(), args, environment, cwd: self.cwd.clone() }
+        Invocation { program: program.into(), args, environment, cwd: self.folder.clone() }
     }
 }
 
-fn quoted(word: &str) -> String {
-    shlex::Quoter::new().allow_nul(true).quote(word).map_or_else(|_| word.into(), Into::into)
+/// It takes no permit, since the user starts it.
+pub(crate) fn sign_in_terminal(executable: &Path, program: SignInProgram, cwd: PathBuf) -> Result<Pty> {
+    let SignInProgram { program, args, environment } = program;
+    Pty::spawn(executable, Invocation { program, args, environment, cwd })
+}
+
+fn bare_line(RunRequest { command, args, .. }: &RunRequest) -> String {
+    if args.is_empty() { command.clone() } else { shell_words([command].into_iter().chain(args)) }
+}
+
+fn script(RunRequest { command, args, variables, .. }: &RunRequest) -> Option<String> {
+    let is_shell = |folder: &&str| SHELLS.iter().any(|shell| Path::new(folder).join(shell).as_os_str() == &**command);
+    match &args[..] {
+        [flag, script] if ["-c", "-lc"].contains(&flag.as_str()) && variables.is_empty() => {
+            SHELL_FOLDERS.iter().any(is_shell).then(|| script.clone())
+        }
+        _ => None,
+    }
 }

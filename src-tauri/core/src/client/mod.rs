@@ -1,9 +1,16 @@
-//! What agents ask Tiller to do to the machine. Whether to do it is decided in `thread`.
+//! What Tiller does to the machine for an agent. Each read, write and command takes a permit.
 
 mod command;
+mod files;
 mod mentions;
 mod pty;
+mod survey;
 
-pub(crate) use command::Command;
+pub(crate) use command::{Command, sign_in_terminal};
+pub(crate) use files::{read_file, write_file};
 pub(crate) use mentions::mentioned_files;
-pub(crate) use pty::{Invocation, Printed, Pty};
+pub(crate) use pty::{Printed, Pty};
+pub(crate) use survey::{named_files, place_of, protected_paths, survey_command};
+
+/// Only a fault in Tiller can bring this about.
+const NOT_PERMITTED: &str = "Tiller did not do this, because it is not what was allowed.";

@@ -20,7 +20,7 @@ pub(super) const KEPT_BYTES: usize = 1 << 20;
 const TIME_TO_DRAIN: Duration = Duration::from_millis(500);
 const WHERE_IS_THE_CURSOR: &str = "\x1b[6n";
 
-pub(crate) struct Invocation {
+pub(super) struct Invocation {
     pub program: OsString,
     pub args: Vec<String>,
     pub environment: Environment,
@@ -35,7 +35,7 @@ pub(crate) struct Printed {
 }
 
 pub(crate) struct Pty {
-    pub printed: watch::Receiver<Printed>,
+    printed: watch::Receiver<Printed>,
     keys: mpsc::Sender<String>,
     /// `None` once the program has ended, when its process id may be another's.
     running: Arc<Mutex<Option<Running>>>,
@@ -50,7 +50,7 @@ struct Running {
 
 impl Pty {
     /// `executable` is Tiller's own, which supervises the program.
-    pub fn spawn(executable: &Path, invocation: Invocation) -> Result<Self> {
+    pub(super) fn spawn(executable: &Path, invocation: Invocation) -> Result<Self> {
         let failed = |error: &dyn std::fmt::Display| {
             Error::Failed(format!("{} could not be started: {error}.", invocation.program.display()))
         };
@@ -70,11 +70,14 @@ impl Pty {
             master: pair.master,
         })));
 
-        let ((keys, typed), (report, printed)) = (mpsc::channel::<String>(), watch::channel(Printed::default()));
+        let (keys, typed) = mpsc::channel::<String>();
+        let (report, printed) = watch::channel(Printed::default());
         // A program that reads nothing would block whoever types.
         spawn(move || typed.iter().try_for_each(|text| writer.write_all(text.as_bytes())));
-        let (answers, output, ending, (reading, drained)) =
-            (keys.clone(), report.clone(), running.clone(), mpsc::channel::<()>());
+        let answers = keys.clone();
+        let output = report.clone();
+        let ending = running.clone();
+        let (reading, drained) = mpsc::channel::<()>();
         spawn(move || {
             read(reader, &output, &answers);
             drop(reading);
@@ -87,6 +90,10 @@ impl Pty {
             report.send_modify(|printed| printed.exit = Some(exit(status)));
         });
         Ok(Self { printed, keys, running })
+    }
+
+    pub fn printed(&self) -> &watch::Receiver<Printed> {
+        &self.printed
     }
 
     pub fn type_in(&self, text: String) -> Result<()> {
@@ -140,7 +147,8 @@ fn confine(child: &dyn portable_pty::Child) -> io::Result<win32job::Job> {
 }
 
 fn read(mut reader: impl Read, printed: &watch::Sender<Printed>, keys: &mpsc::Sender<String>) {
-    let (mut decoder, mut bytes) = (encoding_rs::UTF_8.new_decoder(), vec![0; 16 << 10]);
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let mut bytes = vec![0; 16 << 10];
     while let Ok(length @ 1..) = reader.read(&mut bytes) {
         let mut text = String::with_capacity(3 * length + 16);
         let _fits = decoder.decode_to_string(&bytes[..length], &mut text, false);

@@ -40,6 +40,10 @@ impl Home {
         Ok(home)
     }
 
+    pub(crate) fn own_folders(&self) -> [&Path; 2] {
+        [&self.config, &self.data]
+    }
+
     pub(crate) fn settings(&self) -> PathBuf {
         self.config.join("settings.json")
     }

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{EntryId, Form};
+use super::entry::EntryId;
+use super::form::Form;
+use super::ids::new_id;
+use super::rule::Rule;
 
 /// A question that an agent's request waits on.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -26,7 +29,39 @@ pub struct Decision {
     /// Tiller writes this edit itself, so the answer may take only some hunks, or give other content.
     pub alterable: bool,
     /// A rule that would allow this and its like from now on.
-    pub rule: Option<super::Rule>,
+    pub rule: Option<Rule>,
+    /// A rule that would reject them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub deny_rule: Option<Rule>,
+    /// Why the user's rules did not settle it, where one came close.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub why: Option<String>,
+    /// Why it touches a path that always asks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub protected: Option<String>,
+}
+
+impl Decision {
+    pub(crate) fn new(entry_id: EntryId, subject: Subject, title: String, options: Vec<DecisionOption>) -> Self {
+        Self {
+            id: new_id(),
+            warning: None,
+            outside: false,
+            form: None,
+            alterable: false,
+            rule: None,
+            deny_rule: None,
+            why: None,
+            protected: None,
+            entry_id,
+            subject,
+            title,
+            options,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
@@ -44,6 +79,12 @@ pub struct DecisionOption {
     pub id: String,
     pub name: String,
     pub kind: OptionKind,
+}
+
+impl DecisionOption {
+    pub(crate) fn new(id: &str, name: &str, kind: OptionKind) -> Self {
+        Self { id: id.into(), name: name.into(), kind }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

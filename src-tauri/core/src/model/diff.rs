@@ -94,16 +94,19 @@ impl FileChange {
 }
 
 fn section(diff: &TextDiff<'_, '_, str>, op: &DiffOp, deadline: Instant) -> Section {
-    let (old_start, new_start) = (op.old_range().start + 1, op.new_range().start + 1);
+    let old_start = op.old_range().start + 1;
+    let new_start = op.new_range().start + 1;
     if op.tag() == DiffTag::Equal {
         let lines = diff.iter_changes(op).map(|change| without_line_end(change.value()).to_owned()).collect();
         return Section::Context { old_start, new_start, lines };
     }
-    let (mut removed, mut added) = (Vec::new(), Vec::new());
+    let mut removed = Vec::new();
+    let mut added = Vec::new();
     for change in diff.iter_inline_changes_deadline(op, Some(deadline)) {
         let mut spans = vec![String::new()];
         for (changed, text) in change.values() {
-            let (text, is_in_change) = (without_line_end(text), spans.len() % 2 == 0);
+            let text = without_line_end(text);
+            let is_in_change = spans.len() % 2 == 0;
             match spans.last_mut() {
                 Some(last) if *changed == is_in_change || text.is_empty() => last.push_str(text),
                 _ => spans.push(text.to_owned()),

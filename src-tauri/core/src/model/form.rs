@@ -1,12 +1,13 @@
-//! An `elicitation/create`: a form to fill in, or a page to visit.
+//! A form that an agent wants filled in, or a page that it wants visited.
 
 use serde::Serialize;
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use super::{Choice, Lenient, readable};
+use super::session_info::Choice;
 
-const MAX_FIELDS: usize = 100;
+/// By field name.
+pub(crate) type FormValues = Map<String, Value>;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Form {
@@ -45,35 +46,8 @@ pub enum FieldKind {
 }
 
 impl Form {
-    /// The error is for the agent.
-    pub(crate) fn from_wire(params: &Value) -> Result<Self, &'static str> {
-        let form = Self { message: params.string_at("message").unwrap_or_default(), url: None, fields: Vec::new() };
-        match params.str_at("mode") {
-            Some("url") => {
-                // Parsing spells a look-alike host in punycode.
-                let url = params.str_at("url").and_then(|url| url::Url::parse(url).ok());
-                let url = url
-                    .filter(|url| ["http", "https"].contains(&url.scheme()))
-                    .ok_or("The URL must be http or https.")?;
-                Ok(Self { url: Some(url.into()), ..form })
-            }
-            Some("form") => {
-                let schema = &params["requestedSchema"];
-                let properties = schema["properties"].as_object().into_iter().flatten();
-                if properties.clone().count() > MAX_FIELDS {
-                    return Err("The form has more than 100 fields.");
-                }
-                let fields =
-                    properties.map(|(name, wire)| FormField::from_wire(name, wire, schema.items_at("required")));
-                let fields = fields.collect::<Option<_>>().ok_or("A field has a type that Tiller cannot ask for.")?;
-                Ok(Self { fields, ..form })
-            }
-            _ => Err("Tiller knows the modes \"form\" and \"url\"."),
-        }
-    }
-
     /// The values for this form's fields, or what is wrong with one of them.
-    pub(crate) fn check(&self, mut values: Map<String, Value>) -> Result<Map<String, Value>, String> {
+    pub(crate) fn check(&self, mut values: FormValues) -> Result<FormValues, String> {
         let mut checked = Map::new();
         for field in &self.fields {
             match values.remove(&field.name).filter(|value| !value.is_null() && value != "") {
@@ -90,29 +64,6 @@ impl Form {
 }
 
 impl FormField {
-    fn from_wire(name: &str, wire: &Value, required: &[Value]) -> Option<Self> {
-        let bound = |keys: [&str; 3]| keys.iter().find_map(|key| wire.parse_at(key));
-        let items = wire.get("items").unwrap_or(wire);
-        let choices = ["enum", "oneOf", "anyOf"].iter().flat_map(|key| items.items_at(key)).map(|choice| {
-            let value = readable(choice.get("const").unwrap_or(choice));
-            let name = choice.string_at("title").unwrap_or_else(|| value.clone());
-            Choice { value, name, description: choice.string_at("description"), group: None }
-        });
-        Some(Self {
-            name: name.into(),
-            title: wire.string_at("title").unwrap_or_else(|| name.into()),
-            description: wire.string_at("description"),
-            kind: if wire["type"].is_null() { FieldKind::String } else { wire.parse_at("type")? },
-            required: required.iter().any(|each| each == name),
-            choices: choices.collect(),
-            default: wire["default"].clone(),
-            min: bound(["minimum", "minLength", "minItems"]),
-            max: bound(["maximum", "maxLength", "maxItems"]),
-            format: wire.string_at("format"),
-            pattern: wire.string_at("pattern"),
-        })
-    }
-
     fn check(&self, value: &Value) -> Result<(), String> {
         let is_offered =
             |value: &Value| self.choices.is_empty() || self.choices.iter().any(|choice| *value == *choice.value);

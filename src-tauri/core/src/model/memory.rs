@@ -28,8 +28,12 @@ pub(crate) struct AgentMemory {
     pub checkpoint: Option<tiller_checkpoints::CheckpointId>,
     /// The agent has reported a tool call in this thread.
     pub reports_calls: bool,
+    /// How the agent ended the open turn, which is then only waiting for its checkpoint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stop_reason: Option<String>,
     /// What the user has reverted or altered, for the next prompt.
-    pub news: Vec<String>,
+    #[serde(rename = "news")]
+    pub notes: Vec<String>,
     pub comments: Vec<Comment>,
 }
 

@@ -27,3 +27,37 @@ pub enum RuleKind {
     Edit,
     Read,
 }
+
+/// A rule as it is stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct StoredRule {
+    #[serde(flatten)]
+    pub rule: Rule,
+    /// False for the rules of the first release, some of which matched less than they would now.
+    #[serde(default)]
+    pub is_confirmed: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ListedRule {
+    #[serde(flatten)]
+    pub rule: Rule,
+    /// Why the rule has no effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub off: Option<String>,
+    /// Adding the rule again turns it on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub confirmable: Option<bool>,
+}
+
+/// What `tiller run --approve` allows unasked.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Approve {
+    All,
+    Edits,
+    #[default]
+    Nothing,
+}

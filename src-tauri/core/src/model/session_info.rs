@@ -46,6 +46,23 @@ pub struct SessionOption {
     pub choices: Vec<Choice>,
 }
 
+impl SessionOption {
+    /// The current mode, if this option is the mode.
+    pub(crate) fn mode(&self) -> Option<&str> {
+        match &self.value {
+            OptionValue::Choice(mode) if self.category.as_deref() == Some("mode") => Some(mode),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn accepts(&self, value: &OptionValue) -> bool {
+        match value {
+            OptionValue::Switch(_) => matches!(self.value, OptionValue::Switch(_)),
+            OptionValue::Choice(value) => self.choices.iter().any(|choice| choice.value == *value),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(untagged)]
 pub enum OptionValue {

@@ -21,3 +21,17 @@ pub(crate) fn shown_path(path: &Path, project: &Path) -> String {
         Err(_) => path.to_string_lossy().into(),
     }
 }
+
+/// The words as a line that a shell would split into them again.
+pub(crate) fn shell_words(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    words.into_iter().map(|word| quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// What goes before a command to give it these variables.
+pub(crate) fn shell_assignments(variables: &[(String, String)]) -> String {
+    variables.iter().map(|(name, value)| format!("{}={} ", quoted(name), quoted(value))).collect()
+}
+
+fn quoted(word: &str) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(word).map_or_else(|_| word.into(), Into::into)
+}

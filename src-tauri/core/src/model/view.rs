@@ -54,6 +54,10 @@ pub struct ThreadState {
     /// Oldest first.
     pub decisions: Vec<Decision>,
     pub edits: EditApproval,
+    /// Why `edits` is unknown for an agent that should ask.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub edits_note: Option<String>,
     /// Attached to the message in the composer.
     pub images: Vec<Image>,
     /// The cards of the commands that Tiller is running, which can be typed into or ended.

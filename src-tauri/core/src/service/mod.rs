@@ -1,15 +1,23 @@
 //! The running core: what all threads share, and how it starts and stops.
 
 mod agent_tests;
+mod branch;
 mod bulletins;
 mod changes;
+mod chat;
+mod composer;
 mod connections;
 mod editor;
 mod export;
+mod file_search;
+mod history;
 mod preferences;
 mod projects;
 mod reverts;
+mod rules;
 mod search;
+mod sessions;
+mod sign_in;
 mod worktrees;
 
 use std::sync::Arc;
@@ -18,13 +26,20 @@ use std::time::Duration;
 pub(crate) use self::agent_tests::{AgentReport, AgentTests};
 pub use self::bulletins::{Bulletin, Bulletins, WindowClaim};
 pub(crate) use self::changes::{Changes, Pick};
+use self::chat::Chat;
+use self::composer::Composer;
 use self::connections::Connections;
 pub(crate) use self::editor::Editor;
 pub use self::export::{Export, ExportFormat};
+use self::history::History;
 pub use self::preferences::{Looks, Preferences, Theme, WindowSize};
 pub(crate) use self::projects::{Project, Projects, Startup};
 pub(crate) use self::reverts::{RevertOutcome, Reverts};
+use self::rules::RuleBook;
 pub(crate) use self::search::{Found, Hit, Search};
+use self::sessions::Sessions;
+pub(crate) use self::sign_in::SignInOutput;
+use self::sign_in::SignIns;
 pub(crate) use self::worktrees::Worktrees;
 use crate::acp::{Pool, Server, serve_on_stdio};
 use crate::agents::{AgentList, Agents, McpSettings, ModelLists, Registry, SettingsEditor, StudioImport};
@@ -52,6 +67,7 @@ impl Options {
 pub struct Tiller {
     services: Arc<Services>,
     threads: Threads,
+    composer: Composer,
     agent_tests: AgentTests,
 }
 
@@ -70,7 +86,9 @@ impl Tiller {
             on_update,
         };
         let services = Arc::new(services);
-        Ok(Self { threads: Threads::new(services.clone()), agent_tests: AgentTests::new(services.clone()), services })
+        let threads = Threads::new(services.clone());
+        let composer = Composer::new(services.clone(), threads.clone());
+        Ok(Self { threads, composer, agent_tests: AgentTests::new(services.clone()), services })
     }
 
     pub(crate) fn agents(&self) -> &Agents {
@@ -107,6 +125,30 @@ impl Tiller {
 
     pub fn threads(&self) -> &Threads {
         &self.threads
+    }
+
+    pub fn history(&self) -> History {
+        History::new(self.services.clone(), self.threads.clone())
+    }
+
+    pub fn chat(&self) -> Chat {
+        Chat::new(self.threads.clone())
+    }
+
+    pub(crate) fn composer(&self) -> &Composer {
+        &self.composer
+    }
+
+    pub fn sessions(&self) -> Sessions {
+        Sessions::new(self.services.clone(), self.threads.clone())
+    }
+
+    pub(crate) fn sign_in(&self) -> SignIns {
+        SignIns::new(self.threads.clone())
+    }
+
+    pub(crate) fn rules(&self) -> RuleBook {
+        RuleBook::new(self.services.clone(), self.threads.clone())
     }
 
     pub fn changes(&self) -> Changes {
@@ -166,7 +208,7 @@ impl Tiller {
 
     /// Stores what is pending, marks running turns as interrupted, and waits for every agent to end.
     pub async fn quit(&self) {
-        self.threads.live.quit().await;
+        self.threads.quit().await;
         self.services.pool.end_all().await;
     }
 }

@@ -8,6 +8,7 @@ mod opening;
 mod preferences;
 mod projects;
 pub(crate) mod review;
+mod rules;
 mod salvage;
 mod schema;
 mod search;
@@ -62,6 +63,10 @@ impl Db<'_> {
 
     pub fn preferences(&self) -> preferences::PreferenceTable<'_> {
         preferences::PreferenceTable(self.0)
+    }
+
+    pub fn rules(&self) -> rules::RuleTable<'_> {
+        rules::RuleTable(self.0)
     }
 
     pub fn search(&self) -> search::SearchIndex<'_> {

@@ -1,4 +1,4 @@
-//! Each turn's changes, what the user made of them, and the rules.
+//! Each turn's changes, and what the user made of them.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::column::json_column;
 use super::threads::ThreadKey;
-use crate::model::{EntryId, Mark, Part, Rule, Step};
+use crate::model::{EntryId, Mark, Part, Step};
 use crate::{Result, now};
 
 pub(crate) struct ReviewTables<'a>(pub(super) &'a Connection);
@@ -66,21 +66,6 @@ impl ReviewTables<'_> {
     pub fn copy_belongings(&self, from: ThreadKey, to: ThreadKey) -> Result<()> {
         self.0.execute("INSERT INTO images SELECT ?2, id, kind, bytes FROM images WHERE thread = ?1", (from, to))?;
         self.0.execute("INSERT INTO marks SELECT ?2, id, kept FROM marks WHERE thread = ?1", (from, to))?;
-        Ok(())
-    }
-
-    pub fn rules(&self) -> Result<Vec<Rule>> {
-        let mut query = self.0.prepare_cached("SELECT project, rule FROM rules ORDER BY rowid")?;
-        let rules = query.query_map([], |row| Ok(Rule { project: row.get(0)?, ..json_column(row, "rule")? }));
-        Ok(rules?.collect::<Result<_, _>>()?)
-    }
-
-    pub fn set_rule(&self, mut rule: Rule, present: bool) -> Result<()> {
-        let row = (rule.project.take(), serde_json::to_string(&rule)?);
-        self.0.execute("DELETE FROM rules WHERE project IS ?1 AND rule = ?2", row.clone())?;
-        if present {
-            self.0.execute("INSERT INTO rules VALUES (?1, ?2)", row)?;
-        }
         Ok(())
     }
 

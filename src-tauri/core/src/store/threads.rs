@@ -27,7 +27,7 @@ pub(crate) struct ThreadRow {
 }
 
 /// The part of a thread that its task writes, under the thread's lock.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct ThreadRecord {
     pub title: String,
     pub model: Option<String>,
@@ -134,7 +134,7 @@ impl ThreadTable<'_> {
         // A remote agent's session has a folder of its own.
         if let Some(binding) = memory.binding.as_mut().filter(|binding| binding.cwd == before) {
             binding.cwd = cwd.into();
-            memory.news.push(format!("The working folder is now {cwd}, and no longer {before}."));
+            memory.notes.push(format!("The working folder is now {cwd}, and no longer {before}."));
         }
         let (project, branch) = self.project_and_branch(cwd)?;
         let sql = "UPDATE threads SET project = ?2, cwd = ?3, branch = ?4, memory = ?5, revision = revision + 1 WHERE key = ?1";

@@ -1,6 +1,8 @@
 //! What an agent is told of a conversation that it has no memory of.
 
-use super::task::Task;
+use std::ops::Range;
+
+use super::shared::Seat;
 use crate::Result;
 use crate::model::{Body, Entry, EntryId};
 
@@ -8,17 +10,12 @@ const MAX_ENTRIES: u32 = 400;
 const MAX_BYTES: usize = 24_000;
 const MAX_BYTES_EACH: usize = 3_000;
 
-impl Task {
-    /// The digest of what the bound session has missed before `prompt`, if it has missed anything.
-    pub async fn owed_digest(&mut self, prompt: EntryId) -> Result<Option<String>> {
-        let Some(from) = self.journal.record.memory.binding.as_ref().and_then(|binding| binding.unaware_from) else {
-            return Ok(None);
-        };
-        let recent = prompt.saturating_sub(MAX_ENTRIES).max(from + 1);
-        let mut entries = self.entries(from..prompt.min(from + 1)).await?;
-        entries.extend(self.entries(recent..prompt).await?);
-        Ok(digest(&entries))
-    }
+/// Of the entries in `missed`.
+pub(super) async fn digest_of_missed(seat: &Seat, missed: Range<EntryId>) -> Result<Option<String>> {
+    let second = missed.end.min(missed.start + 1);
+    let mut entries = seat.stored_entries(missed.start..second).await?;
+    entries.extend(seat.stored_entries(missed.end.saturating_sub(MAX_ENTRIES).max(second)..missed.end).await?);
+    Ok(digest(&entries))
 }
 
 /// The first message, which usually sets the task, and as many of the latest as fit.

@@ -1,35 +1,35 @@
-//! Stored before shown: a thread's changes gather here, are committed together, and only then are emitted.
+//! Stored before shown: a thread's changes are committed together, and only then are emitted.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Services;
-use super::lock::ThreadLock;
-use crate::model::{AgentUpdate, Batch, Change, EntryChange, SessionInfo, ThreadState};
+use super::lock::{ThreadLock, busy_elsewhere};
+use super::shared::Services;
+use crate::model::{AgentUpdate, Batch, Change, EntryChange, EntryId, Page, SessionInfo, ThreadSnapshot, ThreadState};
 use crate::store::{ThreadRecord, ThreadRow};
 use crate::{Error, Result};
 
+const FIRST_PAGE: u32 = 50;
+
 pub(super) struct Journal {
     services: Arc<Services>,
-    /// The thread as last read or written.
-    pub stored: ThreadRow,
-    /// These three run ahead of the store until the next commit.
+    /// These two are as last read or written.
+    row: ThreadRow,
+    session: SessionInfo,
+    shown_state: Option<ThreadState>,
+    seq: u64,
+    /// Held for as long as this process drives a turn.
+    lock: Option<ThreadLock>,
+}
+
+/// The thread as it stands in memory, ahead of the store.
+pub(super) struct Commit {
     pub record: ThreadRecord,
     pub batch: Batch,
     pub session: SessionInfo,
-    pub also: Also,
-    pub shown_session: SessionInfo,
-    pub shown_state: Option<ThreadState>,
-    pub seq: u64,
-    /// Held for as long as this process drives a turn.
-    pub lock: Option<ThreadLock>,
-}
-
-/// What else the next commit does.
-#[derive(Debug, Default, PartialEq)]
-pub(super) struct Also {
-    pub clear_draft: bool,
-    pub end_turn: bool,
+    pub clears_draft: bool,
+    pub ends_turn: bool,
 }
 
 pub(super) enum Unsaved {
@@ -46,60 +46,63 @@ impl From<Error> for Unsaved {
 
 impl Journal {
     pub async fn load(services: Arc<Services>, thread_id: String) -> Result<Self> {
-        let read = services.store.read(move |db| {
-            let stored = db.threads().get(&thread_id)?;
-            Ok((db.threads().session_info(stored.key)?, stored))
-        });
-        let (session, stored) = read.await?;
-        Ok(Self {
-            record: stored.record.clone(),
-            batch: Batch::after(stored.total),
-            shown_session: session.clone(),
-            also: Also::default(),
-            shown_state: None,
-            seq: 0,
-            lock: None,
-            services,
-            stored,
-            session,
-        })
+        let (row, session) = read(&services, thread_id).await?;
+        Ok(Self { services, row, session, shown_state: None, seq: 0, lock: None })
     }
 
-    pub fn lock_path(&self) -> PathBuf {
-        ThreadLock::path(&self.services.home, &self.stored.id)
+    pub fn row(&self) -> &ThreadRow {
+        &self.row
     }
 
-    /// Takes on what another process stored. Skipping a number makes the UI read the thread again.
-    pub fn adopt(&mut self, fresh: Self) {
-        *self = Self { seq: self.seq + 1, lock: self.lock.take(), ..fresh };
+    pub fn session(&self) -> &SessionInfo {
+        &self.session
     }
 
-    /// Forgets what could not be stored.
-    pub fn discard(&mut self) {
-        self.record = self.stored.record.clone();
-        self.batch = Batch::after(self.stored.total);
-        self.session = self.shown_session.clone();
-        self.also = Also::default();
+    /// Reads the thread again. If another process has changed it, this returns the row as it was.
+    pub async fn reload(&mut self) -> Result<Option<ThreadRow>> {
+        let (row, session) = read(&self.services, self.row.id.clone()).await?;
+        let earlier = std::mem::replace(&mut self.row, row);
+        if earlier.revision == self.row.revision {
+            return Ok(None);
+        }
+        self.session = session;
+        self.shown_state = None;
+        // Skipping a number makes the UI read the thread again.
+        self.seq += 1;
+        Ok(Some(earlier))
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.lock.is_some()
+    }
+
+    pub async fn lock(&mut self) -> Result<()> {
+        self.lock = Some(ThreadLock::take(&self.lock_path()).await?.ok_or_else(busy_elsewhere)?);
+        Ok(())
+    }
+
+    /// It succeeds only if no living process drives the thread.
+    pub fn try_lock(&mut self) -> Result<()> {
+        self.lock = ThreadLock::try_take(&self.lock_path())?;
+        Ok(())
+    }
+
+    pub fn unlock(&mut self) {
         self.lock = None;
     }
 
-    /// Stores what has gathered, and returns the changes to show for it.
-    pub async fn commit(&mut self) -> Result<Vec<Change>, Unsaved> {
-        let session = (self.session != self.shown_session).then(|| self.session.clone());
-        if self.batch.is_empty()
-            && session.is_none()
-            && self.record == self.stored.record
-            && self.also == Also::default()
-        {
+    /// Returns the changes to show for it.
+    pub async fn commit(&mut self, commit: Commit) -> Result<Vec<Change>, Unsaved> {
+        let Commit { record, batch, session, clears_draft, ends_turn } = commit;
+        let session = Some(session).filter(|session| *session != self.session);
+        if batch.is_empty() && session.is_none() && record == self.row.record && !clears_draft && !ends_turn {
             return Ok(Vec::new());
         }
         let _just_for_now = match self.lock {
             Some(_) => None,
             None => Some(ThreadLock::take(&self.lock_path()).await?.ok_or(Unsaved::Overtaken)?),
         };
-        let (key, revision, record) = (self.stored.key, self.stored.revision, self.record.clone());
-        let (batch, also) = (self.batch.take(), std::mem::take(&mut self.also));
-        let ends_turn = also.end_turn;
+        let ThreadRow { key, revision, .. } = self.row;
         let written = self.services.store.write(move |db| {
             if !db.threads().save(key, revision, batch.total, &record)? {
                 return Ok(None);
@@ -108,24 +111,31 @@ impl Journal {
             if let Some(session) = &session {
                 db.threads().set_session_info(key, session)?;
             }
-            if also.clear_draft {
+            if clears_draft {
                 db.threads().set_draft(key, "")?;
             }
-            if also.end_turn {
+            if ends_turn {
                 db.entries().join_appends(key)?;
                 db.threads().set_unread(key, true)?;
             }
             Ok(Some((batch, record, session)))
         });
         let (batch, record, session) = written.await?.ok_or(Unsaved::Overtaken)?;
-        (self.stored.revision, self.stored.total, self.stored.record) = (revision + 1, batch.total, record);
-        self.stored.unread |= ends_turn;
+        self.row.revision += 1;
+        self.row.total = batch.total;
+        self.row.record = record;
+        self.row.unread |= ends_turn;
         let mut changes: Vec<_> = batch.changes.into_iter().map(Change::from).collect();
         if let Some(session) = session {
-            self.shown_session = session.clone();
+            self.session = session.clone();
             changes.push(Change::Session { session });
         }
         Ok(changes)
+    }
+
+    /// The state that clients get from a snapshot, so that no batch need tell of it.
+    pub fn begin_with(&mut self, state: ThreadState) {
+        self.shown_state = Some(state);
     }
 
     pub async fn show(&mut self, mut changes: Vec<Change>, state: ThreadState) {
@@ -137,12 +147,96 @@ impl Journal {
             return;
         }
         self.seq += 1;
-        let update = AgentUpdate { thread_id: self.stored.id.clone(), seq: self.seq, changes };
+        let update = AgentUpdate { thread_id: self.row.id.clone(), seq: self.seq, changes };
         let services = self.services.clone();
         if let Err(error) = tokio::task::spawn_blocking(move || (services.on_update)(update)).await {
             tracing::error!(%error, "a batch was stored but not shown");
         }
     }
+
+    /// As stored, which is as shown up to its `seq`.
+    pub async fn page(&self, range: Range<EntryId>) -> Result<Page> {
+        let key = self.row.key;
+        let range = range.start..range.end.min(self.row.total);
+        Ok(Page { entries: self.services.store.read(move |db| db.entries().range(key, range)).await?, seq: self.seq })
+    }
+
+    /// `state` stands in if none has been shown.
+    pub async fn snapshot(&self, state: ThreadState) -> Result<ThreadSnapshot> {
+        let ThreadRow { key, total, .. } = self.row;
+        Ok(ThreadSnapshot {
+            entries: self.page(total.saturating_sub(FIRST_PAGE)..total).await?.entries,
+            draft: self.services.store.read(move |db| db.threads().draft(key)).await?,
+            state: self.shown_state.clone().unwrap_or(state),
+            session: self.session.clone(),
+            seq: self.seq,
+            total,
+        })
+    }
+
+    /// Tells whether the user is typing in a project that they have prompted in before.
+    pub async fn set_draft(&self, text: String) -> Result<bool> {
+        let key = self.row.key;
+        let cwd = self.row.cwd.clone();
+        let saved = self.services.store.write(move |db| {
+            db.threads().set_draft(key, &text)?;
+            Ok(!text.trim().is_empty() && db.projects().was_prompted_in(&cwd)?)
+        });
+        saved.await
+    }
+
+    pub async fn delete_image(&self, id: String) -> Result<()> {
+        let key = self.row.key;
+        self.services.store.write(move |db| db.images().delete(key, &id)).await
+    }
+
+    pub async fn rename(&mut self, title: String) -> Result<()> {
+        let key = self.row.key;
+        let stored = self.services.store.write(move |db| db.threads().set_user_title(key, &title).map(|()| title));
+        self.row.user_title = Some(stored.await?);
+        Ok(())
+    }
+
+    pub async fn shelve(&mut self, pinned: bool, archived: bool) -> Result<()> {
+        let key = self.row.key;
+        self.services.store.write(move |db| db.threads().set_shelf(key, pinned, archived)).await?;
+        self.row.pinned = pinned;
+        self.row.archived = archived;
+        Ok(())
+    }
+
+    pub async fn mark_read(&mut self) -> Result<()> {
+        let key = self.row.key;
+        self.services.store.write(move |db| db.threads().set_unread(key, false)).await?;
+        self.row.unread = false;
+        Ok(())
+    }
+
+    pub async fn delete(&mut self) -> Result<()> {
+        let _just_for_now = match self.lock {
+            Some(_) => None,
+            None => Some(ThreadLock::take(&self.lock_path()).await?.ok_or_else(busy_elsewhere)?),
+        };
+        let key = self.row.key;
+        self.services.store.write(move |db| db.threads().delete(key)).await?;
+        if let Err(error) = std::fs::remove_file(self.lock_path()) {
+            tracing::warn!(%error, "a deleted thread's lock file was left");
+        }
+        Ok(())
+    }
+
+    fn lock_path(&self) -> PathBuf {
+        ThreadLock::path(&self.services.home, &self.row.id)
+    }
+}
+
+async fn read(services: &Services, thread_id: String) -> Result<(ThreadRow, SessionInfo)> {
+    let read = services.store.read(move |db| {
+        let row = db.threads().get(&thread_id)?;
+        let session = db.threads().session_info(row.key)?;
+        Ok((row, session))
+    });
+    read.await
 }
 
 impl From<EntryChange> for Change {

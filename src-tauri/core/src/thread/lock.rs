@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::os::FileLock;
-use crate::{Home, Result};
+use crate::{Error, Home, Result};
 
 /// Outside a turn the lock is held for one commit, which is worth waiting for.
 const ATTEMPTS: u32 = 20;
@@ -37,4 +37,10 @@ impl ThreadLock {
         }
         Self::try_take(path)
     }
+}
+
+pub(super) fn busy_elsewhere() -> Error {
+    Error::Failed(
+        "Another Tiller process is running a turn in this thread. Wait for it to end, or stop it there.".into(),
+    )
 }

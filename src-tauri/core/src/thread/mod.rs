@@ -1,40 +1,29 @@
-//! One task for each live thread owns its state. The files here each add one concern to that [`task::Task`].
+//! Puts one conversation's events in order. Each live thread is one task, which runs [`main_loop::MainLoop`].
 
-mod branch;
-mod cards;
-mod commands;
-mod decisions;
+mod briefing;
+mod command;
+mod contact;
+mod conversation;
 mod digest;
-mod elicitation;
-mod file_search;
-mod files;
-mod images;
+mod driver;
+mod event;
+mod handle;
+mod jobs;
 mod journal;
-mod listing;
 mod live;
 mod lock;
-mod news;
-mod opening;
-mod options;
-mod own_sessions;
-mod permission;
+mod main_loop;
 mod prompt;
-mod pruning;
 mod queue;
-mod reconnect;
-mod recording;
-mod replay;
-mod rules;
-mod session;
 mod shared;
-mod sign_in;
-mod task;
-mod terminals;
+mod threads;
+mod transcript;
 mod turn;
-mod updates;
+mod work;
 
-pub use live::Threads;
-pub use own_sessions::AgentSessions;
+pub(crate) use command::{Command, Import, Instruction};
+pub(crate) use contact::AgentInstruction;
 pub use queue::check_prompt;
 pub(crate) use shared::Services;
-pub use sign_in::SignInOutput;
+pub use threads::Threads;
+pub(crate) use work::WorkInstruction;

@@ -1,55 +1,72 @@
 //! What goes to the agent for a message: Tiller's context, the user's text, and the files and images it comes with.
 
-use agent_client_protocol::v1::schema::{ContentBlock, ImageContent, TextContent};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::task::Task;
-use super::turn::OpenTurn;
-use crate::Result;
+use super::briefing::Briefing;
+use super::contact::Contact;
+use super::digest::{context, digest_of_missed};
+use super::shared::Seat;
+use super::transcript::Transcript;
+use super::turn::Prompt;
 use crate::client::mentioned_files;
-use crate::model::{Notice, NoticeLevel, plural};
+use crate::model::{Block, EntryId, Notice, NoticeLevel, plural};
+use crate::{Error, Result};
 
-impl Task {
-    pub async fn prompt_blocks(&mut self, turn: &OpenTurn) -> Result<Vec<ContentBlock>> {
-        let mut texts = Vec::new();
+pub(super) struct Outgoing {
+    prompt: Prompt,
+    /// The first entry that the session does not know.
+    missed_from: Option<EntryId>,
+    briefing: Option<String>,
+    takes_files: bool,
+    takes_images: bool,
+}
+
+impl Outgoing {
+    pub fn new(prompt: Prompt, contact: &Contact, briefing: &mut Briefing, transcript: &mut Transcript) -> Self {
+        let offers = |what| contact.connection().is_some_and(|connection| connection.offers(what));
         // A slash command is recognised only at the very start, so Tiller's context waits for the next prompt.
-        if !self.is_slash_command(&turn.text) {
-            texts.extend(self.owed_digest(turn.prompt).await?);
-            texts.extend(self.owed_news());
+        let takes_context = !contact.agent().has_command(&prompt.text);
+        let (briefing, notice) = if takes_context { briefing.send() } else { (None, None) };
+        notice.into_iter().for_each(|notice| transcript.notice(notice));
+        Self {
+            missed_from: contact.unaware_from().filter(|_| takes_context),
+            takes_files: offers("promptCapabilities/embeddedContext"),
+            takes_images: offers("promptCapabilities/image"),
+            prompt,
+            briefing,
         }
-        texts.extend(Some(turn.text.clone()).filter(|text| !text.trim().is_empty()));
-        let mut blocks: Vec<_> = texts.into_iter().map(|text| ContentBlock::Text(TextContent::new(text))).collect();
-
-        let offers = |task: &mut Self, what| task.link.session().is_some_and(|session| session.connection.offers(what));
-        if turn.text.contains('@') {
-            let (text, project, embeds) =
-                (turn.text.clone(), self.project.clone(), offers(self, "promptCapabilities/embeddedContext"));
-            blocks.extend(tokio::task::spawn_blocking(move || mentioned_files(&text, &project, embeds)).await??);
-        }
-        if !turn.images.is_empty() && !offers(self, "promptCapabilities/image") {
-            let text = format!(
-                "This agent takes no images, so your message went without its {}.",
-                plural(turn.images.len(), "image")
-            );
-            if blocks.is_empty() {
-                return Err(crate::Error::Usage(
-                    "This agent takes no images. Describe it in words, or choose another agent.".into(),
-                ));
-            }
-            self.notice(Notice::new(NoticeLevel::Warning, text));
-            return Ok(blocks);
-        }
-        for image in turn.images.clone() {
-            let key = self.journal.stored.key;
-            let (kind, bytes) = self.services.store.read(move |db| db.images().get(key, &image.id)).await?;
-            blocks.push(ContentBlock::Image(ImageContent::new(BASE64_STANDARD.encode(bytes), kind)));
-        }
-        Ok(blocks)
     }
 
-    pub fn is_slash_command(&self, text: &str) -> bool {
-        let name = text.strip_prefix('/').and_then(|rest| rest.split_whitespace().next());
-        self.journal.session.commands.iter().any(|command| Some(command.name.as_str()) == name)
+    pub async fn blocks(self, seat: &Seat, transcript: &mut Transcript) -> Result<Vec<Block>> {
+        let Prompt { entry, text, images } = self.prompt;
+        let mut texts = Vec::new();
+        if let Some(from) = self.missed_from {
+            texts.extend(digest_of_missed(seat, from..entry).await?);
+        }
+        texts.extend(self.briefing.as_deref().map(context));
+        texts.extend(Some(text.clone()).filter(|text| !text.trim().is_empty()));
+        let mut blocks: Vec<_> = texts.into_iter().map(|text| Block::Text { text }).collect();
+        if text.contains('@') {
+            let folder = seat.folder.clone();
+            blocks
+                .extend(tokio::task::spawn_blocking(move || mentioned_files(&text, &folder, self.takes_files)).await?);
+        }
+        if !images.is_empty() && !self.takes_images {
+            if blocks.is_empty() {
+                let advice = "This agent takes no images. Describe it in words, or choose another agent.";
+                return Err(Error::Usage(advice.into()));
+            }
+            let count = plural(images.len(), "image");
+            let text = format!("This agent takes no images, so your message went without its {count}.");
+            transcript.notice(Notice::new(NoticeLevel::Warning, text));
+            return Ok(blocks);
+        }
+        for image in images {
+            let key = seat.key;
+            let (mime_type, bytes) = seat.services.store.read(move |db| db.images().get(key, &image.id)).await?;
+            blocks.push(Block::Image { mime_type, data: BASE64_STANDARD.encode(bytes) });
+        }
+        Ok(blocks)
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn of(command: &Command, folders: &[String]) -> Vec<Mention> {
     let program = command.words.first();
     let usage = match program.map(|word| program_name(&word.text)).as_deref() {
         Some("tee") => Usage::Write,
-        Some("source" | ".") => Usage::Read,
+        Some("source" | "." | "cat" | "head" | "tail" | "nl" | "wc" | "cmp" | "diff") => Usage::Read,
         _ => Usage::Unknown,
     };
     if let Some(program) = program.filter(|word| word.text.contains(['/', '.']) && word.text != ".") {

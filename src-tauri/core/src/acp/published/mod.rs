@@ -101,11 +101,11 @@ impl Published {
         tokio::spawn(async move {
             let method = message.string_at("method").unwrap_or_default();
             let params = message["params"].take();
-            let withdrawal = reply.cancellation();
+            let withdrawal = reply.withdrawal();
             let result = tokio::select! {
                 result = offer.tools.clone().answer(&method, params) => result.and_then(within_limit),
                 () = cancelled.cancelled() => Err(Error::request_cancelled()),
-                () = withdrawal.cancelled() => Err(Error::request_cancelled()),
+                () = withdrawal.happens() => Err(Error::request_cancelled()),
             };
             calls.lock().remove(&request_id);
             reply.send(result);

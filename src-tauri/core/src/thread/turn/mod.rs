@@ -1,132 +1,344 @@
-//! A turn, from the prompt to the agent's answer.
+//! Where a thread stands in its turn, and how the turn ends: with an answer, a failure, a stop, a quit or a crash.
 
-mod ending;
-mod phase;
+use super::jobs::Jobs;
+use crate::acp::{AgentError, Awaited};
+use crate::model::{self, EntryId, Image, Notice, NoticeLevel, Outcome};
+use crate::store::ThreadRecord;
+use crate::{Result, now};
 
-use agent_client_protocol::v1::schema::PromptRequest;
-use serde_json::Value;
+#[derive(Default)]
+pub(super) struct Turn {
+    phase: Phase,
+    answer: Jobs<Answer>,
+    /// The prompt of the open turn, whichever process drives it.
+    open: Option<EntryId>,
+    retry: Option<EntryId>,
+    /// Stored so that a crash during the closing checkpoint is not taken for an interruption.
+    stop_reason: Option<String>,
+    updated_at: i64,
+    has_closed: bool,
+}
 
-pub(super) use self::phase::{Ending, OpenTurn, Phase};
-use super::lock::ThreadLock;
-use super::task::{Task, busy_elsewhere};
-use crate::acp::AgentError;
-use crate::model::{Body, EntryId, Image, Lenient, Notice, NoticeLevel, first_line};
-use crate::{Error, Result, now};
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Stage {
+    Idle,
+    /// Another process drives a turn.
+    Elsewhere,
+    /// The prompt is stored, and waits for a session and the opening checkpoint.
+    Starting,
+    Running,
+    Stopping,
+    /// The agent is done with it; disk work may not be.
+    Settling,
+}
 
-const TITLE_CHARACTERS: usize = 80;
+#[derive(Clone)]
+pub(super) struct Prompt {
+    pub entry: EntryId,
+    pub text: String,
+    pub images: Vec<Image>,
+}
 
-impl Task {
-    /// Takes every step that needs no news from outside. It runs after each event.
-    pub async fn advance(&mut self) -> Result<()> {
-        while !self.ended {
-            match &self.phase {
-                Phase::Starting(_) if self.sign_in.is_running() => break,
-                Phase::Starting(turn) => {
-                    let turn = turn.clone();
-                    self.open_session();
-                    if !self.record_before() || self.link.session().is_none() {
-                        break;
-                    }
-                    self.dispatch(turn).await?;
-                }
-                Phase::Idle(_) if std::mem::take(&mut self.sign_in.retry_is_due) => self.retry().await?,
-                Phase::Settling(turn, _) => {
-                    let prompt = turn.prompt;
-                    self.wind_down().await;
-                    if !self.record_after(prompt) {
-                        break;
-                    }
-                    self.settle().await?;
-                }
-                Phase::Idle(_) if std::mem::take(&mut self.queue_is_due) => self.send_queue().await?,
-                _ => break,
-            }
-        }
-        Ok(())
-    }
+pub(super) enum Ending {
+    Reason(String),
+    Stopped { prompt_went_out: bool },
+    Failed(Notice),
+    Interrupted,
+}
 
-    /// Makes this process the thread's driver. The next flush gives that up unless a turn has begun.
-    pub async fn take_the_wheel(&mut self) -> Result<()> {
-        self.catch_up().await?;
-        if self.journal.record.model.is_none() {
-            return Err(Error::Usage("Choose an agent first.".into()));
-        }
-        self.journal.lock = Some(ThreadLock::take(&self.journal.lock_path()).await?.ok_or_else(busy_elsewhere)?);
-        self.load_rules().await?;
-        self.reload().await
-    }
+/// The agent's answer to the prompt.
+pub(super) struct Answer {
+    stop_reason: Result<String, AgentError>,
+    agent: String,
+}
 
-    /// Adds the user's entry and begins its turn.
-    pub fn begin_turn(&mut self, text: String, images: Vec<Image>) {
-        self.title_after(images.first().filter(|_| text.trim().is_empty()).map_or(&text, |image| &image.name));
-        let prompt = self.journal.batch.add(Body::User { text: text.clone(), images: images.clone() });
-        self.open_turn(prompt, text, images);
-    }
+pub(super) struct Failed {
+    pub error: AgentError,
+    pub agent: String,
+}
 
-    /// A thread with no title is named after its first message.
-    pub fn title_after(&mut self, text: &str) {
-        if self.journal.record.title.is_empty() {
-            self.journal.record.title = first_line(text, TITLE_CHARACTERS);
-        }
-    }
+/// What the words for an ending depend on.
+#[derive(Default)]
+pub(super) struct Circumstances {
+    pub is_slash_command: bool,
+    pub is_gateway: bool,
+    pub stderr: String,
+}
 
-    pub async fn retry(&mut self) -> Result<()> {
-        let nothing = || Error::Usage("There is no failed turn to retry.".into());
-        if self.phase.is_ours() {
-            return Err(nothing());
-        }
-        self.take_the_wheel().await?;
-        let prompt = self.journal.record.retry.ok_or_else(nothing)?;
-        let Some(Body::User { text, images }) = self.entries(prompt..prompt + 1).await?.pop().map(|entry| entry.body)
-        else {
-            return Err(nothing());
-        };
-        self.open_turn(prompt, text, images);
-        self.flush().await
-    }
+pub(super) struct Closed {
+    pub prompt: EntryId,
+    pub notice: Option<Notice>,
+    /// The agent has read the prompt.
+    pub got_through: bool,
+    /// The agent ended the turn by itself.
+    pub is_complete: bool,
+    pub has_failed: bool,
+}
 
-    fn open_turn(&mut self, prompt: EntryId, text: String, images: Vec<Image>) {
-        self.follow_settings();
-        let record = &mut self.journal.record;
-        (record.open_turn, record.retry, record.updated_at) = (Some(prompt), None, now());
-        self.fold.begin_turn();
-        self.sign_in.state.demanded = false;
-        self.phase =
-            Phase::Starting(OpenTurn { prompt, text, images, since: now(), answered: false, had_rejection: false });
-    }
+enum Phase {
+    Idle(Option<Outcome>),
+    Elsewhere,
+    Open(Open, Progress),
+}
 
-    async fn dispatch(&mut self, turn: OpenTurn) -> Result<()> {
-        self.bind_session(turn.prompt);
-        let blocks = match self.prompt_blocks(&turn).await {
-            Ok(blocks) => blocks,
-            Err(error) => {
-                self.end_turn(Ending::Failed(Notice::new(NoticeLevel::Error, error.to_string())));
-                return Ok(());
-            }
-        };
-        self.journal.record.memory.checkpoint = self.recording.baseline.as_ref().map(|baseline| baseline.id);
-        self.journal.record.memory.turns += 1;
-        self.phase = Phase::Running(OpenTurn { since: now(), ..turn });
-        self.flush().await?;
+enum Progress {
+    Starting,
+    Running,
+    Stopping,
+    Settling(Ending),
+}
 
-        let Some(session) = self.link.session() else { return Ok(()) };
-        let answer = session.connection.request(PromptRequest::new(session.id.clone(), blocks));
-        let agent = session.connection.launch.title.clone();
-        self.wait(answer, move |task, answer| task.on_prompt_answered(answer, &agent));
-        Ok(())
-    }
+struct Open {
+    prompt: Prompt,
+    since: i64,
+    /// The agent has sent something to show.
+    has_reply: bool,
+    had_rejection: bool,
+    /// A process that has died drove it.
+    is_inherited: bool,
+}
 
-    fn on_prompt_answered(&mut self, answer: Result<Value, AgentError>, agent: &str) {
-        self.take_waiting_messages();
-        let ending = match answer {
-            // A stopped turn may report anything, an error included.
-            _ if matches!(self.phase, Phase::Stopping(_)) => Ending::Stopped { prompt_went_out: true },
-            Ok(result) => Ending::Reason(result.string_at("stopReason").unwrap_or_else(|| "end_turn".into())),
-            Err(error) => {
-                let connection = self.link.session().map(|session| session.connection.clone());
-                return self.on_turn_error(&error, agent, connection);
-            }
-        };
-        self.end_turn(ending);
+impl Default for Phase {
+    fn default() -> Self {
+        Self::Idle(None)
     }
 }
+
+impl Stage {
+    /// This process is driving a turn.
+    pub fn is_ours(self) -> bool {
+        !matches!(self, Self::Idle | Self::Elsewhere)
+    }
+
+    pub fn is_ending(self) -> bool {
+        matches!(self, Self::Stopping | Self::Settling)
+    }
+}
+
+impl Turn {
+    pub fn restore(&mut self, record: &ThreadRecord) {
+        self.open = record.open_turn;
+        self.retry = record.retry;
+        self.stop_reason.clone_from(&record.memory.stop_reason);
+        self.updated_at = record.updated_at;
+        self.has_closed = false;
+    }
+
+    pub fn store(&self, record: &mut ThreadRecord) {
+        record.open_turn = self.open;
+        record.retry = self.retry;
+        record.memory.stop_reason.clone_from(&self.stop_reason);
+        record.updated_at = self.updated_at;
+    }
+
+    pub fn stage(&self) -> Stage {
+        match &self.phase {
+            Phase::Idle(_) => Stage::Idle,
+            Phase::Elsewhere => Stage::Elsewhere,
+            Phase::Open(_, Progress::Starting) => Stage::Starting,
+            Phase::Open(_, Progress::Running) => Stage::Running,
+            Phase::Open(_, Progress::Stopping) => Stage::Stopping,
+            Phase::Open(_, Progress::Settling(_)) => Stage::Settling,
+        }
+    }
+
+    pub fn view(&self) -> model::Turn {
+        match &self.phase {
+            Phase::Idle(outcome) => model::Turn::Idle { outcome: outcome.clone() },
+            Phase::Elsewhere => model::Turn::Elsewhere,
+            &Phase::Open(Open { since, .. }, ref progress) => match progress {
+                Progress::Starting => model::Turn::Starting { since },
+                Progress::Running | Progress::Settling(Ending::Reason(_)) => model::Turn::Running { since },
+                Progress::Stopping | Progress::Settling(_) => model::Turn::Stopping { since },
+            },
+        }
+    }
+
+    pub fn prompt(&self) -> Option<&Prompt> {
+        if let Phase::Open(open, _) = &self.phase { Some(&open.prompt) } else { None }
+    }
+
+    pub fn can_retry(&self) -> bool {
+        self.retry.is_some()
+    }
+
+    /// Once the agent has acted on a prompt, only the user may send it again.
+    pub fn may_send_again(&self) -> bool {
+        matches!(&self.phase, Phase::Open(open, _) if !open.has_reply)
+    }
+
+    pub fn take_has_closed(&mut self) -> bool {
+        std::mem::take(&mut self.has_closed)
+    }
+
+    /// Moves the thread to the top of its list.
+    pub fn touch(&mut self) {
+        self.updated_at = now();
+    }
+
+    pub fn begin(&mut self, prompt: Prompt) {
+        self.open = Some(prompt.entry);
+        self.retry = None;
+        self.touch();
+        let open = Open { prompt, since: now(), has_reply: false, had_rejection: false, is_inherited: false };
+        self.phase = Phase::Open(open, Progress::Starting);
+    }
+
+    pub fn run(&mut self) {
+        self.move_on(Progress::Running);
+    }
+
+    /// The prompt is to go again, after a sign-in.
+    pub fn start_over(&mut self) {
+        if let Phase::Open(_, progress) = &mut self.phase {
+            *progress = Progress::Starting;
+        }
+    }
+
+    pub fn await_answer(&mut self, answer: Awaited<String>, agent: String) {
+        self.answer.wait(async { Answer { stop_reason: answer.await, agent } });
+    }
+
+    pub async fn next(&mut self) -> Result<Answer> {
+        self.answer.next().await
+    }
+
+    /// A failure is handed back, since it may be a demand for sign-in that can be met.
+    pub fn take_answer(&mut self, Answer { stop_reason, agent }: Answer) -> Option<Failed> {
+        match stop_reason {
+            // A stopped turn may report anything, an error included.
+            _ if self.stage() == Stage::Stopping => self.end(Ending::Stopped { prompt_went_out: true }),
+            Ok(reason) => self.end(Ending::Reason(reason)),
+            Err(error) => return Some(Failed { error, agent }),
+        }
+        None
+    }
+
+    pub fn note_reply(&mut self) {
+        if let Phase::Open(open, _) = &mut self.phase {
+            open.has_reply = true;
+        }
+    }
+
+    pub fn note_rejection(&mut self) {
+        if let Phase::Open(open, _) = &mut self.phase {
+            open.had_rejection = true;
+        }
+    }
+
+    pub fn stop(&mut self) {
+        match self.stage() {
+            Stage::Starting => self.end(Ending::Stopped { prompt_went_out: false }),
+            Stage::Running => self.move_on(Progress::Stopping),
+            Stage::Idle | Stage::Elsewhere | Stage::Stopping | Stage::Settling => {}
+        }
+    }
+
+    /// Tiller quits. A turn that has ended already keeps its ending.
+    pub fn interrupt(&mut self) {
+        if self.stage() != Stage::Settling {
+            self.end(Ending::Interrupted);
+        }
+    }
+
+    pub fn end(&mut self, ending: Ending) {
+        if let Phase::Open(_, progress) = &mut self.phase {
+            self.stop_reason = if let Ending::Reason(reason) = &ending { Some(reason.clone()) } else { None };
+            *progress = Progress::Settling(ending);
+        }
+    }
+
+    /// Takes over the turn of a process that died, in order to close it.
+    pub fn inherit(&mut self, entry: EntryId) {
+        let prompt = Prompt { entry, text: String::new(), images: Vec::new() };
+        let open = Open { prompt, since: now(), has_reply: true, had_rejection: true, is_inherited: true };
+        let ending = self.stop_reason.clone().map_or(Ending::Interrupted, Ending::Reason);
+        self.phase = Phase::Open(open, Progress::Settling(ending));
+    }
+
+    pub fn follow_other_process(&mut self) {
+        match (self.open, &self.phase) {
+            (Some(_), _) => self.phase = Phase::Elsewhere,
+            (None, Phase::Elsewhere) => self.phase = Phase::Idle(None),
+            (None, _) => {}
+        }
+    }
+
+    /// The turn cannot be stored. With no `failure`, that is because another process has the thread.
+    pub fn abandon(&mut self, failure: Option<String>) {
+        self.answer.clear();
+        self.phase = failure.map_or(Phase::Elsewhere, |message| Phase::Idle(Some(Outcome::Failed { message })));
+    }
+
+    /// `None` unless the turn is settling.
+    pub fn close(&mut self, circumstances: &Circumstances) -> Option<Closed> {
+        let Phase::Open(open, Progress::Settling(ending)) = &self.phase else { return None };
+        let ended = |reason: &str| Some(Outcome::Ended { stop_reason: reason.into() });
+        let (outcome, notice, can_retry) = match ending {
+            Ending::Reason(reason) if reason == "end_turn" && !open.has_reply && !circumstances.is_slash_command => {
+                let text = "The agent ended the turn and returned nothing. A used-up quota can look like this.";
+                (ended(reason), Some(Notice::new(NoticeLevel::Warning, text).with_detail(&circumstances.stderr)), true)
+            }
+            Ending::Reason(reason) => (ended(reason), reason_notice(reason, open.had_rejection), false),
+            &Ending::Stopped { prompt_went_out } => {
+                (ended("cancelled"), Some(stop_notice(prompt_went_out, circumstances)), !prompt_went_out)
+            }
+            Ending::Failed(notice) => {
+                (Some(Outcome::Failed { message: notice.text.clone() }), Some(notice.clone()), true)
+            }
+            Ending::Interrupted => {
+                let text = "This turn was interrupted: Tiller closed before it ended.";
+                (None, Some(Notice::new(NoticeLevel::Warning, text)), true)
+            }
+        };
+        let is_complete = matches!(ending, Ending::Reason(_)) && !open.is_inherited;
+        let closed = Closed {
+            prompt: open.prompt.entry,
+            got_through: is_complete || (open.has_reply && !matches!(ending, Ending::Interrupted)),
+            has_failed: matches!(ending, Ending::Failed(_)),
+            is_complete,
+            notice,
+        };
+        let outcome = outcome.filter(|_| !open.is_inherited);
+        if outcome.is_some() {
+            self.touch();
+        }
+        self.open = None;
+        self.retry = can_retry.then_some(closed.prompt);
+        self.stop_reason = None;
+        self.has_closed = true;
+        self.phase = Phase::Idle(outcome);
+        Some(closed)
+    }
+
+    fn move_on(&mut self, to: Progress) {
+        if let Phase::Open(open, progress) = &mut self.phase {
+            open.since = now();
+            *progress = to;
+        }
+    }
+}
+
+fn reason_notice(reason: &str, had_rejection: bool) -> Option<Notice> {
+    let text = match reason {
+        "max_tokens" => "The reply was cut off at the model's token limit. Ask the agent to continue.",
+        "max_turn_requests" => "The agent reached its limit of steps for one turn. Ask it to continue.",
+        "refusal" => "The model refused to go on. It will not see this prompt again; try putting it another way.",
+        // Some agents end the turn this way when an edit is rejected.
+        "cancelled" if !had_rejection => "The agent cancelled the turn.",
+        _ => return None,
+    };
+    Some(Notice::new(NoticeLevel::Warning, text))
+}
+
+fn stop_notice(prompt_went_out: bool, circumstances: &Circumstances) -> Notice {
+    let text = match (prompt_went_out, circumstances.is_gateway) {
+        (false, _) => "Stopped before the prompt was sent.",
+        (true, true) => "Stopped. The agent behind the gateway is not told, and may work on.",
+        (true, false) => "Stopped.",
+    };
+    Notice::new(NoticeLevel::Info, text)
+}
+
+#[cfg(test)]
+mod tests;

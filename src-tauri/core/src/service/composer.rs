@@ -1,0 +1,95 @@
+//! The next message: its draft, mentions, images and comments. All are stored at once, so they outlast a restart.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::file_search::FileList;
+use crate::model::{Block, Comment, Image, first_line};
+use crate::thread::{Command, Instruction, Services, Threads};
+use crate::{Error, Result};
+
+const MAX_IMAGE_BYTES: usize = 10 << 20;
+const MAX_IMAGES: usize = 20;
+const KINDS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+#[derive(Clone)]
+pub(crate) struct Composer {
+    services: Arc<Services>,
+    threads: Threads,
+    files: Arc<FileList>,
+}
+
+impl Composer {
+    pub(super) fn new(services: Arc<Services>, threads: Threads) -> Self {
+        Self { services, threads, files: Arc::default() }
+    }
+
+    pub async fn thread_set_draft(&self, thread_id: String, text: String) -> Result<()> {
+        self.threads.get(&thread_id).await?.send(|done| Command::SetDraft(text, done)).await
+    }
+
+    pub async fn files_search(&self, thread_id: String, query: String) -> Result<Vec<String>> {
+        self.files.search(self.threads.row(&thread_id).await?.cwd, query).await
+    }
+
+    pub async fn comment_add(&self, thread_id: String, comment: Comment) -> Result<()> {
+        self.threads.instruct(&thread_id, Instruction::AddComment(comment)).await
+    }
+
+    pub async fn comment_remove(&self, thread_id: String, comment: Comment) -> Result<()> {
+        self.threads.instruct(&thread_id, Instruction::RemoveComment(comment)).await
+    }
+
+    pub async fn image_attach(&self, thread_id: String, name: String, data: String) -> Result<()> {
+        let bytes =
+            BASE64_STANDARD.decode(data).map_err(|error| Error::Usage(format!("The image is not base64: {error}.")))?;
+        self.attach(thread_id, &name, bytes).await
+    }
+
+    pub async fn image_attach_file(&self, thread_id: String, path: String) -> Result<()> {
+        let name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let bytes = tokio::task::spawn_blocking(move || read_image(path.as_ref())).await??;
+        self.attach(thread_id, &name, bytes).await
+    }
+
+    pub async fn image_remove(&self, thread_id: String, image_id: String) -> Result<()> {
+        self.threads.get(&thread_id).await?.send(|done| Command::RemoveImage(image_id, done)).await
+    }
+
+    pub async fn image_read(&self, thread_id: String, image_id: String) -> Result<Block> {
+        let image = self.services.store.read(move |db| db.images().get(db.threads().get(&thread_id)?.key, &image_id));
+        let (mime_type, bytes) = image.await?;
+        Ok(Block::Image { mime_type, data: BASE64_STANDARD.encode(bytes) })
+    }
+
+    async fn attach(&self, thread_id: String, name: &str, bytes: Vec<u8>) -> Result<()> {
+        let name = first_line(name, 200);
+        if bytes.len() > MAX_IMAGE_BYTES {
+            return Err(Error::Usage(format!("{name} is over {} MiB. Scale it down first.", MAX_IMAGE_BYTES >> 20)));
+        }
+        let kind = infer::get(&bytes).map(|kind| kind.mime_type()).filter(|kind| KINDS.contains(kind));
+        let kind = kind.ok_or_else(|| Error::Usage(format!("{name} is not a PNG, JPEG, GIF or WebP image.")))?;
+        let row = self.threads.row(&thread_id).await?;
+        if row.record.memory.draft_images.len() >= MAX_IMAGES {
+            return Err(Error::Usage(format!("A message can have {MAX_IMAGES} images. Send these first.")));
+        }
+        let image = Image { id: crate::new_id(), name };
+        let id = image.id.clone();
+        self.services.store.write(move |db| db.images().add(row.key, &id, kind, &bytes)).await?;
+        self.threads.instruct(&thread_id, Instruction::AttachImage(image)).await
+    }
+}
+
+/// It reads one byte past the limit, which is enough to refuse a larger file.
+fn read_image(path: &Path) -> Result<Vec<u8>> {
+    if !path.is_file() {
+        return Err(Error::Usage(format!("{} is not a file.", path.display())));
+    }
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_IMAGE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|error| Error::io("read", path, error))
+}

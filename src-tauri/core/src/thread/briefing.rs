@@ -1,0 +1,90 @@
+//! What the agent must hear with the next prompt: the user's reverts, alterations and comments on lines.
+
+use crate::model::{AgentMemory, Comment, Notice, NoticeLevel, first_line, plural};
+use crate::{Error, Result};
+
+const MAX_NOTES: usize = 20;
+const MAX_COMMENTS: usize = 100;
+const MAX_COMMENT_BYTES: usize = 10_000;
+
+#[derive(Default)]
+pub(super) struct Briefing {
+    owed: Items,
+    /// What went out with the open turn's prompt. It stays owed until that prompt gets through.
+    sent: Items,
+}
+
+#[derive(Default, Clone)]
+struct Items {
+    notes: Vec<String>,
+    comments: Vec<Comment>,
+}
+
+impl Briefing {
+    pub fn restore(&mut self, memory: &AgentMemory) {
+        self.owed = Items { notes: memory.notes.clone(), comments: memory.comments.clone() };
+    }
+
+    pub fn store(&self, memory: &mut AgentMemory) {
+        memory.notes.clone_from(&self.owed.notes);
+        memory.comments.clone_from(&self.owed.comments);
+    }
+
+    pub fn add_note(&mut self, note: String) {
+        self.owed.notes.push(note);
+        if self.owed.notes.len() > MAX_NOTES {
+            self.owed.notes.splice(..2, ["The user reverted or altered more than is listed here.".into()]);
+        }
+    }
+
+    pub fn add_comment(&mut self, comment: Comment) -> Result<()> {
+        if comment.text.trim().is_empty() || comment.text.len() + comment.path.len() > MAX_COMMENT_BYTES {
+            return Err(Error::Usage(format!("A comment needs some text, of at most {MAX_COMMENT_BYTES} bytes.")));
+        }
+        if self.owed.comments.len() >= MAX_COMMENTS {
+            return Err(Error::Usage(format!("There are {MAX_COMMENTS} comments. Send them first.")));
+        }
+        self.owed.comments.push(Comment { quote: first_line(&comment.quote, 200), ..comment });
+        Ok(())
+    }
+
+    pub fn remove_comment(&mut self, comment: &Comment) {
+        self.owed.comments.retain(|each| each != comment);
+    }
+
+    pub fn unsent_comments(&self) -> Vec<Comment> {
+        self.owed.comments.iter().filter(|comment| !self.sent.comments.contains(comment)).cloned().collect()
+    }
+
+    /// The text for the agent, and a notice that tells the user of the comments in it.
+    pub fn send(&mut self) -> (Option<String>, Option<Notice>) {
+        self.sent = self.owed.clone();
+        let Items { notes: mut parts, comments } = self.owed.clone();
+        if !parts.is_empty() {
+            parts.push("Read those files again before you build on them.".into());
+        }
+        let mut notice = None;
+        if !comments.is_empty() {
+            let spelled = comments.iter().map(spell).collect::<Vec<_>>().join("\n\n");
+            parts.push(format!("The user commented on lines of the changes:\n\n{spelled}"));
+            let text = format!("{} went with this message.", plural(comments.len(), "comment"));
+            notice = Some(Notice::new(NoticeLevel::Info, text).with_detail(spelled));
+        }
+        ((!parts.is_empty()).then(|| parts.join("\n\n")), notice)
+    }
+
+    pub fn settle(&mut self, got_through: bool) {
+        let sent = std::mem::take(&mut self.sent);
+        if got_through {
+            if self.owed.notes.starts_with(&sent.notes) {
+                self.owed.notes.drain(..sent.notes.len());
+            }
+            self.owed.comments.retain(|comment| !sent.comments.contains(comment));
+        }
+    }
+}
+
+fn spell(Comment { path, line, removed, quote, text }: &Comment) -> String {
+    let removed = if *removed { " (a removed line)" } else { "" };
+    format!("{path}:{line}{removed}\n> {quote}\n{text}")
+}

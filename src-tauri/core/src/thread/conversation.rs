@@ -1,0 +1,509 @@
+//! The course of a thread's turns. It holds the thread's parts, and tells each what the others have come to.
+
+use std::time::Duration;
+
+use futures::FutureExt;
+
+use super::briefing::Briefing;
+use super::command::{Import, Instruction};
+use super::contact::{Contact, Heard};
+use super::event::{Event, Job};
+use super::journal::{Commit, Journal};
+use super::lock::busy_elsewhere;
+use super::prompt::Outgoing;
+use super::queue::Queue;
+use super::shared::Seat;
+use super::transcript::Transcript;
+use super::turn::{Ending, Prompt, Stage, Turn};
+use super::work::{Aftermath, Moment, Standing, Work};
+use crate::acp::{Incoming, Update};
+use crate::model::{Activity, Approve, Block, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
+use crate::store::{ThreadRecord, ThreadRow};
+use crate::{Error, Result};
+
+pub(super) struct Conversation {
+    seat: Seat,
+    transcript: Transcript,
+    turn: Turn,
+    queue: Queue,
+    briefing: Briefing,
+    contact: Contact,
+    work: Work,
+}
+
+/// A step that needs the store or the thread's lock first.
+pub(super) enum Due {
+    Commit,
+    Prompt(Vec<Block>),
+    Retry,
+    Queue,
+}
+
+impl Conversation {
+    pub fn new(seat: Seat, journal: &Journal) -> Self {
+        let mut conversation = Self {
+            transcript: Transcript::new(seat.folder.clone(), String::new(), 0),
+            turn: Turn::default(),
+            queue: Queue::default(),
+            briefing: Briefing::default(),
+            contact: Contact::new(seat.clone()),
+            work: Work::new(seat.clone()),
+            seat,
+        };
+        conversation.restore(journal);
+        conversation
+    }
+
+    /// Takes on what is stored, in place of what was gathered.
+    pub fn restore(&mut self, journal: &Journal) {
+        let ThreadRow { record, total, .. } = journal.row();
+        self.transcript = Transcript::new(self.seat.folder.clone(), record.title.clone(), *total);
+        self.turn.restore(record);
+        self.queue.restore(record);
+        self.briefing.restore(&record.memory);
+        self.contact.restore(record, journal.session().clone());
+        self.work.restore(&record.memory);
+    }
+
+    pub fn take_commit(&mut self) -> Commit {
+        self.pass_on();
+        let mut record = ThreadRecord { title: self.transcript.title().into(), ..ThreadRecord::default() };
+        self.turn.store(&mut record);
+        self.queue.store(&mut record);
+        self.briefing.store(&mut record.memory);
+        self.contact.store(&mut record);
+        self.work.store(&mut record.memory);
+        Commit {
+            batch: self.transcript.take_batch(),
+            session: self.contact.agent().info().clone(),
+            clears_draft: self.queue.take_draft_is_sent(),
+            ends_turn: self.turn.take_has_closed(),
+            record,
+        }
+    }
+
+    pub fn state(&self, row: &ThreadRow, unsaved: Option<String>) -> ThreadState {
+        let decisions = self.work.decisions();
+        let activity = match self.stage() {
+            _ if !decisions.is_empty() => Activity::Waiting,
+            Stage::Idle => Activity::Idle,
+            _ => Activity::Working,
+        };
+        let (edits, edits_note) = self.work.edit_approval(self.contact.agent());
+        ThreadState {
+            summary: row.summary(activity),
+            turn: self.turn.view(),
+            queue: self.queue.messages().to_vec(),
+            images: self.queue.draft_images().to_vec(),
+            terminals: self.work.running_commands(),
+            sign_in: self.contact.sign_in_state().clone(),
+            checkpointed_files: self.work.checkpointed_files(),
+            comments: self.briefing.unsent_comments(),
+            can_retry: self.turn.can_retry() && activity == Activity::Idle,
+            can_restore: self.contact.has_lost_session(),
+            connection: self.contact.status(),
+            decisions,
+            edits,
+            edits_note,
+            unsaved,
+        }
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.turn.stage()
+    }
+
+    pub fn contact(&self) -> &Contact {
+        &self.contact
+    }
+
+    pub fn work(&self) -> &Work {
+        &self.work
+    }
+
+    /// How long the session may now sit unused, if it is unused.
+    pub fn idle_limit(&self) -> Option<Duration> {
+        self.contact.idle_limit().filter(|_| !self.stage().is_ours() && self.work.is_at_rest())
+    }
+
+    pub async fn next_event(&mut self) -> Event {
+        let job = tokio::select! {
+            heard = self.contact.next() => match heard {
+                Ok(Heard::Message(message)) => return Event::Agent(message),
+                Ok(Heard::Job(job)) => Ok(Job::Contact(job)),
+                Err(error) => Err(error),
+            },
+            answer = self.turn.next() => answer.map(Job::Prompt),
+            job = self.work.next() => job.map(Job::Work),
+        };
+        Event::Job(job.unwrap_or_else(Job::Panicked))
+    }
+
+    pub fn hear(&mut self, message: Incoming) {
+        self.take(message);
+        self.take_waiting();
+    }
+
+    pub fn finish(&mut self, job: Job) {
+        match job {
+            Job::Prompt(answer) => {
+                // What the agent sent before its answer belongs to the turn.
+                self.take_waiting();
+                if let Some(failed) = self.turn.take_answer(answer) {
+                    self.contact.meet_failure(failed, &mut self.turn);
+                }
+            }
+            Job::Contact(job) => {
+                for update in self.contact.finish(job, &mut self.turn, &mut self.transcript) {
+                    self.take_update(&update);
+                }
+            }
+            Job::Work(job) => {
+                let (work, moment) = self.work_and_moment();
+                work.finish(job, moment);
+            }
+            Job::Panicked(error) => self.transcript.notice(Notice::new(NoticeLevel::Error, error.to_string())),
+        }
+    }
+
+    pub fn obey(&mut self, instruction: Instruction) -> Result<()> {
+        match instruction {
+            Instruction::CatchUp => {}
+            Instruction::CheckMayRevert => self.require_idle("revert its thread's changes")?,
+            Instruction::Stop | Instruction::SendQueue if self.stage() == Stage::Elsewhere => {
+                return Err(busy_elsewhere());
+            }
+            Instruction::Stop => self.stop(),
+            Instruction::SendQueue if self.queue.messages().is_empty() => {}
+            Instruction::SendQueue => {
+                self.stop();
+                self.queue.make_due();
+            }
+            Instruction::SetModel(model) if self.contact.agent().model() == Some(&model) => {}
+            Instruction::SetModel(model) => {
+                self.require_idle("change the agent")?;
+                self.contact.change_agent(model);
+                self.work.forget_agent();
+            }
+            Instruction::CancelSignIn => {
+                if matches!(self.stage(), Stage::Starting | Stage::Idle) {
+                    self.stop();
+                }
+                self.contact.forget_sign_in();
+            }
+            Instruction::Import(import) => self.import(*import)?,
+            Instruction::EditQueued { id, text } => self.queue.edit(&id, text)?,
+            Instruction::AttachImage(image) => self.queue.attach_image(image),
+            Instruction::AddComment(comment) => self.briefing.add_comment(comment)?,
+            Instruction::RemoveComment(comment) => self.briefing.remove_comment(&comment),
+            Instruction::AddRestore { text, step, note } => {
+                self.transcript.add_restore(text, step);
+                note.into_iter().for_each(|note| self.briefing.add_note(note));
+            }
+            Instruction::AddNotice(notice) => self.transcript.notice(notice),
+            Instruction::KeepChoice { id, value, change } => {
+                if self.contact.keep_choice(id, value, change).is_mode {
+                    self.work.follow_mode();
+                }
+            }
+            Instruction::Agent(instruction) => self.contact.obey(instruction, self.stage(), self.transcript.total())?,
+            Instruction::Work(instruction) => {
+                let (work, moment) = self.work_and_moment();
+                work.obey(instruction, moment)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn take_standing(&mut self, standing: Standing) {
+        let (work, moment) = self.work_and_moment();
+        work.take_standing(standing, moment);
+    }
+
+    pub fn set_approve(&mut self, approve: Approve) {
+        self.work.set_approve(approve);
+    }
+
+    pub fn recognise_agent(&mut self) {
+        self.contact.recognise_agent();
+    }
+
+    /// Starts the agent while the user types, so that it is ready when they send.
+    pub fn warm_up(&mut self) {
+        if self.stage() == Stage::Idle {
+            self.contact.warm_up(self.transcript.total());
+        }
+    }
+
+    pub fn release_session(&mut self) {
+        self.contact.release_session();
+        self.pass_on();
+    }
+
+    pub fn remove_image(&mut self, id: &str) -> bool {
+        self.queue.remove_image(id)
+    }
+
+    pub fn check_message(&self, text: &str, is_from_composer: bool) -> Result<()> {
+        self.queue.check(text, is_from_composer)
+    }
+
+    /// The caller holds the thread's lock, unless a turn runs.
+    pub fn take_message(&mut self, text: String, is_from_composer: bool) {
+        let images = if is_from_composer { self.queue.take_draft() } else { Vec::new() };
+        if self.stage().is_ours() { self.queue.push(text, images) } else { self.begin_turn(text, images) }
+    }
+
+    pub fn send_queue(&mut self) {
+        if let Some((text, images)) = self.queue.take_as_one() {
+            self.begin_turn(text, images);
+        }
+    }
+
+    /// For the message at `entry`.
+    pub fn open_turn(&mut self, entry: EntryId, text: String, images: Vec<Image>) {
+        self.contact.begin_turn();
+        self.transcript.begin_turn();
+        self.turn.begin(Prompt { entry, text, images });
+    }
+
+    /// Takes the steps that wait for no event, up to one that is the caller's.
+    pub async fn advance(&mut self) -> Option<Due> {
+        self.pass_on();
+        match self.stage() {
+            Stage::Starting if self.contact.is_signing_in() => None,
+            Stage::Starting => {
+                self.contact.open_session(self.transcript.total());
+                let is_recorded = self.work.record_opening(&self.contact);
+                if is_recorded && self.contact.connection().is_some() { self.prepare_prompt().await } else { None }
+            }
+            Stage::Settling => {
+                self.wind_down().await;
+                let (work, moment) = self.work_and_moment();
+                if !work.record_closing(&moment) {
+                    return None;
+                }
+                self.close_turn().await;
+                Some(Due::Commit)
+            }
+            Stage::Idle if self.contact.take_retry_is_due() => Some(Due::Retry),
+            Stage::Idle if self.queue.take_is_due() => Some(Due::Queue),
+            Stage::Idle | Stage::Elsewhere | Stage::Running | Stage::Stopping => None,
+        }
+    }
+
+    /// It must be stored first that the prompt may have gone out.
+    pub fn send_prompt(&mut self, blocks: Vec<Block>) {
+        if let Some((answer, agent)) = self.contact.prompt(blocks) {
+            self.turn.await_answer(answer, agent);
+        }
+    }
+
+    pub fn follow_other_process(&mut self) {
+        self.turn.follow_other_process();
+    }
+
+    /// Closes the turn of a process that died. `entries` are those from its prompt on.
+    pub async fn close_orphaned_turn(&mut self, prompt: EntryId, entries: Vec<Entry>) {
+        self.transcript.stop_stored_calls(entries);
+        self.turn.inherit(prompt);
+        self.close_turn_now().await;
+    }
+
+    /// Lets go of the agent because Tiller quits. A turn that the agent has not ended is interrupted.
+    pub async fn leave(&mut self) {
+        self.take_waiting();
+        if let Some(Ok(answer)) = self.turn.next().now_or_never() {
+            self.finish(Job::Prompt(answer));
+        }
+        self.interrupt_agent();
+        self.turn.interrupt();
+        if self.stage() == Stage::Settling {
+            self.wind_down().await;
+        }
+        self.release_session();
+    }
+
+    /// For when the loop cannot wait for the closing checkpoint.
+    pub async fn close_turn_now(&mut self) {
+        let (work, moment) = self.work_and_moment();
+        work.record_closing_now(moment).await;
+        self.close_turn().await;
+    }
+
+    /// The thread has been deleted.
+    pub fn end_for_good(&mut self) {
+        self.interrupt_agent();
+        self.contact.end_for_good();
+        self.pass_on();
+    }
+
+    /// Goes back to what is stored. With no `failure`, another process has the thread.
+    pub fn abandon(&mut self, journal: &Journal, failure: Option<String>) {
+        self.interrupt_agent();
+        self.contact.cancel_sign_in();
+        self.release_session();
+        self.work.abandon();
+        self.briefing.settle(false);
+        self.queue.hold();
+        self.restore(journal);
+        self.turn.abandon(failure);
+    }
+
+    fn work_and_moment(&mut self) -> (&mut Work, Moment<'_>) {
+        let moment = Moment {
+            transcript: &mut self.transcript,
+            agent: self.contact.agent(),
+            prompt: self.turn.prompt().map(|prompt| prompt.entry),
+            takes_no_more: self.turn.stage().is_ending() || !self.contact.can_be_answered(),
+        };
+        (&mut self.work, moment)
+    }
+
+    /// Parts do not call each other, so what one has come to is handed over here.
+    fn pass_on(&mut self) {
+        if self.contact.take_session_has_ended() {
+            self.work.end_session(&mut self.transcript);
+        }
+        for aftermath in self.work.take_aftermath() {
+            match aftermath {
+                Aftermath::Rejection => self.turn.note_rejection(),
+                Aftermath::Reason(reason) => self.queue.push(reason, Vec::new()),
+                Aftermath::Alteration(note) => self.briefing.add_note(note),
+            }
+        }
+    }
+
+    fn take_waiting(&mut self) {
+        for message in self.contact.take_waiting() {
+            self.take(message);
+        }
+    }
+
+    fn take(&mut self, message: Incoming) {
+        match message {
+            Incoming::Updates(series) => series.for_each(|update| self.take_update(update)),
+            Incoming::Request(request) => {
+                if request.wish.acts_on_prompt() {
+                    self.note_reply();
+                }
+                let (work, moment) = self.work_and_moment();
+                work.take_request(*request, moment);
+            }
+            Incoming::PageDone(id) => self.work.note_page_done(&id, &mut self.transcript),
+            Incoming::Dropped(why) => self.transcript.notice(Notice::new(NoticeLevel::Warning, why)),
+        }
+    }
+
+    fn take_update(&mut self, update: &Update) {
+        match update {
+            Update::Session(change) => self.contact.follow(change),
+            Update::Title(title) => self.transcript.set_title(title),
+            // An echo: the prompt is in the transcript already, as the user typed it.
+            _ if update.is_from_user() || self.contact.holds_back(update) => {}
+            _ => self.fold(update),
+        }
+    }
+
+    fn fold(&mut self, update: &Update) {
+        if update.is_content() && update.text().is_none_or(|text| !text.trim().is_empty()) {
+            self.note_reply();
+        }
+        if let Some(card) = self.transcript.fold(update, self.contact.agent().model().unwrap_or_default()) {
+            let (work, moment) = self.work_and_moment();
+            work.follow_call(card, moment);
+        }
+    }
+
+    fn note_reply(&mut self) {
+        self.turn.note_reply();
+        self.contact.note_reply();
+    }
+
+    fn begin_turn(&mut self, text: String, images: Vec<Image>) {
+        let entry = self.transcript.add_message(text.clone(), images.clone());
+        self.open_turn(entry, text, images);
+    }
+
+    async fn prepare_prompt(&mut self) -> Option<Due> {
+        let prompt = self.turn.prompt()?.clone();
+        self.contact.bind_session(prompt.entry).into_iter().for_each(|notice| self.transcript.notice(notice));
+        let outgoing = Outgoing::new(prompt, &self.contact, &mut self.briefing, &mut self.transcript);
+        match outgoing.blocks(&self.seat, &mut self.transcript).await {
+            Ok(blocks) => {
+                self.work.begin_turn(self.contact.agent());
+                self.contact.count_prompt();
+                self.turn.run();
+                Some(Due::Prompt(blocks))
+            }
+            Err(error) => {
+                self.turn.end(Ending::Failed(Notice::new(NoticeLevel::Error, error.to_string())));
+                Some(Due::Commit)
+            }
+        }
+    }
+
+    fn stop(&mut self) {
+        match self.stage() {
+            Stage::Starting => self.contact.give_up_starting(),
+            Stage::Running | Stage::Idle => self.interrupt_agent(),
+            Stage::Elsewhere | Stage::Stopping | Stage::Settling => {}
+        }
+        self.turn.stop();
+        self.queue.hold();
+    }
+
+    fn interrupt_agent(&mut self) {
+        // A cancel names no turn, so one that came after the prompt's answer would end the next.
+        if self.stage() == Stage::Running {
+            self.contact.cancel_prompt();
+        }
+        let (work, moment) = self.work_and_moment();
+        work.interrupt(moment);
+    }
+
+    async fn wind_down(&mut self) {
+        if let Some(update) = self.contact.take_held_reply() {
+            self.fold(&update);
+        }
+        let (work, moment) = self.work_and_moment();
+        work.wind_down(moment).await;
+        self.pass_on();
+    }
+
+    async fn close_turn(&mut self) {
+        let is_slash_command = self.turn.prompt().is_some_and(|prompt| self.contact.agent().has_command(&prompt.text));
+        let Some(closed) = self.turn.close(&self.contact.circumstances(is_slash_command)) else { return };
+        self.briefing.settle(closed.got_through);
+        self.contact.end_turn(closed.is_complete && !is_slash_command);
+        if closed.has_failed {
+            self.queue.hold();
+        }
+        closed.notice.into_iter().for_each(|notice| self.transcript.notice(notice));
+        self.work.end_turn(closed.prompt, self.contact.agent(), &mut self.transcript).await;
+    }
+
+    fn require_idle(&self, action: &str) -> Result<()> {
+        let refusal = || Error::Usage(format!("Stop the running turn before you {action}."));
+        (self.stage() == Stage::Idle).then_some(()).ok_or_else(refusal)
+    }
+
+    fn import(&mut self, Import { updates, binding, title, agent, offer }: Import) -> Result<()> {
+        if self.transcript.total() > 0 || self.stage() != Stage::Idle {
+            return Err(Error::Usage("A conversation can only be imported into a new thread.".into()));
+        }
+        self.contact.adopt_session(binding, offer);
+        for update in &updates {
+            match update {
+                Update::Chunk(chunk) if update.is_from_user() => self.transcript.replay_message(chunk),
+                _ => self.take_update(update),
+            }
+        }
+        self.transcript.stop_open_calls();
+        let text = format!("Imported from {agent}, as it remembers the conversation.");
+        self.transcript.notice(Notice::new(NoticeLevel::Info, text));
+        title.iter().for_each(|title| self.transcript.set_title(title));
+        self.turn.touch();
+        Ok(())
+    }
+}

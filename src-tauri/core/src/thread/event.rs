@@ -1,0 +1,31 @@
+//! All that can happen to a thread.
+
+use super::command::Command;
+use super::turn::Answer;
+use super::{contact, work};
+use crate::Error;
+use crate::acp::Incoming;
+
+pub(super) enum Event {
+    Command(Command),
+    Agent(Incoming),
+    Job(Job),
+    Timer(Timer),
+}
+
+/// What work outside the loop has come to.
+pub(super) enum Job {
+    Prompt(Answer),
+    Contact(contact::Job),
+    Work(work::Job),
+    Panicked(Error),
+}
+
+pub(super) enum Timer {
+    /// What has gathered is due to be stored and shown.
+    Frame,
+    /// The session has sat unused for too long.
+    Idle,
+    /// Another process drives the turn, and the store is due another look.
+    Watch,
+}

@@ -1,0 +1,224 @@
+//! All threads: making, listing and moving them, and the way to each.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tiller_checkpoints::Checkpoints;
+
+use super::command::{Command, Instruction};
+use super::handle::Handle;
+use super::live::LiveThreads;
+use super::lock::ThreadLock;
+use super::shared::Services;
+use crate::acp::Connection;
+use crate::model::{Activity, Entry, EntryId, Step, ThreadSnapshot, ThreadSummary, first_line};
+use crate::store::{Db, ThreadRow};
+use crate::{Error, Result};
+
+/// A cheap handle.
+#[derive(Clone)]
+pub struct Threads {
+    services: Arc<Services>,
+    live: Arc<LiveThreads>,
+}
+
+impl Threads {
+    pub(crate) fn new(services: Arc<Services>) -> Self {
+        Self { services, live: Arc::default() }
+    }
+
+    /// Starts the thread's task if it has none.
+    pub(crate) async fn get(&self, thread_id: &str) -> Result<Handle> {
+        self.live.get(&self.services, thread_id).await
+    }
+
+    pub(crate) async fn instruct(&self, thread_id: &str, instruction: Instruction) -> Result<()> {
+        self.get(thread_id).await?.instruct(instruction).await
+    }
+
+    pub(crate) async fn row(&self, thread_id: &str) -> Result<ThreadRow> {
+        let thread_id = thread_id.to_owned();
+        self.services.store.read(move |db| db.threads().get(&thread_id)).await
+    }
+
+    /// The thread's agent, started if need be, for a request that is about no open session.
+    pub(crate) async fn agent_of(&self, thread_id: &str) -> Result<Arc<Connection>> {
+        let row = self.row(thread_id).await?;
+        let model = row.record.model.ok_or_else(|| Error::Usage("Choose an agent first.".into()))?;
+        let launch = self.services.agents.launch(&model).await?;
+        let agent = launch.title.clone();
+        self.services.pool.connect(launch, row.cwd.as_ref()).await.map_err(|error| error.failure(&agent))
+    }
+
+    /// `thread_open` without making it the thread that the window shows next.
+    pub async fn snapshot(&self, thread_id: &str) -> Result<ThreadSnapshot> {
+        self.get(thread_id).await?.send(Command::Snapshot).await
+    }
+
+    /// Every entry of a thread.
+    pub(crate) async fn transcript(&self, thread_id: &str) -> Result<Vec<Entry>> {
+        self.snapshot(thread_id).await?;
+        Ok(self.get(thread_id).await?.send(|done| Command::Page(0..EntryId::MAX, done)).await?.entries)
+    }
+
+    pub(crate) async fn check_may_revert(&self, thread_id: &str) -> Result<()> {
+        self.instruct(thread_id, Instruction::CheckMayRevert).await
+    }
+
+    /// Adds a `restore` entry. The agent is told `note` with the next prompt.
+    pub(crate) async fn add_restore(
+        &self,
+        thread_id: &str,
+        text: String,
+        step: Step,
+        note: Option<String>,
+    ) -> Result<()> {
+        self.instruct(thread_id, Instruction::AddRestore { text, step, note }).await
+    }
+
+    /// Threads of other processes follow from their next turn.
+    pub(crate) async fn follow_rules(&self) {
+        self.live.send_to_all(Command::FollowRules).await;
+    }
+
+    pub(crate) async fn quit(&self) {
+        self.live.send_to_all(Command::Quit).await;
+    }
+
+    pub async fn threads_list(&self) -> Result<Vec<ThreadSummary>> {
+        let rows = self.services.store.read(|db| db.threads().listed()).await?;
+        let live = self.live.activities().await;
+        rows.iter().map(|row| self.summary(row, &live)).collect()
+    }
+
+    /// The summaries of those of `rows` that have no task. The others' tasks catch up, and tell of it themselves.
+    pub(crate) async fn follow(&self, rows: &[ThreadRow]) -> Result<Vec<ThreadSummary>> {
+        let live = self.live.activities().await;
+        let (with_task, without): (Vec<_>, Vec<_>) = rows.iter().partition(|row| live.contains_key(&row.id));
+        for row in with_task {
+            if let Err(error) = self.instruct(&row.id, Instruction::CatchUp).await {
+                tracing::warn!(%error, "a thread could not be brought up to date");
+            }
+        }
+        without.into_iter().map(|row| self.summary(row, &live)).collect()
+    }
+
+    /// The threads whose turns a quit would interrupt.
+    pub async fn threads_running(&self) -> Result<Vec<ThreadSummary>> {
+        let mut running = Vec::new();
+        for (id, _) in self.live.activities().await.into_iter().filter(|(_, activity)| *activity != Activity::Idle) {
+            let Ok(thread) = self.get(&id).await else { continue };
+            running.extend(thread.send(Command::RunningSummary).await?);
+        }
+        Ok(running)
+    }
+
+    pub(crate) async fn is_working(&self) -> bool {
+        self.live.activities().await.values().any(|activity| *activity == Activity::Working)
+    }
+
+    /// Fails if a turn runs in one of these threads.
+    pub(crate) fn check_at_rest(&self, rows: &[ThreadRow]) -> Result<()> {
+        for row in rows {
+            if self.is_driven(row)? {
+                let title = row.summary(Activity::Working).title;
+                return Err(Error::Usage(format!("A turn is running in “{title}”. Stop it, or wait for it to end.")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Has one folder's threads work in another, in one transaction with `first`.
+    pub(crate) async fn move_threads(
+        &self,
+        rows: Vec<ThreadRow>,
+        cwd: String,
+        first: impl FnOnce(&Db) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.check_at_rest(&rows)?;
+        if let Some(row) = rows.iter().find(|row| row.total > 0) {
+            let storage = self.services.home.checkpoints();
+            let from = row.cwd.clone();
+            let to = cwd.clone();
+            tokio::task::spawn_blocking(move || Checkpoints::open(&storage, to.as_ref())?.adopt(from.as_ref()))
+                .await??;
+        }
+        let ids: Vec<_> = rows.iter().map(|row| row.id.clone()).collect();
+        let moved = self.services.store.write(move |db| {
+            first(db)?;
+            ids.iter().try_for_each(|id| db.threads().move_to(id, &cwd))
+        });
+        moved.await?;
+        self.follow(&rows).await.map(drop)
+    }
+
+    pub(crate) async fn add_project(&self, path: String) -> Result<String> {
+        let path = crate::project_path(&path)?;
+        self.services.store.write(move |db| db.projects().add(&path).map(|()| path)).await
+    }
+
+    pub(crate) async fn thread_create(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
+        let cwd = self.add_project(cwd).await?;
+        let folder = cwd.clone();
+        let Some(blank) = self.services.store.read(move |db| db.threads().blank(&folder)).await? else {
+            return self.new_thread(cwd, model).await;
+        };
+        if let Some(model) = model {
+            self.thread_set_model(blank.id.clone(), model).await?;
+        }
+        Ok(self.snapshot(&blank.id).await?.state.summary)
+    }
+
+    /// Unlike `thread_create`, it never hands out a thread that a window may be showing.
+    pub async fn new_thread(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
+        let model = model.map(|model| self.services.agents.canonical(&model)).transpose()?;
+        let cwd = self.add_project(cwd).await?;
+        let created = self.services.store.write(move |db| {
+            let model = if model.is_some() { model } else { db.threads().last_model(&cwd)? };
+            db.threads().create(&cwd, model.as_deref())
+        });
+        Ok(created.await?.summary(Activity::Idle))
+    }
+
+    /// The model that a new thread in `cwd` would get.
+    pub async fn last_model(&self, cwd: String) -> Result<Option<String>> {
+        self.services.store.read(move |db| db.threads().last_model(&cwd)).await
+    }
+
+    pub async fn thread_set_model(&self, thread_id: String, model: String) -> Result<()> {
+        self.instruct(&thread_id, Instruction::SetModel(self.services.agents.canonical(&model)?)).await
+    }
+
+    pub(crate) async fn thread_rename(&self, thread_id: String, title: String) -> Result<()> {
+        let title = first_line(&title, 200);
+        if title.is_empty() {
+            return Err(Error::Usage("A thread's title cannot be empty.".into()));
+        }
+        self.get(&thread_id).await?.send(|done| Command::Rename(title, done)).await
+    }
+
+    pub(crate) async fn thread_set_pinned(&self, thread_id: String, pinned: bool) -> Result<()> {
+        self.get(&thread_id).await?.send(|done| Command::Shelve { pinned, archived: false, done }).await
+    }
+
+    pub(crate) async fn thread_set_archived(&self, thread_id: String, archived: bool) -> Result<()> {
+        self.get(&thread_id).await?.send(|done| Command::Shelve { pinned: false, archived, done }).await
+    }
+
+    pub async fn thread_mark_read(&self, thread_id: String) -> Result<()> {
+        self.get(&thread_id).await?.send(Command::MarkRead).await
+    }
+
+    fn summary(&self, row: &ThreadRow, live: &HashMap<String, Activity>) -> Result<ThreadSummary> {
+        Ok(row.summary(match live.get(&row.id) {
+            Some(activity @ (Activity::Working | Activity::Waiting)) => *activity,
+            _ if self.is_driven(row)? => Activity::Working,
+            _ => Activity::Idle,
+        }))
+    }
+
+    /// Whether a living process, this one or another, has a turn open in the thread.
+    fn is_driven(&self, row: &ThreadRow) -> Result<bool> {
+        Ok(row.record.open_turn.is_some() && ThreadLock::is_held(&self.services.home, &row.id)?)
+    }
+}

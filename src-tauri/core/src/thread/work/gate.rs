@@ -1,0 +1,138 @@
+//! One thread's side of `approval`: it holds the policy, and keeps what has been allowed.
+
+use std::sync::Arc;
+
+use super::unasked::Offenders;
+use crate::Result;
+use crate::approval::{Grants, Permit, Policy, Protected, Request, Rules, Ruling, decide, suggest_rule};
+use crate::client::protected_paths;
+use crate::model::{AgentMemory, Approve, EditApproval, Effect, EntryId, FolderAccess, Rule, Target};
+use crate::store::ThreadRow;
+use crate::thread::contact::Agent;
+use crate::thread::shared::Services;
+
+#[derive(Default)]
+pub(crate) struct Gate {
+    /// The folder that the thread is listed under, and that rules are kept for.
+    project: String,
+    rules: Rules,
+    protected: Protected,
+    grants: Grants,
+    approve: Approve,
+    allows_all_edits: bool,
+    /// The user chose "always" among the agent's own options, and only the agent knows what that covers.
+    has_standing_leave: bool,
+}
+
+/// The policy that comes from outside the thread.
+pub(crate) struct Standing {
+    project: String,
+    rules: Rules,
+    protected: Protected,
+    pub(super) offenders: Offenders,
+}
+
+pub(super) struct Taken {
+    pub has_new_rules: bool,
+}
+
+impl Standing {
+    pub async fn load(services: &Arc<Services>, row: &ThreadRow) -> Result<Self> {
+        let home = services.home.clone();
+        let project = row.project.clone();
+        let folder = row.cwd.clone();
+        let protected = tokio::task::spawn_blocking(move || protected_paths(&home, folder.as_ref()));
+        let stored = services.store.read(|db| Ok((db.rules().list()?, Offenders::read(db)?)));
+        let (rules, offenders) = stored.await?;
+        Ok(Self { rules: Rules::new(&rules, &project), protected: protected.await?, project, offenders })
+    }
+}
+
+impl Gate {
+    pub(super) fn restore(&mut self, memory: &AgentMemory) {
+        self.allows_all_edits = memory.always_allow_edits;
+        self.grants.set_folders(memory.folders.clone());
+    }
+
+    pub(super) fn store(&self, memory: &mut AgentMemory) {
+        memory.always_allow_edits = self.allows_all_edits;
+        memory.folders.clone_from(self.grants.folders());
+    }
+
+    pub(super) fn take_standing(&mut self, Standing { project, rules, protected, .. }: Standing) -> Taken {
+        self.project = project;
+        self.protected = protected;
+        Taken { has_new_rules: std::mem::replace(&mut self.rules, rules) != self.rules }
+    }
+
+    pub(super) fn set_approve(&mut self, approve: Approve) {
+        self.approve = approve;
+    }
+
+    /// It changes nothing. Call [`Self::use_grant`] before acting on a permit.
+    pub(super) fn decide(&self, request: Request, agent: &Agent) -> Ruling {
+        let Self { rules, grants, protected, approve, .. } = self;
+        decide(
+            request,
+            Policy { rules, grants, protected, stance: agent.stance(self.allows_all_edits), approve: *approve },
+        )
+    }
+
+    pub(super) fn use_grant(&mut self, permit: &Permit) {
+        permit.grant().into_iter().for_each(|granted| self.grants.use_up(granted));
+    }
+
+    /// The agent has been given `permit`, and may have Tiller carry it out.
+    pub(super) fn hand_to_agent(&mut self, permit: Permit, card: EntryId, is_always: bool) {
+        self.grants.keep(permit.actions(), card, is_always);
+        self.has_standing_leave |= is_always;
+    }
+
+    /// The file may be read again in this turn.
+    pub(super) fn remember_read(&mut self, permit: &Permit, card: EntryId) {
+        self.grants.keep(permit.actions(), card, false);
+    }
+
+    pub(super) fn open_folder_of(&mut self, target: &Target, access: FolderAccess) {
+        self.grants.open_folder_of(target, access);
+    }
+
+    pub(super) fn allow_all_edits(&mut self) {
+        self.allows_all_edits = true;
+    }
+
+    pub(super) fn stop_allowing_all_edits(&mut self) {
+        self.allows_all_edits = false;
+    }
+
+    pub(super) fn edit_approval(&self, agent: &Agent) -> EditApproval {
+        agent.stance(self.allows_all_edits).edit_approval()
+    }
+
+    /// Whether the agent should now ask before every change.
+    pub(super) fn expects_questions(&self, agent: &Agent) -> bool {
+        !self.has_standing_leave && self.edit_approval(agent) == EditApproval::Asks
+    }
+
+    pub(super) fn denied_reads(&self) -> Vec<String> {
+        self.rules.denied_reads()
+    }
+
+    pub(super) fn suggest(&self, request: &Request, effect: Effect) -> Option<Rule> {
+        suggest_rule(request, effect, &self.project)
+    }
+
+    pub(super) fn end_turn(&mut self) {
+        self.grants.end_turn();
+    }
+
+    pub(super) fn end_session(&mut self) {
+        self.grants.end_session();
+    }
+
+    pub(super) fn forget_agent(&mut self) {
+        self.grants = Grants::default();
+        self.allows_all_edits = false;
+        self.has_standing_leave = false;
+    }
+}

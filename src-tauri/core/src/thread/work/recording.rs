@@ -1,0 +1,340 @@
+//! The checkpoints around a turn. The first is recorded while the agent starts, and the prompt waits for it.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tiller_checkpoints::{CheckpointId, Progress};
+
+use super::moment::Moment;
+use super::pruning::prune;
+use crate::agents::{Launch, Reach};
+use crate::changes::{Activity, Baseline, Evidence};
+use crate::model::{AgentMemory, EntryId, FileChange, Notice, NoticeLevel, Step, ToolKind, VerdictOutcome};
+use crate::thread::jobs::Jobs;
+use crate::thread::lock::ThreadLock;
+use crate::thread::shared::Seat;
+use crate::thread::transcript::{Call, Transcript};
+use crate::{Result, now};
+
+/// A checkpoint that takes longer shows its progress, this often.
+const PROGRESS_EVERY: Duration = Duration::from_millis(500);
+const MAX_WORDS_AS_PATHS: usize = 40;
+
+pub(crate) struct Recording {
+    seat: Seat,
+    /// The project as the open turn found it. It is stored, so that the turn can be closed after a crash.
+    checkpoint: Option<CheckpointId>,
+    /// The agent has reported a tool call in this thread.
+    reports_calls: bool,
+    turn: TurnRecord,
+}
+
+#[derive(Default)]
+struct TurnRecord {
+    stage: Stage,
+    began: i64,
+    baseline: Option<Arc<Baseline>>,
+    evidence: Evidence,
+    /// The paths that have been handed to the baseline.
+    covered: HashSet<String>,
+    files_seen: Option<u64>,
+    jobs: Jobs<Job>,
+}
+
+#[derive(Default)]
+enum Stage {
+    #[default]
+    Idle,
+    Busy(Arc<Progress>),
+    /// The prompt may go.
+    Ready,
+    /// The turn may close.
+    Done(Option<Step>),
+}
+
+pub(crate) enum Job {
+    Opened(Result<Option<Arc<Baseline>>>),
+    Closed(Result<Step>),
+    Covered,
+    ProgressIsDue(Arc<Progress>),
+}
+
+/// A turn whose prompt went out with a checkpoint.
+pub(super) struct Recorded {
+    /// `None` if the closing checkpoint failed.
+    pub step: Option<Step>,
+}
+
+/// Copies the files that a call may be about to change, since ignored ones are in no checkpoint.
+pub(super) struct Cover {
+    baseline: Option<Arc<Baseline>>,
+    paths: Vec<String>,
+}
+
+impl Cover {
+    /// This blocks.
+    pub fn take_copies(&self) {
+        self.baseline.iter().for_each(|baseline| baseline.cover(&self.paths));
+    }
+}
+
+impl Recording {
+    pub(super) fn new(seat: Seat) -> Self {
+        Self { seat, checkpoint: None, reports_calls: false, turn: TurnRecord::default() }
+    }
+
+    pub(super) fn restore(&mut self, memory: &AgentMemory) {
+        self.checkpoint = memory.checkpoint;
+        self.reports_calls = memory.reports_calls;
+    }
+
+    pub(super) fn store(&self, memory: &mut AgentMemory) {
+        memory.checkpoint = self.checkpoint;
+        memory.reports_calls = self.reports_calls;
+    }
+
+    pub(super) fn files_seen(&self) -> Option<u64> {
+        self.turn.files_seen
+    }
+
+    pub(super) fn baseline(&self) -> Option<Arc<Baseline>> {
+        self.turn.baseline.clone()
+    }
+
+    pub(super) fn has_disk_work(&self) -> bool {
+        self.turn.jobs.has_disk_work()
+    }
+
+    pub(super) async fn next(&mut self) -> Result<Job> {
+        self.turn.jobs.next().await
+    }
+
+    pub(super) fn finish(&mut self, job: Job, transcript: &mut Transcript) {
+        match job {
+            Job::Opened(baseline) => {
+                self.turn.baseline = unless_failed(baseline, transcript).flatten();
+                self.reach(Stage::Ready);
+            }
+            Job::Closed(step) => self.reach(Stage::Done(unless_failed(step, transcript))),
+            Job::ProgressIsDue(progress) => {
+                if matches!(&self.turn.stage, Stage::Busy(running) if Arc::ptr_eq(running, &progress)) {
+                    self.turn.files_seen = Some(progress.files_seen());
+                    self.report_later(progress);
+                }
+            }
+            Job::Covered => {}
+        }
+    }
+
+    /// True once the prompt need not wait any more. `launch` is known if a session is open.
+    pub(super) fn open(&mut self, launch: Option<&Launch>, model: &str) -> bool {
+        if !matches!(self.turn.stage, Stage::Idle) {
+            return matches!(self.turn.stage, Stage::Ready);
+        }
+        self.turn.began = now();
+        let record =
+            record_baseline(self.seat.clone(), launch.map(can_change_this_disk), model.into(), self.get_busy());
+        self.turn.jobs.wait(async { Job::Opened(record.await) });
+        false
+    }
+
+    pub(super) fn begin_turn(&mut self) {
+        self.checkpoint = self.turn.baseline.as_ref().map(|baseline| baseline.id);
+    }
+
+    /// True once the turn may close. `running` are the cards of the commands that outlive it.
+    pub(super) fn close(&mut self, moment: &Moment, running: &[EntryId]) -> bool {
+        // Without either, the prompt never went out, or there is nothing to compare with.
+        let Some((checkpoint, prompt)) = self.checkpoint.zip(moment.prompt) else { return true };
+        if let Stage::Done(_) | Stage::Busy(_) = self.turn.stage {
+            return matches!(self.turn.stage, Stage::Done(_));
+        }
+        let calls = || moment.transcript.calls().since(prompt);
+        let finished = calls().filter(|call| !running.contains(&call.card()));
+        let mut evidence = self.turn.evidence.clone();
+        evidence.activities = finished.filter_map(|call| activity_of(call, &self.seat.folder)).collect();
+        evidence.command_outlived = !running.is_empty();
+        evidence.agent_is_silent = moment.agent.profile().is_none() && !self.reports_calls && calls().next().is_none();
+        evidence.interrupted = self.turn.baseline.is_none();
+        let closing = Closing {
+            seat: self.seat.clone(),
+            baseline: self.baseline(),
+            began: self.turn.began,
+            progress: self.get_busy(),
+            checkpoint,
+            prompt,
+            evidence,
+        };
+        self.turn.jobs.wait(async { Job::Closed(closing.step().await) });
+        false
+    }
+
+    pub(super) fn end_turn(&mut self) -> Option<Recorded> {
+        let step = if let Stage::Done(step) = &mut self.turn.stage { step.take() } else { None };
+        self.reset();
+        self.checkpoint.take()?;
+        let Seat { services, folder, .. } = &self.seat;
+        services.pool.finish(prune(services.clone(), folder.to_string_lossy().into()));
+        Some(Recorded { step })
+    }
+
+    pub(super) fn skip(&self) {
+        if let Stage::Busy(progress) = &self.turn.stage {
+            progress.cancel();
+        }
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.skip();
+        self.turn = TurnRecord::default();
+    }
+
+    pub(super) fn forget_agent(&mut self) {
+        self.reports_calls = false;
+    }
+
+    pub(super) fn note_call(&mut self) {
+        self.reports_calls = true;
+    }
+
+    pub(super) fn follow_call(&mut self, card: EntryId, transcript: &Transcript) {
+        self.note_call();
+        let cover = self.cover_for_card(card, transcript);
+        let known = self.turn.covered.len();
+        self.turn.covered.extend(cover.paths.iter().cloned());
+        if self.turn.covered.len() > known {
+            self.turn.jobs.run(move || {
+                cover.take_copies();
+                Job::Covered
+            });
+        }
+    }
+
+    pub(super) fn cover_for_card(&self, card: EntryId, transcript: &Transcript) -> Cover {
+        let call = transcript.calls().get(card).filter(|_| self.turn.baseline.is_some());
+        self.cover_for(call.map(|call| paths_at_risk(call, &self.seat.folder)).unwrap_or_default())
+    }
+
+    pub(super) fn cover_for(&self, paths: Vec<String>) -> Cover {
+        Cover { baseline: self.baseline(), paths }
+    }
+
+    /// Tiller has seen the texts of this edit.
+    pub(super) fn note_edit(&mut self, change: FileChange, is_approved: bool) {
+        self.turn.evidence.edited(change, is_approved);
+    }
+
+    /// The file changed while a card about it was open.
+    pub(super) fn note_other_editor(&mut self, path: String) {
+        self.turn.evidence.also_edited.insert(path);
+    }
+
+    fn get_busy(&mut self) -> Arc<Progress> {
+        let progress = Arc::<Progress>::default();
+        self.turn.stage = Stage::Busy(progress.clone());
+        self.report_later(progress.clone());
+        progress
+    }
+
+    fn report_later(&mut self, progress: Arc<Progress>) {
+        self.turn.jobs.wait(async {
+            tokio::time::sleep(PROGRESS_EVERY).await;
+            Job::ProgressIsDue(progress)
+        });
+    }
+
+    fn reach(&mut self, stage: Stage) {
+        self.turn.stage = stage;
+        self.turn.files_seen = None;
+    }
+}
+
+/// What it takes to record the closing checkpoint outside the loop.
+struct Closing {
+    seat: Seat,
+    checkpoint: CheckpointId,
+    /// `None` for the turn of a process that died.
+    baseline: Option<Arc<Baseline>>,
+    prompt: EntryId,
+    began: i64,
+    evidence: Evidence,
+    progress: Arc<Progress>,
+}
+
+impl Closing {
+    async fn step(self) -> Result<Step> {
+        let Self {
+            seat: Seat { services, key, folder, .. },
+            checkpoint,
+            baseline,
+            prompt,
+            began,
+            mut evidence,
+            progress,
+        } = self;
+        let cwd = folder.to_string_lossy().into_owned();
+        let neighbours = services.store.read(move |db| db.review().neighbours(key, &cwd, began)).await?;
+        let compare = move || {
+            let is_driven = |id| matches!(ThreadLock::is_held(&services.home, id), Ok(true));
+            evidence.other_thread = neighbours.iter().any(|(id, was_active)| *was_active || is_driven(id));
+            let baseline = match baseline {
+                Some(baseline) => baseline,
+                None => Arc::new(Baseline::reopen(&services.home, folder, checkpoint)?),
+            };
+            baseline.step(prompt, evidence, &progress)
+        };
+        Ok(tokio::task::spawn_blocking(compare).await??)
+    }
+}
+
+async fn record_baseline(
+    Seat { services, folder, .. }: Seat,
+    is_wanted: Option<bool>,
+    model: String,
+    progress: Arc<Progress>,
+) -> Result<Option<Arc<Baseline>>> {
+    let is_wanted = match is_wanted {
+        Some(known) => known,
+        // The session reports an agent that cannot start.
+        None => services.agents.launch(&model).await.is_ok_and(|launch| can_change_this_disk(&launch)),
+    };
+    if !is_wanted || !folder.is_dir() {
+        return Ok(None);
+    }
+    let record = move || Baseline::record(&services.home, folder, &progress);
+    Ok(Some(Arc::new(tokio::task::spawn_blocking(record).await??)))
+}
+
+fn unless_failed<T>(result: Result<T>, transcript: &mut Transcript) -> Option<T> {
+    let warning = |error| format!("{error} What this turn changes on disk cannot be listed or undone.");
+    result.map_err(|error| transcript.notice(Notice::new(NoticeLevel::Warning, warning(error)))).ok()
+}
+
+fn activity_of(call: &Call, project: &Path) -> Option<Activity> {
+    let tool = call.tool();
+    let paths = match tool.tool_kind {
+        _ if tool.verdict.as_ref().is_some_and(|verdict| verdict.outcome != VerdictOutcome::Allowed) => return None,
+        ToolKind::Edit | ToolKind::Delete => call.paths(project),
+        // A move may not name both ends, and thinking is what agents call the work of a helper.
+        ToolKind::Execute | ToolKind::Move | ToolKind::Think | ToolKind::Other => Vec::new(),
+        ToolKind::Read | ToolKind::Search | ToolKind::Fetch | ToolKind::SwitchMode => return None,
+    };
+    let (from, until) = call.span().into_inner();
+    Some(Activity { from, until, paths })
+}
+
+fn paths_at_risk(call: &Call, project: &Path) -> Vec<String> {
+    if activity_of(call, project).is_none() {
+        return Vec::new();
+    }
+    let command = call.tool().command.as_deref().unwrap_or_default();
+    let words = command.split(|letter: char| letter.is_whitespace() || "<>|&;()'\"=".contains(letter));
+    let words = words.filter(|word| !word.is_empty() && !word.starts_with('-')).take(MAX_WORDS_AS_PATHS);
+    call.paths(project).into_iter().chain(words.map(str::to_owned)).collect()
+}
+
+fn can_change_this_disk(launch: &Launch) -> bool {
+    launch.has_local_access() || matches!(&launch.reach, Reach::Remote(remote) if remote.publish_project)
+}
