@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { start } from "../support/core.js";
 
@@ -72,4 +74,81 @@ test("a rule that could not work is refused with an example", async () => {
   const { core } = await start();
   await expect(core.call("rule_add", rule("allow", "command", "a; b"))).rejects.toThrow("git status");
   await expect(core.call("rule_add", rule("deny", "edit", "  "))).rejects.toThrow("src/**");
+});
+
+const asksEach = async ({ ask, say, lines }) => {
+  const questions = lines.map((command, n) => ask({ toolCallId: `t${n}`, kind: "execute", rawInput: { command } }));
+  say((await Promise.all(questions)).join(""));
+};
+
+/** The answers to `lines` where nothing but these rules, and `approve`, can allow one. */
+async function judged(rules, lines, approve = "none") {
+  const { box, core } = await start({ turns: { go: asksEach }, values: { lines } });
+  box.write(".env", "secret").write("keys/a.pem", "secret").write("README.md", "").write("sub/a", "");
+  for (const each of rules) await core.call("rule_add", each);
+  return (await box.tiller(["run", "--model", "acp:mock", "--approve", approve, "go"])).stdout.trim();
+}
+
+test("a deny rule holds behind an allowed runner", async () => {
+  const rules = [rule("allow", "command", "uv run"), rule("deny", "command", "git push")];
+  expect(await judged(rules, ["uv run pytest", "uv run git push"])).toBe("yn");
+});
+
+test.each(["none", "all"])("a denied file is not read by naming it in a command, under --approve %s", async (how) => {
+  const rules = [rule("allow", "command", "cat"), rule("deny", "read", ".env"), rule("deny", "read", "keys/**")];
+  const lines = ["cat README.md *nv *.md", "cat ./.env", "cat .e*", "cd sub && cat ../.env", "cat < .env", "cat */*.pem"];
+  expect(await judged(rules, [...lines, "cat keys"], how)).toBe("ynnnnnn");
+});
+
+test("an allow rule covers harmless tails and folders of the project, and a star means any arguments", async () => {
+  const rules = [rule("allow", "command", "npm test"), rule("allow", "command", "mkdir *")];
+  const lines = ["npm test 2>&1 | tail -20", "cd sub && npm test", "mkdir -p a", "cd .. && npm test", "npm test > x"];
+  expect(await judged(rules, lines)).toBe("yyynn");
+});
+
+test("a question says why a rule fell short, and offers a deny rule", async () => {
+  const { box, core, thread } = await start({ turns: { go: asksEach }, values: { lines: ["git push > log"] } });
+  await core.call("rule_add", rule("allow", "command", "git push"));
+  await thread.send("go");
+  expect(await thread.decision()).toMatchObject({
+    why: expect.stringContaining("“git push” does not cover"),
+    denyRule: rule("deny", "command", "git push", box.ws).rule,
+  });
+});
+
+test("a new rule settles the waiting questions that it covers, and leaves the others", async () => {
+  const lines = ["npm test a", "git push", "npm test b", "make"];
+  const { core, thread } = await start({ turns: { go: asksEach }, values: { lines } });
+  await thread.send("go");
+  const [first, , , last] = await thread.until((state) => state.decisions.length === 4 && state.decisions);
+  await core.call("rule_add", rule("allow", "command", "npm test"));
+  await core.call("rule_add", rule("deny", "command", "git push"));
+  expect((await thread.state()).decisions).toEqual([last]);
+  await thread.call("agent_decide", { decisionId: first.id, answer: { optionId: "y" } });
+  await expect(thread.call("agent_decide", { decisionId: first.id, answer: {} })).rejects.toThrow("A rule has");
+  await thread.decide("allow_always");
+  expect(await thread.reply()).toBe("ynya");
+});
+
+test("an absolute path works within the rule's project, and is otherwise refused with the reason", async () => {
+  const { box, core } = await start();
+  await core.call("rule_add", rule("deny", "read", box.path("keys/**"), box.ws));
+  expect(await core.call("rules_list")).toEqual([rule("deny", "read", "/keys/**", box.ws).rule]);
+  await expect(core.call("rule_add", rule("deny", "read", box.path(".env")))).rejects.toThrow("“/.env”");
+  await expect(core.call("rule_add", rule("deny", "read", "/etc/passwd", box.ws))).rejects.toThrow("always ask");
+});
+
+test("a stored allow rule that matched nothing stays off until it is confirmed", async () => {
+  const { box, core, thread } = await start({ turns: { go: asksEach }, values: { lines: ["mkdir a"] } });
+  const old = rule("allow", "command", "mkdir *");
+  execFileSync("sqlite3", [
+    join(box.data, "tiller.db"),
+    `INSERT INTO rules VALUES (NULL, '${JSON.stringify(old.rule)}')`,
+  ]);
+  expect(await core.call("rules_list")).toEqual([{ ...old.rule, off: expect.any(String), confirmable: true }]);
+  await thread.send("go");
+  await thread.decision();
+  await core.call("rule_add", old);
+  expect(await thread.reply()).toBe("y");
+  expect(await core.call("rules_list")).toEqual([{ ...old.rule, pattern: "mkdir" }]);
 });
