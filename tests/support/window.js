@@ -14,6 +14,7 @@ export { Key };
 export const id = (name, more = "") => `[data-testid=${name}]${more}`;
 
 const SCREENSHOTS = join(ROOT, ".cache", "screenshots");
+const FIND_WINDOW = ["search", "--onlyvisible", "--name", "^Tiller$"];
 
 const { DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS } = process.env;
 export const DESKTOP = {
@@ -86,9 +87,10 @@ export class Window {
     await expect.poll(() => this.texts(selector), { message: selector }).toEqual([]);
   }
 
-  /** `selector` may be WebdriverIO's own, such as `button=Retry` or `aria/Close`. */
+  /** Waits until it is there and enabled. `selector` may be WebdriverIO's own, such as `button=Retry` or `aria/Close`. */
   async click(selector) {
-    await expect.poll(() => this.browser.$(selector).isExisting(), { message: selector }).toBe(true);
+    const isReady = async () => (await this.browser.$(selector).isExisting()) && this.browser.$(selector).isEnabled();
+    await expect.poll(isReady, { message: selector }).toBe(true);
     await this.browser.$(selector).click();
   }
 
@@ -126,6 +128,16 @@ export class Window {
     await this.idle();
   }
 
+  /** Waits until the question on screen can be allowed. */
+  answerable() {
+    return this.appears(id("decision-option", "[data-kind=allow_once]:enabled"));
+  }
+
+  async resize(width, height) {
+    execFileSync("xdotool", [...FIND_WINDOW, "windowsize", String(width), String(height)]);
+    await expect.poll(() => this.run(() => innerWidth)).toBe(width);
+  }
+
   decide(kind) {
     return this.click(id("decision-option", `[data-kind=${kind}]`));
   }
@@ -134,8 +146,7 @@ export class Window {
   async screenshot(name) {
     if (!name.startsWith("failed")) await expectAccessible(this);
     if (!process.env.SCREENSHOTS) return;
-    const search = ["search", "--onlyvisible", "--name", "^Tiller$"];
-    const [target] = execFileSync("xdotool", search, { encoding: "utf8" }).split("\n");
+    const [target] = execFileSync("xdotool", FIND_WINDOW, { encoding: "utf8" }).split("\n");
     mkdirSync(SCREENSHOTS, { recursive: true });
     for (const scheme of ["dark", "light", ""]) {
       await this.browser.executeAsync((scheme, done) => {

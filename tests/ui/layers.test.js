@@ -15,6 +15,7 @@ const LAYERS = [
   // Features.
   ["attention", "log", "markdown", "remote", "search", "signin", "terminal"],
   ["diff", "settings"],
+  ["toolcall"],
   ["changes", "composer", "decision", "welcome", "worktree"],
   ["palette", "threadmenu", "transcript"],
   ["panel", "sidebar"],

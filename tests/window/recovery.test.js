@@ -37,8 +37,8 @@ test("a long silence is told and explained, an ignored Stop offers a restart, an
   await window.idle();
 
   await window.send("ask");
-  await window.appears(id("decision"));
-  await window.run(() => document.querySelector("[data-testid=decision-option]").focus());
+  await window.appears(id("decision-option", ":enabled"));
+  await window.run(() => document.querySelector("[data-testid=decision-option]:enabled").focus());
   await window.keys(Key.Escape);
   await window.click(id("composer"));
   await window.keys(Key.Escape);

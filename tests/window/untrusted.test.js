@@ -81,9 +81,10 @@ test("wherever an agent's text shows, it runs nothing, loads nothing, leads nowh
   await window.shows(id("long-command"), "61 lines");
   await window.shows("h1", "<img src=");
   await expectInert();
-  await window.click("button=Read it from the start");
+  await window.click(".decision-title");
   await window.shows(id("command"), /rm -r build.*‹U\+202E›txt.exe‹U\+E0041›/);
   await window.screenshot("long-command");
+  await window.run(() => document.querySelector("[data-testid=request]").scrollTo({ top: 10_000 }));
   await window.decide("allow_once");
   await window.shows(".agent-form", "<script>");
   await expectInert();

@@ -1,19 +1,24 @@
 // An agent's form, or the page that it wants opened.
 
-import { type JSX, type SubmitEvent, useId } from "react";
+import { type JSX, type SubmitEvent, useId, useRef } from "react";
 import { call, type Decision, type Form, type FormField } from "../backend";
 import { Banner } from "../controls/Banner";
 import { visible } from "../controls/format";
 import { useAttempt } from "../controls/useAttempt";
 import { useThread } from "../thread/context";
+import { useSeen } from "./useSeen";
 
 type Value = string | number | boolean | string[] | null;
 
 const INPUT_TYPES: Record<string, string> = { email: "email", uri: "url", date: "date" };
 
-export function FormAnswer({ decision, form }: { decision: Decision; form: Form }): JSX.Element {
+type Props = { decision: Decision; form: Form; hidden: boolean };
+
+export function FormAnswer({ decision, form, hidden }: Props): JSX.Element {
   const threadId = useThread().id;
   const { busy, error, attempt } = useAttempt();
+  const box = useRef<HTMLFormElement>(null);
+  const isSeen = useSeen(box, decision.id);
   const asked = { threadId, decisionId: decision.id };
 
   function submit(event: SubmitEvent<HTMLFormElement>): void {
@@ -27,7 +32,7 @@ export function FormAnswer({ decision, form }: { decision: Decision; form: Form 
   }
 
   return (
-    <form className="stack agent-form" onSubmit={submit}>
+    <form ref={box} className="stack agent-form" hidden={hidden} onSubmit={submit}>
       <p>{visible(form.message)}</p>
       {form.url && <Address url={form.url} />}
       {form.fields.map((field, index) => (
@@ -35,10 +40,15 @@ export function FormAnswer({ decision, form }: { decision: Decision; form: Form 
       ))}
       {error && <Banner level="error" text={error} />}
       <div className="row">
-        <button type="submit" className="button primary" disabled={busy}>
+        <button type="submit" className="button primary" disabled={busy || !isSeen}>
           {decision.options[0]?.name}
         </button>
-        <button type="button" className="button" onClick={() => call("agent_decide", { ...asked, answer: {} })}>
+        <button
+          type="button"
+          className="button"
+          disabled={!isSeen}
+          onClick={() => call("agent_decide", { ...asked, answer: {} })}
+        >
           Decline
         </button>
       </div>

@@ -105,7 +105,7 @@ export function DiffView(props: Props): JSX.Element {
           data={{ length: rows.length }}
           itemSize={20}
           tabIndex={0}
-          style={{ height: fills ? "100%" : "min(60vh, 560px)" }}
+          style={{ height: fills ? "100%" : "var(--diff-height, min(60vh, 560px))" }}
         >
           {draw}
         </VList>

@@ -9,8 +9,9 @@ import { IconButton } from "../controls/IconButton";
 import { LogPanel } from "../log/LogPanel";
 import { useView } from "../thread/context";
 import { EntryRow } from "../transcript/EntryRow";
-import { CHANGES_KEY, type Tab, toggleTab, usePanel } from "../workspace/panel";
+import { CHANGES_KEY, closePanel, type Tab, toggleTab, usePanel } from "../workspace/panel";
 import { restartAgent } from "../workspace/restart";
+import { Waiting } from "./Waiting";
 
 const TITLES: Record<Tab, string> = { changes: "Changes", terminals: "Terminals", log: "Log" };
 
@@ -45,8 +46,9 @@ export function SidePanel(): JSX.Element | null {
           className="widen"
           onClick={() => usePanel.setState({ wide: !wide })}
         />
-        <IconButton icon={X} label="Close the panel" onClick={() => toggleTab(tab)} />
+        <IconButton icon={X} label="Close the panel" onClick={closePanel} />
       </div>
+      <Waiting />
       {tab === "changes" && <Changes />}
       {tab === "terminals" && <Terminals />}
       {tab === "log" && <Log />}

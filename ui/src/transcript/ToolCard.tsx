@@ -21,8 +21,8 @@ import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Counts } from "../diff/Counts";
 import { useView } from "../thread/context";
+import { ToolDetail } from "../toolcall/ToolDetail";
 import { openPath } from "../workspace/editor";
-import { ToolDetail } from "./ToolDetail";
 import { useUnfolded } from "./useUnfolded";
 
 const ICONS: Record<ToolKind, LucideIcon> = {
@@ -41,17 +41,15 @@ const ICONS: Record<ToolKind, LucideIcon> = {
 export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> }): JSX.Element {
   const asking = useView((view) => view.state.decisions.some((decision) => decision.entryId === entry.id));
   const changes = entry.files.length > 0;
-  const [unfolded, toggle] = useUnfolded(
+  // While it is asked about, the question shows it.
+  const [open, toggle] = useUnfolded(
     entry.id,
-    entry.terminal !== null || (changes && entry.verdict?.outcome !== "rejected"),
+    !asking && (entry.terminal !== null || (changes && entry.verdict?.outcome !== "rejected")),
   );
-  // What is being asked about cannot be folded away.
-  const isForm = useView((view) => view.state.decisions.some(({ entryId, form }) => entryId === entry.id && form));
-  const open = unfolded || (asking && !isForm);
   const place = entry.locations[0] ?? (entry.files[0] && { path: entry.files[0].path, line: null });
   const Icon = ICONS[entry.toolKind];
   return (
-    <div className={open || changes ? "tool card" : "tool"} data-status={entry.status} data-asking={asking}>
+    <div className={open || (changes && !asking) ? "tool card" : "tool"} data-status={entry.status}>
       <div className="tool-head">
         <button type="button" className="step" aria-expanded={open} title={entry.label} onClick={toggle}>
           <Icon />
@@ -61,6 +59,11 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
           {changes && <Counts files={entry.files} />}
           <ChevronRight className="chevron on-hover" />
           <span className="spacer" />
+          {entry.verdict?.outcome === "allowed" && !entry.verdict.notable && (
+            <span className="answer clipped" data-testid="answer">
+              {visible(entry.verdict.label)}
+            </span>
+          )}
           {asking ? <span className="status warn">Waiting for you</span> : <Status tool={entry} />}
         </button>
         {place && (
@@ -71,7 +74,7 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
           />
         )}
       </div>
-      {open && <ToolDetail id={entry.id} tool={entry} asking={asking} />}
+      {open && <ToolDetail id={entry.id} tool={entry} />}
       {entry.verdict?.notable && <p className="reason">{visible(entry.verdict.label)}</p>}
       {entry.verdict?.reason && <p className="reason">You said: {entry.verdict.reason}</p>}
     </div>

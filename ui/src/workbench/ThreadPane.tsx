@@ -42,10 +42,10 @@ export function ThreadPane(): JSX.Element {
           ))}
           {unsaved && <Banner level="error" text={unsaved} />}
           <SignIn />
-          <DecisionBar onShow={(entryId) => transcript.current?.show(entryId)} />
           <Queue />
           <UnsentComments />
           <RemoteStatus />
+          <DecisionBar onShow={(entryId) => transcript.current?.show(entryId)} />
           <Composer onSend={() => transcript.current?.follow()} />
         </div>
       </main>

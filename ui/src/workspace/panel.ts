@@ -11,3 +11,7 @@ export const usePanel = create<{ tab: Tab | null; wide: boolean }>(() => ({ tab:
 export function toggleTab(tab: Tab): void {
   usePanel.setState((panel) => ({ tab: panel.tab === tab ? null : tab }));
 }
+
+export function closePanel(): void {
+  usePanel.setState({ tab: null });
+}

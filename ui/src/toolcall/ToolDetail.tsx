@@ -1,44 +1,40 @@
+import "./toolcall.css";
 import { ChevronRight } from "lucide-react";
-import { Fragment, type JSX, useState } from "react";
-import type { Field, Tool } from "../backend";
+import { type JSX, useState } from "react";
+import type { FileDiff, Tool } from "../backend";
 import { visible } from "../controls/format";
-import { HunkChoice } from "../decision/alteration";
+import { Path } from "../controls/Path";
 import { Counts } from "../diff/Counts";
 import { DiffView } from "../diff/DiffView";
+import { Markdown } from "../markdown/Markdown";
 import { CommandInput, CommandOutput } from "../terminal/CommandOutput";
 import { useView } from "../thread/context";
 import { Blocks } from "./Blocks";
-import { useDetail } from "./useDetail";
+import { Fields } from "./Fields";
+import { splitPlan } from "./plan";
+import { NO_DETAIL, useDetail } from "./useDetail";
 
-export function ToolDetail({ id, tool, asking }: { id: number; tool: Tool; asking: boolean }): JSX.Element {
+export function ToolDetail({ id, tool }: { id: number; tool: Tool }): JSX.Element {
   const [whole, setWhole] = useState(false);
   const [raw, setRaw] = useState(false);
-  const detail = useDetail(id, tool.revision, whole || asking);
-  const { diffs = [], input = [], output = [], screen, truncated } = detail ?? {};
-  const alterable = useView((view) => view.state.decisions.find((each) => each.entryId === id && each.alterable)?.id);
+  const { plan, rest } = splitPlan(tool, useDetail(id, tool.revision, whole) ?? NO_DETAIL);
+  const { diffs, input, output, screen, truncated } = rest;
   const isRunning = useView((view) => view.state.terminals.includes(id));
-  // A diff or a command says what the call does; the input, and an edit's output, then only repeat it.
-  const isTold = diffs.length > 0 || tool.command !== null;
+  // A diff, a command or a plan says what the call does; the input, and an edit's output, then only repeat it.
+  const isTold = diffs.length > 0 || tool.command !== null || plan !== undefined;
   const hasFailed = tool.status === "failed" && tool.verdict?.outcome !== "rejected";
   const showsOutput = raw || (!screen && (diffs.length === 0 || hasFailed));
   const hasMore = isTold && (input.length > 0 || (!!(diffs.length || screen) && output.length > 0));
   return (
     <div className="tool-detail">
-      {tool.command !== null && (
-        <pre className="command" data-testid="command">
-          {visible(tool.command)}
-        </pre>
-      )}
+      {plan !== undefined && <Markdown text={plan} />}
+      {tool.command !== null && <Command line={tool.command} />}
       {screen && <CommandOutput screen={screen} />}
       {isRunning && <CommandInput entryId={id} />}
       {diffs.map((diff, index) => (
         <div key={index}>
-          {diffs.length > 1 && (
-            <div className="step">
-              <span className="clipped mono">{visible(diff.path)}</span> <Counts files={[diff]} />
-            </div>
-          )}
-          {alterable ? <HunkChoice decisionId={alterable} diff={diff} /> : <DiffView diff={diff} />}
+          {diffs.length > 1 && <DiffTitle diff={diff} />}
+          <DiffView diff={diff} />
         </div>
       ))}
       {hasMore && (
@@ -60,15 +56,18 @@ export function ToolDetail({ id, tool, asking }: { id: number; tool: Tool; askin
   );
 }
 
-function Fields({ fields }: { fields: Field[] }): JSX.Element {
+export function Command({ line }: { line: string }): JSX.Element {
   return (
-    <dl className="fields output mono">
-      {fields.map(({ name, value }) => (
-        <Fragment key={name}>
-          <dt>{visible(name)}</dt>
-          <dd>{visible(value)}</dd>
-        </Fragment>
-      ))}
-    </dl>
+    <pre className="command" data-testid="command">
+      {visible(line)}
+    </pre>
+  );
+}
+
+export function DiffTitle({ diff }: { diff: FileDiff }): JSX.Element {
+  return (
+    <div className="step diff-title mono">
+      <Path path={diff.path} /> <Counts files={[diff]} />
+    </div>
   );
 }

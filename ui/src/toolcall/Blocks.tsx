@@ -1,5 +1,6 @@
 // Content other than the text of a message: a tool's output, and images, sounds, links and resources.
 
+import "./toolcall.css";
 import { FileText, Link } from "lucide-react";
 import type { JSX } from "react";
 import { type Block, call } from "../backend";

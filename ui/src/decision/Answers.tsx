@@ -1,0 +1,144 @@
+// The ways to answer a request. Allow and Reject keep their words and places, whatever the agent calls its options.
+
+import { type JSX, useState } from "react";
+import { call, type Decision, type DecisionOption } from "../backend";
+import { visible } from "../controls/format";
+import { spelled, useShortcut } from "../controls/keys";
+import { useThread } from "../thread/context";
+import { focusComposer } from "../thread/focus";
+import { ProposalEditor, useTakenHunks } from "./alteration";
+import { offerRule } from "./offerRule";
+import { ALLOW, REJECT } from "./shortcuts";
+
+type Props = {
+  decision: Decision;
+  mayAllow: boolean;
+  mayReject: boolean;
+  /** Uncovers the question. True if it was covered, and what the user did then counts as no answer. */
+  bringIntoView: () => boolean;
+  /** Given while more has to be read before allowing. The key that allows does this instead. */
+  onReadOn?: () => void;
+};
+
+export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn }: Props): JSX.Element {
+  const threadId = useThread().id;
+  const [reason, setReason] = useState("");
+  const [editing, setEditing] = useState(false);
+  const [isSent, setSent] = useState(false);
+  const taken = useTakenHunks(decision.id);
+  const { options, rule, alterable } = decision;
+  const allow = options.find((option) => option.kind === "allow_once");
+  const reject = options.find((option) => option.kind === "reject_once");
+  const others = options.filter((option) => option !== allow && option !== reject);
+  const canAllow = mayAllow && !isSent && taken?.hunks.length !== 0;
+  const canReject = mayReject && !isSent;
+  // Without an option the request is declined.
+  const canChoose = (option?: DecisionOption): boolean =>
+    !option || option.kind.startsWith("reject") ? canReject : canAllow;
+
+  async function send(option?: DecisionOption): Promise<void> {
+    if (document.activeElement?.closest(".decision")) focusComposer();
+    setSent(true);
+    try {
+      const answer = { optionId: option?.id, reason, hunks: taken?.hunks };
+      await call("agent_decide", { threadId, decisionId: decision.id, answer });
+    } catch (error) {
+      setSent(false);
+      throw error;
+    }
+  }
+
+  async function choose(option?: DecisionOption): Promise<void> {
+    if (!bringIntoView() && canChoose(option)) await send(option);
+  }
+
+  useShortcut(ALLOW, allow && (() => (onReadOn ? bringIntoView() || onReadOn() : choose(allow))));
+  useShortcut(REJECT, () => choose(reject));
+
+  // "Yes" needs no repeating, but "Yes, and approve each edit" or one choice among several does.
+  const isNameTelling = decision.subject === "other" || others.some(({ kind }) => kind.endsWith("once"));
+  return (
+    <>
+      {isNameTelling && (
+        <p className="muted small" data-testid="option-names">
+          {allow && `Allow answers “${visible(allow.name)}”. `}
+          {reject && `Reject answers “${visible(reject.name)}”.`}
+        </p>
+      )}
+      <div className="row answers">
+        <button
+          type="button"
+          className="button primary"
+          data-testid="decision-option"
+          data-kind="allow_once"
+          title={allow ? visible(allow.name) : "The agent offers no way to allow this only once."}
+          disabled={!allow || !canAllow}
+          onClick={() => choose(allow)}
+        >
+          {taken ? `Allow ${taken.hunks.length} of ${taken.of} hunks` : "Allow"} <kbd>{spelled(ALLOW)}</kbd>
+        </button>
+        <button
+          type="button"
+          className="button"
+          data-testid="decision-option"
+          data-kind="reject_once"
+          title={reject && visible(reject.name)}
+          disabled={!canReject}
+          onClick={() => choose(reject)}
+        >
+          Reject <kbd>{spelled(REJECT)}</kbd>
+        </button>
+        <input
+          className="input"
+          data-testid="reject-reason"
+          aria-label="Reject with a reason"
+          placeholder="Or say what to do instead…"
+          value={reason}
+          onChange={(event) => setReason(event.target.value)}
+          onKeyDown={(event) => event.key === "Enter" && reason.trim() && choose(reject)}
+        />
+        <div className="row wrap other-answers">
+          {others.map((option) => (
+            <button
+              key={option.id}
+              type="button"
+              className="button"
+              data-testid="decision-option"
+              data-kind={option.kind}
+              disabled={!canChoose(option)}
+              onClick={() => choose(option)}
+            >
+              {visible(option.name)}
+            </button>
+          ))}
+          <span className="row">
+            {allow && alterable && (
+              <button
+                type="button"
+                className="quiet"
+                data-testid="edit-proposal"
+                disabled={!canReject}
+                onClick={() => setEditing(true)}
+              >
+                Edit…
+              </button>
+            )}
+            {allow && rule && (
+              <button
+                type="button"
+                className="quiet"
+                data-testid="make-rule"
+                title="Add a rule that allows this and its like"
+                disabled={!canAllow}
+                onClick={() => bringIntoView() || offerRule(rule, () => send(allow))}
+              >
+                Always allow…
+              </button>
+            )}
+          </span>
+        </div>
+      </div>
+      {allow && editing && <ProposalEditor decision={decision} optionId={allow.id} onClose={() => setEditing(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+// A request for permission. It can be answered only while what it asks about is on screen, and has been for a moment.
+
+import { ArrowDown } from "lucide-react";
+import { type JSX, useEffect, useRef, useState } from "react";
+import type { Decision, Tool } from "../backend";
+import { plural } from "../controls/format";
+import { useThread, useView } from "../thread/context";
+import { useDetail } from "../toolcall/useDetail";
+import { closePanel } from "../workspace/panel";
+import { Answers } from "./Answers";
+import { Request } from "./Request";
+import { useOverflow } from "./useOverflow";
+import { isUncovered, useSeen } from "./useSeen";
+
+export function Permission({ decision }: { decision: Decision }): JSX.Element {
+  const box = useRef<HTMLElement>(null);
+  const tool = useTool(decision.entryId);
+  const detail = useDetail(decision.entryId, tool?.revision ?? 0, true);
+  const isLoaded = tool !== undefined && tool.revision === (detail?.revision ?? 0);
+  const content = JSON.stringify([tool?.label, tool?.command, detail?.revision]);
+  const { hasMore, hasShownEnd, pageDown } = useOverflow(box, content);
+  // Padding can push the part of a command that matters out of sight.
+  const unreadCommand = hasShownEnd ? null : tool?.command;
+  const [uncoverings, setUncoverings] = useState(0);
+  const isSeen = useSeen(box, `${content} ${!unreadCommand} ${uncoverings}`);
+
+  function bringIntoView(): boolean {
+    const question = box.current?.closest(".decision");
+    if (question && isUncovered(question)) return false;
+    closePanel();
+    setUncoverings(uncoverings + 1);
+    return true;
+  }
+
+  return (
+    <>
+      <div className="card request" data-asking="true">
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard */}
+        <section ref={box} tabIndex={0} aria-label="The request" data-testid="request">
+          <div className="tool-detail">
+            {tool && (detail || isLoaded) && <Request decision={decision} tool={tool} detail={detail} />}
+          </div>
+        </section>
+        {hasMore && (
+          <button
+            type="button"
+            className="more-below floating"
+            data-testid={unreadCommand ? "long-command" : "more-below"}
+            onClick={pageDown}
+          >
+            <ArrowDown /> {unreadCommand ? `${lengthOf(unreadCommand)}Read to the end to allow it` : "More below"}
+          </button>
+        )}
+      </div>
+      <Answers
+        decision={decision}
+        mayReject={isSeen}
+        mayAllow={isSeen && isLoaded && !unreadCommand}
+        bringIntoView={bringIntoView}
+        onReadOn={unreadCommand ? pageDown : undefined}
+      />
+    </>
+  );
+}
+
+function lengthOf(command: string): string {
+  const lines = command.split("\n").length;
+  return lines > 1 ? `${plural(lines, "line")}. ` : "";
+}
+
+/** A question can be about an entry far above the ones that the transcript has loaded. */
+function useTool(entryId: number): Tool | undefined {
+  const thread = useThread();
+  const entry = useView((view) => view.entries.get(entryId));
+  const epoch = useView((view) => view.epoch);
+  useEffect(() => {
+    if (!entry && epoch > 0) thread.want(entryId);
+  }, [thread, entryId, entry, epoch]);
+  return entry?.kind === "tool" ? entry : undefined;
+}
