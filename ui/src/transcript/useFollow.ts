@@ -28,23 +28,28 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     const content = element?.firstElementChild;
     const rows = content?.firstElementChild;
     if (!element || !content || !rows) return;
-    let last = { top: 0, height: 0 };
+    let last = { top: 0, height: 0, room: 0 };
     let handledUntil = 0;
     const look = (): void => {
       const top = element.scrollTop;
       const height = element.scrollHeight;
-      const atEnd = height - top - element.clientHeight <= AT_END_PX;
-      // A list that shrinks scrolls up by itself, so without recent input only a move of over a screen is the reader's.
-      const slack = performance.now() < handledUntil ? 0 : element.clientHeight;
-      const readerWentUp = top < last.top - slack && height >= last.height;
+      const room = element.clientHeight;
+      const atEnd = height - top - room <= AT_END_PX;
+      // The list scrolls up by itself when it gets more room, and when a row shrinks, even if another grows at once.
+      // So a move without recent input, as a screen reader makes, counts only if it is long and no size has changed.
+      const readerWentUp =
+        room === last.room &&
+        (performance.now() < handledUntil
+          ? top < last.top && height >= last.height
+          : top < last.top - room && height === last.height);
       // The virtual list holds a reader who scrolls down at the end of a growing row, just short of the very end.
       // That counts as reaching the end.
       const isCarried = (): boolean =>
         height > last.height && rows.getBoundingClientRect().bottom <= element.getBoundingClientRect().bottom;
       if (current.current && !atEnd && readerWentUp) setFollowing(false);
       else if (current.current) element.scrollTop = height;
-      else if (top > last.top ? atEnd || isCarried() : height <= element.clientHeight) setFollowing(true);
-      last = { top: element.scrollTop, height };
+      else if (top > last.top ? atEnd || isCarried() : height <= room) setFollowing(true);
+      last = { top: element.scrollTop, height, room };
     };
     // After scrolling down, the virtual list sticks to the end of a growing row, and would undo a scroll up.
     // Two steps up release it: it mistakes the first for the result of its own last scroll.
@@ -59,6 +64,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     };
     const onKeyDown = (event: KeyboardEvent): void => {
       const { key, shiftKey, target } = event;
+      if (key === "Tab") handledUntil = performance.now() + HANDLED_MS;
       const isShortcut = event.altKey || (key === "PageUp" && (event.ctrlKey || event.metaKey));
       if (isShortcut || (target as Element).closest("input, textarea")) return;
       if (["PageUp", "ArrowUp", "Home"].includes(key) || (key === " " && shiftKey && target === element)) letGo();
@@ -88,7 +94,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     element.addEventListener("wheel", onWheel, options);
     element.addEventListener("keydown", onKeyDown, { ...options, passive: false });
     element.addEventListener("click", onClick, options);
-    for (const type of ["mousedown", "keydown", "touchmove"]) element.addEventListener(type, onHandled, options);
+    for (const type of ["mousedown", "touchmove"]) element.addEventListener(type, onHandled, options);
     window.addEventListener("mouseup", onRelease, options);
     return () => {
       resized.disconnect();
