@@ -1,10 +1,10 @@
 // A request for permission. It can be answered only while what it asks about is on screen, and has been for a moment.
 
 import { ArrowDown } from "lucide-react";
-import { type JSX, useEffect, useRef, useState } from "react";
-import type { Decision, Tool } from "../backend";
+import { type JSX, useRef, useState } from "react";
+import type { Decision } from "../backend";
 import { plural } from "../controls/format";
-import { useThread, useView } from "../thread/context";
+import { useEntry } from "../thread/useEntry";
 import { useDetail } from "../toolcall/useDetail";
 import { closePanel } from "../workspace/panel";
 import { Answers } from "./Answers";
@@ -14,7 +14,8 @@ import { isUncovered, useSeen } from "./useSeen";
 
 export function Permission({ decision }: { decision: Decision }): JSX.Element {
   const box = useRef<HTMLElement>(null);
-  const tool = useTool(decision.entryId);
+  const entry = useEntry(decision.entryId);
+  const tool = entry?.kind === "tool" ? entry : undefined;
   const detail = useDetail(decision.entryId, tool?.revision ?? 0, true);
   const isLoaded = tool !== undefined && tool.revision === (detail?.revision ?? 0);
   const content = JSON.stringify([tool?.label, tool?.command, detail?.revision]);
@@ -66,15 +67,4 @@ export function Permission({ decision }: { decision: Decision }): JSX.Element {
 function lengthOf(command: string): string {
   const lines = command.split("\n").length;
   return lines > 1 ? `${plural(lines, "line")}. ` : "";
-}
-
-/** A question can be about an entry far above the ones that the transcript has loaded. */
-function useTool(entryId: number): Tool | undefined {
-  const thread = useThread();
-  const entry = useView((view) => view.entries.get(entryId));
-  const epoch = useView((view) => view.epoch);
-  useEffect(() => {
-    if (!entry && epoch > 0) thread.want(entryId);
-  }, [thread, entryId, entry, epoch]);
-  return entry?.kind === "tool" ? entry : undefined;
 }

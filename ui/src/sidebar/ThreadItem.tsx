@@ -5,12 +5,14 @@ import { age } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { openMenuWithin } from "../controls/Menu";
 import { ThreadMenu } from "../threadmenu/ThreadMenu";
+import { useModelTitle } from "../workspace/agents";
 import { showThread } from "../workspace/navigation";
 import { useOnScreen } from "../workspace/onScreen";
 import { titleOf } from "../workspace/threads";
 
 export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: number }): JSX.Element => {
   const isOpen = useOnScreen((state) => state.open?.id === thread.id);
+  const agent = useModelTitle(thread.model);
   const title = titleOf(thread);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the same menu has a button
@@ -27,6 +29,11 @@ export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: n
         </span>
         <span className="clipped">{title}</span>
         {thread.branch && <GitBranch className="faint" role="img" aria-label="In a worktree" />}
+        {thread.model && (
+          <span className="agent" data-testid="thread-agent">
+            {agent}
+          </span>
+        )}
         <time>{age(now - thread.updatedAt)}</time>
       </button>
       <ThreadMenu thread={thread}>

@@ -4,11 +4,15 @@ import { createStore, type StoreApi } from "zustand";
 import { type AgentUpdate, type Change, call, type Entry, type ThreadSnapshot } from "../backend";
 import { Draft } from "./Draft";
 
-const PAGE = 50;
+export const PAGE = 50;
 /** Entries this far from the ones on screen are let go. */
-const KEPT_AROUND = 400;
+export const KEPT_AROUND = 400;
 /** A hidden window gets no animation frames, so a timer applies the batches after this long. */
 const WITHOUT_FRAMES_MS = 200;
+
+export function pageStart(entryId: number): number {
+  return entryId - (entryId % PAGE);
+}
 
 export type ThreadView = Pick<ThreadSnapshot, "state" | "session" | "total"> & {
   /** Changed in place; each entry in it is immutable. */
@@ -28,6 +32,7 @@ export class OpenThread {
   #reads: Promise<void> = Promise.resolve();
   #openReads = 0;
   #wantedPages = new Set<number>();
+  #holds = new Set<{ page: number }>();
   /** By entry id: the last batch that a page already included. Batches up to it must not be applied again. */
   #includedUpTo = new Map<number, number>();
 
@@ -63,7 +68,7 @@ export class OpenThread {
 
   /** Loads the page that holds an entry, unless the entry is here. */
   want(entryId: number): void {
-    const from = entryId - (entryId % PAGE);
+    const from = pageStart(entryId);
     const { entries, total } = this.view.getState();
     if (entryId < 0 || entryId >= total || entries.has(entryId) || this.#wantedPages.has(from)) return;
     this.#wantedPages.add(from);
@@ -72,6 +77,13 @@ export class OpenThread {
       this.#takePage(page.seq, page.entries, from);
     });
     void page.finally(() => this.#wantedPages.delete(from));
+  }
+
+  /** Keeps an entry's page from being let go, until the returned function is called. */
+  hold(entryId: number): () => void {
+    const hold = { page: pageStart(entryId) };
+    this.#holds.add(hold);
+    return () => void this.#holds.delete(hold);
   }
 
   #takePage(seq: number, page: Entry[], from: number): void {
@@ -86,8 +98,10 @@ export class OpenThread {
 
   #forgetFarFrom(entryId: number): void {
     const { entries, total } = this.view.getState();
+    const heldPages = new Set([...this.#holds].map(({ page }) => page));
     for (const id of entries.keys()) {
-      if (Math.abs(id - entryId) > KEPT_AROUND && id < total - KEPT_AROUND) entries.delete(id);
+      const isFar = Math.abs(id - entryId) > KEPT_AROUND && id < total - KEPT_AROUND;
+      if (isFar && !heldPages.has(pageStart(id))) entries.delete(id);
     }
   }
 

@@ -1,16 +1,17 @@
-import { type JSX, memo, useEffect } from "react";
+import { type JSX, memo } from "react";
 import type { Entry } from "../backend";
 import { ChangesEntry, RestoreEntry } from "../changes/ChangeEntries";
 import { CopyButton } from "../controls/CopyButton";
 import { timestamp } from "../controls/format";
 import { Markdown } from "../markdown/Markdown";
-import { useThread, useView } from "../thread/context";
+import { useView } from "../thread/context";
+import { useEntry } from "../thread/useEntry";
 import { Media } from "../toolcall/Blocks";
 import { useModelTitle } from "../workspace/agents";
 import { NoticeRow } from "./NoticeRow";
 import { Plan } from "./Plan";
 import { Thought } from "./Thought";
-import { ToolCard } from "./ToolCard";
+import { ToolRow } from "./ToolRow";
 import { UserMessage } from "./UserMessage";
 
 export function EmptyRow(): JSX.Element {
@@ -18,14 +19,10 @@ export function EmptyRow(): JSX.Element {
 }
 
 export const EntryRow = memo(({ id }: { id: number }): JSX.Element => {
-  const thread = useThread();
-  const entry = useView((view) => view.entries.get(id));
-  const epoch = useView((view) => view.epoch);
+  const entry = useEntry(id);
   const growing = useView(({ total, state }) => id === total - 1 && state.turn.phase !== "idle");
-  useEffect(() => {
-    if (!entry && epoch > 0) thread.want(id);
-  }, [thread, id, entry, epoch]);
   if (!entry) return <EmptyRow />;
+  if (entry.kind === "tool") return <ToolRow entry={entry} />;
   return (
     <div className="entry column" data-testid="entry" data-kind={entry.kind} data-entry-id={id}>
       <Body entry={entry} growing={growing} />
@@ -33,7 +30,7 @@ export const EntryRow = memo(({ id }: { id: number }): JSX.Element => {
   );
 });
 
-function Body({ entry, growing }: { entry: Entry; growing: boolean }): JSX.Element {
+function Body({ entry, growing }: { entry: Exclude<Entry, { kind: "tool" }>; growing: boolean }): JSX.Element {
   switch (entry.kind) {
     case "user":
       return <UserMessage entry={entry} />;
@@ -41,8 +38,6 @@ function Body({ entry, growing }: { entry: Entry; growing: boolean }): JSX.Eleme
       return <Reply entry={entry} growing={growing} />;
     case "thought":
       return <Thought id={entry.id} text={entry.text} growing={growing} />;
-    case "tool":
-      return <ToolCard entry={entry} />;
     case "plan":
       return <Plan items={entry.items} />;
     case "media":

@@ -8,28 +8,35 @@ const MARKS = {
   completed: { Icon: CircleCheck, label: "Done" },
 };
 
+export function progressOf(items: PlanItem[]): string {
+  return `${items.filter((item) => item.status === "completed").length} of ${items.length} done`;
+}
+
 export function Plan({ items }: { items: PlanItem[] }): JSX.Element {
-  const done = items.filter((item) => item.status === "completed").length;
   return (
     <div className="card plan">
       <div className="step">
         <ListChecks /> Plan
         <span className="spacer" />
-        <span className="small">
-          {done} of {items.length} done
-        </span>
+        <span className="small">{progressOf(items)}</span>
       </div>
-      <ol>
-        {items.map(({ text, status }, index) => {
-          const { Icon, label } = MARKS[status];
-          return (
-            <li key={index} data-status={status}>
-              <Icon role="img" aria-label={label} />
-              {text}
-            </li>
-          );
-        })}
-      </ol>
+      <PlanSteps items={items} />
     </div>
+  );
+}
+
+export function PlanSteps({ items }: { items: PlanItem[] }): JSX.Element {
+  return (
+    <ol className="plan-steps">
+      {items.map(({ text, status }, index) => {
+        const { Icon, label } = MARKS[status];
+        return (
+          <li key={index} data-status={status}>
+            <Icon role="img" aria-label={label} />
+            {text}
+          </li>
+        );
+      })}
+    </ol>
   );
 }

@@ -23,6 +23,7 @@ import { Counts } from "../diff/Counts";
 import { useView } from "../thread/context";
 import { ToolDetail } from "../toolcall/ToolDetail";
 import { openPath } from "../workspace/editor";
+import { hasFailed, isRoutine } from "./runs";
 import { useUnfolded } from "./useUnfolded";
 
 const ICONS: Record<ToolKind, LucideIcon> = {
@@ -41,11 +42,12 @@ const ICONS: Record<ToolKind, LucideIcon> = {
 export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> }): JSX.Element {
   const asking = useView((view) => view.state.decisions.some((decision) => decision.entryId === entry.id));
   const changes = entry.files.length > 0;
+  const isWorthALook =
+    hasFailed(entry) ||
+    (entry.terminal !== null && !isRoutine(entry)) ||
+    (changes && entry.verdict?.outcome !== "rejected");
   // While it is asked about, the question shows it.
-  const [open, toggle] = useUnfolded(
-    entry.id,
-    !asking && (entry.terminal !== null || (changes && entry.verdict?.outcome !== "rejected")),
-  );
+  const [open, toggle] = useUnfolded(entry.id, isWorthALook && !asking);
   const place = entry.locations[0] ?? (entry.files[0] && { path: entry.files[0].path, line: null });
   const Icon = ICONS[entry.toolKind];
   return (

@@ -15,7 +15,7 @@ import { useFollow } from "./useFollow";
 
 export type TranscriptHandle = { follow: () => void; show: (entryId: number) => void };
 
-/** The height assumed for a row until it is measured. None is shorter, so measuring never moves the view up. */
+/** The height assumed for a row until it is measured. Only the rows within a folded run are shorter. */
 const LEAST_ROW_PX = 28;
 const LOOK_AHEAD = 25;
 

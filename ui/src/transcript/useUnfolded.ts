@@ -1,16 +1,18 @@
-import { useState } from "react";
+import { create } from "zustand";
 import { useThread } from "../thread/context";
 
 /** Kept outside the rows, which are unmounted when they leave the view. */
-const chosen = new Map<string, boolean>();
+const useChoices = create<Record<string, boolean>>(() => ({}));
 
-export function useUnfolded(entryId: number, byDefault: boolean): [boolean, () => void] {
-  const key = `${useThread().id}/${entryId}`;
-  const [choice, setChoice] = useState(chosen.get(key));
-  const unfolded = choice ?? byDefault;
-  function toggle(): void {
-    chosen.set(key, !unfolded);
-    setChoice(!unfolded);
-  }
-  return [unfolded, toggle];
+/** `part` is an entry's id, or the name of something else in the thread that folds. */
+export function useUnfolded(part: number | string, byDefault: boolean): [boolean, () => void] {
+  const key = `${useThread().id}/${part}`;
+  const unfolded = useChoices((choices) => choices[key]) ?? byDefault;
+  return [unfolded, () => useChoices.setState({ [key]: !unfolded })];
+}
+
+/** Whether the reader has unfolded one of these entries. */
+export function useAnyUnfolded(entryIds: number[]): boolean {
+  const threadId = useThread().id;
+  return useChoices((choices) => entryIds.some((id) => choices[`${threadId}/${id}`]));
 }

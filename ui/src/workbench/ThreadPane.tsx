@@ -11,6 +11,7 @@ import { SidePanel } from "../panel/SidePanel";
 import { RemoteStatus } from "../remote/RemoteStatus";
 import { SignIn } from "../signin/SignIn";
 import { useThread, useView } from "../thread/context";
+import { PinnedPlan } from "../transcript/PinnedPlan";
 import { Transcript, type TranscriptHandle } from "../transcript/Transcript";
 import { useAgents } from "../workspace/agents";
 import { BlankThread } from "./BlankThread";
@@ -42,6 +43,7 @@ export function ThreadPane(): JSX.Element {
           ))}
           {unsaved && <Banner level="error" text={unsaved} />}
           <SignIn />
+          <PinnedPlan />
           <Queue />
           <UnsentComments />
           <RemoteStatus />
