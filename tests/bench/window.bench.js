@@ -177,13 +177,17 @@ test("memory over time", async () => {
   reportRatio("memory after 1,000,000 chunks and 500 switches, against the first tenth", 1.25, ...levels, "MiB");
 });
 
-async function longestFrameOfDiff() {
+async function longestFrameOfDiff(files) {
   const { box, window } = await openOnMock({ turns: { shell } });
   const lines = Array.from(
     { length: 50_000 },
     (_, index) => `export const value${index} = compute(${index}, "old");\n`,
   );
-  box.write("big.js", lines.join("")).write("../out/command", "sed -i '1~2s/old/new/' big.js");
+  const perFile = lines.length / files;
+  for (let file = 0; file < files; file++) {
+    box.write(`big${file}.js`, lines.slice(file * perFile, (file + 1) * perFile).join(""));
+  }
+  box.write("../out/command", "sed -i '1~2s/old/new/' big*.js");
   await window.turn("shell");
   const seen = await frames(window, async () => {
     await window.click(id("review"));
@@ -203,8 +207,11 @@ async function longestFrameOfDiff() {
   return Math.max(...seen.frames);
 }
 
-test("a long diff", async () => {
-  const [longest] = await samples(5, longestFrameOfDiff);
+test.each([
+  ["a 50,000-line diff", 1],
+  ["a diff of 1,000 files", 1000],
+])("%s", async (diff, files) => {
+  const [longest] = await samples(5, () => longestFrameOfDiff(files));
   const range = `${Math.round(Math.min(...longest))} to ${Math.round(Math.max(...longest))} ms`;
-  report("the longest frame while a 50,000-line diff opens and scrolls", 100, median(longest), " ms", range);
+  report(`the longest frame while ${diff} opens and scrolls`, 100, median(longest), " ms", range);
 });

@@ -17,7 +17,7 @@ const LAYERS = [
   ["diff", "settings"],
   ["toolcall"],
   ["changes", "composer", "decision", "welcome", "worktree"],
-  ["palette", "threadmenu", "transcript"],
+  ["palette", "review", "threadmenu", "transcript"],
   ["panel", "sidebar"],
   ["workbench"],
   // These only compose.

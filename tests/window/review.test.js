@@ -69,12 +69,14 @@ test("changes are walked, kept and commented from the keyboard; a rewind is prev
   await window.appears('[data-hunk="1"][data-current=true]');
   await window.keys([Key.Alt, "k"]);
   await window.appears(id("changed-file", '[data-path="a.txt"][data-mark=kept]'));
-  await window.shows(id("changes-summary"), "1 not yet seen");
+  await window.appears('[data-file="b.txt"] [data-hunk="0"][data-current=true]');
   await window.keys([Key.Alt, "c"]);
   await window.type(".line-comment textarea", "No shouting");
   await window.keys(Key.Enter);
   await window.shows(id("comments"), "b.txt:1 No shouting");
   await window.click("aria/Side by side");
+  await window.keys([Key.Alt, Key.ArrowDown]);
+  await window.appears(id("changed-file", '[data-path="b.txt"][data-mark=seen]'));
   await window.screenshot("side-by-side");
 
   box.write("b.txt", box.read("b.txt").replace("ONE", "mine"));

@@ -81,7 +81,6 @@ test("wherever an agent's text shows, it runs nothing, loads nothing, leads nowh
   await window.shows(id("long-command"), "61 lines");
   await window.shows("h1", "<img src=");
   await expectInert();
-  await window.click(".decision-title");
   await window.shows(id("command"), /rm -r build.*‹U\+202E›txt.exe‹U\+E0041›/);
   await window.screenshot("long-command");
   await window.run(() => document.querySelector("[data-testid=request]").scrollTo({ top: 10_000 }));
@@ -91,7 +90,7 @@ test("wherever an agent's text shows, it runs nothing, loads nothing, leads nowh
   await window.click("button=Decline");
   await window.lacks(".agent-form");
   await window.decide("allow_once");
-  await window.click(id("jump-to-latest"));
+  await window.click(`[data-status=completed] button[title^="Run printf"]`);
   await window.shows(id("screen"), /^link <img/);
   box.signal("fail");
   await window.shows(id("banner"), "Error <img");

@@ -8,15 +8,15 @@ import { IconButton } from "../controls/IconButton";
 import type { DiffLine } from "../diff/rows";
 import { useThread, useView } from "../thread/context";
 
-type Place = Pick<Comment, "line" | "removed">;
+type Place = Pick<Comment, "path" | "line" | "removed">;
 
-function placeOf({ type, oldNumber, newNumber }: DiffLine): Place {
-  return { line: newNumber ?? oldNumber ?? 0, removed: type === "removed" };
+function placeOf(path: string, { type, oldNumber, newNumber }: DiffLine): Place {
+  return { path, line: newNumber ?? oldNumber ?? 0, removed: type === "removed" };
 }
 
-export function useLineComments(path: string): {
-  begin: (line: DiffLine) => void;
-  under: (line: DiffLine) => ReactNode;
+export function useLineComments(): {
+  begin: (path: string, line: DiffLine) => void;
+  under: (path: string, line: DiffLine) => ReactNode;
 } {
   const threadId = useThread().id;
   const comments = useView((view) => view.state.comments);
@@ -24,28 +24,27 @@ export function useLineComments(path: string): {
   // The box is unmounted when it scrolls out of view.
   const typed = useRef("");
 
-  function under(line: DiffLine): ReactNode {
-    const place = placeOf(line);
-    const isHere = (other: Place | null): boolean => other?.line === place.line && other.removed === place.removed;
+  function under(path: string, line: DiffLine): ReactNode {
+    const place = placeOf(path, line);
+    const isHere = (other: Place | null): boolean =>
+      other?.path === path && other.line === place.line && other.removed === place.removed;
     async function onKeyDown(event: KeyboardEvent): Promise<void> {
       if (event.key !== "Escape" && (event.key !== "Enter" || event.shiftKey)) return;
       event.preventDefault();
-      const comment = { ...place, path, quote: line.spans.join(""), text: typed.current };
+      const comment = { ...place, quote: line.spans.join(""), text: typed.current };
       if (event.key === "Enter" && comment.text.trim()) await call("comment_add", { threadId, comment });
       typed.current = "";
       setWriting(null);
     }
     return (
       <>
-        {comments
-          .filter((comment) => comment.path === path && isHere(comment))
-          .map((comment, index) => (
-            <div key={index} className="line-comment row">
-              <MessageSquare className="muted" />
-              <p className="spacer">{comment.text}</p>
-              <Remove comment={comment} />
-            </div>
-          ))}
+        {comments.filter(isHere).map((comment, index) => (
+          <div key={index} className="line-comment row">
+            <MessageSquare className="muted" />
+            <p className="spacer">{comment.text}</p>
+            <Remove comment={comment} />
+          </div>
+        ))}
         {isHere(writing) && (
           <div className="line-comment">
             <textarea
@@ -65,7 +64,7 @@ export function useLineComments(path: string): {
     );
   }
 
-  return { begin: (line) => setWriting(placeOf(line)), under };
+  return { begin: (path, line) => setWriting(placeOf(path, line)), under };
 }
 
 function Remove({ comment }: { comment: Comment }): JSX.Element {
@@ -75,10 +74,24 @@ function Remove({ comment }: { comment: Comment }): JSX.Element {
 
 export function UnsentComments(): JSX.Element | null {
   const comments = useView((view) => view.state.comments);
+  // Images in the composer would go with any message.
+  const hasImages = useView((view) => view.state.images.length > 0);
+  const { draft } = useThread();
   if (comments.length === 0) return null;
   return (
     <section className="queue" aria-label="Comments for the next message" data-testid="comments">
-      <p className="muted small">With your next message: {plural(comments.length, "comment")}</p>
+      <div className="row">
+        <p className="muted small spacer">With your next message: {plural(comments.length, "comment")}</p>
+        <button
+          type="button"
+          className="quiet"
+          data-testid="send-comments"
+          disabled={hasImages}
+          onClick={(event) => event.detail < 2 && draft.sendInstead("Please address my comments.")}
+        >
+          Send now
+        </button>
+      </div>
       {comments.map((comment, index) => (
         <div key={index} className="row">
           <span className="clipped spacer">

@@ -4,16 +4,25 @@ import { ChevronRight } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
 import { Virtualizer } from "virtua";
 import { create } from "zustand";
-import { type ChangedFile, call, type Pick, type RevertOutcome, type Scope } from "../backend";
+import { type ChangedFile, call, callInParts, type Pick, type RevertOutcome, type Scope } from "../backend";
 import { Banner } from "../controls/Banner";
-import { plural, visible } from "../controls/format";
+import { plural } from "../controls/format";
 import { Modal, ModalButtons } from "../controls/Modal";
+import { Path } from "../controls/Path";
 import { useAttempt } from "../controls/useAttempt";
 import { Counts } from "../diff/Counts";
 import { DiffView } from "../diff/DiffView";
+import { hunksOf } from "../diff/rows";
 
-type Request = { threadId: string; scope: Scope; purpose: "revert" | "rewind" | "undo"; only?: Pick };
-type Line = { file: ChangedFile; pick: Pick; outcome: RevertOutcome; checked: boolean };
+type Request = {
+  threadId: string;
+  scope: Scope;
+  purpose: "revert" | "rewind" | "undo";
+  only?: Pick;
+  /** Narrows the scope to these files. */
+  paths?: string[];
+};
+type Line = { file: ChangedFile; pick: Pick; outcome: RevertOutcome; checked: boolean; sparesKept: boolean };
 
 const WORDS = {
   revert: { title: "Revert these changes?", verb: "Revert" },
@@ -37,17 +46,39 @@ export function RevertDialog(): JSX.Element | null {
   return request && <Preview {...request} />;
 }
 
-async function preview({ threadId, scope, purpose, only }: Request): Promise<Line[]> {
+/** The file, less the hunks that the user has kept. Keeping a hunk marks its file as seen. */
+async function unkept({ threadId, scope }: Request, { id, path, status, mark }: ChangedFile): Promise<Pick> {
+  if (status !== "changed" || mark === "unseen" || mark === "kept") return { id, path };
+  const { diff, keptHunks } = await callInParts("changes_compare", { threadId, scope, file: { id, path } });
+  if (!diff || keptHunks.length === 0) return { id, path };
+  return { id, path, hunks: [...hunksOf(diff).keys()].filter((hunk) => !keptHunks.includes(hunk)) };
+}
+
+function effectOf({ file, outcome, checked, sparesKept }: Line): string {
+  if (sparesKept) return "Leaves the hunks that you kept.";
+  const effect = outcome.status === "merged" ? "Keeps the edits made since." : EFFECTS[file.status];
+  if (file.mark !== "kept") return effect;
+  return checked ? `${effect || "Will be taken back."} You had kept it.` : "You chose to keep this.";
+}
+
+async function preview(request: Request): Promise<Line[]> {
+  const { threadId, scope, purpose, only, paths } = request;
   const listed = await call("changes_list", { threadId, scope });
-  const files = listed.filter(({ id, status }) => status !== "reverted" && (!only || id === only.id));
-  const picks = files.map(({ id, path }) => only ?? { id, path });
+  const wanted = paths && new Set(paths);
+  const files = listed.filter(
+    ({ id, path, status }) => status !== "reverted" && (!only || id === only.id) && (!wanted || wanted.has(path)),
+  );
+  const picks: Pick[] = [];
+  for (const file of files) {
+    picks.push(only ?? (purpose === "revert" ? await unkept(request, file) : { id: file.id, path: file.path }));
+  }
   const outcomes = await call("changes_preview", { threadId, scope, files: picks });
   return files.flatMap((file, index) => {
     const pick = picks[index];
     const outcome = outcomes[index];
     if (!pick || !outcome || outcome.status === "alreadyThere") return [];
     const checked = !outcome.why && !file.doubt && !(file.mark === "kept" && purpose === "revert");
-    return [{ file, pick, outcome, checked }];
+    return [{ file, pick, outcome, checked, sparesKept: !only && pick.hunks !== undefined }];
   });
 }
 
@@ -105,12 +136,6 @@ function FileLine({ request, line, onToggle }: { request: Request; line: Line; o
   const [diff, setDiff] = useState(outcome.conflict);
   const warning =
     outcome.status === "conflict" ? `${outcome.why} Tick it to overwrite it like this.` : (outcome.why ?? file.doubt);
-  const effect =
-    outcome.status === "merged"
-      ? "Keeps the edits made since."
-      : file.mark === "kept"
-        ? "You chose to keep this."
-        : EFFECTS[file.status];
   async function toggleDiff(): Promise<void> {
     const { threadId, scope } = request;
     setDiff(diff ? null : (outcome.conflict ?? (await call("changes_compare", { threadId, scope, file: pick })).diff));
@@ -120,8 +145,8 @@ function FileLine({ request, line, onToggle }: { request: Request; line: Line; o
       <div className="row">
         <label className="row spacer">
           <input type="checkbox" checked={checked} disabled={outcome.status === "left"} onChange={onToggle} />
-          <span className="clipped">{visible(file.path)}</span>
-          <span className="muted small">{effect}</span>
+          <Path path={file.path} />
+          <span className="muted small">{effectOf(line)}</span>
         </label>
         {file.added + file.removed > 0 && (
           <button

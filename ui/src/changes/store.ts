@@ -8,9 +8,15 @@ type ChangesView = {
   turn: { threadId: string; entryId: number } | null;
   wholeThread: boolean;
   split: boolean;
+  isFinding: boolean;
 };
 
-export const useChangesView = create<ChangesView>(() => ({ turn: null, wholeThread: true, split: false }));
+export const useChangesView = create<ChangesView>(() => ({
+  turn: null,
+  wholeThread: true,
+  split: false,
+  isFinding: false,
+}));
 
 export function showChanges(threadId: string, entryId: number): void {
   useChangesView.setState({ turn: { threadId, entryId }, wholeThread: false });

@@ -22,7 +22,7 @@ window.addEventListener(
 );
 
 /** `shortcut` is such as "Mod+Shift+N", where Mod is Command on macOS and Control elsewhere. */
-function matches(event: KeyboardEvent, shortcut: string): boolean {
+export function matches(event: KeyboardEvent, shortcut: string): boolean {
   const parts = shortcut.split("+");
   const key = parts.at(-1)?.replace("Plus", "+") ?? "";
   // With Option held, macOS reports another character.

@@ -11,7 +11,15 @@ const LONG_LINE = 4000;
 
 let loaded: Syntax | null = null;
 
-export function Code({ spans, language }: { spans: string[]; language: string }): JSX.Element {
+type Props = {
+  spans: string[];
+  language: string;
+  /** The line's tokens within its file, as JSON. Until they are known, the line is coloured by itself. */
+  colours?: string;
+  sought?: RegExp;
+};
+
+export function Code({ spans, language, colours, sought }: Props): JSX.Element {
   const [syntax, setSyntax] = useState(loaded);
   const [limit, setLimit] = useState(LONG_LINE);
   useEffect(() => {
@@ -19,13 +27,16 @@ export function Code({ spans, language }: { spans: string[]; language: string })
   }, [syntax]);
   const line = spans.join("");
   const shown = line.slice(0, limit);
-  const tokens = useMemo(
-    () => syntax?.tokenise(shown, language) ?? [{ text: shown, className: "" }],
-    [syntax, shown, language],
-  );
+  const tokens = useMemo(() => {
+    const inFile: Token[] = colours ? JSON.parse(colours) : [];
+    // What is drawn must be the line itself, whatever the colouring has made of it.
+    if (inFile.map(({ text }) => text).join("") === shown) return inFile;
+    return syntax?.tokenise(shown, language) ?? [{ text: shown, className: "" }];
+  }, [syntax, shown, language, colours]);
+  const marked = overlay(tokens, spans, "changed");
   return (
     <code>
-      {overlay(tokens, spans).map(({ text, className }, index) => (
+      {(sought ? overlay(marked, shown.split(sought), "found") : marked).map(({ text, className }, index) => (
         <span key={index} className={className}>
           {visible(text)}
         </span>
@@ -39,8 +50,8 @@ export function Code({ spans, language }: { spans: string[]; language: string })
   );
 }
 
-/** Cuts the tokens wherever a span ends. Every second span is a change. */
-function overlay(tokens: Token[], spans: string[]): Token[] {
+/** Cuts the tokens wherever a span ends. Every second span gets the class `mark`. */
+function overlay(tokens: Token[], spans: string[], mark: string): Token[] {
   const pieces: Token[] = [];
   let index = -1;
   let left = 0;
@@ -48,7 +59,7 @@ function overlay(tokens: Token[], spans: string[]): Token[] {
     while (text && index < spans.length) {
       while (left === 0 && index < spans.length) left = spans[++index]?.length ?? 0;
       const piece = text.slice(0, left);
-      pieces.push({ text: piece, className: index % 2 === 1 ? `${className} changed` : className });
+      pieces.push({ text: piece, className: index % 2 === 1 ? `${className} ${mark}` : className });
       text = text.slice(left);
       left -= piece.length;
     }

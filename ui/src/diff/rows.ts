@@ -13,7 +13,7 @@ export type DiffLine = Line & {
 };
 
 /** Unified, a row has one line. Side by side it has two, either of which may be missing. */
-type Row =
+export type Row =
   | { type: "lines"; lines: (DiffLine | undefined)[]; hunk?: number }
   | { type: "fold"; section: number; count: number }
   | { type: "hunk"; hunk: number };
@@ -67,6 +67,13 @@ export class Rows {
     return section && this.#inContext(section, index, at);
   }
 
+  /** The hunk that holds this row, or else the next one. */
+  hunkFrom(row: number): number {
+    if (row < (this.hunkStarts[0] ?? 0)) return 0;
+    const isInHunk = this.sections[lastUpTo(this.#starts, row)]?.type === "hunk";
+    return lastUpTo(this.hunkStarts, row) + (isInHunk ? 0 : 1);
+  }
+
   #inHunk(section: Hunk, hunk: number, row: number): Row {
     const at = row - Number(this.layout.hunkRows);
     if (at < 0) return { type: "hunk", hunk };
@@ -99,7 +106,7 @@ export class Rows {
 }
 
 /** The index of the last of these rising numbers that is at most `value`. */
-function lastUpTo(numbers: number[], value: number): number {
+export function lastUpTo(numbers: number[], value: number): number {
   let low = 0;
   let high = numbers.length - 1;
   while (low < high) {

@@ -12,7 +12,12 @@ const MAX_CHARACTERS = 20_000;
 
 /** `language` is a name or a file extension. */
 export function tokenise(code: string, language: string): Token[] {
-  if (code.length > MAX_CHARACTERS || !lowlight.registered(language)) return [{ text: code, className: "" }];
+  return code.length > MAX_CHARACTERS ? [{ text: code, className: "" }] : tokeniseWhole(code, language);
+}
+
+/** As `tokenise`, however long it takes. */
+export function tokeniseWhole(code: string, language: string): Token[] {
+  if (!lowlight.registered(language)) return [{ text: code, className: "" }];
   return lowlight.highlight(language, code).children.flatMap((node) => flatten(node, ""));
 }
 

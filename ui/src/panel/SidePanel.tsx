@@ -3,21 +3,26 @@
 import "./panel.css";
 import { Maximize2, Minimize2, X } from "lucide-react";
 import type { JSX } from "react";
-import { Changes } from "../changes/Changes";
 import { useAction } from "../controls/actions";
+import { Divider } from "../controls/Divider";
 import { IconButton } from "../controls/IconButton";
-import { LogPanel } from "../log/LogPanel";
+import { onDemand } from "../controls/onDemand";
+import { useLayout } from "../preferences/layout";
 import { useView } from "../thread/context";
 import { EntryRow } from "../transcript/EntryRow";
 import { CHANGES_KEY, closePanel, type Tab, toggleTab, usePanel } from "../workspace/panel";
 import { restartAgent } from "../workspace/restart";
 import { Waiting } from "./Waiting";
 
+const Changes = onDemand(async () => (await import("../review/Changes")).Changes);
+const LogPanel = onDemand(async () => (await import("../log/LogPanel")).LogPanel);
+
 const TITLES: Record<Tab, string> = { changes: "Changes", terminals: "Terminals", log: "Log" };
 
 export function SidePanel(): JSX.Element | null {
   const tab = usePanel((panel) => panel.tab);
   const wide = usePanel((panel) => panel.wide);
+  const edge = useLayout((layout) => layout.panelEdge);
   useAction({ id: "panel.changes", title: "Show or hide changes", shortcut: CHANGES_KEY }, () => toggleTab("changes"));
   useAction({ id: "panel.terminals", title: "Show or hide running commands" }, () => toggleTab("terminals"));
   useAction({ id: "panel.log", title: "Show or hide the agent's log", shortcut: "Mod+Shift+L" }, () =>
@@ -25,7 +30,21 @@ export function SidePanel(): JSX.Element | null {
   );
   if (!tab) return null;
   return (
-    <aside className="panel" aria-label={TITLES[tab]} data-wide={wide} data-testid="panel">
+    <aside
+      className="panel"
+      aria-label={TITLES[tab]}
+      data-wide={wide}
+      data-testid="panel"
+      style={{ flexBasis: `${100 - edge}%` }}
+    >
+      <Divider
+        label="Width of the panel"
+        at={edge}
+        min={34}
+        max={66}
+        across=".workbench"
+        onMove={(at) => useLayout.setState({ panelEdge: at })}
+      />
       <div className="bar">
         {(Object.keys(TITLES) as Tab[]).map((each) => (
           <button
@@ -49,6 +68,7 @@ export function SidePanel(): JSX.Element | null {
         <IconButton icon={X} label="Close the panel" onClick={closePanel} />
       </div>
       <Waiting />
+
       {tab === "changes" && <Changes />}
       {tab === "terminals" && <Terminals />}
       {tab === "log" && <Log />}

@@ -11,13 +11,24 @@ export type Place = { index: number; offset: number };
 
 type Layout = {
   sidebarHidden: boolean;
+  treeHidden: boolean;
+  /** In percent from the left: where the side panel begins, and where the tree of changed files ends within it. */
+  panelEdge: number;
+  treeEdge: number;
   /** The paths of projects. */
   folded: string[];
   /** Where the reader left each thread that was not at its end, the latest last. */
   places: [string, Place][];
 };
 
-export const useLayout = create<Layout>(() => ({ sidebarHidden: false, folded: [], places: [] }));
+export const useLayout = create<Layout>(() => ({
+  sidebarHidden: false,
+  treeHidden: false,
+  panelEdge: 46,
+  treeEdge: 26,
+  folded: [],
+  places: [],
+}));
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 

@@ -30,8 +30,8 @@ export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: n
         <span className="clipped">{title}</span>
         {thread.branch && <GitBranch className="faint" role="img" aria-label="In a worktree" />}
         {thread.model && (
-          <span className="agent" data-testid="thread-agent">
-            {agent}
+          <span className="agent" data-testid="thread-agent" title={agent}>
+            {agent.split(" ")[0]}
           </span>
         )}
         <time>{age(now - thread.updatedAt)}</time>

@@ -1,6 +1,7 @@
 import "./tool.css";
 import {
   Brain,
+  Check,
   ChevronRight,
   FilePen,
   FileText,
@@ -61,9 +62,9 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
           {changes && <Counts files={entry.files} />}
           <ChevronRight className="chevron on-hover" />
           <span className="spacer" />
-          {entry.verdict?.outcome === "allowed" && !entry.verdict.notable && (
-            <span className="answer clipped" data-testid="answer">
-              {visible(entry.verdict.label)}
+          {entry.verdict?.outcome === "allowed" && !entry.verdict.notable && !changes && (
+            <span className="answer row" data-testid="answer">
+              <Check role="img" aria-label="Answered" /> <span className="clipped">{visible(entry.verdict.label)}</span>
             </span>
           )}
           {asking ? <span className="status warn">Waiting for you</span> : <Status tool={entry} />}

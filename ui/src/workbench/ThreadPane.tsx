@@ -6,7 +6,7 @@ import { RevertDialog } from "../changes/RevertDialog";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { Banner } from "../controls/Banner";
-import { DecisionBar } from "../decision/DecisionBar";
+import { onDemand } from "../controls/onDemand";
 import { SidePanel } from "../panel/SidePanel";
 import { RemoteStatus } from "../remote/RemoteStatus";
 import { SignIn } from "../signin/SignIn";
@@ -18,11 +18,14 @@ import { BlankThread } from "./BlankThread";
 import { Header } from "./Header";
 import { MissingFolder } from "./MissingFolder";
 
+const DecisionBar = onDemand(async () => (await import("../decision/DecisionBar")).DecisionBar);
+
 export function ThreadPane(): JSX.Element {
   const { id } = useThread();
   const phase = useView((view) => view.state.turn.phase);
   const unread = useView((view) => view.state.summary.unread);
   const unsaved = useView((view) => view.state.unsaved);
+  const isAsking = useView((view) => view.state.decisions.length > 0);
   const isBlank = useView((view) => view.total === 0);
   const problems = useAgents((state) => state.list?.problems);
   const transcript = useRef<TranscriptHandle>(null);
@@ -47,7 +50,7 @@ export function ThreadPane(): JSX.Element {
           <Queue />
           <UnsentComments />
           <RemoteStatus />
-          <DecisionBar onShow={(entryId) => transcript.current?.show(entryId)} />
+          {isAsking && <DecisionBar onShow={(entryId) => transcript.current?.show(entryId)} />}
           <Composer onSend={() => transcript.current?.follow()} />
         </div>
       </main>

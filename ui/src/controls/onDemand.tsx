@@ -1,0 +1,13 @@
+import { type ComponentType, type JSX, useEffect, useState } from "react";
+
+/** A component whose code loads when it is first shown. React's `lazy` would keep it back for up to 300 ms more. */
+export function onDemand<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
+  let loaded: ComponentType<Props> | undefined;
+  return function OnDemand(props: Props): JSX.Element | null {
+    const [Loaded, setLoaded] = useState(() => loaded);
+    useEffect(() => {
+      if (!Loaded) void load().then((component) => setLoaded(() => (loaded = component)));
+    }, [Loaded]);
+    return Loaded ? <Loaded {...props} /> : null;
+  };
+}

@@ -1,0 +1,79 @@
+import { Check, ChevronRight, CircleHelp } from "lucide-react";
+import { type CSSProperties, type JSX, memo, useEffect, useMemo, useRef, useState } from "react";
+import { VList, type VListHandle } from "virtua";
+import type { ChangedFile } from "../backend";
+import { visible } from "../controls/format";
+import { Counts } from "../diff/Counts";
+import { type TreeRow, treeOf } from "./tree";
+
+const ROW_PX = 26;
+const INDENT_PX = 10;
+export const STATUS = { created: "New", deleted: "Deleted", reverted: "Reverted", changed: "" };
+
+type Props = { files: ChangedFile[]; current: string | undefined; onPick: (path: string) => void };
+
+export const FileTree = memo(({ files, current, onPick }: Props): JSX.Element => {
+  const list = useRef<VListHandle>(null);
+  const [closed, setClosed] = useState<ReadonlySet<string>>(new Set());
+  const rows = useMemo(() => treeOf(files, closed), [files, closed]);
+  const currentRow = rows.findIndex(({ path }) => path === current);
+  useEffect(() => {
+    if (currentRow >= 0) list.current?.scrollToIndex(currentRow, { align: "nearest" });
+  }, [currentRow]);
+
+  function toggle(path: string): void {
+    const now = new Set(closed);
+    if (!now.delete(path)) now.add(path);
+    setClosed(now);
+  }
+
+  function draw({ path, name, depth, file }: TreeRow): JSX.Element {
+    const shared = { className: "row", title: visible(path), style: { paddingLeft: 6 + depth * INDENT_PX } };
+    if (!file) {
+      return (
+        <button key={path} type="button" {...shared} aria-expanded={!closed.has(path)} onClick={() => toggle(path)}>
+          <ChevronRight className="chevron" />
+          <span className="clipped muted">{visible(name.slice(0, -1))}</span>
+        </button>
+      );
+    }
+    return (
+      <button
+        key={path}
+        type="button"
+        {...shared}
+        data-testid="changed-file"
+        data-path={path}
+        data-mark={file.mark}
+        data-status={file.status}
+        aria-current={path === current}
+        onClick={() => onPick(path)}
+      >
+        <Mark file={file} />
+        <span className="clipped">{visible(name)}</span>
+        <span className="unseen">{STATUS[file.status]}</span>
+        <span className="spacer" />
+        {file.doubt && <CircleHelp className="warn" role="img" aria-label="May not be the agent's work" />}
+        {file.added + file.removed > 0 && <Counts files={[file]} />}
+      </button>
+    );
+  }
+
+  return (
+    <div className="changed-files" style={{ "--rows-height": `${rows.length * ROW_PX}px` } as CSSProperties}>
+      <VList ref={list} data={rows} itemSize={ROW_PX}>
+        {draw}
+      </VList>
+    </div>
+  );
+});
+
+function Mark({ file: { mark, status } }: { file: ChangedFile }): JSX.Element {
+  if (status === "reverted" || mark === "seen") return <span className="mark" />;
+  const label = { unseen: "Not yet seen", approved: "You approved this", kept: "Kept" }[mark];
+  return (
+    <span className="mark" role="img" aria-label={label} title={label}>
+      {mark === "unseen" ? <span className="dot" /> : <Check className={mark === "kept" ? "good" : "faint"} />}
+    </span>
+  );
+}

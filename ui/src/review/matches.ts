@@ -1,0 +1,31 @@
+import type { Rows } from "../diff/rows";
+import { type Outline, ROWS_BEFORE_DIFF } from "./outline";
+
+export type Match = { path: string; rowInFile: number };
+
+/** Matches the text as it is written, in any case. Its one group lets `split` keep the matches. */
+export function patternOf(text: string): RegExp | undefined {
+  return text ? new RegExp(`(${text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")})`, "iu") : undefined;
+}
+
+/** Diffs arrive one by one, and those searched before are not searched again. */
+const searched = new WeakMap<Rows, { pattern: RegExp; found: number[] }>();
+
+/** The lines that hold the pattern, among those that the review shows. */
+export function matchesIn(outline: Outline, pattern: RegExp): Match[] {
+  return outline.parts.flatMap(({ file: { path }, rows }) =>
+    rows ? rowsWith(rows, pattern).map((row) => ({ path, rowInFile: ROWS_BEFORE_DIFF + row })) : [],
+  );
+}
+
+function rowsWith(rows: Rows, pattern: RegExp): number[] {
+  const last = searched.get(rows);
+  if (last?.pattern === pattern) return last.found;
+  const found: number[] = [];
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows.at(index);
+    if (row?.type === "lines" && row.lines.some((line) => line && pattern.test(line.spans.join("")))) found.push(index);
+  }
+  searched.set(rows, { pattern, found });
+  return found;
+}

@@ -1,0 +1,54 @@
+import { useAction } from "../controls/actions";
+import { changedLine, type DiffLine, hunksOf } from "../diff/rows";
+import { isUnread, type Outline, type Stop } from "./outline";
+import { KEEP, REVERT, type VerdictsOn } from "./verdicts";
+
+type Review = {
+  outline: Outline;
+  current: Stop | undefined;
+  goTo: (goal: Stop | { path: string }) => void;
+  verdictsOn: VerdictsOn;
+  onComment: (path: string, line: DiffLine) => void;
+  onFind: () => void;
+};
+
+/** The review from the keyboard and the palette. */
+export function useKeys({ outline, current, goTo, verdictsOn, onComment, onFind }: Review): void {
+  const part = outline.partOf(current?.path);
+  // A folded file shows no change to act on.
+  const { keep, revert } = part && !part.isFolded ? verdictsOn(part) : {};
+
+  function move(step: 1 | -1): void {
+    // An unread file's hunks would be passed over.
+    const next = current && part && !isUnread(part) && outline.beside(current, step);
+    if (next) goTo(next);
+  }
+
+  function moveFile(step: 1 | -1): void {
+    const next = part && outline.parts[outline.indexAt(part.start) + step];
+    if (next) goTo({ path: next.file.path });
+  }
+
+  function comment(): void {
+    const hunk = current && part?.rows && part.compared?.diff && hunksOf(part.compared.diff)[current.hunk];
+    const line = hunk && (changedLine(hunk, "added", 0) ?? changedLine(hunk, "removed", 0));
+    if (line) onComment(current.path, line);
+  }
+
+  useAction({ id: "changes.next", title: "Next change", shortcut: "Alt+ArrowDown" }, () => move(1));
+  useAction({ id: "changes.previous", title: "Previous change", shortcut: "Alt+ArrowUp" }, () => move(-1));
+  useAction({ id: "changes.nextFile", title: "Next changed file", shortcut: "Alt+Shift+ArrowDown" }, () => moveFile(1));
+  useAction({ id: "changes.previousFile", title: "Previous changed file", shortcut: "Alt+Shift+ArrowUp" }, () =>
+    moveFile(-1),
+  );
+  useAction(
+    { id: "changes.keep", title: "Keep this change", shortcut: KEEP },
+    keep && (() => keep(current?.hunk).then(() => move(1))),
+  );
+  useAction(
+    { id: "changes.revert", title: "Revert this change", shortcut: REVERT },
+    revert && (() => revert(current?.hunk)),
+  );
+  useAction({ id: "changes.comment", title: "Comment on this change", shortcut: "Alt+C" }, comment);
+  useAction({ id: "changes.find", title: "Find in the changes" }, onFind);
+}

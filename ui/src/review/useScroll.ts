@@ -1,0 +1,52 @@
+// The reader's place in the review, which holds while files above it are read, folded or reverted.
+
+import { type RefObject, useLayoutEffect, useRef } from "react";
+import type { VirtualizerHandle } from "virtua";
+import { jumpTo } from "../controls/scroll";
+import type { Outline } from "./outline";
+
+/** The row of a file that lies at the top edge, and how many pixels of it are above that. */
+type Anchor = { path: string; rowInFile: number; row: number; offset: number };
+
+export type Span = { first: number; last: number };
+
+type Scroll = {
+  scroller: RefObject<HTMLDivElement | null>;
+  list: RefObject<VirtualizerHandle | null>;
+  /** Notes the place, and returns the rows in view. */
+  look: () => Span;
+  putAtTop: (row: number) => void;
+};
+
+export function useScroll(outline: Outline): Scroll {
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
+  const anchor = useRef<Anchor>(undefined);
+
+  function look(): Span {
+    if (!scroller.current || !list.current) return { first: 0, last: 0 };
+    const { scrollTop, clientHeight } = scroller.current;
+    const row = list.current.findItemIndex(scrollTop + 1);
+    const part = outline.partAt(row);
+    const offset = scrollTop - list.current.getItemOffset(row);
+    anchor.current = part && { path: part.file.path, rowInFile: row - part.start, row, offset };
+    return { first: row, last: list.current.findItemIndex(scrollTop + clientHeight - 1) };
+  }
+
+  function putAtTop(row: number, offset = 0): void {
+    if (scroller.current && list.current) jumpTo(scroller.current, list.current.getItemOffset(row) + offset);
+  }
+
+  useLayoutEffect(() => {
+    const held = anchor.current;
+    const part = outline.partOf(held?.path);
+    if (!held || !part) return;
+    const isGone = held.rowInFile >= part.length;
+    const row = part.start + Math.min(held.rowInFile, part.length - 1);
+    if (row === held.row) return;
+    anchor.current = { ...held, row, rowInFile: row - part.start };
+    putAtTop(row, isGone ? 0 : held.offset);
+  }, [outline]);
+
+  return { scroller, list, look, putAtTop };
+}

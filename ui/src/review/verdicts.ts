@@ -1,0 +1,43 @@
+// Keeping and reverting a file's change, whole or by hunk.
+
+import { call, type Pick, type Scope } from "../backend";
+import { previewRevert } from "../changes/RevertDialog";
+import { inform } from "../controls/toasts";
+import { useThread, useView } from "../thread/context";
+import { hunkCount, isUnread, type Part } from "./outline";
+
+export const KEEP = "Alt+K";
+export const REVERT = "Alt+R";
+
+/** Without a hunk, it is for the whole file. */
+type Verdict = (hunk?: number) => Promise<void>;
+
+/** What can be done with a file now. Nothing can while the diff on screen is of an earlier change. */
+export type VerdictsOn = (part: Part) => { keep?: Verdict; revert?: Verdict };
+
+export function useVerdicts(scope: Scope, onKept: (part: Part, hunk?: number) => void): VerdictsOn {
+  const threadId = useThread().id;
+  const isIdle = useView((view) => view.state.turn.phase === "idle");
+  return (part) => {
+    const { id, path, status } = part.file;
+    if (status === "reverted" || isUnread(part)) return {};
+    const pick = (hunk?: number): Pick => ({
+      id,
+      path,
+      hunks: hunk === undefined || hunkCount(part) === 0 ? undefined : [hunk],
+    });
+
+    async function keep(hunk?: number): Promise<void> {
+      await call("changes_keep", { threadId, scope, files: [pick(hunk)] });
+      onKept(part, hunk);
+    }
+
+    async function revert(hunk?: number): Promise<void> {
+      const [outcome] = await call("changes_revert", { threadId, scope, files: [pick(hunk)] });
+      if (outcome?.why) previewRevert({ threadId, scope, purpose: "revert", only: pick(hunk) });
+      else if (outcome?.status === "alreadyThere") inform(`Nothing to revert: ${path} no longer has this change.`);
+    }
+
+    return { keep, revert: isIdle ? revert : undefined };
+  };
+}
