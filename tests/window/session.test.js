@@ -90,6 +90,27 @@ test("commands and files complete, a mode is set, an image is pasted, and Up rec
   await expect.poll(() => window.value(id("composer"))).toBe("hi");
 });
 
+test("Shift+Tab steps through the modes between turns, and the palette sets one at any time", async () => {
+  const availableModes = ["ask", "plan", "auto"].map((id) => ({ id, name: id.toUpperCase() }));
+  const { box, window } = await openOnMock({
+    session: { modes: { currentModeId: "ask", availableModes } },
+    turns: { wait: ({ cancelled }) => cancelled() },
+  });
+  await window.turn("hi");
+  await window.keys([Key.Shift, Key.Tab]);
+  await window.shows(id("option-mode"), "PLAN");
+  expect(await window.run(() => document.activeElement.id)).toBe("composer");
+
+  await window.send("wait");
+  await window.appears(id("stop"));
+  await window.keys([Key.Shift, Key.Tab]);
+  await window.keys([Key.Ctrl, "k"]);
+  await window.type("[role=combobox]", "mode: ask");
+  await window.keys(Key.Enter);
+  await window.shows(id("option-mode"), "ASK");
+  expect(box.sent("session/set_mode").map(({ modeId }) => modeId)).toEqual(["plan", "ask"]);
+});
+
 test("a demand for sign-in is met in an embedded terminal, and the message then goes", async () => {
   const { window } = await openOnMock({
     authMethods: [

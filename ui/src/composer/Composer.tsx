@@ -10,6 +10,7 @@ import { mentionFrom, useCompletion } from "./completion";
 import { useHistory } from "./history";
 import { AttachButton, DraftImages, IMAGE_FILE, pasteImages } from "./Images";
 import { ModelPicker } from "./ModelPicker";
+import { useNextMode } from "./options";
 import { ContextUsed, EditApproval, SessionOptions } from "./SessionControls";
 import { Suggestions } from "./Suggestions";
 
@@ -25,6 +26,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const canSend = text.trim() !== "" || hasImages;
   const [caret, setCaret] = useState(0);
   const completion = useCompletion(text, caret, insert);
+  const nextMode = useNextMode();
   const recalls = useHistory(text, (prompt) => draft.type(prompt));
 
   function insert(start: number, words: string): void {
@@ -70,6 +72,9 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
     } else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
       void send();
+    } else if (nextMode && event.code === "Tab" && event.shiftKey) {
+      event.preventDefault();
+      void nextMode();
     } else if (event.key === "Escape" && isBusy) {
       void stop();
     }

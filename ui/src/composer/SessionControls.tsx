@@ -2,10 +2,11 @@
 
 import { ChevronDown, ShieldAlert, ShieldCheck, ShieldQuestionMark, SlidersHorizontal } from "lucide-react";
 import { Fragment, type JSX } from "react";
-import { call, type OptionValue, type SessionOption } from "../backend";
+import type { OptionValue, SessionOption } from "../backend";
 import { IconButton } from "../controls/IconButton";
 import { Menu, MenuChoice, MenuLabel } from "../controls/Menu";
-import { useThread, useView } from "../thread/context";
+import { useView } from "../thread/context";
+import { OptionActions, useSetOption } from "./options";
 
 /** These get a dropdown each; the rest share one. */
 const PROMINENT = ["mode", "model"];
@@ -16,6 +17,9 @@ export function SessionOptions(): JSX.Element {
   const others = options.filter((option) => !prominent.includes(option));
   return (
     <>
+      {options.map((option) => (
+        <OptionActions key={option.id} option={option} />
+      ))}
       {prominent.map((option) => {
         const name = option.choices.find((choice) => choice.value === option.value)?.name ?? String(option.value);
         const trigger = (
@@ -44,8 +48,8 @@ export function SessionOptions(): JSX.Element {
 }
 
 function Choices({ option }: { option: SessionOption }): JSX.Element {
-  const threadId = useThread().id;
-  const set = (value: OptionValue): Promise<null> => call("agent_set_option", { threadId, optionId: option.id, value });
+  const setOption = useSetOption();
+  const set = (value: OptionValue): Promise<null> => setOption(option, value);
   if (typeof option.value === "boolean") {
     const { name, description, value } = option;
     return (
