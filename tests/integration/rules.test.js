@@ -96,7 +96,14 @@ test("a deny rule holds behind an allowed runner", async () => {
 
 test.each(["none", "all"])("a denied file is not read by naming it in a command, under --approve %s", async (how) => {
   const rules = [rule("allow", "command", "cat"), rule("deny", "read", ".env"), rule("deny", "read", "keys/**")];
-  const lines = ["cat README.md *nv *.md", "cat ./.env", "cat .e*", "cd sub && cat ../.env", "cat < .env", "cat */*.pem"];
+  const lines = [
+    "cat README.md *nv *.md",
+    "cat ./.env",
+    "cat .e*",
+    "cd sub && cat ../.env",
+    "cat < .env",
+    "cat */*.pem",
+  ];
   expect(await judged(rules, [...lines, "cat keys"], how)).toBe("ynnnnnn");
 });
 
