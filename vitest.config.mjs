@@ -14,6 +14,7 @@ export default defineConfig({
     projects: [
       { test: { name: "ui", include: ["tests/ui/*.test.js"], environment: "jsdom", ...patient(30) } },
       { test: { name: "integration", include: ["tests/integration/*.test.js"], ...patient(240) } },
+      { test: { name: "browser", include: ["tests/browser/*.test.js"], fileParallelism: false, ...patient(120) } },
       { test: { name: "window", include: ["tests/window/*.test.js"], fileParallelism: false, ...patient(240) } },
       { test: { name: "agents", include: ["tests/agents/*.test.js"], fileParallelism: false, ...patient(300) } },
       { test: { name: "bench", include: ["tests/bench/*.bench.js"], fileParallelism: false, ...patient(900) } },

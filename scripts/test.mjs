@@ -24,6 +24,10 @@ const STAGES = {
     run(["cargo", "build", ...CARGO]);
     run(vitest("integration"));
   },
+  browser() {
+    run(["cargo", "build", ...CARGO]);
+    run(vitest("browser"));
+  },
   window() {
     installAgents(["gemini", "opencode"]);
     run(["cargo", "build", ...CARGO]);
@@ -48,4 +52,4 @@ if (stage && !Object.hasOwn(STAGES, stage)) fail(`The stages are ${Object.keys(S
 await setUp([...TO_BUILD, ...TO_TEST]);
 // The Rust build embeds the UI, so that comes first.
 run(["vite", "build", "ui", "--logLevel", "warn"]);
-for (const name of stage ? [stage] : ["lint", "unit", "integration", "window"]) STAGES[name]?.();
+for (const name of stage ? [stage] : ["lint", "unit", "integration", "browser", "window"]) STAGES[name]?.();

@@ -56,6 +56,10 @@ export class Core {
     return result;
   }
 
+  watch(watcher) {
+    this.#watchers.add(watcher);
+  }
+
   /** The next event that passes `test`. */
   next(test) {
     return new Promise((resolve) => {

@@ -9,9 +9,9 @@ import { expect } from "vitest";
 import { Key, remote } from "webdriverio";
 import { expectAccessible } from "./axe.js";
 import { binary, ROOT, Sandbox } from "./sandbox.js";
+import { id, Viewer } from "./viewer.js";
 
-export { Key };
-export const id = (name, more = "") => `[data-testid=${name}]${more}`;
+export { id, Key };
 
 const SCREENSHOTS = join(ROOT, ".cache", "screenshots");
 const FIND_WINDOW = ["search", "--onlyvisible", "--name", "^Tiller$"];
@@ -34,7 +34,7 @@ async function freePort() {
   return port;
 }
 
-export class Window {
+export class Window extends Viewer {
   static async open(box, args = [box.ws]) {
     const automation = { TAURI_WEBVIEW_AUTOMATION: "true", TILLER_UI_DIR: join(ROOT, "ui", "dist") };
     const env = { ...box.env, ...DESKTOP, ...automation };
@@ -70,23 +70,6 @@ export class Window {
     return this.browser.execute(script, ...args);
   }
 
-  /** The text of each match. */
-  texts(selector) {
-    return this.run((selector) => [...document.querySelectorAll(selector)].map((each) => each.innerText), selector);
-  }
-
-  async shows(selector, text) {
-    await expect.poll(async () => (await this.texts(selector)).join("\n"), { message: selector }).toMatch(text);
-  }
-
-  async appears(selector) {
-    await expect.poll(() => this.texts(selector), { message: selector }).not.toEqual([]);
-  }
-
-  async lacks(selector) {
-    await expect.poll(() => this.texts(selector), { message: selector }).toEqual([]);
-  }
-
   /** Waits until it is there and enabled. `selector` may be WebdriverIO's own, such as `button=Retry` or `aria/Close`. */
   async click(selector) {
     const isReady = async () => (await this.browser.$(selector).isExisting()) && this.browser.$(selector).isEnabled();
@@ -103,43 +86,17 @@ export class Window {
     return this.browser.keys(keys);
   }
 
+  press(key) {
+    return this.keys(Key[key]);
+  }
+
   value(selector) {
     return this.browser.$(selector).getValue();
-  }
-
-  async pick(model) {
-    await this.click(id("model-picker"));
-    await this.click(id("model-option", `[data-model="${model}"]`));
-    await this.lacks("[role=menu]");
-  }
-
-  async send(text) {
-    await this.type(id("composer"), text);
-    await this.keys(Key.Enter);
-    await this.shows(`[data-kind=user], ${id("queue-item")}`, text);
-  }
-
-  idle() {
-    return this.appears(id("thread-view", "[data-phase=idle]"));
-  }
-
-  async turn(text) {
-    await this.send(text);
-    await this.idle();
-  }
-
-  /** Waits until the question on screen can be allowed. */
-  answerable() {
-    return this.appears(id("decision-option", "[data-kind=allow_once]:enabled"));
   }
 
   async resize(width, height) {
     execFileSync("xdotool", [...FIND_WINDOW, "windowsize", String(width), String(height)]);
     await expect.poll(() => this.run(() => innerWidth)).toBe(width);
-  }
-
-  decide(kind) {
-    return this.click(id("decision-option", `[data-kind=${kind}]`));
   }
 
   /** Runs axe. With SCREENSHOTS=1 it also saves the window in both themes, which needs ImageMagick and xdotool. */

@@ -13,7 +13,9 @@ export function ModelSearch({ provider, onPick, onClose }: Props): JSX.Element {
   const [{ query, active }, setSearch] = useState({ query: "", active: 0 });
   const { error, attempt } = useAttempt();
   const id = useId();
-  useEffect(() => document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" }), [id, active]);
+  useEffect(() => {
+    document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" });
+  }, [id, active]);
 
   const typed = `${provider}:${query.trim()}`;
   const wanted = query.trim().toLowerCase();
