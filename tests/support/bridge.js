@@ -30,7 +30,7 @@ export async function bridge(page, core) {
   await page.exposeFunction("callCore", async (command, args) => {
     const answer = await call(command, JSON.parse(args)).then(
       (result) => ({ result }),
-      (error) => ({ error: { ...error } }),
+      (error) => ({ error: { ...error, message: error.message } }),
     );
     await delivered;
     return answer;
