@@ -46,7 +46,8 @@ test("the log is searched, opened and filtered, and restarts the agent", async (
   await window.screenshot("log");
 
   await window.type("[aria-label='Search the log']", "SESSION/NEW");
-  await expect.poll(() => window.texts(id("log-line"))).toHaveLength(1);
+  // One asked for its options before the first prompt.
+  await expect.poll(() => window.texts(id("log-line"))).toHaveLength(2);
   await window.click(`${id("log-line")} button`);
   await window.shows(".log-message", /"mcpServers": \[\]/);
   await window.screenshot("log-search");

@@ -111,6 +111,25 @@ test("Shift+Tab steps through the modes between turns, and the palette sets one 
   expect(box.sent("session/set_mode").map(({ modeId }) => modeId)).toEqual(["plan", "ask"]);
 });
 
+test("the first prompt can be in another mode, and new threads start in one that may not ask only if told to", async () => {
+  const availableModes = ["ask", "auto"].map((id) => ({ id, name: id.toUpperCase() }));
+  const { box, window } = await openOnMock({ session: { modes: { currentModeId: "ask", availableModes } } });
+  await window.click(id("option-mode"));
+  await window.click("[data-value=auto]");
+  await window.shows(id("option-mode"), "AUTO");
+  await window.turn("hi");
+  expect(box.sent("session/set_mode").at(-1)).toMatchObject({ modeId: "auto" });
+
+  await window.click(id("option-mode"));
+  await window.appears(id("remember-option"));
+  await window.screenshot("remember-mode");
+  await window.click(id("remember-option"));
+  await window.lacks("[role=menu]");
+  await window.keys([Key.Ctrl, "n"]);
+  await window.lacks("[data-kind=user]");
+  await window.shows(id("option-mode"), "AUTO");
+});
+
 test("a demand for sign-in is met in an embedded terminal, and the message then goes", async () => {
   const { window } = await openOnMock({
     authMethods: [

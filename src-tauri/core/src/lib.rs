@@ -24,13 +24,13 @@ pub use api::call;
 pub use config::{Home, start_logging};
 pub use helper::run_helper;
 pub use model::{
-    AgentUpdate, Answer, Approve, Body, Change, Decision, Entry, EntryId, Error, FileDiff, Notice, NoticeLevel,
-    OptionKind, Outcome, Result, Section, Subject, ThreadState, ThreadSummary, Tool, ToolStatus, Turn,
+    Activity, AgentUpdate, Answer, Approve, Body, Change, Decision, Entry, EntryId, Error, FileDiff, Notice,
+    NoticeLevel, OptionKind, Outcome, Result, Section, Subject, ThreadState, ThreadSummary, Tool, ToolStatus, Turn,
 };
 use model::{new_id, now};
 pub use os::project_path;
 pub use service::{Bulletin, ExportFormat, Options, Preferences, Theme, Tiller, WindowClaim, WindowSize};
-pub use thread::check_prompt;
+pub use thread::{OptionWish, check_prompt};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

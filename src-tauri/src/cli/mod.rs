@@ -2,6 +2,7 @@
 
 mod agents;
 mod approval;
+mod message;
 mod opening;
 mod output;
 mod progress;
@@ -24,7 +25,8 @@ With no command, Tiller opens its window, or brings forward the one that is open
 Examples:
   tiller .                              Open the window on this folder
   tiller run --model acp:demo hello     Try the scripted agent, which needs no account
-  tiller run --thread ID 'go on'        Continue a thread that `tiller threads` lists
+  tiller run --continue 'go on'         Continue this folder's latest thread
+  git diff | tiller run review -        Send stdin with the message
   tiller search retry backoff           Find messages that hold both words
   tiller show ID > thread.md            Export a thread
 

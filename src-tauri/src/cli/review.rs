@@ -31,14 +31,14 @@ impl Command {
 }
 
 async fn diff(tiller: &Tiller, id: &str) -> Result<ExitCode> {
-    let patch = tiller.changes().patch(id).await?;
+    let patch = tiller.changes().patch(&tiller.threads().whole_id(id.into()).await?).await?;
     print(&patch.text)?;
     patch.notes.iter().for_each(|note| say(&format!("tiller: {note}")));
     Ok(ExitCode::SUCCESS)
 }
 
 async fn undo(tiller: &Tiller, id: &str) -> Result<ExitCode> {
-    let outcomes = tiller.reverts().undo_last_turn(id).await?;
+    let outcomes = tiller.reverts().undo_last_turn(&tiller.threads().whole_id(id.into()).await?).await?;
     if outcomes.is_empty() {
         say("The last turn left no change to undo.");
     }

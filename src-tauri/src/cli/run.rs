@@ -2,29 +2,35 @@
 
 use std::process::ExitCode;
 
-use tiller_core::{Error, Options, Outcome, Result, Tiller};
-use tokio::io::AsyncReadExt;
+use tiller_core::{Error, OptionWish, Options, Outcome, Result, Tiller};
 use tokio::sync::mpsc::unbounded_channel;
 
 use super::approval::Approve;
+use super::message::Message;
 use super::output::{print_json, say};
 use super::progress::JsonLine;
 use super::watch::Watch;
 
-/// More than the core accepts, so that it is the one to name the limit.
-const MAX_STDIN_BYTES: u64 = 16 << 20;
-
 #[derive(clap::Args)]
 pub struct Run {
-    /// The agent, such as acp:gemini; `tiller agents` lists them [default: the one used last]
+    /// The agent, such as claude or acp:claude; `tiller agents` lists them [default: the one used last]
     #[arg(long, value_name = "M")]
     model: Option<String>,
     /// The project of a new thread [default: the current folder]
     #[arg(long, value_name = "DIR")]
     cwd: Option<String>,
-    /// Continue this thread, in its own folder
+    /// Continue this thread, in its own folder. The start of an id will do
     #[arg(long, value_name = "ID")]
     thread: Option<String>,
+    /// Continue the folder's latest thread
+    #[arg(long = "continue", short = 'c', conflicts_with_all = ["thread", "worktree"])]
+    continues: bool,
+    /// The agent's mode, such as plan
+    #[arg(long)]
+    mode: Option<String>,
+    /// Set one of the agent's options, such as model=opus. It may be given several times
+    #[arg(long = "option", value_name = "ID=VALUE", value_parser = option_wish)]
+    options: Vec<OptionWish>,
     /// Start the new thread in a git worktree and branch of its own
     #[arg(long, conflicts_with = "thread")]
     worktree: bool,
@@ -34,8 +40,8 @@ pub struct Run {
     /// Print JSON lines: the thread, each batch of changes, then the end or an error
     #[arg(long)]
     json: bool,
-    /// The message, or - to read it from stdin
-    prompt: String,
+    #[command(flatten)]
+    message: Message,
 }
 
 impl Run {
@@ -48,7 +54,7 @@ impl Run {
     }
 
     async fn drive(&self) -> Result<ExitCode> {
-        let prompt = self.prompt().await?;
+        let prompt = self.message.read().await?;
         let (sender, updates) = unbounded_channel();
         let tiller = Tiller::open(Options::new(super::opening::home()?, move |update| drop(sender.send(update))))?;
         let thread = self.thread(&tiller).await?;
@@ -58,7 +64,7 @@ impl Run {
             say(&format!("thread {thread}"));
         }
         let mut watch = Watch::new(&tiller, &thread, updates, self.approve, self.json);
-        let outcome = watch.turn(prompt).await;
+        let outcome = watch.turn(prompt, self.wishes()).await;
         let seen = tiller.threads().thread_mark_read(thread.clone()).await;
         tiller.quit().await;
         watch.finish()?;
@@ -75,25 +81,33 @@ impl Run {
         }
     }
 
-    async fn prompt(&self) -> Result<String> {
-        let mut prompt = self.prompt.clone();
-        if prompt == "-" {
-            let mut bytes = Vec::new();
-            let read = tokio::io::stdin().take(MAX_STDIN_BYTES).read_to_end(&mut bytes).await;
-            read.map_err(|error| Error::Usage(format!("The prompt cannot be read from stdin: {error}.")))?;
-            prompt = match encoding_rs::UTF_8.decode(&bytes) {
-                (text, _, false) => text.replace("\r\n", "\n").trim_end_matches('\n').into(),
-                _ => return Err(Error::Usage("The prompt on stdin is not UTF-8 text. Convert it first.".into())),
-            };
+    fn wishes(&self) -> Vec<OptionWish> {
+        let mode = self.mode.clone().map(|value| OptionWish { option: "mode".into(), value });
+        self.options.iter().cloned().chain(mode).collect()
+    }
+
+    fn folder(&self) -> Result<String> {
+        tiller_core::project_path(self.cwd.as_deref().unwrap_or("."))
+    }
+
+    /// `None` if the thread is to be new.
+    async fn continued(&self, tiller: &Tiller) -> Result<Option<String>> {
+        match &self.thread {
+            Some(start) => tiller.threads().whole_id(start.clone()).await.map(Some),
+            None if self.continues => {
+                let folder = self.folder()?;
+                let none = Error::Usage(format!("There is no thread in {folder} yet. Leave out --continue."));
+                tiller.threads().latest_in(folder).await?.ok_or(none).map(Some)
+            }
+            None => Ok(None),
         }
-        tiller_core::check_prompt(&prompt).map(|()| prompt)
     }
 
     /// No thread is made or changed for an agent that cannot start.
     async fn thread(&self, tiller: &Tiller) -> Result<String> {
         let no_model = || Error::Usage("Choose an agent with --model. `tiller agents` lists them.".into());
-        let Some(id) = &self.thread else {
-            let cwd = tiller_core::project_path(self.cwd.as_deref().unwrap_or("."))?;
+        let Some(id) = &self.continued(tiller).await? else {
+            let cwd = self.folder()?;
             let model = match &self.model {
                 Some(model) => model.clone(),
                 None => tiller.threads().last_model(cwd.clone()).await?.ok_or_else(no_model)?,
@@ -116,4 +130,9 @@ impl Run {
         tiller.check_model(&model).await?;
         tiller.threads().thread_set_model(id.clone(), model).await.map(|()| thread.id)
     }
+}
+
+fn option_wish(text: &str) -> Result<OptionWish, &'static str> {
+    let (option, value) = text.split_once('=').ok_or("write it as ID=VALUE")?;
+    Ok(OptionWish { option: option.trim().into(), value: value.trim().into() })
 }

@@ -1,8 +1,9 @@
 //! The commands that read threads.
 
 use std::process::ExitCode;
+use std::time::{Duration, UNIX_EPOCH};
 
-use tiller_core::{ExportFormat, Result, Tiller};
+use tiller_core::{Activity, ExportFormat, Result, ThreadSummary, Tiller};
 
 use super::opening::open;
 use super::output::{print, print_encoded, print_json, print_table, say};
@@ -43,7 +44,7 @@ impl Command {
     pub async fn execute(self) -> Result<ExitCode> {
         match self {
             Self::Threads { json } => threads(&open()?, json).await,
-            Self::Show { id, json } => show(&open()?, &id, json).await,
+            Self::Show { id, json } => show(&open()?, id, json).await,
             Self::Search { words, limit, json } => search(&open()?, words.join(" "), limit, json).await,
         }
     }
@@ -56,18 +57,42 @@ async fn threads(tiller: &Tiller, json: bool) -> Result<ExitCode> {
     } else if threads.is_empty() {
         say("No threads yet. Try: tiller run --model acp:demo hello");
     } else {
-        let rows =
-            threads.into_iter().map(|thread| [thread.id, thread.model.unwrap_or_default(), thread.cwd, thread.title]);
+        let rows = threads.into_iter().map(|thread| {
+            let state = state(&thread).into();
+            [thread.id, thread.model.unwrap_or_default(), thread.cwd, age(thread.updated_at), state, thread.title]
+        });
         print_table(&rows.collect::<Vec<_>>())?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-async fn show(tiller: &Tiller, id: &str, json: bool) -> Result<ExitCode> {
+fn state(thread: &ThreadSummary) -> &'static str {
+    match thread.activity {
+        Activity::Working => "working",
+        Activity::Waiting => "waiting",
+        Activity::Idle if thread.archived => "archived",
+        Activity::Idle if thread.unread => "unread",
+        Activity::Idle => "idle",
+    }
+}
+
+/// One word, so that the columns can be cut.
+fn age(at: i64) -> String {
+    let then = UNIX_EPOCH + Duration::from_millis(at.unsigned_abs());
+    match then.elapsed().unwrap_or_default().as_secs() / 60 {
+        0 => "now".into(),
+        minutes @ ..60 => format!("{minutes}m"),
+        minutes @ ..1440 => format!("{}h", minutes / 60),
+        minutes => format!("{}d", minutes / 1440),
+    }
+}
+
+async fn show(tiller: &Tiller, id: String, json: bool) -> Result<ExitCode> {
+    let id = tiller.threads().whole_id(id).await?;
     if json {
-        print_encoded(&tiller.export().thread_export(id.into(), ExportFormat::Json).await?)?;
+        print_encoded(&tiller.export().thread_export(id, ExportFormat::Json).await?)?;
     } else {
-        print(&tiller.export().thread_export(id.into(), ExportFormat::Markdown).await?)?;
+        print(&tiller.export().thread_export(id, ExportFormat::Markdown).await?)?;
     }
     Ok(ExitCode::SUCCESS)
 }

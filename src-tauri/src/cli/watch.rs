@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use tiller_core::{AgentUpdate, Answer, Body, Change, Decision, Error, Outcome, Result, Tiller, Turn};
+use tiller_core::{AgentUpdate, Answer, Body, Change, Decision, Error, OptionWish, Outcome, Result, Tiller, Turn};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
@@ -65,11 +65,11 @@ impl<'a> Watch<'a> {
         }
     }
 
-    pub async fn turn(&mut self, prompt: String) -> Result<Outcome> {
+    pub async fn turn(&mut self, prompt: String, wishes: Vec<OptionWish>) -> Result<Outcome> {
         // What came before the prompt, such as an interrupted turn being closed, is not this turn's.
         while self.updates.try_recv().is_ok() {}
         let mut interrupts = interrupts()?;
-        self.tiller.chat().prompt(self.thread, prompt, self.approve.unwrap_or(Approve::None).into()).await?;
+        self.tiller.chat().prompt(self.thread, prompt, self.approve.unwrap_or(Approve::None).into(), wishes).await?;
         let mut keyboard = BufReader::new(tokio::io::stdin()).lines();
         let mut give_up = None;
         let mut slow_start = Some(Instant::now() + SLOW_START);

@@ -873,6 +873,10 @@ export type Commands = {
   agent_decide: { args: { threadId: string, decisionId: string, answer: Answer, }; result: null };
   /** The choice is kept, and set again whenever the session is restored. */
   agent_set_option: { args: { threadId: string, optionId: string, value: OptionValue, }; result: null };
+  /** Before the first prompt to an agent: sets the remembered options, and has the agent say what it offers. */
+  agent_prepare: { args: { threadId: string, }; result: null };
+  /** New threads with this agent and project start with the option as it is now. False, unless `evenIfUnasked`, for a value with which the agent may stop asking. */
+  agent_remember_option: { args: { threadId: string, optionId: string, evenIfUnasked?: boolean | null, }; result: boolean };
   /** Ends the agent's process, and with it the running turns of all threads with this project and model. */
   agent_restart: { args: { threadId: string, }; result: null };
   /** Tries the session that could not be restored once more. A notice tells the result. */

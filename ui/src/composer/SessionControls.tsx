@@ -6,13 +6,14 @@ import type { OptionValue, SessionOption } from "../backend";
 import { IconButton } from "../controls/IconButton";
 import { Menu, MenuChoice, MenuLabel } from "../controls/Menu";
 import { useView } from "../thread/context";
-import { OptionActions, useSetOption } from "./options";
+import { OptionActions, RememberItem, usePreparedAgent, useSetOption } from "./options";
 
 /** These get a dropdown each; the rest share one. */
 const PROMINENT = ["mode", "model"];
 
 export function SessionOptions(): JSX.Element {
   const options = useView((view) => view.session.options);
+  usePreparedAgent();
   const prominent = options.filter((option) => PROMINENT.includes(option.category ?? "") && option.choices.length > 0);
   const others = options.filter((option) => !prominent.includes(option));
   return (
@@ -49,7 +50,7 @@ export function SessionOptions(): JSX.Element {
 
 function Choices({ option }: { option: SessionOption }): JSX.Element {
   const setOption = useSetOption();
-  const set = (value: OptionValue): Promise<null> => setOption(option, value);
+  const set = (value: OptionValue): Promise<void> => setOption(option, value);
   if (typeof option.value === "boolean") {
     const { name, description, value } = option;
     return (
@@ -71,6 +72,7 @@ function Choices({ option }: { option: SessionOption }): JSX.Element {
           />
         </Fragment>
       ))}
+      <RememberItem option={option} />
     </>
   );
 }

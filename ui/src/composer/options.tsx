@@ -1,18 +1,59 @@
-// The agent's modes, models and other options from the keyboard.
+// Setting the agent's modes, models and other options, also from the keyboard, and for the threads to come.
 
-import type { JSX } from "react";
+import { Pin } from "lucide-react";
+import { type JSX, useEffect } from "react";
+import { create } from "zustand";
 import { call, type OptionValue, type SessionOption } from "../backend";
 import { useAction } from "../controls/actions";
 import { visible } from "../controls/format";
+import { MenuItem, MenuSeparator } from "../controls/Menu";
+import { inform } from "../controls/toasts";
 import { useThread, useView } from "../thread/context";
 
-export function useSetOption(): (option: SessionOption, value: OptionValue) => Promise<null> {
+/** By thread and option: the value that was set there, and that new threads will not start with. */
+const useUnremembered = create<Record<string, OptionValue | undefined>>(() => ({}));
+
+/** Has the agent say what it offers before it gets a prompt. */
+export function usePreparedAgent(): void {
   const threadId = useThread().id;
-  return ({ id }, value) => call("agent_set_option", { threadId, optionId: id, value });
+  const model = useView((view) => view.state.summary.model);
+  const cwd = useView((view) => view.state.summary.cwd);
+  useEffect(() => {
+    if (model && cwd) void call("agent_prepare", { threadId });
+  }, [threadId, model, cwd]);
+}
+
+export function useSetOption(): (option: SessionOption, value: OptionValue) => Promise<void> {
+  const threadId = useThread().id;
+  return async ({ id: optionId }, value) => {
+    await call("agent_set_option", { threadId, optionId, value });
+    const isRemembered = await call("agent_remember_option", { threadId, optionId });
+    useUnremembered.setState({ [`${threadId} ${optionId}`]: isRemembered ? undefined : value });
+  };
+}
+
+/** For a value with which the agent may stop asking, which is not remembered by itself. */
+export function RememberItem({ option }: { option: SessionOption }): JSX.Element | null {
+  const threadId = useThread().id;
+  const key = `${threadId} ${option.id}`;
+  if (useUnremembered((values) => values[key]) !== option.value) return null;
+  async function remember(): Promise<void> {
+    await call("agent_remember_option", { threadId, optionId: option.id, evenIfUnasked: true });
+    useUnremembered.setState({ [key]: undefined });
+    inform("New threads with this agent start this way in this project.");
+  }
+  return (
+    <>
+      <MenuSeparator />
+      <MenuItem icon={Pin} data-testid="remember-option" onSelect={remember}>
+        Start new threads this way
+      </MenuItem>
+    </>
+  );
 }
 
 /** Steps to the next mode. Undefined during a turn, which would act in each mode passed, one that never asks included. */
-export function useNextMode(): (() => Promise<null>) | undefined {
+export function useNextMode(): (() => Promise<void>) | undefined {
   const set = useSetOption();
   const mode = useView((view) => view.session.options.find(({ category }) => category === "mode"));
   const isIdle = useView((view) => view.state.turn.phase === "idle");

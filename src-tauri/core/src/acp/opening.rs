@@ -28,6 +28,7 @@ pub(crate) type Asides = tokio::sync::mpsc::UnboundedSender<Incoming>;
 /// How long an agent must be silent after `session/load` for its replay to count as over, once it has begun and before.
 const QUIET_AFTER_REPLAY: Duration = Duration::from_millis(100);
 const QUIET_BEFORE_REPLAY: Duration = Duration::from_secs(1);
+const TIME_TO_LIST_COMMANDS: Duration = Duration::from_secs(1);
 const LONGEST_REPLAY: Duration = Duration::from_secs(20);
 
 /// What the session knows of the thread.
@@ -80,23 +81,29 @@ impl Opening {
         agents: &Agents,
         pool: &Pool,
     ) -> Self {
-        let inbox = connection.inbox();
+        let bare = Self::bare(connection, project, asides);
         let SessionServers { entries: servers, warnings } =
-            session_servers(&connection, &inbox, &project, agents, pool).await;
+            session_servers(&bare.connection, &bare.inbox, &bare.project, agents, pool).await;
+        let warnings = warnings.into_iter().map(|text| Notice::new(NoticeLevel::Warning, text)).collect();
+        Self { servers, warnings, ..bare }
+    }
+
+    /// With no MCP servers.
+    pub fn bare(connection: Arc<Connection>, project: PathBuf, asides: Asides) -> Self {
         Self {
             id: String::new(),
             origin: Origin::New,
             info: SessionInfo::default(),
             backlog: Vec::new(),
-            warnings: warnings.into_iter().map(|text| Notice::new(NoticeLevel::Warning, text)).collect(),
+            warnings: Vec::new(),
+            servers: Vec::new(),
+            inbox: connection.inbox(),
             choices: BTreeMap::new(),
             replaying: false,
             replayed_a_reply: false,
             connection,
-            inbox,
             asides,
             project,
-            servers,
         }
     }
 
@@ -174,6 +181,16 @@ impl Opening {
         }
         if expects_reply && !self.replayed_a_reply {
             self.origin = Origin::LoadedEmpty;
+        }
+    }
+
+    /// Agents list their `/` commands a moment after they have made a session.
+    pub async fn await_commands(&mut self) {
+        let deadline = tokio::time::Instant::now() + TIME_TO_LIST_COMMANDS;
+        while self.info.commands.is_empty()
+            && let Ok(Some(message)) = tokio::time::timeout_at(deadline, self.inbox.messages.recv()).await
+        {
+            self.take(message);
         }
     }
 

@@ -29,6 +29,7 @@ impl Roster {
     pub fn candidate(&self, model: &str) -> Result<Candidate> {
         let id = match model.split_once(':') {
             Some((prefix, id)) if prefix.eq_ignore_ascii_case("acp") => id,
+            None if self.find(model).is_ok() => model,
             _ => {
                 return Err(Error::Usage(format!(
                     "\"{model}\" is not a model. Write it as acp:<agent id>, or as anthropic:, openai: or lmstudio: \

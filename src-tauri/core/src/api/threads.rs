@@ -24,6 +24,11 @@ commands! {
     chat.agent_decide(thread_id: String, decision_id: String, answer: Answer) -> ();
     /// The choice is kept, and set again whenever the session is restored.
     sessions.agent_set_option(thread_id: String, option_id: String, value: OptionValue) -> ();
+    /// Before the first prompt to an agent: sets the remembered options, and has the agent say what it offers.
+    presets.agent_prepare(thread_id: String) -> ();
+    /// New threads with this agent and project start with the option as it is now. False, unless `evenIfUnasked`,
+    /// for a value with which the agent may stop asking.
+    presets.agent_remember_option(thread_id: String, option_id: String, even_if_unasked: Option<bool>) -> bool;
     /// Ends the agent's process, and with it the running turns of all threads with this project and model.
     sessions.agent_restart(thread_id: String) -> ();
     /// Tries the session that could not be restored once more. A notice tells the result.

@@ -30,6 +30,7 @@ impl Home {
             Self::installed_agents,
             Self::caches,
             Self::sample,
+            Self::empty_folder,
             Self::demo_sessions,
             Self::worktrees,
             Self::webview,
@@ -83,6 +84,11 @@ impl Home {
 
     pub(crate) fn sample(&self) -> PathBuf {
         self.data.join("sample")
+    }
+
+    /// Where an agent is started only to say what it offers.
+    pub(crate) fn empty_folder(&self) -> PathBuf {
+        self.data.join("empty")
     }
 
     pub(crate) fn demo_sessions(&self) -> PathBuf {

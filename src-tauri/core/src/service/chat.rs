@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::model::{Answer, Approve, EntryId};
-use crate::thread::{Command, Instruction, Threads, WorkInstruction};
+use crate::thread::{AgentInstruction, Command, Instruction, OptionWish, Threads, WorkInstruction};
 
 pub struct Chat {
     threads: Threads,
@@ -18,8 +18,11 @@ impl Chat {
     }
 
     /// `agent_prompt` for the command line, which leaves the composer's draft alone. `approve` holds in this process.
-    pub async fn prompt(&self, thread_id: &str, text: String, approve: Approve) -> Result<()> {
+    pub async fn prompt(&self, thread_id: &str, text: String, approve: Approve, wishes: Vec<OptionWish>) -> Result<()> {
         let thread = self.threads.get(thread_id).await?;
+        if !wishes.is_empty() {
+            thread.instruct(Instruction::Agent(AgentInstruction::Wish(wishes))).await?;
+        }
         thread.send(|done| Command::Approve(approve, done)).await?;
         thread.send(|done| Command::Prompt { text, is_from_composer: false, done }).await
     }

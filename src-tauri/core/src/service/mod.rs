@@ -12,6 +12,7 @@ mod export;
 mod file_search;
 mod history;
 mod preferences;
+mod presets;
 mod projects;
 mod reverts;
 mod rules;
@@ -33,6 +34,7 @@ pub(crate) use self::editor::Editor;
 pub use self::export::{Export, ExportFormat};
 use self::history::History;
 pub use self::preferences::{Looks, Preferences, Theme, WindowSize};
+use self::presets::Presets;
 pub(crate) use self::projects::{Project, Projects, Startup};
 pub(crate) use self::reverts::{RevertOutcome, Reverts};
 use self::rules::RuleBook;
@@ -141,6 +143,10 @@ impl Tiller {
 
     pub fn sessions(&self) -> Sessions {
         Sessions::new(self.services.clone(), self.threads.clone())
+    }
+
+    pub(crate) fn presets(&self) -> Presets {
+        Presets::new(self.services.clone(), self.threads.clone())
     }
 
     pub(crate) fn sign_in(&self) -> SignIns {

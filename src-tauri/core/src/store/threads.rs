@@ -9,6 +9,9 @@ use crate::{Error, Result, new_id, now};
 
 pub(crate) type ThreadKey = i64;
 
+/// A shorter start of an id is too easily the wrong thread's.
+const SHORTEST_ID: u32 = 4;
+
 #[derive(Debug, Clone)]
 pub(crate) struct ThreadRow {
     pub key: ThreadKey,
@@ -93,6 +96,23 @@ impl ThreadTable<'_> {
         let row = self.0.prepare_cached("SELECT * FROM threads WHERE id = ?1")?.query_row([id], ThreadRow::read);
         row.optional()?
             .ok_or_else(|| Error::Usage(format!("There is no thread \"{id}\". `tiller threads` lists them.")))
+    }
+
+    /// The whole id that `start` begins, in any letter case.
+    pub fn whole_id(&self, start: &str) -> Result<String> {
+        let mut query = self
+            .0
+            .prepare("SELECT id FROM threads WHERE id = ?1 OR (length(?1) >= ?2 AND instr(id, lower(?1)) = 1)")?;
+        let mut ids: Vec<String> =
+            query.query_map((start, SHORTEST_ID), |row| row.get(0))?.collect::<Result<_, _>>()?;
+        match ids.len() {
+            0 => self.get(start).map(|row| row.id),
+            1 => Ok(ids.remove(0)),
+            _ => Err(Error::Usage(format!(
+                "\"{start}\" begins several threads' ids: {}. Give more of it.",
+                ids.join(", ")
+            ))),
+        }
     }
 
     /// Newest first, without the blank ones.

@@ -275,7 +275,10 @@ impl Conversation {
             Stage::Starting => {
                 self.contact.open_session(self.transcript.total());
                 let is_recorded = self.work.record_opening(&self.contact);
-                if is_recorded && self.contact.connection().is_some() { self.prepare_prompt().await } else { None }
+                if self.contact.get_ready(&mut self.turn) && is_recorded {
+                    return self.prepare_prompt().await;
+                }
+                (self.stage() != Stage::Starting).then_some(Due::Commit)
             }
             Stage::Settling => {
                 self.wind_down().await;

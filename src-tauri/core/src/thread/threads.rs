@@ -180,6 +180,17 @@ impl Threads {
         Ok(created.await?.summary(Activity::Idle))
     }
 
+    /// The id of the thread that the user means by the start of one.
+    pub async fn whole_id(&self, start: String) -> Result<String> {
+        self.services.store.read(move |db| db.threads().whole_id(&start)).await
+    }
+
+    /// The thread that was last at work in this folder, unless it is archived.
+    pub async fn latest_in(&self, cwd: String) -> Result<Option<String>> {
+        let rows = self.services.store.read(move |db| db.threads().in_folder(&cwd)).await?;
+        Ok(rows.into_iter().find(|row| row.total > 0 && !row.archived).map(|row| row.id))
+    }
+
     /// The model that a new thread in `cwd` would get.
     pub async fn last_model(&self, cwd: String) -> Result<Option<String>> {
         self.services.store.read(move |db| db.threads().last_model(&cwd)).await

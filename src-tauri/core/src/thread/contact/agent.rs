@@ -102,6 +102,21 @@ impl Agent {
         self.info.agent = offer;
     }
 
+    /// Unless the thread has met its agent, or got another, meanwhile.
+    pub(super) fn preview(&mut self, model: &str, info: SessionInfo) {
+        if self.model() == Some(model) && self.version.is_none() {
+            self.info = info;
+        }
+    }
+
+    pub(super) fn preset(&mut self, model: &str, choices: BTreeMap<String, OptionValue>) {
+        if self.model() == Some(model) && self.choices.is_empty() {
+            for (id, value) in choices {
+                self.keep_choice(id, value, None);
+            }
+        }
+    }
+
     pub(super) fn signs_in_unattended(&self, method_id: &str) -> bool {
         self.info.agent.sign_in.iter().any(|method| method.id == method_id && method.command.is_none())
     }

@@ -7,7 +7,9 @@ mod outage;
 mod replay;
 mod session;
 mod sign_in;
+mod wishes;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +21,8 @@ use self::attempt::{Failure, Purpose};
 pub(super) use self::session::Heard;
 use self::session::{Development, Session};
 use self::sign_in::{Outcome, SignIn, Tried};
+pub use self::wishes::OptionWish;
+use self::wishes::{Granted, Wishes};
 use super::shared::Seat;
 use super::transcript::Transcript;
 use super::turn::{Circumstances, Ending, Failed, Stage, Turn};
@@ -35,6 +39,7 @@ pub(super) struct Contact {
     agent: Agent,
     session: Session,
     sign_in: SignIn,
+    wishes: Wishes,
     asides: Asides,
     /// The agent's questions from while the session opens or the user signs in.
     early_messages: mpsc::UnboundedReceiver<Incoming>,
@@ -42,9 +47,25 @@ pub(super) struct Contact {
 
 pub(crate) enum AgentInstruction {
     NoteOffer(AgentOffer),
+    /// What the agent offered in a session elsewhere. It shows until this thread has one.
+    Preview {
+        model: String,
+        info: Box<SessionInfo>,
+    },
+    /// For the next prompt.
+    Wish(Vec<OptionWish>),
+    /// The user's usual choices, for a thread that has made none with this agent.
+    Preset {
+        model: String,
+        choices: BTreeMap<String, OptionValue>,
+    },
+    WarmUp,
     SignIn(String),
     TypeInSignIn(String),
-    ResizeSignIn { columns: u16, rows: u16 },
+    ResizeSignIn {
+        columns: u16,
+        rows: u16,
+    },
     RestoreSession,
     Reconnect,
 }
@@ -52,13 +73,22 @@ pub(crate) enum AgentInstruction {
 pub(super) enum Job {
     Session(session::Job),
     SignIn(sign_in::Job),
+    Wish(Granted),
 }
 
 impl Contact {
     pub fn new(seat: Seat) -> Self {
         let (asides, early_messages) = mpsc::unbounded_channel();
         let session = Session::new(seat.clone(), asides.clone());
-        Self { agent: Agent::default(), sign_in: SignIn::default(), seat, session, asides, early_messages }
+        Self {
+            agent: Agent::default(),
+            sign_in: SignIn::default(),
+            wishes: Wishes::default(),
+            seat,
+            session,
+            asides,
+            early_messages,
+        }
     }
 
     pub fn restore(&mut self, record: &ThreadRecord, info: SessionInfo) {
@@ -134,6 +164,7 @@ impl Contact {
                 Heard::Job(job) => Heard::Job(Job::Session(job)),
             }),
             job = self.sign_in.next() => Ok(Heard::Job(Job::SignIn(job?))),
+            granted = self.wishes.next() => Ok(Heard::Job(Job::Wish(granted?))),
         }
     }
 
@@ -144,6 +175,12 @@ impl Contact {
     /// Returns the updates that came while a session opened.
     pub fn finish(&mut self, job: Job, turn: &mut Turn, transcript: &mut Transcript) -> Vec<Update> {
         match job {
+            Job::Wish(Granted { id, value, answer }) => match answer {
+                Ok(change) => {
+                    self.agent.keep_choice(id, value, Some(change));
+                }
+                Err(error) => turn.end(Ending::Failed(error.notice("The agent"))),
+            },
             Job::SignIn(job) => match self.sign_in.finish(job) {
                 Some(Outcome::SignedIn { stale }) => self.signed_in(stale, turn, transcript),
                 Some(Outcome::Failed(notice)) if turn.stage() == Stage::Starting => {
@@ -171,6 +208,12 @@ impl Contact {
     pub fn obey(&mut self, instruction: AgentInstruction, stage: Stage, total: u32) -> Result<()> {
         match instruction {
             AgentInstruction::NoteOffer(offer) => self.agent.note_offer(offer),
+            AgentInstruction::Preview { model, info } => self.agent.preview(&model, *info),
+            AgentInstruction::Preset { model, choices } if self.is_closed() => self.agent.preset(&model, choices),
+            AgentInstruction::Preset { .. } => {}
+            AgentInstruction::WarmUp if stage == Stage::Idle => self.warm_up(total),
+            AgentInstruction::WarmUp => {}
+            AgentInstruction::Wish(wishes) => self.wishes = Wishes::new(wishes),
             AgentInstruction::SignIn(method) => self.start_sign_in(method, None),
             AgentInstruction::TypeInSignIn(text) => self.sign_in.terminal()?.type_in(text)?,
             AgentInstruction::ResizeSignIn { columns, rows } => self.sign_in.terminal()?.resize(columns, rows)?,
@@ -254,6 +297,15 @@ impl Contact {
         self.sign_in.set_demanded(false);
     }
 
+    /// True once the session is open and set as the user wished. A wish that cannot be met ends the turn.
+    pub fn get_ready(&mut self, turn: &mut Turn) -> bool {
+        let Some(session) = self.session.open() else { return false };
+        self.wishes.pursue(session, &self.agent.info().options).unwrap_or_else(|error| {
+            turn.end(Ending::Failed(Notice::new(NoticeLevel::Error, error.to_string())));
+            false
+        })
+    }
+
     /// A session that is open already is kept, since its agent may not be able to restore it.
     pub fn give_up_starting(&mut self) {
         self.sign_in.cancel();
@@ -286,6 +338,7 @@ impl Contact {
 
     pub fn end_turn(&mut self, has_read_digest: bool) {
         self.sign_in.end_turn();
+        self.wishes = Wishes::default();
         if has_read_digest {
             self.session.memory_mut().note_digest_read();
         }
