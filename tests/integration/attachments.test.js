@@ -32,6 +32,18 @@ test("a mentioned file is embedded; a large, binary or outside one is linked", a
   ]);
 });
 
+test("a mention may stand in quotes or before punctuation, and a folder can be one", async () => {
+  const { box, thread } = await start();
+  for (const path of ["a.md", "src/b (1).rs", "src/[id].ts"]) box.write(path, "");
+  const mentioned = (text) => thread.call("files_mentioned", { text });
+  for (const text of ["@a.md's", "@a.md’s", "`@a.md`", "**@a.md**", "[@a.md]", "@a.md:12", "@a.md...", "看，@a.md。"]) {
+    expect(await mentioned(text), text).toEqual(["a.md"]);
+  }
+  expect(await mentioned('@src/[id].ts, @"src/b (1).rs" @src.')).toEqual(["src/[id].ts", "src/b (1).rs", "src/"]);
+  expect(await mentioned("me@a.md @a.mdx @src.old @")).toEqual([]);
+  expect((await thread.call("files_search", { query: "src" }))[0]).toBe("src/");
+});
+
 test("an agent without those capabilities gets a link, and a note says that the image stayed", async () => {
   const { box, thread } = await start();
   box.write("a", "one");

@@ -66,6 +66,13 @@ test("queued messages can be edited and removed, and go as one prompt", async ()
   await expect.poll(() => box.prompts()).toEqual([["wait"], ["A\n\nc"]]);
 });
 
+test("a queued slash command goes alone, in its turn", async () => {
+  const { box, thread } = await start({ turns: { wait: ({ signal }) => signal("end") } });
+  for (const text of ["wait", "a", "b", "/compact", "c"]) await thread.send(text);
+  box.signal("end");
+  await expect.poll(() => box.prompts()).toEqual([["wait"], ["a\n\nb"], ["/compact"], ["c"]]);
+});
+
 test("the queue stays after Stop, and goes at once with Stop and send", async () => {
   const { box, thread } = await start({ turns: { slow } });
   await thread.send("slow");

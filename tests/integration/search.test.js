@@ -65,3 +65,43 @@ test("find counts the matches in one thread, and search lists the newest first a
     stderr: "Nothing matches.\n",
   });
 });
+
+test("a reply is found as it reads, and a link's address by search alone", async () => {
+  const text =
+    "It is **very** `important`:\n\n- see [the guide](https://example.org/secret)\n\n| a | b |\n|-|-|\n|c|d|";
+  const { core, thread } = await start({ values: { text }, turns: { go: ({ say, text }) => void say(text) } });
+  await thread.turn("go");
+  const found = async (query) => (await thread.call("thread_find", { query })).entries;
+  expect(await found("is very important")).toEqual([[1, 1]]);
+  for (const query of ["secret", "**", "|"]) expect(await found(query), query).toEqual([]);
+  expect(await snippets(core, "secret")).toEqual([expect.stringContaining("the guide a b c d https://")]);
+});
+
+test("a call is found by its output and by the lines that it changes", async () => {
+  const go = async ({ ws, tool, update }) => {
+    tool({ toolCallId: "r", kind: "read" });
+    const diff = { type: "diff", path: `${ws}/a.txt`, oldText: "same\nplum\n", newText: "same\nquince\n" };
+    tool({ toolCallId: "e", kind: "edit", status: "completed", content: [diff] });
+    const content = [{ type: "content", content: { type: "text", text: "marmalade" } }];
+    update({ sessionUpdate: "tool_call_update", toolCallId: "r", status: "completed", content });
+  };
+  const { core, thread } = await start({ turns: { go } });
+  await thread.turn("go");
+  const entries = async (query) => (await core.call("search", { query })).map((hit) => hit.entryId);
+  expect(await Promise.all(["marmalade", "plum", "quince", "same"].map(entries))).toEqual([[1], [2], [2], []]);
+});
+
+test("a title keeps its place among more messages than are listed", async () => {
+  const go = ({ say, tool }) => {
+    for (let step = 0; step < 60; step++) {
+      say("a pear");
+      tool({ toolCallId: `t${step}` });
+    }
+  };
+  const { core, thread } = await start({ turns: { go } });
+  await thread.turn("go");
+  const named = await core.newThread();
+  await named.call("thread_rename", { title: "Pears" });
+  const hits = await core.call("search", { query: "pear" });
+  expect([hits.length, hits.at(-1)]).toMatchObject([50, { threadId: named.id, entryId: null }]);
+});

@@ -124,3 +124,13 @@ test("damage deep in the database is reported, and the next start that has it al
   expect(await second.thread(other.id).say("again")).toBe("You said: again");
   expect(await second.call("search", { query: "said hello" })).toHaveLength(1);
 });
+
+test("a new thread is born neither archived nor pinned, and a message takes a thread out of the archive", async () => {
+  const { core, thread } = await start();
+  await thread.call("thread_set_archived", { archived: true });
+  await (await core.newThread()).call("thread_set_pinned", { pinned: true });
+  expect(await core.call("thread_create", { cwd: core.box.ws })).toMatchObject({ archived: false, pinned: false });
+  await thread.turn("hello");
+  expect((await thread.state()).summary.archived).toBe(false);
+  expect(await core.call("threads_list")).toMatchObject([{ id: thread.id, archived: false }, { pinned: true }]);
+});

@@ -541,7 +541,11 @@ usualUrl: string, apiKey: FormValue | null, needsKey: boolean,
  */
 keyVariable: string, keyVariableIsSet: boolean, };
 
-export type QueuedMessage = { id: string, text: string, images: Array<Image>, };
+export type QueuedMessage = { id: string, text: string, images: Array<Image>, 
+/**
+ * The user has it open for editing, and the queue waits for that.
+ */
+editing: boolean, };
 
 export type ReadReach = "full" | "partial" | "none" | "unknown";
 
@@ -713,6 +717,10 @@ total: number, entries: Array<Entry>, };
 
 export type ThreadState = { summary: ThreadSummary, turn: Turn, queue: Array<QueuedMessage>, 
 /**
+ * The ids of the queued messages that go only with `queue_send`, as after a stop, a failure or a restart.
+ */
+held: Array<string>, 
+/**
  * Oldest first.
  */
 decisions: Array<Decision>, edits: EditApproval, 
@@ -860,6 +868,10 @@ export type Commands = {
   thread_delete: { args: { threadId: string, atAgent?: boolean | null, }; result: null };
   /** Stores the composer's text. In a project prompted in before, it also starts the agent. */
   thread_set_draft: { args: { threadId: string, text: string, }; result: null };
+  /** What is half written in the thread's forms, comments and dialogs, by the names that the page gave them. */
+  unsent_list: { args: { threadId: string, }; result: { [key in string]: string } };
+  /** With no text, it is forgotten. */
+  unsent_set: { args: { threadId: string, name: string, text?: string | null, }; result: null };
   /** Refused during a turn. A thread with history continues by handover. */
   thread_set_model: { args: { threadId: string, model: string, }; result: null };
   /** What the user has sent in this thread and then in others of its project, latest first. */
@@ -900,16 +912,22 @@ export type Commands = {
   /** Types into the command on this card. */
   terminal_write: { args: { threadId: string, entryId: number, text: string, }; result: null };
   terminal_kill: { args: { threadId: string, entryId: number, }; result: null };
-  /** The project's files that match best, for an `@` mention. */
+  /** The project's files and folders that match best, for an `@` mention. A folder ends in `/`. */
   files_search: { args: { threadId: string, query: string, }; result: Array<string> };
+  /** The files and folders that would go with this text. A folder ends in `/`. */
+  files_mentioned: { args: { threadId: string, text: string, }; result: Array<string> };
   /** Attaches an image, given in base64, to the message in the composer. */
   image_attach: { args: { threadId: string, name: string, data: string, }; result: null };
   image_attach_file: { args: { threadId: string, path: string, }; result: null };
   image_remove: { args: { threadId: string, imageId: string, }; result: null };
   image_read: { args: { threadId: string, imageId: string, }; result: Block };
+  /** While a message is being edited, the queue does not go out. `queue_edit` ends the editing too. */
+  queue_set_editing: { args: { threadId: string, messageId: string, editing: boolean, }; result: null };
   queue_edit: { args: { threadId: string, messageId: string, text: string, }; result: null };
   queue_remove: { args: { threadId: string, messageId: string, }; result: null };
-  /** Sends the queue as one prompt, stopping a running turn first. */
+  /** Undoes the latest `queue_remove`. */
+  queue_put_back: { args: { threadId: string, messageId: string, }; result: null };
+  /** Sends the queue as one prompt, stopping a running turn first. A slash command gets a turn of its own. */
   queue_send: { args: { threadId: string, }; result: null };
   /** What the first screen needs but for its threads. It starts no agent and no shell. */
   app_start: { args: Record<symbol, never>; result: Startup };
@@ -941,7 +959,7 @@ export type Commands = {
   thread_export: { args: { threadId: string, format: ExportFormat, }; result: string };
   /** Opens a file, named from the thread's folder, in the user's editor. */
   editor_open: { args: { threadId: string, path: string, line?: number | null, }; result: null };
-  /** The newest entries that hold every word of the query, then the threads whose titles do. */
+  /** The newest entries that hold every word of the query, then the threads whose titles do, with room kept for them. */
   search: { args: { query: string, limit?: number | null, }; result: Array<Hit> };
   /** The thread's entries that hold the query as it is written, oldest first. */
   thread_find: { args: { threadId: string, query: string, }; result: Found };

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use crate::acp::AgentSessions;
 use crate::model::{Answer, Block, EntryDetail, EntryId, OptionValue, Page, ThreadSnapshot};
 use crate::service::SignInOutput;
@@ -10,6 +12,10 @@ commands! {
     sessions.thread_delete(thread_id: String, at_agent: Option<bool>) -> ();
     /// Stores the composer's text. In a project prompted in before, it also starts the agent.
     composer.thread_set_draft(thread_id: String, text: String) -> ();
+    /// What is half written in the thread's forms, comments and dialogs, by the names that the page gave them.
+    composer.unsent_list(thread_id: String) -> BTreeMap<String, String>;
+    /// With no text, it is forgotten.
+    composer.unsent_set(thread_id: String, name: String, text: Option<String>) -> ();
     /// Refused during a turn. A thread with history continues by handover.
     threads.thread_set_model(thread_id: String, model: String) -> ();
     /// What the user has sent in this thread and then in others of its project, latest first.
@@ -56,16 +62,22 @@ commands! {
     chat.terminal_write(thread_id: String, entry_id: EntryId, text: String) -> ();
     chat.terminal_kill(thread_id: String, entry_id: EntryId) -> ();
 
-    /// The project's files that match best, for an `@` mention.
+    /// The project's files and folders that match best, for an `@` mention. A folder ends in `/`.
     composer.files_search(thread_id: String, query: String) -> Vec<String>;
+    /// The files and folders that would go with this text. A folder ends in `/`.
+    composer.files_mentioned(thread_id: String, text: String) -> Vec<String>;
     /// Attaches an image, given in base64, to the message in the composer.
     composer.image_attach(thread_id: String, name: String, data: String) -> ();
     composer.image_attach_file(thread_id: String, path: String) -> ();
     composer.image_remove(thread_id: String, image_id: String) -> ();
     composer.image_read(thread_id: String, image_id: String) -> Block;
 
+    /// While a message is being edited, the queue does not go out. `queue_edit` ends the editing too.
+    chat.queue_set_editing(thread_id: String, message_id: String, editing: bool) -> ();
     chat.queue_edit(thread_id: String, message_id: String, text: String) -> ();
     chat.queue_remove(thread_id: String, message_id: String) -> ();
-    /// Sends the queue as one prompt, stopping a running turn first.
+    /// Undoes the latest `queue_remove`.
+    chat.queue_put_back(thread_id: String, message_id: String) -> ();
+    /// Sends the queue as one prompt, stopping a running turn first. A slash command gets a turn of its own.
     chat.queue_send(thread_id: String) -> ();
 }

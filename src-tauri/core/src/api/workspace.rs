@@ -39,7 +39,7 @@ commands! {
     /// Opens a file, named from the thread's folder, in the user's editor.
     editor.editor_open(thread_id: String, path: String, line: Option<u32>) -> ();
 
-    /// The newest entries that hold every word of the query, then the threads whose titles do.
+    /// The newest entries that hold every word of the query, then the threads whose titles do, with room kept for them.
     search.search(query: String, limit: Option<u32>) -> Vec<Hit>;
     /// The thread's entries that hold the query as it is written, oldest first.
     search.thread_find(thread_id: String, query: String) -> Found;

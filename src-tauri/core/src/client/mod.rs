@@ -8,7 +8,7 @@ mod survey;
 
 pub(crate) use command::{Command, sign_in_terminal};
 pub(crate) use files::{read_file, write_file};
-pub(crate) use mentions::mentioned_files;
+pub(crate) use mentions::{mentioned_files, mentioned_paths};
 pub(crate) use pty::{Printed, Pty};
 pub(crate) use survey::{named_files, place_of, protected_paths, survey_command};
 

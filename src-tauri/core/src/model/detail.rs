@@ -6,7 +6,7 @@ use ts_rs::TS;
 
 use super::{Block, Field, FileChange, FileDiff, Screen, Step};
 
-const PREVIEW_BYTES: usize = 64 << 10;
+pub(crate) const PREVIEW_BYTES: usize = 64 << 10;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -78,6 +78,13 @@ impl FileChange {
         }
     }
 
+    /// The lines that it removes and adds, in the diff's order.
+    pub fn changed_lines(&self) -> String {
+        let diff = self.line_diff();
+        let changed = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal);
+        changed.flat_map(|change| [without_line_end(change.value()), "\n"]).collect()
+    }
+
     /// As a short patch, for an agent to read.
     pub fn excerpt(&self) -> String {
         let patch = self.line_diff().unified_diff().context_radius(1).to_string();

@@ -51,6 +51,8 @@ pub struct ThreadState {
     pub summary: ThreadSummary,
     pub turn: Turn,
     pub queue: Vec<QueuedMessage>,
+    /// The ids of the queued messages that go only with `queue_send`, as after a stop, a failure or a restart.
+    pub held: Vec<String>,
     /// Oldest first.
     pub decisions: Vec<Decision>,
     pub edits: EditApproval,
@@ -112,6 +114,9 @@ pub struct QueuedMessage {
     pub text: String,
     #[serde(default)]
     pub images: Vec<Image>,
+    /// The user has it open for editing, and the queue waits for that.
+    #[serde(default)]
+    pub editing: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::model::{Answer, Approve, EntryId};
-use crate::thread::{AgentInstruction, Command, Instruction, OptionWish, Threads, WorkInstruction};
+use crate::thread::{AgentInstruction, Command, Instruction, OptionWish, QueueEdit, Threads, WorkInstruction};
 
 pub struct Chat {
     threads: Threads,
@@ -60,12 +60,20 @@ impl Chat {
         self.instruct_work(&thread_id, WorkInstruction::SkipCheckpoint).await
     }
 
+    pub(crate) async fn queue_set_editing(&self, thread_id: String, id: String, editing: bool) -> Result<()> {
+        self.threads.instruct(&thread_id, Instruction::EditQueued { id, edit: QueueEdit::SetOpen(editing) }).await
+    }
+
     pub(crate) async fn queue_edit(&self, thread_id: String, id: String, text: String) -> Result<()> {
-        self.threads.instruct(&thread_id, Instruction::EditQueued { id, text: Some(text) }).await
+        self.threads.instruct(&thread_id, Instruction::EditQueued { id, edit: QueueEdit::Replace(text) }).await
     }
 
     pub(crate) async fn queue_remove(&self, thread_id: String, id: String) -> Result<()> {
-        self.threads.instruct(&thread_id, Instruction::EditQueued { id, text: None }).await
+        self.threads.instruct(&thread_id, Instruction::EditQueued { id, edit: QueueEdit::Remove }).await
+    }
+
+    pub(crate) async fn queue_put_back(&self, thread_id: String, id: String) -> Result<()> {
+        self.threads.instruct(&thread_id, Instruction::EditQueued { id, edit: QueueEdit::PutBack }).await
     }
 
     pub(crate) async fn queue_send(&self, thread_id: String) -> Result<()> {

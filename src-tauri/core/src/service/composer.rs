@@ -1,5 +1,6 @@
 //! The next message: its draft, mentions, images and comments. All are stored at once, so they outlast a restart.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::file_search::FileList;
+use crate::client::mentioned_paths;
 use crate::model::{Block, Comment, Image, first_line};
 use crate::thread::{Command, Instruction, Services, Threads};
 use crate::{Error, Result};
@@ -32,8 +34,28 @@ impl Composer {
         self.threads.get(&thread_id).await?.send(|done| Command::SetDraft(text, done)).await
     }
 
+    pub async fn unsent_list(&self, thread_id: String) -> Result<BTreeMap<String, String>> {
+        self.services.store.read(move |db| db.unsent().of(db.threads().get(&thread_id)?.key)).await
+    }
+
+    pub async fn unsent_set(&self, thread_id: String, name: String, text: Option<String>) -> Result<()> {
+        let stored = self.services.store.write(move |db| {
+            let key = db.threads().get(&thread_id)?.key;
+            match text {
+                Some(text) => db.unsent().set(key, &name, &text),
+                None => db.unsent().delete(key, &name),
+            }
+        });
+        stored.await
+    }
+
     pub async fn files_search(&self, thread_id: String, query: String) -> Result<Vec<String>> {
         self.files.search(self.threads.row(&thread_id).await?.cwd, query).await
+    }
+
+    pub async fn files_mentioned(&self, thread_id: String, text: String) -> Result<Vec<String>> {
+        let folder = self.threads.row(&thread_id).await?.cwd;
+        Ok(tokio::task::spawn_blocking(move || mentioned_paths(&text, folder.as_ref())).await?)
     }
 
     pub async fn comment_add(&self, thread_id: String, comment: Comment) -> Result<()> {

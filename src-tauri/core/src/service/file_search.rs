@@ -41,14 +41,15 @@ impl FileList {
     }
 }
 
-/// The project's files that no ignore file excludes, shallow ones first.
+/// The project's files and folders that no ignore file excludes, shallow ones first.
 fn project_files(project: &Path) -> Vec<String> {
     let mut walk = ignore::WalkBuilder::new(project);
     walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
     // What cannot be read cannot be mentioned either.
-    let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+    let files = walk.build().flatten().filter(|entry| entry.depth() > 0);
     let relative = |entry: ignore::DirEntry| {
-        Some(entry.path().strip_prefix(project).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+        let path = entry.path().strip_prefix(project).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+        Some(if entry.file_type()?.is_dir() { path + "/" } else { path })
     };
     let mut paths: Vec<_> = files.filter_map(relative).take(MAX_LISTED).collect();
     paths.sort_by_cached_key(|path| (path.matches('/').count(), path.clone()));

@@ -13,6 +13,7 @@ mod salvage;
 mod schema;
 mod search;
 mod threads;
+mod unsent;
 mod worktrees;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rusqlite::{Connection, TransactionBehavior};
-pub(crate) use search::{Candidate, Indexed};
+pub(crate) use search::{Among, Candidate, Indexed};
 pub(crate) use threads::{ThreadKey, ThreadRecord, ThreadRow};
 pub(crate) use worktrees::Worktree;
 
@@ -51,6 +52,10 @@ impl Db<'_> {
 
     pub fn images(&self) -> images::ImageTable<'_> {
         images::ImageTable(self.0)
+    }
+
+    pub fn unsent(&self) -> unsent::UnsentTable<'_> {
+        unsent::UnsentTable(self.0)
     }
 
     pub fn projects(&self) -> projects::ProjectTable<'_> {

@@ -6,11 +6,14 @@ use rusqlite::Connection;
 
 use crate::{Error, Result};
 
-pub(super) const STEPS: &[&str] = &[concat!(
-    include_str!("schema/1/threads.sql"),
-    include_str!("schema/1/search.sql"),
-    include_str!("schema/1/review.sql")
-)];
+pub(super) const STEPS: &[&str] = &[
+    concat!(
+        include_str!("schema/1/threads.sql"),
+        include_str!("schema/1/search.sql"),
+        include_str!("schema/1/review.sql")
+    ),
+    concat!(include_str!("schema/2/unsent.sql"), include_str!("schema/2/search.sql")),
+];
 
 pub(super) fn migrate(connection: &mut Connection, path: &Path, steps: &[&str]) -> Result<()> {
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;

@@ -1,19 +1,35 @@
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 
 use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::entries::EntryTable;
 use super::threads::ThreadKey;
 use crate::Result;
-use crate::model::{Entry, EntryId};
+use crate::model::{Body, Entry, EntryId, Part};
 
-/// Where the keys of titles begin. They are below all entries' keys, and so come last.
+/// Where the keys of titles begin. They are below all entries' keys.
 const TITLES: i64 = -(1 << 40);
 
 /// Something that may match.
 pub(crate) enum Candidate {
-    Entry(ThreadKey, Box<Entry>),
+    /// A call comes with its parts.
+    Entry(ThreadKey, Box<Entry>, Vec<Part>),
     Title(ThreadKey, String),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Among {
+    Entries,
+    Titles,
+}
+
+impl Among {
+    fn keys(self) -> RangeInclusive<i64> {
+        match self {
+            Self::Entries => 0..=i64::MAX,
+            Self::Titles => TITLES..=-1,
+        }
+    }
 }
 
 /// A text on its way into the index: first as read, then as cut into pieces. It has no content once deleted.
@@ -54,13 +70,17 @@ impl SearchIndex<'_> {
     /// Both lists are read only as far as `visit` goes, so a common word costs no more in a large store.
     pub fn candidates(
         &self,
+        among: Among,
         expression: &str,
         mut visit: impl FnMut(Candidate) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let key = |row: Option<&Row>| row.map(|row| row.get::<_, i64>(0)).transpose();
-        let mut matching = self.0.prepare_cached("SELECT rowid FROM search(?1) ORDER BY rowid DESC")?;
-        let mut waiting = self.0.prepare_cached("SELECT key FROM unindexed ORDER BY key DESC")?;
-        let mut lists = [matching.query([expression])?, waiting.query([])?];
+        let mut matching =
+            self.0.prepare_cached("SELECT rowid FROM search(?3) WHERE rowid BETWEEN ?1 AND ?2 ORDER BY rowid DESC")?;
+        let mut waiting =
+            self.0.prepare_cached("SELECT key FROM unindexed WHERE key BETWEEN ?1 AND ?2 ORDER BY key DESC")?;
+        let (first, last) = among.keys().into_inner();
+        let mut lists = [matching.query((first, last, expression))?, waiting.query((first, last))?];
         let mut heads = [key(lists[0].next()?)?, key(lists[1].next()?)?];
         while let Some(newest) = heads[0].max(heads[1]) {
             for (list, head) in lists.iter_mut().zip(&mut heads).filter(|(_, head)| **head == Some(newest)) {
@@ -85,6 +105,9 @@ impl SearchIndex<'_> {
         let place: Option<(ThreadKey, EntryId)> =
             query.query_row([key], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
         let Some((thread, id)) = place else { return Ok(None) };
-        Ok(EntryTable(self.0).range(thread, id..id + 1)?.pop().map(|entry| Candidate::Entry(thread, entry.into())))
+        let entries = EntryTable(self.0);
+        let Some(entry) = entries.range(thread, id..id + 1)?.pop() else { return Ok(None) };
+        let parts = if matches!(entry.body, Body::Tool(_)) { entries.parts(thread, id)? } else { Vec::new() };
+        Ok(Some(Candidate::Entry(thread, entry.into(), parts)))
     }
 }

@@ -87,7 +87,8 @@ impl ThreadRow {
 }
 
 /// A thread that is not blank.
-pub(super) const LISTED: &str = "(total > 0 OR draft != '' OR user_title IS NOT NULL OR branch IS NOT NULL)";
+pub(super) const LISTED: &str =
+    "(total > 0 OR draft != '' OR user_title IS NOT NULL OR branch IS NOT NULL OR pinned OR archived)";
 
 pub(crate) struct ThreadTable<'a>(pub(super) &'a Connection);
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use tokio::sync::{oneshot, watch};
 
 use super::contact::AgentInstruction;
+use super::queue::QueueEdit;
 use super::work::WorkInstruction;
 use crate::Result;
 use crate::acp::{Awaited, SessionChange, Update};
@@ -68,10 +69,9 @@ pub(crate) enum Instruction {
     Import(Box<Import>),
     /// Stops a running turn first.
     SendQueue,
-    /// `None` removes the message.
     EditQueued {
         id: String,
-        text: Option<String>,
+        edit: QueueEdit,
     },
     AttachImage(Image),
     AddComment(Comment),

@@ -94,6 +94,7 @@ impl Conversation {
             summary: row.summary(activity),
             turn: self.turn.view(),
             queue: self.queue.messages().to_vec(),
+            held: self.queue.held(),
             images: self.queue.draft_images().to_vec(),
             terminals: self.work.running_commands(),
             sign_in: self.contact.sign_in_state().clone(),
@@ -192,7 +193,7 @@ impl Conversation {
                 self.contact.forget_sign_in();
             }
             Instruction::Import(import) => self.import(*import)?,
-            Instruction::EditQueued { id, text } => self.queue.edit(&id, text)?,
+            Instruction::EditQueued { id, edit } => self.queue.edit(&id, edit)?,
             Instruction::AttachImage(image) => self.queue.attach_image(image),
             Instruction::AddComment(comment) => self.briefing.add_comment(comment)?,
             Instruction::RemoveComment(comment) => self.briefing.remove_comment(&comment),

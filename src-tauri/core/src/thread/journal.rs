@@ -103,6 +103,8 @@ impl Journal {
             None => Some(ThreadLock::take(&self.lock_path()).await?.ok_or(Unsaved::Overtaken)?),
         };
         let ThreadRow { key, revision, .. } = self.row;
+        let begins_turn = record.open_turn.is_some() && record.open_turn != self.row.record.open_turn;
+        let leaves_archive = begins_turn && self.row.archived;
         let written = self.services.store.write(move |db| {
             if !db.threads().save(key, revision, batch.total, &record)? {
                 return Ok(None);
@@ -113,6 +115,9 @@ impl Journal {
             }
             if clears_draft {
                 db.threads().set_draft(key, "")?;
+            }
+            if leaves_archive {
+                db.threads().set_shelf(key, false, false)?;
             }
             if ends_turn {
                 db.entries().join_appends(key)?;
@@ -125,6 +130,7 @@ impl Journal {
         self.row.total = batch.total;
         self.row.record = record;
         self.row.unread |= ends_turn;
+        self.row.archived &= !leaves_archive;
         let mut changes: Vec<_> = batch.changes.into_iter().map(Change::from).collect();
         if let Some(session) = session {
             self.session = session.clone();

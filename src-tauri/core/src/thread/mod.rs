@@ -24,6 +24,7 @@ mod work;
 pub(crate) use command::{Command, Import, Instruction};
 pub(crate) use contact::AgentInstruction;
 pub use contact::OptionWish;
+pub(crate) use queue::QueueEdit;
 pub use queue::check_prompt;
 pub(crate) use shared::Services;
 pub use threads::Threads;

@@ -1,5 +1,7 @@
 //! What the user has not sent yet: the draft's images, and the messages that wait behind the running turn.
 
+use std::collections::HashSet;
+
 use crate::model::{Image, QueuedMessage};
 use crate::store::ThreadRecord;
 use crate::{Error, Result};
@@ -9,10 +11,22 @@ const MAX_PROMPT_BYTES: usize = 8 << 20;
 #[derive(Default)]
 pub(super) struct Queue {
     messages: Vec<QueuedMessage>,
-    /// The messages go out as soon as no turn is running.
-    is_due: bool,
+    /// The ids of those that go out as soon as no turn is running. The others are held for the user.
+    due: HashSet<String>,
+    /// Those that were due when a turn was asked for. If it cannot begin, they stay held.
+    called: HashSet<String>,
+    /// The message that was removed last, and where it stood.
+    removed: Option<(usize, QueuedMessage)>,
     draft_images: Vec<Image>,
     draft_is_sent: bool,
+}
+
+pub(crate) enum QueueEdit {
+    /// The queue waits for as long as a message that is due is open.
+    SetOpen(bool),
+    Replace(String),
+    Remove,
+    PutBack,
 }
 
 impl Queue {
@@ -31,14 +45,16 @@ impl Queue {
         &self.messages
     }
 
+    pub fn held(&self) -> Vec<String> {
+        self.messages.iter().map(|message| message.id.clone()).filter(|id| !self.due.contains(id)).collect()
+    }
+
     pub fn draft_images(&self) -> &[Image] {
         &self.draft_images
     }
 
-    /// Images alone make a message.
     pub fn check(&self, text: &str, is_from_composer: bool) -> Result<()> {
-        let has_images = is_from_composer && !self.draft_images.is_empty();
-        if has_images && text.trim().is_empty() { Ok(()) } else { check_prompt(text) }
+        check_message(text, if is_from_composer { &self.draft_images } else { &[] })
     }
 
     pub fn attach_image(&mut self, image: Image) {
@@ -61,39 +77,70 @@ impl Queue {
     }
 
     pub fn push(&mut self, text: String, images: Vec<Image>) {
-        self.messages.push(QueuedMessage { id: crate::new_id(), text, images });
-        self.is_due = true;
+        let id = crate::new_id();
+        self.due.insert(id.clone());
+        self.messages.push(QueuedMessage { id, text, images, editing: false });
     }
 
-    /// `None` removes the message.
-    pub fn edit(&mut self, id: &str, text: Option<String>) -> Result<()> {
+    pub fn edit(&mut self, id: &str, edit: QueueEdit) -> Result<()> {
         let index = self.messages.iter().position(|message| message.id == id);
-        let index = index.ok_or_else(|| Error::Usage("That message has been sent already.".into()))?;
-        match text {
-            Some(text) => self.messages[index].text = check_prompt(&text).map(|()| text)?,
-            None => drop(self.messages.remove(index)),
+        let index = index.ok_or_else(|| Error::Usage("That message has been sent already.".into()));
+        match edit {
+            QueueEdit::SetOpen(is_open) => self.messages[index?].editing = is_open,
+            QueueEdit::Replace(text) => {
+                let message = &mut self.messages[index?];
+                check_message(&text, &message.images)?;
+                message.text = text;
+                message.editing = false;
+            }
+            QueueEdit::Remove => {
+                let index = index?;
+                self.removed = Some((index, QueuedMessage { editing: false, ..self.messages.remove(index) }));
+            }
+            QueueEdit::PutBack => {
+                let removed = self.removed.take_if(|(_, message)| message.id == id);
+                let refusal = || Error::Usage("Only the message that was removed last can be put back.".into());
+                let (index, message) = removed.ok_or_else(refusal)?;
+                self.messages.insert(index.min(self.messages.len()), message);
+            }
         }
         Ok(())
     }
 
     pub fn make_due(&mut self) {
-        self.is_due = true;
+        self.due = self.messages.iter().map(|message| message.id.clone()).collect();
     }
 
     /// After a stop or a failure, the messages wait for the user.
     pub fn hold(&mut self) {
-        self.is_due = false;
+        self.due.clear();
     }
 
     pub fn take_is_due(&mut self) -> bool {
-        std::mem::take(&mut self.is_due) && !self.messages.is_empty()
+        if self.messages.iter().any(|message| message.editing && self.due.contains(&message.id)) {
+            return false;
+        }
+        self.called = std::mem::take(&mut self.due);
+        self.messages.iter().any(|message| self.called.contains(&message.id))
     }
 
+    /// The next prompt: the messages up to a slash command as one, or that command alone. The rest stay due.
     pub fn take_as_one(&mut self) -> Option<(String, Vec<Image>)> {
-        let (texts, images): (Vec<_>, Vec<_>) =
-            self.messages.drain(..).map(|message| (message.text, message.images)).unzip();
-        (!texts.is_empty()).then(|| (texts.join("\n\n"), images.concat()))
+        let is_command = |message: &QueuedMessage| message.text.starts_with('/');
+        let mut called = self.messages.iter().filter(|message| self.called.contains(&message.id));
+        let first = called.next()?;
+        let joined = called.take_while(|message| !is_command(first) && !is_command(message));
+        let going: HashSet<_> = [first].into_iter().chain(joined).map(|message| message.id.clone()).collect();
+        self.due = &std::mem::take(&mut self.called) - &going;
+        let going = self.messages.extract_if(.., |message| going.contains(&message.id));
+        let (texts, images): (Vec<_>, Vec<_>) = going.map(|message| (message.text, message.images)).unzip();
+        Some((texts.join("\n\n"), images.concat()))
     }
+}
+
+/// Images alone make a message.
+fn check_message(text: &str, images: &[Image]) -> Result<()> {
+    if !images.is_empty() && text.trim().is_empty() { Ok(()) } else { check_prompt(text) }
 }
 
 pub fn check_prompt(text: &str) -> Result<()> {
@@ -117,6 +164,11 @@ mod tests {
         queue
     }
 
+    /// The prompts of the turns that follow by themselves.
+    fn prompts(queue: &mut Queue) -> Vec<String> {
+        std::iter::from_fn(|| queue.take_is_due().then(|| queue.take_as_one().unwrap().0)).collect()
+    }
+
     #[test]
     fn the_messages_go_as_one_and_only_once() {
         let mut queue = holding(&["a", "b"]);
@@ -126,19 +178,40 @@ mod tests {
     }
 
     #[test]
+    fn a_slash_command_goes_alone_and_in_its_turn() {
+        let mut queue = holding(&["/compact", "a", "b", "/review", "/init", "c"]);
+        assert_eq!(prompts(&mut queue), ["/compact", "a\n\nb", "/review", "/init", "c"]);
+    }
+
+    #[test]
     fn held_messages_stay_and_are_not_due() {
         let mut queue = holding(&["a"]);
         queue.hold();
         assert!(!queue.take_is_due());
+        queue.push("b".into(), Vec::new());
+        assert_eq!(queue.held(), [queue.messages()[0].id.clone()]);
+        assert_eq!(prompts(&mut queue), ["b"]);
         assert_eq!(queue.messages().len(), 1);
+    }
+
+    #[test]
+    fn a_message_that_is_put_back_after_its_turn_has_passed_is_held() {
+        let mut queue = holding(&["a", "b"]);
+        let id = queue.messages()[0].id.clone();
+        queue.edit(&id, QueueEdit::Remove).unwrap();
+        assert!(queue.edit("other", QueueEdit::PutBack).is_err());
+        assert_eq!(prompts(&mut queue), ["b"]);
+        assert!(!queue.take_is_due());
+        queue.edit(&id, QueueEdit::PutBack).unwrap();
+        assert_eq!(queue.held(), [id]);
     }
 
     #[test]
     fn an_edit_that_is_refused_changes_nothing() {
         let mut queue = holding(&["a"]);
         let id = queue.messages()[0].id.clone();
-        assert!(queue.edit(&id, Some(" ".into())).is_err());
-        assert!(queue.edit("sent", Some("b".into())).is_err());
+        assert!(queue.edit(&id, QueueEdit::Replace(" ".into())).is_err());
+        assert!(queue.edit("sent", QueueEdit::Replace("b".into())).is_err());
         assert_eq!(queue.messages()[0].text, "a");
     }
 }

@@ -1,6 +1,7 @@
 //! Full-text search. Entries are indexed when something is searched for, or by a window while no turn runs.
 
 mod text;
+mod wording;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -9,10 +10,11 @@ use std::sync::Arc;
 use serde::Serialize;
 use text::{Query, SnippetPart};
 use ts_rs::TS;
+use wording::Wording;
 
 use crate::Result;
-use crate::model::{Body, Entry, EntryId};
-use crate::store::{Candidate, Db, Indexed, ThreadKey};
+use crate::model::{Entry, EntryId};
+use crate::store::{Among, Candidate, Db, Indexed, ThreadKey};
 use crate::thread::Services;
 
 const DEFAULT_HITS: u32 = 50;
@@ -61,20 +63,7 @@ impl Search {
         }
         self.index_all().await;
         let search = move |db: &Db| {
-            let mut hits = Vec::new();
-            let mut threads = HashSet::new();
-            db.search().candidates(&query.expression(), |candidate| {
-                let (thread, text, entry) = match candidate {
-                    Candidate::Entry(thread, entry) => (thread, searchable(&entry.body), Some(entry)),
-                    Candidate::Title(thread, title) => (thread, title, None),
-                };
-                // A title is mostly the first prompt over again.
-                if query.count_in(&text) > 0 && (threads.insert(thread) || entry.is_some()) {
-                    hits.push(hit(db, thread, entry.as_deref(), query.snippet(&text))?);
-                }
-                Ok(if hits.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
-            })?;
-            Ok(hits)
+            Ok(together(hits(db, Among::Entries, &query, limit)?, hits(db, Among::Titles, &query, limit)?, limit))
         };
         self.services.store.read(search).await
     }
@@ -88,9 +77,10 @@ impl Search {
         let find = move |db: &Db| {
             let key = db.threads().get(&thread_id)?.key;
             let mut found = Found::default();
-            db.search().candidates(&format!("{} {}", thread_token(key), query.expression()), |candidate| {
-                let Candidate::Entry(thread, entry) = candidate else { return Ok(ControlFlow::Break(())) };
-                let count = if thread == key { query.count_in(&searchable(&entry.body)) } else { 0 };
+            let expression = format!("{} {}", thread_token(key), query.expression());
+            db.search().candidates(Among::Entries, &expression, |candidate| {
+                let Candidate::Entry(thread, entry, parts) = candidate else { return Ok(ControlFlow::Break(())) };
+                let count = if thread == key { query.count_in(&Wording::of(&entry.body, &parts).shown) } else { 0 };
                 found.more = count > 0 && found.entries.len() == MAX_HITS as usize;
                 if found.more {
                     return Ok(ControlFlow::Break(()));
@@ -125,7 +115,9 @@ impl Search {
                     db.search().next_unindexed(cut.last().map_or(after, |last| last.key))?
             {
                 let content = content.map(|candidate| match candidate {
-                    Candidate::Entry(thread, entry) => text::pieces(&searchable(&entry.body)) + &thread_token(thread),
+                    Candidate::Entry(thread, entry, parts) => {
+                        text::pieces(&Wording::of(&entry.body, &parts).with_addresses()) + &thread_token(thread)
+                    }
                     Candidate::Title(_, title) => text::pieces(&title),
                 });
                 bytes += BYTES_FOR_EACH_ENTRY + content.as_ref().map_or(0, String::len);
@@ -140,6 +132,40 @@ impl Search {
         }
         Ok(last)
     }
+}
+
+/// The newest that match.
+fn hits(db: &Db, among: Among, query: &Query, limit: usize) -> Result<Vec<Hit>> {
+    let mut hits = Vec::new();
+    db.search().candidates(among, &query.expression(), |candidate| {
+        let (thread, text, entry) = match candidate {
+            Candidate::Entry(thread, entry, parts) => {
+                (thread, Wording::of(&entry.body, &parts).with_addresses(), Some(entry))
+            }
+            Candidate::Title(thread, title) => (thread, title, None),
+        };
+        if query.count_in(&text) > 0 {
+            hits.push(hit(db, thread, entry.as_deref(), query.snippet(&text))?);
+        }
+        Ok(if hits.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+    })?;
+    Ok(hits)
+}
+
+/// Entries, and then titles, for which the oldest entries give up as much as half of the room.
+/// A title is mostly the first prompt over again, so it is left out if its thread is listed already.
+fn together(mut entries: Vec<Hit>, mut titles: Vec<Hit>, limit: usize) -> Vec<Hit> {
+    let unlisted = |entries: &[Hit]| -> HashSet<String> {
+        let listed: HashSet<_> = entries.iter().map(|hit| &hit.thread_id).collect();
+        titles.iter().map(|hit| &hit.thread_id).filter(|id| !listed.contains(id)).cloned().collect()
+    };
+    let mut wanted = unlisted(&entries);
+    while entries.len() + wanted.len().min(limit / 2) > limit {
+        entries.truncate(limit - wanted.len().min(limit / 2));
+        wanted = unlisted(&entries);
+    }
+    titles.retain(|hit| wanted.contains(&hit.thread_id));
+    entries.into_iter().chain(titles).take(limit).collect()
 }
 
 fn hit(db: &Db, thread: ThreadKey, entry: Option<&Entry>, parts: Vec<SnippetPart>) -> Result<Hit> {
@@ -158,17 +184,4 @@ fn hit(db: &Db, thread: ThreadKey, entry: Option<&Entry>, parts: Vec<SnippetPart
 /// Longer than any piece of a word.
 fn thread_token(thread: ThreadKey) -> String {
     format!("inthread{thread}")
-}
-
-fn searchable(body: &Body) -> String {
-    match body {
-        Body::Thought { text, .. } => text.clone(),
-        Body::Notice(notice) => notice.text.clone(),
-        Body::Tool(tool) => match &tool.command {
-            Some(command) if command.contains(tool.label.trim_end_matches('…')) => command.clone(),
-            Some(command) if !tool.label.contains(command) => format!("{}\n{command}", tool.label),
-            _ => tool.label.clone(),
-        },
-        other => other.to_markdown(),
-    }
 }
