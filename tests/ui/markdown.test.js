@@ -1,6 +1,9 @@
 import MarkdownIt from "markdown-it";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { BlockSplitter } from "../../ui/src/markdown/blocks";
+import { gatherDefinitions } from "../../ui/src/markdown/definitions";
+import { GrowingBlock } from "../../ui/src/markdown/growing";
+import { markdown } from "../../ui/src/markdown/parser";
 import { Pieces } from "../../ui/src/markdown/pieces";
 import { renderBlocks } from "../../ui/src/markdown/render";
 import { seeded } from "../support/random.js";
@@ -14,7 +17,7 @@ function split(chunks) {
 
 function html(blocks) {
   const holder = document.createElement("div");
-  holder.append(renderBlocks(blocks));
+  holder.append(renderBlocks(blocks, gatherDefinitions(markdown, blocks)));
   return holder.innerHTML;
 }
 
@@ -67,4 +70,60 @@ test("HTML stays text, scripts are no links, and images are not loaded", () => {
   expect(html(["[a](javascript:alert(1))"])).not.toContain("<a");
   expect(html(["![a](https://example.org/a.png)"])).toContain(">Image: a</a>");
   expect(html(["See main.rs.\n\n[1]: source"])).toBe("<p>See main.rs.</p>\n<p>[1]: source</p>\n");
+});
+
+test.each([
+  ["- [x] a\n- [ ] b\n- [y] c", '<li class="task done">a</li>\n<li class="task">b</li>\n<li>[y] c</li>'],
+  ["> [!note]\n> a", '<blockquote class="alert note">\n<p>a</p>'],
+  ["|a|\n|-|\n|b<BR/>c `<br>`|", "<td>b<br>\nc <code>&lt;br&gt;</code></td>"],
+  ["**注意：**这里", "<strong>注意：</strong>这里"],
+  ["$x_1$ and \\(y\\)", '<code class="math">x_1</code> and <code class="math">y</code>'],
+  ["\\[\na<b\n\\]", '<code class="math displayed">a&lt;b</code>'],
+  ["So:\n$$\na\n=\n- b\n$$", '<code class="math displayed">a\n=\n- b</code>'],
+  ["\\[1\\] and `$a$`", "<p>[1] and <code>$a$</code></p>"],
+  ["```math\na\n```", '<code class="math displayed">a</code>'],
+  ["$5 and $6, $5-$10, $PATH:$HOME", "<p>$5 and $6, $5-$10, $PATH:$HOME</p>"],
+  ["[a][B]\n\n[b]: https://b.org 'B'\n[c]: unused", /<a href="https:\/\/b.org".*>a<\/a><\/p>\n<p>\[c\]: unused/],
+  ["[a][b]\n\n[b]: javascript:x", "<p>[a][b]</p>\n<p>[b]: javascript:x</p>"],
+  ["[a][b]\n\n```\n[b]: https://b.org\n```", "<p>[a][b]</p>"],
+  ["a[^1] [^a-z]\n\n[^1]: b", 'a<em class="footnote">1</em> [^a-z]</p>\n<p><em class="footnote">1</em> b'],
+])("%j is read as on GitHub", (text, expected) => {
+  expect(html(split([text]))).toMatch(expected);
+});
+
+const OPEN_PARTS = [
+  "Intro **bold**",
+  "### Title",
+  "- a\n- b\n  - c\n  - d\n- e",
+  "3. a\n4. b\n   ```\n   - x\n   ```\n5. c",
+  "* a\r\n* b\r\n* c",
+  "| a | b |\n|:-|-:|\n| 1 | 2 |\n| 3 | 4 |\n| 5 | 6 |\n",
+  "> - a\n> - b",
+];
+
+test("a block that streams ends up as it renders whole, however it was cut", () => {
+  const random = seeded(11);
+  // Whether a list's items are paragraphs depends on those still to come, and looks the same.
+  const shape = (html) => html.replace(/<\/?p>/g, "").replace(/\s*(<[^>]*>)\s*/g, "$1");
+  for (let round = 0; round < 40; round++) {
+    const parts = Array.from({ length: 3 }, () => OPEN_PARTS[random(OPEN_PARTS.length)]);
+    const text = parts.join("\n");
+    const root = document.createElement("div");
+    const block = new GrowingBlock(root);
+    for (let end = 0; end < text.length; end += 1 + random(12)) block.advance(text.slice(0, end));
+    block.advance(`${text}\n`);
+    expect(shape(root.innerHTML), text).toBe(shape(html([text])));
+  }
+});
+
+test.each([
+  ["list", "", (row) => `- item ${row}\n`],
+  ["table", "| a |\n|---|\n", (row) => `| ${row} |\n`],
+])("each further row of a streaming %s costs the same", (_, head, row) => {
+  const parse = vi.spyOn(markdown, "parse");
+  const block = new GrowingBlock(document.createElement("div"));
+  let text = head;
+  for (let index = 0; index < 100; index++) block.advance((text += row(index)));
+  expect(Math.max(...parse.mock.calls.map(([source]) => source.length))).toBeLessThan(50);
+  parse.mockRestore();
 });

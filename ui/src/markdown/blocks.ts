@@ -12,8 +12,8 @@ export class BlockSplitter {
   #afterBlankLine = false;
   #inList = false;
 
-  get inFence(): boolean {
-    return this.#fence !== null;
+  get inTopFence(): boolean {
+    return this.#fence?.isTopLevel ?? false;
   }
 
   /** `text` extends the text of the last call. Returns the blocks that it has finished. */

@@ -32,7 +32,7 @@ export function locationInCode(code: string): FileLocation | undefined {
 }
 
 export function locationInLink(url: string): FileLocation | undefined {
-  const file = split(url.replace(/^file:\/\/(\/(?=[A-Za-z]:))?/, ""));
+  const file = split(url.replace(/^file:(?:\/\/(?:localhost(?=\/))?)?(\/(?=[A-Za-z]:))?/i, ""));
   const isElsewhere = /^([a-z][a-z\d+.-]+:|\/\/|#|$)/i.test(file.path);
   return isElsewhere ? undefined : { ...file, path: decoded(file.path.replace(/#.*/, "")) };
 }

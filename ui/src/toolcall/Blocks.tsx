@@ -3,8 +3,9 @@
 import "./toolcall.css";
 import { FileText, Link } from "lucide-react";
 import type { JSX } from "react";
-import { type Block, call } from "../backend";
+import type { Block } from "../backend";
 import { visible, visibleOutput } from "../controls/format";
+import { openLink } from "../markdown/links";
 import { useDetail } from "./useDetail";
 
 export function Media({ id, name }: { id: number; name: string }): JSX.Element {
@@ -34,12 +35,7 @@ function Content({ block }: { block: Block }): JSX.Element {
       return <audio controls src={`data:${block.mimeType};base64,${block.data}`} />;
     case "link":
       return (
-        <button
-          type="button"
-          className="button"
-          title={block.uri}
-          onClick={() => call("open_link", { url: block.uri })}
-        >
+        <button type="button" className="button" title={block.uri} onClick={() => openLink(block.uri)}>
           <Link /> {visible(block.name)}
         </button>
       );
