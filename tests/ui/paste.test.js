@@ -1,7 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { call } from "../../ui/src/backend";
-import { mentionFrom } from "../../ui/src/composer/completion";
 import { pasteImages } from "../../ui/src/composer/Images";
+import { abbreviates, mentionFrom } from "../../ui/src/composer/mentions";
+import { OpenThread } from "../../ui/src/thread/OpenThread";
 
 vi.mock("../../ui/src/backend", () => ({ call: vi.fn(async () => "bmF0aXZl") }));
 
@@ -21,7 +22,7 @@ test.each([
   ],
 ])("the native clipboard is read only for an empty paste: %s", async (_, text, files, expected) => {
   call.mockClear();
-  await pasteImages("t", { clipboardData: { files, getData: () => text } });
+  await pasteImages(new OpenThread("t"), { clipboardData: { files, getData: () => text } });
   expect(call.mock.calls.map(([command, { name }]) => [command, name])).toEqual(expected);
 });
 
@@ -32,4 +33,17 @@ test.each([
   ["C:\\app", "C:\\app\\x", "@x"],
 ])("in %s, dropping %s gives %s", (project, path, expected) => {
   expect(mentionFrom(project, path)).toBe(expected);
+});
+
+test.each([
+  ["ctot", "src/cart/total.js", true],
+  ["READ", "README.md", true],
+  ["total.js", "src/cart/total.js", true],
+  ["findbar", "search/FindBar.tsx", true],
+  ["bar", "search/FindBar.tsx", true],
+  ["me", "media/a.png", false],
+  ["bob", "src/globs/build.rs", false],
+  ["dan", "README.adapter.md", false],
+])("@%s stands for %s: %s", (typed, path, expected) => {
+  expect(abbreviates(typed, path)).toBe(expected);
 });

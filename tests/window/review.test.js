@@ -91,7 +91,7 @@ test("changes are walked, kept and commented from the keyboard; a rewind is prev
   await expect.poll(() => box.read("c.txt")).toBe("new\n");
 
   await window.click(id("branch"));
-  await window.click("button=Start branch");
+  await window.click("button=Start the thread");
   await window.shows("h1", "shell (branch)");
   expect(await window.value(id("composer"))).toBe("shell");
 });

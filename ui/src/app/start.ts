@@ -2,20 +2,24 @@ import { create } from "zustand";
 import { watchForAttention } from "../attention/attention";
 import { call, messageOf, on } from "../backend";
 import { runAction } from "../controls/actions";
+import { guardDoubleClicks } from "../controls/clicks";
 import { hasDialog } from "../controls/keys";
 import { report } from "../controls/toasts";
 import { restoreLayout } from "../preferences/layout";
 import { usePreferences } from "../preferences/preferences";
+import { keepFocus } from "../thread/focus";
 import { refreshAgents } from "../workspace/agents";
 import { listenToCore } from "../workspace/events";
 import { showThread } from "../workspace/navigation";
-import { refreshProjects, useProjects } from "../workspace/projects";
+import { refreshProjects, setProjects } from "../workspace/projects";
 import { refreshThreads } from "../workspace/threads";
 
 /** `failure` is why Tiller cannot work at all. */
 export const useStart = create<{ started: boolean; failure?: string }>(() => ({ started: false }));
 
 export async function start(): Promise<void> {
+  keepFocus();
+  guardDoubleClicks();
   const listening = Promise.all([listenToCore(), watchForAttention(), on("action", fromMenu)]);
   try {
     const [{ projects, lastThreadId, preferences, layout, warning }] = await Promise.all([
@@ -24,7 +28,7 @@ export async function start(): Promise<void> {
     ]);
     usePreferences.setState(preferences);
     restoreLayout(layout);
-    useProjects.setState({ projects });
+    setProjects(projects);
     if (warning) report(warning);
     if (lastThreadId) await showThread(lastThreadId).catch(report);
   } catch (error) {

@@ -46,9 +46,9 @@ export async function showNextWaiting(): Promise<void> {
   const { open } = useOnScreen.getState();
   const here = threads.findIndex((thread) => thread.id === open?.id);
   const others = [...threads.slice(here + 1), ...threads.slice(0, Math.max(here, 0))].reverse();
-  const next =
-    others.find((thread) => thread.activity === "waiting") ??
-    others.find((thread) => thread.unread && !thread.archived);
-  if (next) await showThread(next.id);
+  const waiting = others.find((thread) => thread.activity === "waiting");
+  const next = waiting ?? others.find((thread) => thread.unread && !thread.archived);
+  if (!waiting && threads[here]?.activity === "waiting") inform("This is the thread that waits for you.");
+  else if (next) await showThread(next.id);
   else inform("No other thread needs you.");
 }

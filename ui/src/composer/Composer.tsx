@@ -6,32 +6,36 @@ import { call, onDrop } from "../backend";
 import { IconButton } from "../controls/IconButton";
 import { useThread, useView } from "../thread/context";
 import { useModelTitle } from "../workspace/agents";
-import { mentionFrom, useCompletion } from "./completion";
+import { useCompletion } from "./completion";
 import { useHistory } from "./history";
-import { AttachButton, DraftImages, IMAGE_FILE, pasteImages } from "./Images";
+import { AttachButton, attachPaths, DraftImages, IMAGE_FILE, pasteImages } from "./Images";
+import { Mentioned } from "./Mentioned";
 import { ModelPicker } from "./ModelPicker";
+import { mentionFrom } from "./mentions";
 import { useNextMode } from "./options";
 import { ContextUsed, EditApproval, SessionOptions } from "./SessionControls";
 import { Suggestions } from "./Suggestions";
 
 export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
-  const { id: threadId, draft } = useThread();
-  const text = useStore(draft.store, (state) => state.text);
+  const thread = useThread();
+  const { id: threadId, draft } = thread;
+  const { text, attaching } = useStore(draft.store);
   const model = useView((view) => view.state.summary.model);
   const isBusy = useView((view) => "since" in view.state.turn);
   const agent = useModelTitle(model);
   const input = useRef<HTMLTextAreaElement>(null);
   const hasImages = useView((view) => view.state.images.length > 0);
   const cwd = useView((view) => view.state.summary.cwd);
-  const canSend = text.trim() !== "" || hasImages;
+  const canSend = text.trim() !== "" || hasImages || attaching.length > 0;
   const [caret, setCaret] = useState(0);
-  const completion = useCompletion(text, caret, insert);
+  const history = useHistory(text, (prompt) => draft.type(prompt));
+  // A list of completions would take the arrow keys from the history.
+  const completion = useCompletion(history.isRecalled ? "" : text, caret, replace);
   const nextMode = useNextMode();
-  const recalls = useHistory(text, (prompt) => draft.type(prompt));
 
-  function insert(start: number, words: string): void {
+  function replace(start: number, end: number, words: string): void {
     const box = input.current;
-    box?.setRangeText(words, start, box.selectionEnd, "end");
+    box?.setRangeText(words, start, end, "end");
     if (box) typed(box);
   }
 
@@ -40,15 +44,16 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
     setCaret(box.selectionEnd);
   }
 
-  const dropped = useEffectEvent(async (paths: string[]) => {
-    const mentions = paths.filter((path) => !IMAGE_FILE.test(path)).map((path) => mentionFrom(cwd, path));
+  const dropped = useEffectEvent((paths: string[]) => {
+    const images = paths.filter((path) => IMAGE_FILE.test(path));
+    const mentions = paths.filter((path) => !images.includes(path)).map((path) => mentionFrom(cwd, path));
+    const at = input.current?.selectionEnd ?? 0;
     input.current?.focus();
-    if (mentions.length > 0) insert(input.current?.selectionEnd ?? 0, `${text && " "}${mentions.join(" ")} `);
-    for (const path of paths.filter((path) => IMAGE_FILE.test(path)))
-      await call("image_attach_file", { threadId, path });
+    if (mentions.length > 0) replace(at, at, `${/\S/.test(text.charAt(at - 1)) ? " " : ""}${mentions.join(" ")} `);
+    attachPaths(thread, images);
   });
   useEffect(() => {
-    const listening = onDrop((paths) => void dropped(paths));
+    const listening = onDrop((paths) => dropped(paths));
     return () => void listening.then((stop) => stop());
   }, []);
 
@@ -67,11 +72,12 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const stop = (): Promise<null> => call("agent_cancel", { threadId });
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (completion.takes(event) || recalls(event)) {
+    if (completion.takes(event) || history.takes(event)) {
       event.preventDefault();
     } else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
-      void send();
+      // A key that is still held from pressing a button, which then passed the focus here, sends nothing.
+      if (!event.repeat) void send();
     } else if (nextMode && event.code === "Tab" && event.shiftKey) {
       event.preventDefault();
       void nextMode();
@@ -100,14 +106,15 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
           value={text}
           aria-autocomplete="list"
           aria-controls={completion.suggestions.length > 0 ? "suggestions" : undefined}
-          aria-activedescendant={completion.suggestions.length > 0 ? `suggestion-${completion.active}` : undefined}
+          aria-activedescendant={completion.active === undefined ? undefined : `suggestion-${completion.active}`}
           onChange={(event) => typed(event.target)}
           onSelect={(event) => setCaret(event.currentTarget.selectionEnd)}
-          onPaste={(event) => pasteImages(threadId, event)}
+          onPaste={(event) => pasteImages(thread, event)}
           onBlur={() => draft.save()}
           onKeyDown={onKeyDown}
         />
       </div>
+      <Mentioned text={text} />
       <div className="composer-bar">
         <div className="composer-options">
           <ModelPicker />

@@ -1,35 +1,49 @@
 // Images in a message: attaching them, and showing them.
 
-import { ImagePlus, X } from "lucide-react";
+import { ImagePlus, LoaderCircle, X } from "lucide-react";
 import { type ClipboardEvent, type JSX, useEffect, useRef, useState } from "react";
+import { useStore } from "zustand";
 import { call, type Image } from "../backend";
 import { IconButton } from "../controls/IconButton";
+import { report } from "../controls/toasts";
 import { useThread, useView } from "../thread/context";
+import type { OpenThread } from "../thread/OpenThread";
 
 export const IMAGE_FILE = /\.(png|jpe?g|gif|webp)$/i;
 
-async function attach(threadId: string, files: File[]): Promise<void> {
-  for (const file of files) {
-    const url = await new Promise<string>((resolve, reject) => {
-      const reader = new FileReader();
-      reader.onload = () => resolve(String(reader.result));
-      reader.onerror = () => reject(reader.error);
-      reader.readAsDataURL(file);
-    });
-    await call("image_attach", { threadId, name: file.name, data: url.slice(url.indexOf(",") + 1) });
-  }
+/** Each goes by itself, so that one that is refused holds up no other. */
+async function attach({ id: threadId, draft }: OpenThread, files: File[]): Promise<void> {
+  const attachOne = async (file: File): Promise<null> =>
+    call("image_attach", { threadId, name: file.name, data: await base64Of(file) });
+  await Promise.all(files.map((file) => draft.attach(() => attachOne(file)).catch(report)));
+}
+
+async function base64Of(file: File): Promise<string> {
+  const url = await new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(new Error(`${file.name} could not be read.`));
+    reader.readAsDataURL(file);
+  });
+  return url.slice(url.indexOf(",") + 1);
+}
+
+export function attachPaths({ id: threadId, draft }: OpenThread, paths: string[]): void {
+  for (const path of paths) void draft.attach(() => call("image_attach_file", { threadId, path }));
 }
 
 /** WebKitGTK's paste event carries no image, so after an empty one the native clipboard is read. */
-export async function pasteImages(threadId: string, { clipboardData }: ClipboardEvent): Promise<void> {
+export async function pasteImages(thread: OpenThread, { clipboardData }: ClipboardEvent): Promise<void> {
   const files = [...clipboardData.files].filter((file) => file.type.startsWith("image/"));
-  if (files.length > 0 || clipboardData.getData("text/plain")) return attach(threadId, files);
-  const data = await call("clipboard_image", {});
-  if (data) await call("image_attach", { threadId, name: "Pasted image", data });
+  if (files.length > 0 || clipboardData.getData("text/plain")) return attach(thread, files);
+  await thread.draft.attach(async () => {
+    const data = await call("clipboard_image", {});
+    if (data) await call("image_attach", { threadId: thread.id, name: "Pasted image", data });
+  });
 }
 
 export function AttachButton(): JSX.Element {
-  const threadId = useThread().id;
+  const thread = useThread();
   const takesImages = useView((view) => view.session.agent.images !== false);
   const picker = useRef<HTMLInputElement>(null);
   return (
@@ -46,17 +60,21 @@ export function AttachButton(): JSX.Element {
         accept="image/png,image/jpeg,image/gif,image/webp"
         multiple
         hidden
-        onChange={({ target }) => attach(threadId, [...(target.files ?? [])]).finally(() => (target.value = ""))}
+        onChange={({ target }) => {
+          void attach(thread, [...(target.files ?? [])]);
+          target.value = "";
+        }}
       />
     </>
   );
 }
 
 export function DraftImages(): JSX.Element | null {
-  const threadId = useThread().id;
+  const { id: threadId, draft } = useThread();
+  const isAttaching = useStore(draft.store, (state) => state.attaching.length > 0);
   const images = useView((view) => view.state.images);
   const takesImages = useView((view) => view.session.agent.images !== false);
-  if (images.length === 0) return null;
+  if (images.length === 0 && !isAttaching) return null;
   return (
     <div className="row wrap draft-images">
       {images.map((image) => (
@@ -69,6 +87,11 @@ export function DraftImages(): JSX.Element | null {
           />
         </div>
       ))}
+      {isAttaching && (
+        <div className="thumbnail attaching">
+          <LoaderCircle className="spin" role="img" aria-label="Attaching" />
+        </div>
+      )}
       {!takesImages && <p className="warn small">This agent takes no images, so they will be left out.</p>}
     </div>
   );

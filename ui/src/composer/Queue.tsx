@@ -1,75 +1,129 @@
-// Messages written during a turn. They go as one prompt when it ends.
+// Messages written during a turn. They go when it ends.
 
-import { Pencil, X } from "lucide-react";
-import { type JSX, type KeyboardEvent, useState } from "react";
+import { Check, Pencil, Trash2, X } from "lucide-react";
+import { type JSX, type KeyboardEvent, useLayoutEffect, useRef } from "react";
 import { call, type QueuedMessage } from "../backend";
 import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
+import { inform } from "../controls/toasts";
 import { useThread, useView } from "../thread/context";
 import { focusComposer } from "../thread/focus";
+import type { OpenThread } from "../thread/OpenThread";
+import { useUnsent } from "../thread/useUnsent";
 
 export function Queue(): JSX.Element | null {
-  const threadId = useThread().id;
+  const thread = useThread();
   const queue = useView((view) => view.state.queue);
-  const isIdle = useView((view) => view.state.turn.phase === "idle");
+  const held = useView((view) => view.state.held);
+  const phase = useView((view) => view.state.turn.phase);
   if (queue.length === 0) return null;
+  const edited = queue.filter((message) => message.editing);
+  const waitsForEdit = edited.some(({ id }) => !held.includes(id));
+  const isRunningHere = phase !== "idle" && phase !== "elsewhere";
+
+  async function send(): Promise<void> {
+    for (const message of edited) await finishEdit(thread, message);
+    await call("queue_send", { threadId: thread.id });
+  }
+
   return (
     <section className="queue" aria-label="Queued messages">
       <div className="row">
-        <span className="muted small">{queue.length} queued</span>
+        <span className="muted small">
+          {queue.length} queued{waitsForEdit && " · waiting for your edit"}
+        </span>
         <span className="spacer" />
-        <button
-          type="button"
-          className="quiet"
-          data-testid="queue-send"
-          onClick={() => call("queue_send", { threadId })}
-        >
-          {isIdle ? "Send now" : "Stop and send"}
+        <button type="button" className="quiet" data-testid="queue-send" onClick={send}>
+          {phase === "idle" ? "Send now" : "Stop and send"}
         </button>
       </div>
       {queue.map((message) => (
-        <Queued key={message.id} threadId={threadId} message={message} />
+        <div key={message.id} className="row" data-testid="queue-item">
+          {message.editing ? (
+            <Edited message={message} />
+          ) : (
+            <Queued message={message} isHeld={isRunningHere && held.includes(message.id)} />
+          )}
+        </div>
       ))}
     </section>
   );
 }
 
-function Queued({ threadId, message }: { threadId: string; message: QueuedMessage }): JSX.Element {
-  const [editing, setEditing] = useState(false);
-  const messageId = message.id;
+function Queued({ message, isHeld }: { message: QueuedMessage; isHeld: boolean }): JSX.Element {
+  const threadId = useThread().id;
+  const edit = (): Promise<null> => call("queue_set_editing", { threadId, messageId: message.id, editing: true });
+  return (
+    <>
+      <span className="clipped spacer">{message.text.slice(0, 500)}</span>
+      {message.images.length > 0 && <span className="faint small">{plural(message.images.length, "image")}</span>}
+      {isHeld && (
+        <span className="faint small" title="It does not go by itself when this turn ends">
+          Held
+        </span>
+      )}
+      <IconButton icon={Pencil} label="Edit" onClick={edit} />
+      <IconButton icon={Trash2} label="Remove" onClick={() => remove(threadId, message.id)} />
+    </>
+  );
+}
 
-  async function save(text: string): Promise<void> {
-    if (text !== message.text) await call("queue_edit", { threadId, messageId, text });
-    setEditing(false);
+function Edited({ message }: { message: QueuedMessage }): JSX.Element {
+  const thread = useThread();
+  const [text, type, forget] = useUnsent(editOf(message), message.text);
+  const box = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => {
+    box.current?.focus();
+    box.current?.setSelectionRange(box.current.value.length, box.current.value.length);
+  }, []);
+
+  function save(): Promise<void> {
+    focusComposer();
+    return finishEdit(thread, message);
   }
 
-  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
-    if (event.key === "Escape") event.currentTarget.value = message.text;
-    else if (event.key !== "Enter" || event.shiftKey) return;
-    event.preventDefault();
+  async function cancel(): Promise<void> {
     focusComposer();
+    await call("queue_set_editing", { threadId: thread.id, messageId: message.id, editing: false });
+    forget();
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === "Escape") void cancel();
+    else if (event.key === "Enter" && !event.shiftKey) void save();
+    else return;
+    event.preventDefault();
   }
 
   return (
-    <div className="row" data-testid="queue-item">
-      {editing ? (
-        <textarea
-          className="input"
-          aria-label="Queued message"
-          // biome-ignore lint/a11y/noAutofocus: the user has just asked to edit it
-          autoFocus
-          defaultValue={message.text}
-          onBlur={(event) => save(event.target.value)}
-          onKeyDown={onKeyDown}
-        />
-      ) : (
-        <>
-          <span className="clipped spacer">{message.text.slice(0, 500)}</span>
-          {message.images.length > 0 && <span className="faint small">{plural(message.images.length, "image")}</span>}
-          <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(true)} />
-        </>
-      )}
-      <IconButton icon={X} label="Remove" onClick={() => call("queue_remove", { threadId, messageId })} />
-    </div>
+    <>
+      <textarea
+        ref={box}
+        className="input"
+        aria-label="Queued message"
+        value={text}
+        onChange={(event) => type(event.target.value)}
+        onKeyDown={onKeyDown}
+      />
+      <IconButton icon={Check} label="Save the edit" shortcut="Enter" onClick={save} />
+      <IconButton icon={X} label="Cancel the edit" shortcut="Esc" onClick={cancel} />
+    </>
   );
+}
+
+function editOf({ id }: QueuedMessage): string {
+  return `queued/${id}`;
+}
+
+/** A message that was erased is removed. */
+async function finishEdit({ id: threadId, unsent }: OpenThread, message: QueuedMessage): Promise<void> {
+  const text = String(unsent.store.getState()[editOf(message)] ?? message.text);
+  if (text.trim() || message.images.length > 0) await call("queue_edit", { threadId, messageId: message.id, text });
+  else await remove(threadId, message.id);
+  unsent.keep(editOf(message), undefined);
+}
+
+async function remove(threadId: string, messageId: string): Promise<void> {
+  await call("queue_remove", { threadId, messageId });
+  inform("The queued message was removed.", () => call("queue_put_back", { threadId, messageId }));
 }

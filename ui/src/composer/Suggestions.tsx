@@ -4,7 +4,7 @@ import type { Completion } from "./completion";
 
 export function Suggestions({ suggestions, active, accept }: Completion): JSX.Element | null {
   const list = useRef<HTMLDivElement>(null);
-  useEffect(() => void list.current?.children[active]?.scrollIntoView({ block: "nearest" }), [active]);
+  useEffect(() => void list.current?.children[active ?? 0]?.scrollIntoView({ block: "nearest" }), [active]);
   if (suggestions.length === 0) return null;
   return (
     <div ref={list} id="suggestions" className="suggestions menu floating" role="listbox" aria-label="Completions">
@@ -24,6 +24,7 @@ export function Suggestions({ suggestions, active, accept }: Completion): JSX.El
         >
           <span>{visible(suggestion.name)}</span>
           <span className="clipped muted small">{visible(suggestion.note.slice(0, 200))}</span>
+          {index === (active ?? 0) && <kbd className="keys">{active === undefined ? "Tab" : "Enter"}</kbd>}
         </div>
       ))}
     </div>

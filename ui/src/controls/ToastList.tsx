@@ -8,9 +8,21 @@ export function ToastList(): JSX.Element {
   const toasts = useToasts((state) => state.toasts);
   return (
     <div className="toasts" role="alert">
-      {toasts.map(({ level, message }) => (
+      {toasts.map(({ level, message, undo }) => (
         <div key={message} className="toast floating" data-level={level} data-testid="toast">
           <p>{visible(message)}</p>
+          {undo && (
+            <button
+              type="button"
+              className="quiet"
+              onClick={() => {
+                dismiss(message);
+                undo();
+              }}
+            >
+              Undo
+            </button>
+          )}
           <IconButton icon={X} label="Dismiss" onClick={() => dismiss(message)} />
         </div>
       ))}

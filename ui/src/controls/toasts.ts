@@ -3,8 +3,9 @@ import { messageOf } from "../backend";
 
 const MOST = 3;
 const INFORM_FOR_MS = 4000;
+const OFFER_UNDO_FOR_MS = 12_000;
 
-type Toast = { level: "info" | "error"; message: string };
+type Toast = { level: "info" | "error"; message: string; undo?: () => unknown };
 
 export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
 
@@ -18,9 +19,11 @@ export function report(error: unknown): void {
   show({ level: "error", message: messageOf(error) });
 }
 
-export function inform(message: string): void {
-  show({ level: "info", message });
-  setTimeout(() => dismiss(message), INFORM_FOR_MS);
+export function inform(message: string, undo?: () => unknown): void {
+  const toast: Toast = { level: "info", message, undo };
+  show(toast);
+  const expire = (): unknown => useToasts.getState().toasts.includes(toast) && dismiss(message);
+  setTimeout(expire, undo ? OFFER_UNDO_FOR_MS : INFORM_FOR_MS);
 }
 
 export function dismiss(message: string): void {

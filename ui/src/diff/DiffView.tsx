@@ -6,8 +6,18 @@ import { Rows } from "./rows";
 
 /** A longer diff scrolls in a box of its own, and only the rows in view are drawn. */
 const MOST_ROWS_INLINE = 120;
+const MOST_ROWS_SEARCHED = 4000;
+const BOX_HEIGHT = "var(--diff-height, min(60vh, 560px))";
 
-export function DiffView({ diff, ...trimmings }: Trimmings & { diff: FileDiff }): JSX.Element {
+type Props = Trimmings & {
+  diff: FileDiff;
+  /** A match can be marked only in a row that is drawn, so from then on all are. */
+  isSearched?: boolean;
+};
+
+export function DiffView({ diff, isSearched, ...trimmings }: Props): JSX.Element {
+  const [wasSearched, setWasSearched] = useState(false);
+  if (isSearched && !wasSearched) setWasSearched(true);
   const [unfolded, setUnfolded] = useState<ReadonlySet<number>>(new Set());
   const hunkRows = trimmings.aboveHunk !== undefined;
   const rows = useMemo(() => new Rows(diff.sections, { split: false, hunkRows, unfolded }), [diff, hunkRows, unfolded]);
@@ -18,15 +28,15 @@ export function DiffView({ diff, ...trimmings }: Trimmings & { diff: FileDiff })
   return (
     <div className="diff" data-testid="diff" data-path={diff.path}>
       {rows.length === 0 && <p className="diff-fold">The file is empty.</p>}
-      {rows.length > MOST_ROWS_INLINE ? (
-        <VList
-          data={{ length: rows.length }}
-          itemSize={20}
-          tabIndex={0}
-          style={{ height: "var(--diff-height, min(60vh, 560px))" }}
-        >
+      {rows.length > (wasSearched ? MOST_ROWS_SEARCHED : MOST_ROWS_INLINE) ? (
+        <VList data={{ length: rows.length }} itemSize={20} tabIndex={0} style={{ height: BOX_HEIGHT }}>
           {draw}
         </VList>
+      ) : rows.length > MOST_ROWS_INLINE ? (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard
+        <div tabIndex={0} style={{ height: BOX_HEIGHT, overflowY: "auto" }}>
+          {Array.from({ length: rows.length }, draw)}
+        </div>
       ) : (
         Array.from({ length: rows.length }, draw)
       )}

@@ -3,7 +3,6 @@
 import { MessageSquare, Search } from "lucide-react";
 import { type JSX, useState } from "react";
 import { type Action, currentActions } from "../controls/actions";
-import { baseName } from "../controls/format";
 import { useShortcut } from "../controls/keys";
 import { inMenuOrder, useMenuAction } from "../controls/menus";
 import { type Option, Picker } from "../controls/Picker";
@@ -13,7 +12,7 @@ import { openSearch } from "../search/Search";
 import { newThread } from "../workspace/commands";
 import { showThread } from "../workspace/navigation";
 import { useOnScreen } from "../workspace/onScreen";
-import { useProjects } from "../workspace/projects";
+import { projectName, useProjects } from "../workspace/projects";
 import { titleOf, useThreads } from "../workspace/threads";
 
 const MOST_THREADS = 30;
@@ -107,7 +106,7 @@ function gather(): Gathered {
       .filter((thread) => thread.id !== open?.id)
       .map((thread) => {
         const title = titleOf(thread);
-        const where = `${baseName(thread.project)}${thread.archived ? ", archived" : ""}`;
+        const where = `${projectName(thread.project)}${thread.archived ? ", archived" : ""}`;
         return { id: thread.id, title, where, text: fold(`${title} ${where}`) };
       }),
   };

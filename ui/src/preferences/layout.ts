@@ -17,6 +17,7 @@ type Layout = {
   treeEdge: number;
   /** The paths of projects. */
   folded: string[];
+  projectOrder: string[];
   /** Where the reader left each thread that was not at its end, the latest last. */
   places: [string, Place][];
 };
@@ -27,6 +28,7 @@ export const useLayout = create<Layout>(() => ({
   panelEdge: 46,
   treeEdge: 26,
   folded: [],
+  projectOrder: [],
   places: [],
 }));
 

@@ -4,13 +4,14 @@ import "./search.css";
 import type { JSX } from "react";
 import { create } from "zustand";
 import { call, type Hit } from "../backend";
-import { baseName, timestamp, visible } from "../controls/format";
+import { timestamp, visible } from "../controls/format";
 import { useMenuAction } from "../controls/menus";
 import { Picker } from "../controls/Picker";
+import { useAnswer } from "../controls/useAnswer";
 import { showThread } from "../workspace/navigation";
+import { projectName } from "../workspace/projects";
 import { titleOf } from "../workspace/threads";
 import { seek } from "./sought";
-import { useAnswer } from "./useAnswer";
 
 const LIMIT = 50;
 
@@ -33,7 +34,8 @@ function OpenSearch(): JSX.Element {
   const { query: answered, result: hits = [], error } = useAnswer(query, search);
 
   function status(): string {
-    if (!query.trim()) return "Finds any part of a word in messages, thoughts, commands and titles.";
+    if (!query.trim())
+      return "Finds any part of a word in messages, thoughts, commands, their output, diffs and titles.";
     if (hits.length === LIMIT) return `These are the newest ${LIMIT}. Add a word to narrow them.`;
     if (hits.length > 0) return "";
     return answered === query ? (error ?? "Nothing matches. Try fewer or shorter words.") : "Searching…";
@@ -62,7 +64,7 @@ function HitRow({ hit }: { hit: Hit }): JSX.Element {
       <div className="row">
         <strong className="clipped">{titleOf(hit)}</strong>
         <span className="keys">
-          {baseName(hit.project)} · {timestamp(hit.at)}
+          {projectName(hit.project)} · {timestamp(hit.at)}
         </span>
       </div>
       <p>
@@ -75,6 +77,7 @@ function HitRow({ hit }: { hit: Hit }): JSX.Element {
 }
 
 async function show({ threadId, entryId }: Hit, query: string): Promise<void> {
+  // First, so that the thread opens at the hit.
+  seek(entryId === null ? null : { threadId, entryId, nth: 0, terms: query.split(/\s+/) });
   await showThread(threadId);
-  if (entryId !== null) seek({ threadId, entryId, nth: 0, terms: query.split(/\s+/) });
 }

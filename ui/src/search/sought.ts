@@ -15,3 +15,8 @@ export const useSought = create<{ sought: Sought | null }>(() => ({ sought: null
 export function seek(sought: Sought | null): void {
   useSought.setState({ sought });
 }
+
+/** For a thread that leaves the screen. What is sought in the next one stays. */
+export function stopSeekingIn(threadId: string): void {
+  if (useSought.getState().sought?.threadId === threadId) seek(null);
+}

@@ -1,6 +1,6 @@
 // Marks what was sought in the entries on screen, without changing their elements, and brings one match into view.
 
-import { type RefObject, useEffect } from "react";
+import { type RefObject, useEffect, useState } from "react";
 import { jumpTo } from "../controls/scroll";
 import { fold } from "./fold";
 import type { Sought } from "./sought";
@@ -10,9 +10,11 @@ const MOST_IN_AN_ENTRY = 500;
 const SETTLING_FRAMES = 12;
 const MOST_UNFOLDINGS = 8;
 const FOLDED = "button[aria-expanded=false]:not([aria-haspopup]), button.more";
-const NO_CONTENT = ".byline, .code-header, .unseen, time";
+const NO_CONTENT = ".byline, .code-header, .unseen, time, .number, .formula *";
 
-export function useMarks(scroller: RefObject<HTMLElement | null>, sought: Sought | null): void {
+/** Returns whether it is still on its way to the match, which may have to be unfolded and read first. */
+export function useMarks(scroller: RefObject<HTMLElement | null>, sought: Sought | null): boolean {
+  const [reached, setReached] = useState<Sought | null>(null);
   useEffect(() => {
     const list = scroller.current;
     if (!list || !sought) return;
@@ -30,6 +32,10 @@ export function useMarks(scroller: RefObject<HTMLElement | null>, sought: Sought
     const schedule = (): void => {
       frame ||= requestAnimationFrame(mark);
     };
+    const stopSeeking = (): void => {
+      settling = 0;
+      setReached(sought);
+    };
     const mark = (): void => {
       frame = 0;
       const entry = list.querySelector(`[data-entry-id="${sought.entryId}"]`);
@@ -38,15 +44,14 @@ export function useMarks(scroller: RefObject<HTMLElement | null>, sought: Sought
       CSS.highlights.set("found", new Highlight(...[...list.querySelectorAll("[data-entry-id]")].flatMap(rangesOf)));
       CSS.highlights.set("found-current", new Highlight(...(current ? [current] : [])));
       if (!entry || settling === 0) return;
-      const folded = own.length <= sought.nth && unfoldings > 0 && entry.querySelector<HTMLElement>(FOLDED);
+      const isDrawn = own.length > sought.nth;
+      const folded = !isDrawn && unfoldings > 0 && entry.querySelector<HTMLElement>(FOLDED);
       if (folded) {
         unfoldings -= 1;
         folded.click();
-      } else {
-        settling -= 1;
-        if (current) bringIntoView(list, current);
-      }
-      schedule();
+      } else bringIntoView(list, current ?? startOf(entry));
+      if (isDrawn && --settling === 0) stopSeeking();
+      else if (isDrawn || folded) schedule();
     };
     const changes = new MutationObserver((records) => {
       for (const { target } of records) {
@@ -56,16 +61,38 @@ export function useMarks(scroller: RefObject<HTMLElement | null>, sought: Sought
       schedule();
     });
     changes.observe(list, { subtree: true, childList: true, characterData: true });
+    // The reader takes over.
+    const listening = new AbortController();
+    const options = { capture: true, passive: true, signal: listening.signal };
+    for (const type of ["wheel", "mousedown", "touchstart"]) window.addEventListener(type, stopSeeking, options);
+    list.addEventListener("keydown", stopSeeking, options);
     schedule();
     return () => {
+      listening.abort();
       changes.disconnect();
       cancelAnimationFrame(frame);
+      // WebKit repaints for a range that leaves a highlight, but not for a highlight that is dropped.
+      for (const highlight of CSS.highlights.values()) highlight.clear();
       CSS.highlights.clear();
     };
   }, [scroller, sought]);
+  return sought !== null && sought !== reached;
+}
+
+function startOf(entry: Element): Range {
+  const range = new Range();
+  range.selectNode(document.createTreeWalker(entry, NodeFilter.SHOW_TEXT).nextNode() ?? entry);
+  return range;
 }
 
 function bringIntoView(list: HTMLElement, range: Range): void {
+  // A call's output and a wide block of code scroll by themselves.
+  for (let box = range.startContainer.parentElement; box && box !== list; box = box.parentElement) {
+    const match = range.getBoundingClientRect();
+    const { top, bottom, left, right, width, height } = box.getBoundingClientRect();
+    if (match.top < top || match.bottom > bottom) box.scrollTop += match.top - top - height / 3;
+    if (match.left < left || match.right > right) box.scrollLeft += match.left - left - width / 3;
+  }
   const match = range.getBoundingClientRect();
   const view = list.getBoundingClientRect();
   const margin = view.height / 6;
@@ -76,13 +103,17 @@ function bringIntoView(list: HTMLElement, range: Range): void {
 
 /** A match may run across elements, as it does in coloured code. */
 function rangesIn(entry: Element, terms: string[]): Range[] {
-  const pieces: { node: Text; from: number }[] = [];
+  const pieces: { node: Node; from: number }[] = [];
   let text = "";
-  for (const walker = document.createTreeWalker(entry, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
-    const node = walker.currentNode as Text;
-    if (node.parentElement?.closest(NO_CONTENT)) continue;
+  const walker = document.createTreeWalker(entry, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT, (node) =>
+    node instanceof Element && node.matches(NO_CONTENT) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT,
+  );
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    // A formula is found by its source, and marked whole.
+    const words = node instanceof Text ? node.data : (node as HTMLElement).dataset.source;
+    if (!words) continue;
     pieces.push({ node, from: text.length });
-    text += fold(node.data);
+    text += fold(words);
   }
   const spans: [number, number][] = [];
   for (const term of terms) {
@@ -101,8 +132,10 @@ function rangesIn(entry: Element, terms: string[]): Range[] {
       const last = pieces.findLast(({ from }) => from < end);
       if (!first || !last) return [];
       const range = new Range();
-      range.setStart(first.node, unfoldedOffset(first.node.data, start - first.from));
-      range.setEnd(last.node, unfoldedOffset(last.node.data, end - last.from));
+      if (first.node instanceof Text) range.setStart(first.node, unfoldedOffset(first.node.data, start - first.from));
+      else range.setStartBefore(first.node);
+      if (last.node instanceof Text) range.setEnd(last.node, unfoldedOffset(last.node.data, end - last.from));
+      else range.setEndAfter(last.node);
       return [range];
     });
 }

@@ -4,6 +4,7 @@ import type { ThreadSummary } from "../backend";
 import { age } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { openMenuWithin } from "../controls/Menu";
+import { rename } from "../threadmenu/commands";
 import { ThreadMenu } from "../threadmenu/ThreadMenu";
 import { useModelTitle } from "../workspace/agents";
 import { showThread } from "../workspace/navigation";
@@ -19,6 +20,11 @@ export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: n
     <div
       className="thread-item"
       onContextMenu={openMenuWithin}
+      onKeyDown={(event) => {
+        if (event.key !== "F2") return;
+        event.preventDefault();
+        rename(thread);
+      }}
       data-testid="thread-item"
       data-thread-id={thread.id}
       data-activity={thread.activity}

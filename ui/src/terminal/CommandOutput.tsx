@@ -1,14 +1,12 @@
-// What a command printed, live, with a line to type into it while it runs.
+// What a command printed, live.
 
 import "./terminal.css";
-import { type JSX, type KeyboardEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { call, type Screen } from "../backend";
+import { type JSX, useLayoutEffect, useMemo, useRef, useState } from "react";
+import type { Screen } from "../backend";
 import { visible } from "../controls/format";
-import { useThread } from "../thread/context";
 import { pieces } from "./screen";
 
 const SHOWN_CHARACTERS = 20_000;
-const CONTROL_KEYS: Record<string, string> = { c: "\x03", d: "\x04" };
 
 export function CommandOutput({ screen }: { screen: Screen }): JSX.Element {
   const [whole, setWhole] = useState(false);
@@ -32,7 +30,7 @@ export function CommandOutput({ screen }: { screen: Screen }): JSX.Element {
       }}
     >
       {isFolded && (
-        <button type="button" className="quiet" onClick={() => setWhole(true)}>
+        <button type="button" className="quiet more" onClick={() => setWhole(true)}>
           Show earlier output
         </button>
       )}
@@ -43,33 +41,5 @@ export function CommandOutput({ screen }: { screen: Screen }): JSX.Element {
         </span>
       ))}
     </pre>
-  );
-}
-
-export function CommandInput({ entryId }: { entryId: number }): JSX.Element {
-  const threadId = useThread().id;
-  function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
-    const input = event.currentTarget;
-    const control = event.ctrlKey && input.value === "" ? CONTROL_KEYS[event.key] : undefined;
-    if (event.key !== "Enter" && !control) return;
-    event.preventDefault();
-    void call("terminal_write", { threadId, entryId, text: control ?? `${input.value}\r` });
-    input.value = "";
-  }
-  return (
-    <div className="row command-input">
-      <input
-        className="mono spacer"
-        data-testid="terminal-input"
-        aria-label="Type into the command"
-        placeholder="Type into the command…"
-        autoComplete="off"
-        spellCheck={false}
-        onKeyDown={onKeyDown}
-      />
-      <button type="button" className="quiet" onClick={() => call("terminal_kill", { threadId, entryId })}>
-        End command
-      </button>
-    </div>
   );
 }

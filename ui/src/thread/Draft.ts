@@ -3,9 +3,16 @@ import { call } from "../backend";
 
 const SAVE_EVERY_MS = 250;
 
-/** The composer's text. Saves and sends run in order, so that a late save cannot bring back a sent message. */
+/**
+ * The composer's text. Saves, attachments and sends run in order, so that a late save cannot bring back a sent
+ * message, and no message overtakes its images.
+ */
 export class Draft {
-  readonly store: StoreApi<{ text: string }> = createStore(() => ({ text: "" }));
+  /** `attaching` has a promise for each image that is on its way to the core. */
+  readonly store: StoreApi<{ text: string; attaching: Promise<unknown>[] }> = createStore(() => ({
+    text: "",
+    attaching: [] as Promise<unknown>[],
+  }));
   #timer: ReturnType<typeof setTimeout> | undefined;
   #calls: Promise<unknown> = Promise.resolve();
 
@@ -33,12 +40,24 @@ export class Draft {
     this.#timer = undefined;
   }
 
+  async attach(work: () => Promise<unknown>): Promise<void> {
+    const attached = this.#inOrder(work);
+    this.store.setState(({ attaching }) => ({ attaching: [...attaching, attached] }));
+    await attached.finally(() =>
+      this.store.setState(({ attaching }) => ({ attaching: attaching.filter((each) => each !== attached) })),
+    );
+  }
+
+  /** If an image that is still on its way is refused, the message stays. */
   async send(): Promise<void> {
-    const { text } = this.store.getState();
+    const { text, attaching } = this.store.getState();
     this.abandon();
     this.restore("");
     try {
-      await this.#inOrder(() => call("agent_prompt", { threadId: this.threadId, text }));
+      await this.#inOrder(async () => {
+        await Promise.all(attaching);
+        await call("agent_prompt", { threadId: this.threadId, text });
+      });
     } catch (error) {
       this.type([text, this.store.getState().text].filter(Boolean).join("\n\n"));
       throw error;

@@ -3,6 +3,7 @@
 import { createStore, type StoreApi } from "zustand";
 import { type AgentUpdate, type Change, call, type Entry, type ThreadSnapshot } from "../backend";
 import { Draft } from "./Draft";
+import { Unsent } from "./Unsent";
 
 export const PAGE = 50;
 /** Entries this far from the ones on screen are let go. */
@@ -25,6 +26,7 @@ export class OpenThread {
   // Filled by `load`, which is awaited before anything reads it.
   readonly view: StoreApi<ThreadView> = createStore(() => ({ epoch: 0 }) as ThreadView);
   readonly draft: Draft;
+  readonly unsent: Unsent;
   #seq = 0;
   /** Batches wait here for the next frame, and during a read, since what it returns may already include them. */
   #held: AgentUpdate[] = [];
@@ -38,6 +40,12 @@ export class OpenThread {
 
   constructor(readonly id: string) {
     this.draft = new Draft(id);
+    this.unsent = new Unsent(id);
+  }
+
+  /** Resolves once all that was typed is stored. */
+  async save(): Promise<void> {
+    await Promise.all([this.draft.save(), this.unsent.saved()]);
   }
 
   load(): Promise<void> {

@@ -7,7 +7,9 @@ import { Path } from "../controls/Path";
 import { Counts } from "../diff/Counts";
 import { DiffView } from "../diff/DiffView";
 import { Markdown } from "../markdown/Markdown";
-import { CommandInput, CommandOutput } from "../terminal/CommandOutput";
+import { useSought } from "../search/sought";
+import { CommandInput } from "../terminal/CommandInput";
+import { CommandOutput } from "../terminal/CommandOutput";
 import { useView } from "../thread/context";
 import { Blocks } from "./Blocks";
 import { Fields } from "./Fields";
@@ -20,6 +22,7 @@ export function ToolDetail({ id, tool }: { id: number; tool: Tool }): JSX.Elemen
   const { plan, rest } = splitPlan(tool, useDetail(id, tool.revision, whole) ?? NO_DETAIL);
   const { diffs, input, output, screen, truncated } = rest;
   const isRunning = useView((view) => view.state.terminals.includes(id));
+  const isSought = useSought(({ sought }) => sought?.entryId === id);
   // A diff, a command or a plan says what the call does; the input, and an edit's output, then only repeat it.
   const isTold = diffs.length > 0 || tool.command !== null || plan !== undefined;
   const hasFailed = tool.status === "failed" && tool.verdict?.outcome !== "rejected";
@@ -34,7 +37,7 @@ export function ToolDetail({ id, tool }: { id: number; tool: Tool }): JSX.Elemen
       {diffs.map((diff, index) => (
         <div key={index}>
           {diffs.length > 1 && <DiffTitle diff={diff} />}
-          <DiffView diff={diff} />
+          <DiffView diff={diff} isSearched={isSought} />
         </div>
       ))}
       {hasMore && (

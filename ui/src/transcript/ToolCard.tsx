@@ -79,8 +79,18 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
       </div>
       {open && <ToolDetail id={entry.id} tool={entry} />}
       {entry.verdict?.notable && <p className="reason">{visible(entry.verdict.label)}</p>}
-      {entry.verdict?.reason && <p className="reason">You said: {entry.verdict.reason}</p>}
+      {entry.verdict?.reason && <Reason text={entry.verdict.reason} />}
     </div>
+  );
+}
+
+/** An answer to an agent's own question has no place for a reason, which then goes as the next message. */
+function Reason({ text }: { text: string }): JSX.Element {
+  const isQueued = useView((view) => view.state.queue.some((message) => message.text === text));
+  return (
+    <p className="reason">
+      {isQueued ? "Your reason waits in the queue; the agent has not seen it" : "Your reason"}: {text}
+    </p>
   );
 }
 

@@ -5,7 +5,7 @@ import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { jumpTo } from "../controls/scroll";
 import { type Place, placeIn, setPlace } from "../preferences/layout";
 import { FindBar } from "../search/FindBar";
-import { seek, useSought } from "../search/sought";
+import { seek, stopSeekingIn, useSought } from "../search/sought";
 import { useMarks } from "../search/useMarks";
 import { useThread, useView } from "../thread/context";
 import { EmptyRow, EntryRow } from "./EntryRow";
@@ -27,12 +27,12 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
   const sought = useSought((state) => (state.sought?.threadId === thread.id ? state.sought : null));
   /** Where to go once that entry has been read, and so has its true height. */
   const [goal, setGoal] = useState<Place | undefined>(() =>
-    [placeIn(thread.id)].find((place) => place && place.index < total),
+    [sought ? { index: sought.entryId, offset: 0 } : placeIn(thread.id)].find((place) => place && place.index < total),
   );
   const isGoalRead = useView((view) => goal !== undefined && view.entries.has(goal.index));
-  const { following, setFollowing } = useFollow(scroller, !goal);
+  const isSeeking = useMarks(scroller, sought);
+  const { following, setFollowing } = useFollow(scroller, goal !== undefined || isSeeking);
   const firstDrawn = useFirstDrawn(!goal && !sought);
-  useMarks(scroller, sought);
 
   useImperativeHandle(ref, () => ({
     follow() {
@@ -52,7 +52,7 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
     if (!isDrawn) setGoal({ index: sought.entryId, offset: 0 });
   }, [sought, setFollowing]);
 
-  useEffect(() => () => seek(null), []);
+  useEffect(() => () => stopSeekingIn(thread.id), [thread]);
 
   useLayoutEffect(() => {
     if (!goal) return;

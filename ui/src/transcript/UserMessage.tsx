@@ -1,4 +1,4 @@
-import { GitBranch, History } from "lucide-react";
+import { History, PencilLine } from "lucide-react";
 import type { JSX } from "react";
 import { call, type Entry } from "../backend";
 import { previewRevert } from "../changes/RevertDialog";
@@ -22,10 +22,10 @@ export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }>
 
   function branch(): void {
     ask({
-      title: "Edit this message in a branch?",
-      body: "A new thread gets the conversation up to here, with this message ready to edit. This thread stays whole.",
+      title: "Edit this message in a new thread?",
+      body: "It gets the conversation up to here, with this message ready to edit. This thread stays whole.",
       checkbox: "Also rewind the files, after a preview",
-      action: "Start branch",
+      action: "Start the thread",
       async run({ checked }) {
         await showThread((await call("thread_branch", { threadId, entryId: entry.id })).id);
         if (checked) rewind();
@@ -52,7 +52,7 @@ export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }>
       </div>
       <div className="byline">
         <div className="prompt-actions">
-          <IconButton icon={GitBranch} label="Edit and resend in a branch" data-testid="branch" onClick={branch} />
+          <IconButton icon={PencilLine} label="Edit and resend in a new thread" data-testid="branch" onClick={branch} />
           <IconButton icon={History} label="Rewind the files to before this" data-testid="rewind" onClick={rewind} />
           <CopyButton text={entry.text} label="Copy" />
         </div>

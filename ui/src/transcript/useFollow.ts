@@ -1,6 +1,6 @@
 // Keeps a scrolling list at its end for as long as the reader is there.
 
-import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "react";
+import { type RefObject, useCallback, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { jumpTo } from "../controls/scroll";
 
 const AT_END_PX = 4;
@@ -11,9 +11,11 @@ const HANDLED_MS = 1000;
 
 type Follow = { following: boolean; setFollowing: (following: boolean) => void };
 
-export function useFollow(scroller: RefObject<HTMLElement | null>, initially: boolean): Follow {
-  const [following, setState] = useState(initially);
-  const current = useRef(initially);
+/** While `isSeeking`, the list is on its way to a place, and may pass its end because rows are not yet measured. */
+export function useFollow(scroller: RefObject<HTMLElement | null>, isSeeking: boolean): Follow {
+  const [following, setState] = useState(!isSeeking);
+  const current = useRef(!isSeeking);
+  const mayResume = useEffectEvent(() => !isSeeking);
   const setFollowing = useCallback(
     (value: boolean): void => {
       current.current = value;
@@ -48,7 +50,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
         height > last.height && rows.getBoundingClientRect().bottom <= element.getBoundingClientRect().bottom;
       if (current.current && !atEnd && readerWentUp) setFollowing(false);
       else if (current.current) element.scrollTop = height;
-      else if (top > last.top ? atEnd || isCarried() : height <= room) setFollowing(true);
+      else if (mayResume() && (top > last.top ? atEnd || isCarried() : height <= room)) setFollowing(true);
       last = { top: element.scrollTop, height, room };
     };
     // After scrolling down, the virtual list sticks to the end of a growing row, and would undo a scroll up.

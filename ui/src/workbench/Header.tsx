@@ -1,10 +1,10 @@
 import { Ellipsis, FileDiff } from "lucide-react";
 import type { JSX } from "react";
-import { baseName } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { useView } from "../thread/context";
 import { ThreadMenu } from "../threadmenu/ThreadMenu";
 import { CHANGES_KEY, toggleTab } from "../workspace/panel";
+import { projectName } from "../workspace/projects";
 import { titleOf } from "../workspace/threads";
 import { WorktreeButton } from "../worktree/WorktreeButton";
 
@@ -13,7 +13,7 @@ export function Header(): JSX.Element {
   return (
     <header className="bar">
       <span className="muted clipped crumb" title={summary.cwd}>
-        {baseName(summary.project)}
+        {projectName(summary.project)}
       </span>
       <span className="faint">/</span>
       <h1 className="clipped">{titleOf(summary)}</h1>

@@ -13,10 +13,10 @@ export async function showThread(threadId: string): Promise<void> {
   const request = ++requests;
   const previous = useOnScreen.getState().open;
   if (previous?.id === threadId) return;
-  await previous?.draft.save();
+  await previous?.save();
   const thread = new OpenThread(threadId);
   opening = thread;
-  await thread.load();
+  await Promise.all([thread.load(), thread.unsent.load()]);
   if (request !== requests) return;
   useOnScreen.setState({ open: thread });
   addUnlessBlank(thread.view.getState().state.summary);
@@ -25,7 +25,8 @@ export async function showThread(threadId: string): Promise<void> {
 
 function isBlank({ view, draft }: OpenThread): boolean {
   const { total, state } = view.getState();
-  return total === 0 && !state.summary.title && !state.summary.branch && !draft.store.getState().text;
+  const { title, branch, pinned, archived } = state.summary;
+  return total === 0 && !(title || branch || pinned || archived || draft.store.getState().text);
 }
 
 /** Hands an update to its thread, if that is on screen or still loading. */

@@ -20,6 +20,6 @@ export async function askToQuit(): Promise<void> {
 
 async function quit(): Promise<void> {
   // A disk that cannot be written must not keep the window open.
-  await Promise.allSettled([useOnScreen.getState().open?.draft.save(), saveLayout()]);
+  await Promise.allSettled([useOnScreen.getState().open?.save(), saveLayout()]);
   await call("quit", {});
 }
