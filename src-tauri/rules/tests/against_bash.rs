@@ -68,7 +68,8 @@ const PIECES: &[&str] = &[
 
 /// Whether `bad` ran, and whether the line made a file.
 fn run(line: &str) -> (bool, bool) {
-    let (programs, work) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let programs = tempfile::tempdir().unwrap();
+    let work = tempfile::tempdir().unwrap();
     let marker = programs.path().join("ran");
     for (name, body) in [("good", String::new()), ("bad", format!(": > '{}'", marker.display()))] {
         std::fs::write(programs.path().join(name), format!("#!/bin/sh\n{body}\n")).unwrap();
