@@ -54,6 +54,9 @@ test("checkpoints", async () => {
   const box = benchBox();
   for (let index = 0; index < 20_000; index++)
     box.write(`p${index % 40}/m${index % 800}/f${index}.rs`, `fn f${index}() {}\n`.repeat(20));
+  // With anything ignored, Tiller must also ask git whether it tracks that.
+  box.write(".gitignore", "target/\n");
+  box.write("target/built", "");
   const git = (...args) =>
     execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.org", ...args], {
       cwd: box.ws,
@@ -75,7 +78,7 @@ test("checkpoints", async () => {
   );
   reportRatio(
     "what checkpoints add to a fresh `tiller run` in 20,000 files, against `git status`",
-    4,
+    1.5,
     full - empty,
     status,
   );

@@ -12,3 +12,15 @@ export function commitFiles(box, files) {
   git(box, box.ws, "add", "--all");
   git(box, box.ws, "commit", "--message", "First");
 }
+
+/** Lets any git command of a test, or of its agent, commit and clone from a folder. */
+export function configureGit(box) {
+  const settings =
+    '[user]\nname=Test\nemail=test@localhost\n[init]\ndefaultBranch=main\n[protocol "file"]\nallow=always\n';
+  box.write(`${box.home}/.gitconfig`, settings);
+}
+
+/** Runs a shell line as the user, and returns what it printed. */
+export function sh(box, line, cwd = box.ws) {
+  return execFileSync("sh", ["-ec", line], { cwd, env: box.env, encoding: "utf8", stdio: "pipe" }).trim();
+}

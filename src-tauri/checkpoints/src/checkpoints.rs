@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::bounds::Bounds;
 use crate::disk::{self, Found};
 use crate::error::{Context, Error, Result};
+use crate::git::TrackedLists;
 use crate::lease::{Lease, Reading, place_of};
 use crate::path::ProjectPath;
 use crate::progress::Progress;
 use crate::store::{Batch, Store};
-use crate::version::{Kind, MAX_FILE_BYTES, Version};
+use crate::version::{Content, Kind, MAX_FILE_BYTES, Version};
 
 /// One project's checkpoints. Any number of threads and processes may use them at once.
 pub struct Checkpoints {
@@ -17,6 +19,8 @@ pub struct Checkpoints {
     /// This project's folder in `storage`.
     pub(crate) folder: PathBuf,
     pub(crate) store: Store,
+    pub(crate) bounds: Bounds,
+    pub(crate) tracked: TrackedLists,
 }
 
 impl Checkpoints {
@@ -26,11 +30,28 @@ impl Checkpoints {
         disk::create_private_folder(&place_of(storage_folder, &root)).to("create", storage_folder)?;
         let storage = dunce::canonicalize(storage_folder).to("open", storage_folder)?;
         let folder = place_of(&storage, &root);
-        let checkpoints = Self { store: Store::open(&folder)?, root, storage, folder };
+        let bounds = Bounds { own: vec![storage.clone(), folder.clone()], ..Bounds::default() };
+        let store = Store::open(&folder)?;
+        let checkpoints = Self { root, storage, folder, store, bounds, tracked: TrackedLists::default() };
         if checkpoints.has_unfinished_restore()? {
             checkpoints.lease()?;
         }
         Ok(checkpoints)
+    }
+
+    /// Without this, records and restores keep out only of version-control data and the storage folder.
+    pub fn within(mut self, mut bounds: Bounds) -> Self {
+        bounds.own.append(&mut self.bounds.own);
+        Self { bounds, ..self }
+    }
+
+    /// The real path of the project.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn is_agent_state(&self, path: &ProjectPath) -> bool {
+        path.names().any(|name| self.bounds.is_agent_state(name))
     }
 
     /// Deletes all of a project's checkpoints. `real_root` need not exist any more.
@@ -41,6 +62,10 @@ impl Checkpoints {
 
     /// Stores the file as it is now, ignored or not. `None` if there is no such file, or a folder in its place.
     pub fn capture(&self, path: &ProjectPath) -> Result<Option<Version>> {
+        let is_state = self.is_agent_state(path);
+        if let Some(why) = self.bounds.forbids(&self.root, path).or(is_state.then_some("It is an agent's own state.")) {
+            return Err(Error::Failed(format!("{path} is not recorded. {why}")));
+        }
         self.storing(|batch| match disk::find(&self.root, path).to("read", &path.under(&self.root))? {
             Found::Nothing | Found::Folder => Ok(None),
             Found::Behind | Found::Special => {
@@ -57,6 +82,18 @@ impl Checkpoints {
         }
         let mode = like.filter(|like| like.kind == Kind::File).map_or(0o644, |like| like.mode);
         self.storing(|batch| batch.keep(Version::of(Kind::File, mode, content), Some(content)))
+    }
+
+    /// Gives `work` a way to store any number of files, of at most [`MAX_FILE_BYTES`] each, in one go.
+    pub fn store_many<T, E: From<Error>>(
+        &self,
+        work: impl FnOnce(&dyn Fn(&Content) -> Result<Version>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.storing(|batch| Ok(work(&|content| batch.keep(content.version(), Some(&content.bytes)))))?
+    }
+
+    pub fn content(&self, version: &Version) -> Result<Content> {
+        Ok(Content { kind: version.kind, mode: version.mode, bytes: self.read(version)? })
     }
 
     /// A file's bytes or a link's target. Fails for the other kinds, which have no stored content.

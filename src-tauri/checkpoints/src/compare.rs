@@ -28,6 +28,11 @@ impl Change {
         }
     }
 
+    /// The folders on the way to the path that did not exist before, outermost first.
+    pub fn new_folders(&self) -> Vec<ProjectPath> {
+        self.path.folders().into_iter().skip(self.folders[0]).collect()
+    }
+
     pub fn undo(&self) -> Item {
         Item { keep_folders: Some(self.folders[0]), ..Item::new(self.path.clone(), self.after, self.before) }
     }

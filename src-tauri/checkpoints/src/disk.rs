@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use crate::path::ProjectPath;
-use crate::version::{Hash, Kind, MAX_FILE_BYTES, Version};
+use crate::version::{Content, Hash, Kind, MAX_FILE_BYTES, Version};
 
 pub(crate) enum Found {
     Nothing,
@@ -15,6 +15,16 @@ pub(crate) enum Found {
     /// A socket, pipe or device.
     Special,
     File(Version, Option<Vec<u8>>),
+}
+
+/// The file or link at `path`, in memory. `None` if there is none, or a folder. The error is a sentence.
+pub fn read_content(root: &Path, path: &ProjectPath) -> Result<Option<Content>, String> {
+    match find(root, path).map_err(|error| format!("It cannot be read: {error}."))? {
+        Found::Nothing | Found::Behind | Found::Folder => Ok(None),
+        Found::Special => Err("It is a socket, pipe or device.".into()),
+        Found::File(version, Some(bytes)) => Ok(Some(Content { kind: version.kind, mode: version.mode, bytes })),
+        Found::File(version, None) => Err(version.not_stored().unwrap_or_default()),
+    }
 }
 
 pub(crate) fn find(root: &Path, path: &ProjectPath) -> io::Result<Found> {
@@ -74,6 +84,27 @@ pub(crate) fn read(path: &Path, metadata: &Metadata) -> io::Result<(Version, Opt
 pub(crate) fn outline(kind: Kind, metadata: &Metadata) -> Version {
     let hash = Hash::of(&modified(metadata).to_le_bytes());
     Version { kind, mode: mode(metadata), size: metadata.len(), hash }
+}
+
+#[cfg(unix)]
+pub(crate) fn inode(metadata: &Metadata) -> Option<u64> {
+    Some(std::os::unix::fs::MetadataExt::ino(metadata))
+}
+
+#[cfg(not(unix))]
+pub(crate) fn inode(_: &Metadata) -> Option<u64> {
+    None
+}
+
+/// A hard link, whose content stays on disk when this name goes.
+#[cfg(unix)]
+pub(crate) fn has_other_names(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+}
+
+#[cfg(not(unix))]
+pub(crate) fn has_other_names(_: &Metadata) -> bool {
+    false
 }
 
 /// In nanoseconds since 1970; 0 where the file system has no such time.

@@ -1,10 +1,11 @@
 //! Git's ignore rules, read without git and applied with or without a repository.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
+
+use crate::git::GitDirectory;
 
 /// The rules in force in one folder, weakest first.
 ///
@@ -32,7 +33,8 @@ impl Ignores {
     /// The rules within `folder`. Those from outside a repository stop at its edge.
     pub fn entering(&self, folder: &Path, is_repository: bool, has_gitignore: bool) -> Self {
         let outer = if is_repository {
-            Self::default().with(folder, gitconfig_excludes_path()).with(folder, Some(exclude_file(folder)))
+            let exclude = GitDirectory::of(folder).common.join("info/exclude");
+            Self::default().with(folder, gitconfig_excludes_path()).with(folder, Some(exclude))
         } else {
             self.clone()
         };
@@ -56,17 +58,4 @@ impl Ignores {
         }
         self
     }
-}
-
-/// In a linked work tree or a submodule, `.git` is a file that leads to the repository.
-fn exclude_file(work_tree: &Path) -> PathBuf {
-    let pointer = |file: PathBuf| file.is_file().then(|| fs::read_to_string(file).ok()).flatten();
-    let mut repository = work_tree.join(".git");
-    if let Some(text) = pointer(repository.clone()) {
-        repository = work_tree.join(text.trim_start_matches("gitdir:").trim());
-    }
-    if let Some(text) = pointer(repository.join("commondir")) {
-        repository.push(text.trim());
-    }
-    repository.join("info/exclude")
 }

@@ -4,14 +4,18 @@
 //! look into, so that "ignored" is never taken for "absent".
 
 mod adopt;
+mod bounds;
 mod checkpoints;
 mod compare;
 mod compose;
 mod disk;
 mod error;
+mod git;
 mod hunks;
 mod ignores;
 mod lease;
+mod ledger;
+mod likeness;
 mod merge;
 mod patch;
 mod path;
@@ -21,25 +25,33 @@ mod record;
 mod restore;
 mod stat_cache;
 mod store;
+mod survey;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;
 mod tree;
+mod turn;
 mod version;
 mod writer;
 
+pub use bounds::Bounds;
 pub use checkpoints::Checkpoints;
 pub use compare::Change;
 pub use compose::Composed;
+pub use disk::read_content;
 pub use error::{Error, Result};
+pub use git::{Blobs, Git, GitDirectory, TreeEntry};
 pub use hunks::{apply_hunks, line_diff};
 pub use lease::Lease;
+pub use likeness::Likeness;
 pub use merge::{Conflict, merge_files, merge_text, merge_with_markers};
 pub use patch::Patch;
 pub use path::ProjectPath;
 pub use progress::Progress;
 pub use record::{RecordOptions, Recorded};
 pub use restore::{Item, Outcome, Restored, Status};
+pub use survey::{Moment, Survey};
+pub use turn::{Account, Opening, Origin, Other, Remark, Traced};
 pub use version::{CheckpointId, Content, Kind, MAX_FILE_BYTES, Version};
 pub use writer::{Expected, WriteError, Writer};
 

@@ -14,13 +14,39 @@ use crate::error::{Error, Result};
 pub struct ProjectPath(Vec<u8>);
 
 impl ProjectPath {
-    pub(crate) const ROOT: Self = Self(Vec::new());
+    /// The project's folder itself.
+    pub const ROOT: Self = Self(Vec::new());
 
     pub fn new(relative: impl AsRef<Path>) -> Result<Self> {
         let relative = relative.as_ref();
         let names = relative.components().filter(|component| *component != Component::CurDir);
         let names: Vec<_> = names.map(|component| component.as_os_str().as_encoded_bytes()).collect();
         Self::checked(names.join(&b'/'))
+    }
+
+    /// A path as git prints it with `-z`, where a repository within another ends in a slash.
+    pub(crate) fn from_git(bytes: &[u8]) -> Option<Self> {
+        Self::checked(bytes.strip_suffix(b"/").unwrap_or(bytes).to_vec()).ok()
+    }
+
+    pub(crate) fn split_list(printed: &[u8]) -> Vec<Self> {
+        printed.split(|byte| *byte == 0).filter_map(Self::from_git).collect()
+    }
+
+    /// Whether this is `folder`, or below it.
+    pub fn is_in(&self, folder: &Self) -> bool {
+        folder.0.is_empty() || self.0.strip_prefix(&folder.0[..]).is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
+    }
+
+    /// This path, counted from `folder`.
+    pub fn below(&self, folder: &Self) -> Option<Self> {
+        let start = if folder.0.is_empty() { 0 } else { folder.0.len() + 1 };
+        self.0.get(start..).filter(|_| self.is_in(folder)).map(|rest| Self(rest.to_vec()))
+    }
+
+    /// The opposite of [`Self::below`].
+    pub fn within(&self, folder: &Self) -> Self {
+        folder.join(&self.0)
     }
 
     fn checked(bytes: Vec<u8>) -> Result<Self> {

@@ -4,16 +4,19 @@ use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
+use crate::bounds::{has_repository_shape, is_history_name};
 use crate::disk::{self, if_present};
 use crate::error::Context;
+use crate::git::{GitDirectory, Tracked};
 use crate::ignores::Ignores;
 use crate::path::{is_allowed_name, os_name};
 use crate::stat_cache::{CachedFolder, Files, Stat, StatCache};
 use crate::store::{Batch, locked};
+use crate::survey::{History, Moment, Survey};
 use crate::tree::{Node, Tree};
 use crate::version::Hash;
 use crate::{CheckpointId, Checkpoints, Kind, Progress, ProjectPath, Result, Version};
@@ -30,11 +33,12 @@ pub struct RecordOptions<'a> {
     pub progress: Option<&'a Progress>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug)]
 pub struct Recorded {
     pub id: CheckpointId,
     /// Files and folders that could not be read, each with the reason.
     pub unreadable: Vec<(ProjectPath, String)>,
+    pub survey: Survey,
 }
 
 impl Checkpoints {
@@ -51,13 +55,21 @@ impl Checkpoints {
                 progress: options.progress.unwrap_or(&unwatched),
                 started: disk::now(),
                 unreadable: Mutex::default(),
+                survey: Mutex::default(),
             };
             let listing = walk.list(&self.root)?.to("read", &self.root)?;
-            let hash = walk.folder(&ProjectPath::ROOT, &self.root, listing, Some(&Ignores::around(&self.root)))?;
+            let top = GitDirectory::top_above(&self.root);
+            let scope = Scope {
+                ignores: (!self.bounds.named_only).then(|| Ignores::around(&self.root)),
+                tracked: top.map(|top| self.tracked.get(top, &self.root, &ProjectPath::ROOT)),
+                is_sealed: false,
+            };
+            let hash = walk.folder(&ProjectPath::ROOT, &self.root, listing, &scope)?;
             batch.shield(hash, true)?;
             let mut unreadable = std::mem::take(&mut *locked(&walk.unreadable));
             unreadable.sort();
-            Ok(Recorded { id: CheckpointId(hash), unreadable })
+            let survey = Survey { ended: Moment::now(&self.folder), ..std::mem::take(&mut *locked(&walk.survey)) };
+            Ok(Recorded { id: CheckpointId(hash), unreadable, survey })
         })
     }
 }
@@ -72,13 +84,33 @@ struct Walk<'a> {
     progress: &'a Progress,
     started: i64,
     unreadable: Mutex<Vec<(ProjectPath, String)>>,
+    survey: Mutex<Survey>,
+}
+
+/// What decides which of a folder's entries are recorded.
+#[derive(Clone)]
+struct Scope {
+    /// `None` in an ignored folder, which is entered only for the sake of single files.
+    ignores: Option<Ignores>,
+    tracked: Option<Arc<Tracked>>,
+    /// Within a repository's data or an agent's state.
+    is_sealed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cover {
+    Always,
+    /// It is ignored. It is recorded if git tracks it, if it is named, or if the earlier checkpoint has it.
+    IfWanted,
+    IfTracked,
+    Never,
 }
 
 struct Entry {
     name: Vec<u8>,
     /// `None` for a folder.
     metadata: Option<Metadata>,
-    ignored: bool,
+    cover: Cover,
 }
 
 impl Walk<'_> {
@@ -96,37 +128,44 @@ impl Walk<'_> {
                         metadata => metadata,
                     },
                 };
-                entries.push(Entry { name: entry.file_name().into_encoded_bytes(), metadata, ignored: false });
+                entries.push(Entry { name: entry.file_name().into_encoded_bytes(), metadata, cover: Cover::Always });
             }
             entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
             Ok(entries)
         }))
     }
 
-    /// `ignores` is `None` in an ignored folder, which is entered only for the sake of single files.
-    fn folder(
-        &self,
-        path: &ProjectPath,
-        real: &Path,
-        mut entries: Vec<Entry>,
-        ignores: Option<&Ignores>,
-    ) -> Result<Hash> {
-        let has = |name: &[u8]| entries.binary_search_by(|entry| entry.name[..].cmp(name)).is_ok();
-        let ignores = ignores.map(|ignores| ignores.entering(real, has(b".git"), has(b".gitignore")));
+    fn folder(&self, path: &ProjectPath, real: &Path, mut entries: Vec<Entry>, outer: &Scope) -> Result<Hash> {
+        let scope = self.enter(path, real, &entries, outer);
         entries.retain(|entry| is_allowed_name(&entry.name));
-        mark_ignored(real, &mut entries, ignores.as_ref());
-        let since = self.since.filter(|_| entries.iter().any(|entry| entry.ignored));
+        let own = self.checkpoints.bounds.own.iter().filter(|own| own.parent() == Some(real));
+        let own: Vec<_> = own.filter_map(|own| Some(own.file_name()?.as_encoded_bytes())).collect();
+        for entry in &mut entries {
+            entry.cover =
+                if own.contains(&&entry.name[..]) { Cover::Never } else { self.cover(path, real, entry, &scope) };
+        }
+        let since = self.since.filter(|_| entries.iter().any(|entry| entry.cover == Cover::IfWanted));
         let earlier = since.map(|since| Tree::at(&self.checkpoints.store, since, path)).transpose()?;
         let cached = self.cache.get(path);
         let known = cached.map(CachedFolder::files).transpose()?.unwrap_or_default();
 
         let visit = |entry: &Entry| match &entry.metadata {
-            Some(_) if !self.covers(path, entry, earlier.as_ref()) => Ok(Node::UnseenFile),
-            None if !self.covers(path, entry, earlier.as_ref()) => Ok(Node::UnseenFolder),
+            Some(_) if !self.covers(path, entry, earlier.as_ref(), &scope) => Ok(Node::UnseenFile),
+            None if !self.covers(path, entry, earlier.as_ref(), &scope) => Ok(Node::UnseenFolder),
             Some(metadata) => self.file(path, real, &entry.name, metadata, &known),
-            None => self.subfolder(&path.join(&entry.name), ignores.as_ref().filter(|_| !entry.ignored)),
+            None => self.subfolder(&path.join(&entry.name), &scope.for_subfolder(entry.cover)),
         };
         let nodes: Vec<Node> = entries.par_iter().map(visit).collect::<Result<_>>()?;
+        if self.since.is_none() {
+            let files = entries.iter().zip(&nodes).filter(|(_, node)| matches!(node, Node::File(_)));
+            let inode = |entry: &Entry| Some((disk::inode(entry.metadata.as_ref()?)?, path.join(&entry.name)));
+            let mut inodes: Vec<_> = files.filter_map(|(entry, _)| inode(entry)).collect();
+            locked(&self.survey).inodes.append(&mut inodes);
+        }
+        if let Some(why) = scope.tracked.filter(|tracked| tracked.begins_at(path)).and_then(|tracked| tracked.failure())
+        {
+            locked(&self.unreadable).push((path.clone(), format!("Ignored files that git tracks are left out. {why}")));
+        }
 
         let files: Files =
             entries.iter().zip(&nodes).filter_map(|(entry, node)| self.cacheable(entry, *node)).collect();
@@ -139,29 +178,75 @@ impl Walk<'_> {
         Ok(hash)
     }
 
-    fn covers(&self, folder: &ProjectPath, entry: &Entry, earlier: Option<&Tree>) -> bool {
-        if !entry.ignored {
-            return true;
+    /// The scope within a folder. Also notes the version-control data that is there.
+    fn enter(&self, path: &ProjectPath, real: &Path, entries: &[Entry], outer: &Scope) -> Scope {
+        let has = |name: &str| entries.binary_search_by(|entry| entry.name[..].cmp(name.as_bytes())).is_ok();
+        let mut scope = outer.clone();
+        scope.ignores = outer.ignores.as_ref().map(|ignores| ignores.entering(real, has(".git"), has(".gitignore")));
+        let note_history = |real: &Path| {
+            let inode = real.symlink_metadata().ok().as_ref().and_then(disk::inode);
+            let from_root = real.strip_prefix(&self.checkpoints.root).unwrap_or(real).into();
+            locked(&self.survey).histories.push(History { path: from_root, folder: path.clone(), inode });
+        };
+        if has_repository_shape(has) {
+            scope.is_sealed = true;
+            note_history(real);
         }
-        let path = folder.join(&entry.name);
-        let earlier = earlier.map(|tree| tree.get(&entry.name));
-        match entry.metadata {
-            Some(_) => self.extra_files.contains(&path) || matches!(earlier, Some(Node::File(_))),
-            None => self.extra_folders.contains(&path) || matches!(earlier, Some(Node::Folder(_))),
+        // A repository in an ignored folder stays ignored, though one of its files is wanted.
+        if outer.ignores.is_some() || *path == ProjectPath::ROOT {
+            let histories = entries.iter().filter(|entry| is_history_name(&entry.name));
+            histories.for_each(|entry| note_history(&real.join(os_name(&entry.name))));
+            if has(".git") {
+                scope.tracked = Some(self.checkpoints.tracked.get(real, real, path));
+                locked(&self.survey).work_trees.push(path.clone());
+            }
+        }
+        scope
+    }
+
+    fn cover(&self, folder: &ProjectPath, real: &Path, entry: &Entry, scope: &Scope) -> Cover {
+        let is_folder = entry.metadata.is_none();
+        let real = || real.join(os_name(&entry.name));
+        let is_work_tree = || is_folder && real().join(".git").exists();
+        if is_history_name(&entry.name) {
+            return Cover::Never;
+        }
+        // A bare repository may hold its work trees.
+        if self.checkpoints.bounds.is_agent_state(&entry.name) || (scope.is_sealed && !is_work_tree()) {
+            return Cover::IfTracked;
+        }
+        let is_submodule = || is_folder && scope.tracked.as_ref().is_some_and(|it| it.has(&folder.join(&entry.name)));
+        match &scope.ignores {
+            Some(ignores) if ignores.is_empty() || !ignores.hide(&real(), is_folder) || is_submodule() => Cover::Always,
+            _ => Cover::IfWanted,
         }
     }
 
-    fn subfolder(&self, path: &ProjectPath, ignores: Option<&Ignores>) -> Result<Node> {
-        let real = path.under(&self.checkpoints.root);
-        if real == self.checkpoints.storage || real == self.checkpoints.folder {
-            return Ok(Node::UnseenFolder);
+    fn covers(&self, folder: &ProjectPath, entry: &Entry, earlier: Option<&Tree>, scope: &Scope) -> bool {
+        if matches!(entry.cover, Cover::Always | Cover::Never) {
+            return entry.cover == Cover::Always;
         }
+        let path = folder.join(&entry.name);
+        let earlier = earlier.map(|tree| tree.get(&entry.name));
+        let is_wanted = match entry.metadata {
+            Some(_) => self.extra_files.contains(&path) || matches!(earlier, Some(Node::File(_))),
+            None => self.extra_folders.contains(&path) || matches!(earlier, Some(Node::Folder(_))),
+        };
+        let is_tracked = |tracked: &Arc<Tracked>| match entry.metadata {
+            Some(_) => tracked.has(&path),
+            None => tracked.has_any_in(&path),
+        };
+        (entry.cover == Cover::IfWanted && is_wanted) || scope.tracked.as_ref().is_some_and(is_tracked)
+    }
+
+    fn subfolder(&self, path: &ProjectPath, scope: &Scope) -> Result<Node> {
+        let real = path.under(&self.checkpoints.root);
         let listing = match path.names().count() {
             ..=MAX_DEPTH => if_present(self.list(&real)?),
             _ => Err(io::Error::other(format!("it is more than {MAX_DEPTH} folders deep"))),
         };
         match listing {
-            Ok(Some(entries)) => self.folder(path, &real, entries, ignores).map(Node::Folder),
+            Ok(Some(entries)) => self.folder(path, &real, entries, scope).map(Node::Folder),
             Ok(None) => Ok(Node::Absent),
             Err(error) => {
                 self.report(path.clone(), &error);
@@ -209,10 +294,12 @@ impl Walk<'_> {
     }
 }
 
-fn mark_ignored(folder: &Path, entries: &mut [Entry], ignores: Option<&Ignores>) {
-    for entry in entries {
-        entry.ignored = ignores.is_none_or(|ignores| {
-            !ignores.is_empty() && ignores.hide(&folder.join(os_name(&entry.name)), entry.metadata.is_none())
-        });
+impl Scope {
+    fn for_subfolder(&self, cover: Cover) -> Self {
+        Self {
+            ignores: self.ignores.clone().filter(|_| cover == Cover::Always),
+            tracked: self.tracked.clone(),
+            is_sealed: cover == Cover::IfTracked,
+        }
     }
 }

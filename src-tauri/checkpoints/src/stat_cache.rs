@@ -24,13 +24,14 @@ pub(crate) struct Stat {
 impl Stat {
     pub fn of(metadata: &Metadata) -> Self {
         let modified = disk::modified(metadata);
+        let inode = disk::inode(metadata).unwrap_or(0);
         #[cfg(unix)]
-        let (inode, changed) = {
+        let changed = {
             use std::os::unix::fs::MetadataExt;
-            (metadata.ino(), metadata.ctime().saturating_mul(SECOND).saturating_add(metadata.ctime_nsec()))
+            metadata.ctime().saturating_mul(SECOND).saturating_add(metadata.ctime_nsec())
         };
         #[cfg(not(unix))]
-        let (inode, changed) = (0, modified);
+        let changed = modified;
         Self { size: metadata.len(), mode: disk::mode(metadata), inode, modified, changed }
     }
 

@@ -47,6 +47,17 @@ impl Tree {
         self.position(name).map_or(self.rest, |index| self.entries[index].1)
     }
 
+    /// Calls `each` for all that is below this tree, which is that of `path`, but for the folders that were read.
+    pub fn visit(&self, store: &Store, path: &ProjectPath, each: &mut impl FnMut(&ProjectPath, Node)) -> Result<()> {
+        for (name, node) in &self.entries {
+            match node {
+                Node::Folder(_) => Self::below(store, *node)?.visit(store, &path.join(name), each)?,
+                _ => each(&path.join(name), *node),
+            }
+        }
+        Ok(())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty() && self.rest == Node::Absent
     }

@@ -85,6 +85,25 @@ impl Content {
     pub fn version(&self) -> Version {
         Version::of(self.kind, self.mode, &self.bytes)
     }
+
+    /// Of a file's permissions, git knows only whether it is executable, and on Windows not even that is on disk.
+    pub fn as_git_sees(self) -> Self {
+        match self.kind {
+            Kind::File => Self { mode: if cfg!(unix) && self.mode & 0o100 != 0 { 0o755 } else { 0o644 }, ..self },
+            _ => self,
+        }
+    }
+
+    /// The way back from [`Self::as_git_sees`]: `mode`, made executable or not as this is.
+    pub fn with_permissions_of(self, mode: Option<u32>) -> Self {
+        let Some(mode) = mode.filter(|_| self.kind == Kind::File) else { return self };
+        let mode = match (self.mode & 0o100 != 0, mode & 0o100 != 0) {
+            (true, false) => mode | (mode & 0o444) >> 2,
+            (false, true) => mode & !0o111,
+            _ => mode,
+        };
+        Self { mode, ..self }
+    }
 }
 
 impl Version {

@@ -38,7 +38,9 @@ async fn diff(tiller: &Tiller, id: &str) -> Result<ExitCode> {
 }
 
 async fn undo(tiller: &Tiller, id: &str) -> Result<ExitCode> {
-    let outcomes = tiller.reverts().undo_last_turn(&tiller.threads().whole_id(id.into()).await?).await?;
+    let undone = tiller.reverts().undo_last_turn(&tiller.threads().whole_id(id.into()).await?).await?;
+    let outcomes = undone.outcomes;
+    undone.remarks.iter().for_each(|remark| say(&format!("tiller: {}", one_line(remark))));
     if outcomes.is_empty() {
         say("The last turn left no change to undo.");
     }

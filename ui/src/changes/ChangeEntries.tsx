@@ -14,14 +14,23 @@ export function ChangesEntry({ entry }: { entry: Extract<Entry, { kind: "changes
   const threadId = useThread().id;
   return (
     <div className="card">
-      <button type="button" className="step" data-testid="review" onClick={() => showChanges(threadId, entry.id)}>
-        <FileDiff />
-        <span className="label changes-count">{plural(entry.files, "file")} changed</span>
-        <Counts files={[entry]} />
-        {entry.doubtful > 0 && <span className="warn small clipped">{entry.doubtful} may not be the agent's work</span>}
-        <span className="spacer" />
-        <span className="status review">Review</span>
-      </button>
+      {entry.files > 0 && (
+        <button type="button" className="step" data-testid="review" onClick={() => showChanges(threadId, entry.id)}>
+          <FileDiff />
+          <span className="label changes-count">{plural(entry.files, "file")} changed</span>
+          <Counts files={[entry]} />
+          {entry.doubtful > 0 && (
+            <span className="warn small clipped">{entry.doubtful} may not be the agent's work</span>
+          )}
+          <span className="spacer" />
+          <span className="status review">Review</span>
+        </button>
+      )}
+      {entry.remarks?.map((remark) => (
+        <p key={remark} className="remark muted small">
+          {visible(remark)}
+        </p>
+      ))}
     </div>
   );
 }

@@ -6,6 +6,7 @@ mod plan;
 mod write;
 
 pub use self::outcome::{Item, Outcome, Restored, Status};
+use crate::ledger::{Ledger, Page};
 use crate::{Checkpoints, Result};
 
 impl Checkpoints {
@@ -19,6 +20,8 @@ impl Checkpoints {
         let lease = self.lease()?;
         let (id, journal) = self.begin_restore(items)?;
         let restored = self.carry_out(&lease, &journal);
+        // Without the page, a turn that runs now lists these files too. That is no reason to withhold the undo.
+        Ledger::within(&self.storage).add(&Page { root: self.root.clone(), undo: restored.undo.clone() }).ok();
         self.end_restore(id)?;
         Ok(restored)
     }

@@ -53,6 +53,9 @@ impl Checkpoints {
     fn judge(&self, batch: &Batch, item: &Item) -> Result<Outcome> {
         let outcome = |status, current| Outcome { path: item.path.clone(), status, current, wanted: item.to };
         let refused = |why, current| Ok(outcome(Status::NotRestorable(why), current));
+        if let Some(why) = self.bounds.forbids(&self.root, &item.path) {
+            return refused(why.into(), None);
+        }
         let current = match disk::find(&self.root, &item.path) {
             Err(error) => return refused(format!("The file cannot be read: {error}."), None),
             Ok(Found::Special) => return refused("A socket, pipe or device is in its place.".into(), None),

@@ -95,7 +95,8 @@ fn run(root: &Path, operations: &[Operation]) {
 fn changed(setup: &[Operation], turn: &[Operation]) -> (Project, Snapshot, Vec<Change>) {
     let project = Project::with(&[]);
     run(&project.root, setup);
-    let (snapshot, checkpoint) = (project.snapshot(), project.record());
+    let snapshot = project.snapshot();
+    let checkpoint = project.record();
     run(&project.root, turn);
     let changes = project.changes_since(checkpoint);
     (project, snapshot, changes)

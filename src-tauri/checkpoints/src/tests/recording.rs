@@ -14,10 +14,11 @@ fn an_unchanged_project_keeps_its_id_and_its_storage_is_private() {
 
 #[test]
 fn a_record_can_be_cancelled() {
-    let (project, progress) = (Project::with(&[("a", "1")]), Progress::default());
+    let project = Project::with(&[("a", "1")]);
+    let progress = Progress::default();
     progress.cancel();
     let recorded = project.checkpoints.record(RecordOptions { progress: Some(&progress), ..Default::default() });
-    assert_eq!(recorded, Err(Error::Cancelled));
+    assert_eq!(recorded.err(), Some(Error::Cancelled));
 }
 
 #[test]
@@ -30,7 +31,8 @@ fn a_cached_file_is_read_again_after_a_write_that_keeps_its_size_and_time() {
     while !is_cached() {
         project.record();
     }
-    let (before, modified) = (project.record(), project.root.join("a").metadata().unwrap().modified().unwrap());
+    let before = project.record();
+    let modified = project.root.join("a").metadata().unwrap().modified().unwrap();
     project.write("a", "2");
     fs::File::open(project.root.join("a")).unwrap().set_modified(modified).unwrap();
     assert_eq!(project.summary(before, project.record()), ["~a"]);
@@ -77,7 +79,8 @@ fn changing_what_is_ignored_neither_creates_nor_deletes() {
 fn ignored_files_captured_mid_turn_are_covered_and_their_neighbours_are_not() {
     let project =
         Project::with(&[(".gitignore", "out/\n.env"), (".env", "1"), ("out/x/a", "1"), ("out/x/b", "1"), ("c", "1")]);
-    let (snapshot, before) = (project.snapshot(), project.record());
+    let snapshot = project.snapshot();
+    let before = project.record();
     project.write("c", "2");
     let extra = [".env", "out/x/a", "out/x/new", "out/x", "c"].map(path);
     let captured = extra.clone().map(|path| (path.clone(), project.checkpoints.capture(&path).unwrap()));
@@ -118,14 +121,16 @@ fn a_file_that_cannot_be_read_is_reported_and_is_not_deleted() {
 fn storage_within_the_project_is_not_recorded() {
     let project = Project::with(&[("a", "1")]);
     let checkpoints = Checkpoints::open(&project.root.join("data"), &project.root).unwrap();
-    assert_eq!(checkpoints.record(RecordOptions::default()), checkpoints.record(RecordOptions::default()));
+    let record = || checkpoints.record(RecordOptions::default()).unwrap().id;
+    assert_eq!(record(), record());
 }
 
 #[test]
 fn pruning_keeps_what_is_wanted_or_recent_and_frees_the_rest() {
     let noise: String = (0..9000u32).map(|seed| version::Hash::of(&seed.to_le_bytes()).to_string()).collect();
     let project = Project::with(&[("a", "1")]);
-    let (checkpoints, first) = (&project.checkpoints, project.record());
+    let checkpoints = &project.checkpoints;
+    let first = project.record();
     project.write("a", &noise);
     let change = project.changes_since(first).remove(0);
     let stored = checkpoints.store(b"kept", None).unwrap();

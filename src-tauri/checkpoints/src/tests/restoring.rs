@@ -42,7 +42,8 @@ fn a_conflict_is_left_alone_unless_overwritten_which_can_be_undone() {
 
 #[test]
 fn one_hunk_can_be_reverted() {
-    let (before, after) = ("1\n2\n3\n", "one\n2\nthree\n");
+    let before = "1\n2\n3\n";
+    let after = "one\n2\nthree\n";
     let (project, mut items) = edited(before, after);
     let kept = apply_hunks(before, after, &[1]).unwrap();
     items[0].to = Some(project.checkpoints.store(kept.as_bytes(), items[0].from.as_ref()).unwrap());
@@ -95,7 +96,8 @@ fn a_folder_with_the_users_files_does_not_make_way() {
 #[test]
 fn opening_finishes_a_restore_that_crashed_half_way() {
     let project = Project::with(&[("a", "1"), ("b/b", "1"), ("c", "1")]);
-    let (mut expected, before) = (project.snapshot(), project.record());
+    let mut expected = project.snapshot();
+    let before = project.record();
     ["a", "b/b", "c", "new/d"].iter().for_each(|name| project.write(name, "2"));
     let (_, journal) = project.checkpoints.begin_restore(&undo(&project.changes_since(before))).unwrap();
     fs::remove_file(project.root.join("new/d")).unwrap();
@@ -124,4 +126,17 @@ fn a_moved_file_is_not_deleted_when_it_could_not_be_put_back() {
     let restored = project.checkpoints.carry_out(&project.lease(), &journal);
     assert!(restored.outcomes.iter().all(is_refused));
     assert_eq!(project.read("new"), "mine");
+}
+
+#[test]
+fn a_list_from_an_earlier_release_restores_neither_history_nor_tillers_own_data() {
+    let project = Project::with(&[(".hg/store/a", "1"), ("bare/HEAD", "1"), ("bare/refs/a", "1"), ("data/db", "1")]);
+    project.write("bare/objects/a", "1");
+    let before = project.snapshot();
+    let own = vec![project.checkpoints.root.join("data")];
+    let checkpoints = project.reopen().within(Bounds { own, ..Bounds::default() });
+    let items = [".hg/store/a", "bare/HEAD", "bare/refs/a", "data/db"]
+        .map(|name| Item { overwrite: true, ..Item::new(path(name), None, None) });
+    assert!(checkpoints.restore(&items).unwrap().outcomes.iter().all(is_refused));
+    assert_eq!(project.snapshot(), before);
 }

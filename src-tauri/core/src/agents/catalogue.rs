@@ -31,6 +31,17 @@ pub(crate) const AGENT_SETTINGS: &[&str] = &[
     "opencode.jsonc",
 ];
 
+/// The names under which agents keep their sessions and caches in a project, with `*` for any rest. Undoing a turn
+/// must not undo the agent's memory of it.
+pub(crate) const STATE_IN_PROJECTS: &[&str] = &[
+    ".aider",
+    ".aider.chat.history.md",
+    ".aider.input.history",
+    ".aider.llm.history",
+    ".aider.tags.cache.*",
+    ".fast-agent",
+];
+
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Profile {
     pub id: &'static str,

@@ -25,7 +25,7 @@ mod settings_file;
 use std::path::{Path, PathBuf};
 
 pub use self::candidate::AgentSource;
-pub(crate) use self::catalogue::{AGENT_SETTINGS, Profile, Writer};
+pub(crate) use self::catalogue::{AGENT_SETTINGS, Profile, STATE_IN_PROJECTS, Writer};
 pub(crate) use self::editing::{SettingsEditor, SettingsView};
 use self::environment::UserEnvironment;
 pub use self::environment::{inherited_environment, set_for_webview};

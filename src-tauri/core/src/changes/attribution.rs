@@ -3,7 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::normalise;
+use tiller_checkpoints::{Change, Checkpoints, Kind, Other, Traced};
+
+use super::step::texts;
+use super::text_file::normalise;
 use crate::model::{Doubt, FileChange, StepFile};
 
 /// A file's time comes from a coarser clock than ours.
@@ -66,45 +69,71 @@ impl Evidence {
         }
     }
 
-    pub(super) fn judge(&self, file: &mut StepFile, texts: Option<&FileChange>, project: &Path) {
-        let shown = file.change.path.under(Path::new(""));
+    pub(super) fn ran_commands(&self) -> bool {
+        self.agent_is_silent || self.activities.iter().any(Activity::is_command)
+    }
+
+    pub(super) fn judge(&self, checkpoints: &Checkpoints, traced: Traced) -> StepFile {
+        let Traced { change, origin, shared_with } = traced;
+        let texts = texts(checkpoints, &change).ok();
+        let shown = change.path.under(Path::new(""));
         let name = shown.to_string_lossy();
-        let edits = self.edits.get(name.as_ref()).zip(texts);
-        let began_there = |(edits, texts): &(&Edits, &FileChange)| {
+        let edits = self.edits.get(name.as_ref()).filter(|_| texts.is_some());
+        let seen = edits.zip(texts.as_ref());
+        let began_there = seen.is_some_and(|(edits, texts)| {
             edits.unbroken && edits.first_before == normalise(texts.before.as_deref().unwrap_or_default())
-        };
-        let modes = [file.change.before, file.change.after].map(|version| version.map(|version| version.mode));
-        let only_text = modes[0].is_none() || modes[0] == modes[1];
-        let is_exact = only_text
-            && edits.filter(began_there).is_some_and(|(edits, texts)| edits.last.after == normalise(&texts.after));
-        file.approved = is_exact && edits.is_some_and(|(edits, _)| edits.approved);
+        });
+        let ended_there = seen.is_some_and(|(edits, texts)| edits.last.after == normalise(&texts.after));
+        let keeps_mode = change.before.is_none_or(|before| change.after.is_some_and(|after| after.mode == before.mode));
+        let is_exact = began_there && ended_there && keeps_mode;
 
         // A file that is gone has no time, and then any moment will do.
-        let at = changed_at(&project.join(&shown));
-        let spans = |activity: &&Activity| {
-            at.is_none_or(|at| (activity.from - CLOCK_SLACK_MS..=activity.until + CLOCK_SLACK_MS).contains(&at))
-        };
-        let is_command = |activity: &Activity| activity.paths.is_empty();
-        let named = self
-            .activities
-            .iter()
-            .filter(spans)
-            .any(|activity| activity.paths.iter().any(|path| shown.starts_with(path)));
-        let by_command = self.agent_is_silent || self.activities.iter().filter(spans).any(is_command);
-        let only_we_know_of = !self.agent_is_silent && !self.activities.iter().any(is_command);
-        file.doubt = match () {
+        let times = times_of(&change, origin.is_some(), checkpoints.root());
+        let at_work =
+            || self.activities.iter().filter(|activity| times.is_empty() || times.iter().any(|at| activity.spans(*at)));
+        let is_named = at_work().any(|activity| activity.paths.iter().any(|path| shown.starts_with(path)));
+        let by_command = self.agent_is_silent || at_work().any(Activity::is_command);
+        let doubt = match () {
             () if self.interrupted => Some(Doubt::Interrupted),
             () if is_exact => None,
+            () if shared_with == Some(Other::Git) => Some(Doubt::Git),
+            () if shared_with == Some(Other::Restore) => Some(Doubt::AlsoEdited),
             () if self.also_edited.contains(name.as_ref()) => Some(Doubt::AlsoEdited),
-            () if only_we_know_of && edits.is_some_and(|edits| !began_there(&edits)) => Some(Doubt::AlsoEdited),
-            () if named => None,
+            () if !self.ran_commands() && edits.is_some() && !began_there => Some(Doubt::AlsoEdited),
+            () if is_named => None,
             () if self.other_thread => Some(Doubt::OtherThread),
             () if by_command => None,
             () if self.command_outlived => Some(Doubt::CommandOutlived),
             () if edits.is_some() => Some(Doubt::AlsoEdited),
             () => Some(Doubt::Unexplained),
         };
+        let approved = is_exact && edits.is_some_and(|edits| edits.approved);
+        StepFile { doubt, approved, origin, ..StepFile::new(change, texts.as_ref()) }
     }
+}
+
+impl Activity {
+    fn is_command(&self) -> bool {
+        self.paths.is_empty()
+    }
+
+    fn spans(&self, at: i64) -> bool {
+        (self.from - CLOCK_SLACK_MS..=self.until + CLOCK_SLACK_MS).contains(&at)
+    }
+}
+
+/// When the change may have been made. Moving a folder changes the folder's time, and not those of the files in it.
+fn times_of(change: &Change, was_moved: bool, root: &Path) -> Vec<i64> {
+    let Some(own) = changed_at(&change.path.under(root)) else { return Vec::new() };
+    // An empty folder, or a file of which there is no copy, has no known origin.
+    let is_traced = change.after.is_some_and(|after| matches!(after.kind, Kind::File | Kind::Symlink));
+    let folders = match (was_moved, is_traced) {
+        (true, _) => change.path.folders(),
+        (false, false) => change.new_folders(),
+        (false, true) => Vec::new(),
+    };
+    let later = folders.into_iter().filter_map(|folder| changed_at(&folder.under(root))).filter(|at| *at > own);
+    later.chain([own]).collect()
 }
 
 /// In milliseconds. On Unix this is the inode's time, which a move or `cp -p` cannot set back.

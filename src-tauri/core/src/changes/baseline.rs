@@ -4,43 +4,56 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use parking_lot::Mutex;
-use tiller_checkpoints::{CheckpointId, Checkpoints, Progress, ProjectPath, RecordOptions, Recorded, Result, Version};
+use tiller_checkpoints::{
+    Account, CheckpointId, Checkpoints, Opening, Progress, ProjectPath, RecordOptions, Recorded, Remark, Result,
+    Version,
+};
 
+use super::attribution::Evidence;
+use super::departures::Departures;
+use super::folder::{checkpoints_of, holds_home_folder};
 use super::step::text;
-use super::{Evidence, normalise};
+use super::text_file::normalise;
 use crate::Home;
-use crate::model::{EntryId, FileChange, Step, StepFile};
+use crate::model::{EntryId, FileChange, Step};
+
+const AT_HOME: &str = "This project holds your home folder, so Tiller records only the files that git tracks or that a \
+                       tool call names. Commands may have changed others.";
 
 pub(crate) struct Baseline {
     pub id: CheckpointId,
     checkpoints: Checkpoints,
     project: PathBuf,
+    /// `None` if the process that recorded the checkpoint has died.
+    opening: Option<Opening>,
     /// Files that tool calls named, as they were then. The checkpoint lacks them if they are ignored.
     named: Mutex<BTreeMap<ProjectPath, Option<Version>>>,
+    departures: Mutex<Departures>,
 }
 
 impl Baseline {
     pub fn record(home: &Home, project: PathBuf, progress: &Progress) -> Result<Self> {
-        let checkpoints = Checkpoints::open(&home.checkpoints(), &project)?;
-        let Recorded { id, unreadable } =
+        let checkpoints = checkpoints_of(home, &project)?;
+        let Recorded { id, unreadable, survey } =
             checkpoints.record(RecordOptions { progress: Some(progress), ..Default::default() })?;
         if let Some((_, first)) = unreadable.first() {
             tracing::warn!(count = unreadable.len(), first, "a checkpoint lacks paths that could not be read");
         }
-        Ok(Self { id, checkpoints, project, named: Mutex::default() })
+        let opening = Some(Opening::new(&checkpoints, survey));
+        Ok(Self { id, checkpoints, project, opening, named: Mutex::default(), departures: Mutex::default() })
     }
 
     /// One that an earlier process recorded.
     pub fn reopen(home: &Home, project: PathBuf, id: CheckpointId) -> Result<Self> {
-        Ok(Self {
-            id,
-            checkpoints: Checkpoints::open(&home.checkpoints(), &project)?,
-            project,
-            named: Mutex::default(),
-        })
+        let checkpoints = checkpoints_of(home, &project)?;
+        Ok(Self { id, checkpoints, project, opening: None, named: Mutex::default(), departures: Mutex::default() })
     }
 
+    /// `paths` are those that a call names, and the words of its command in order.
     pub fn cover(&self, paths: &[String]) {
+        if let Some(opening) = &self.opening {
+            self.departures.lock().watch(paths, &self.project, opening.moment());
+        }
         // Held throughout, so that nobody goes on to write a file that is still being copied.
         let mut named = self.named.lock();
         for path in paths.iter().filter_map(|path| self.inside(path)) {
@@ -82,12 +95,22 @@ impl Baseline {
         let before = if named.is_empty() { self.id } else { self.checkpoints.fill_in(self.id, &named)? };
         let after =
             self.checkpoints.record(RecordOptions { extra: &extra, since: Some(before), progress: Some(progress) })?;
+        let Account { changes, mut remarks } = self.account(before, &after)?;
         evidence.resolve_paths(&self.project);
-        let files = self.checkpoints.compare(before, after.id)?.into_iter().map(|change| {
-            let (mut file, texts) = StepFile::new(&self.checkpoints, change);
-            evidence.judge(&mut file, texts.as_ref(), &self.project);
-            file
-        });
-        Ok(Step { of: vec![prompt], is_restore: false, files: files.collect() })
+        if evidence.ran_commands() && holds_home_folder(self.checkpoints.root()) {
+            remarks.push(Remark { text: AT_HOME.into(), beyond_undo: None });
+        }
+        let files = changes.into_iter().map(|traced| evidence.judge(&self.checkpoints, traced)).collect();
+        Ok(Step { of: vec![prompt], is_restore: false, files, folder: None, remarks })
+    }
+
+    fn account(&self, before: CheckpointId, after: &Recorded) -> Result<Account> {
+        let Some(opening) = &self.opening else {
+            let changes = self.checkpoints.compare(before, after.id)?.into_iter().map(Into::into).collect();
+            return Ok(Account { changes, remarks: Vec::new() });
+        };
+        let mut account = opening.account(&self.checkpoints, before, after)?;
+        self.departures.lock().mark_arrivals(&self.project, &mut account);
+        Ok(account)
     }
 }

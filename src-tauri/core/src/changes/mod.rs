@@ -3,8 +3,11 @@
 mod attribution;
 mod base;
 mod baseline;
+mod departures;
+mod folder;
 mod net;
 mod placement;
+mod revert;
 mod staging;
 mod step;
 mod text_file;
@@ -13,10 +16,13 @@ mod write;
 pub(crate) use attribution::{Activity, Evidence};
 pub(crate) use base::Base;
 pub(crate) use baseline::Baseline;
+pub(crate) use folder::checkpoints_of;
 pub use net::{ChangedFile, Comparison, Scope};
 pub(crate) use net::{NetFile, Review};
 pub(crate) use placement::{Edit, Proposal, applied, claimed, propose};
+pub(crate) use revert::{FileRevert, Revert};
 pub(crate) use staging::Staging;
+pub(crate) use step::first_versions;
 pub(crate) use text_file::{FileError, TextFile, line_range, normalise};
 pub(crate) use write::Write;
 

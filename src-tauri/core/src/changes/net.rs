@@ -1,16 +1,20 @@
 //! What is left of some of a thread's steps, file by file, after reverts. Everything here blocks.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use similar::DiffTag;
-use tiller_checkpoints::{Change, Checkpoints, Item, Kind, Version, apply_hunks, line_diff};
+use tiller_checkpoints::{
+    Change, Checkpoints, Composed, Item, Kind, ProjectPath, Remark, Version, apply_hunks, line_diff,
+};
 use ts_rs::TS;
 
+use super::folder::checkpoints_of;
 use super::step::{text, texts};
 use crate::config::digest;
 use crate::model::{Doubt, EntryId, FileChange, FileDiff, Mark, Step, StepFile};
-use crate::{Error, Result};
+use crate::{Error, Home, Result};
 
 #[derive(Debug, Clone, Copy, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -66,58 +70,90 @@ pub(crate) struct NetFile {
     pub listed: ChangedFile,
 }
 
+/// One step's change to one path.
+pub(super) struct Part {
+    /// Counts the review's steps from 0.
+    pub step: usize,
+    pub is_restore: bool,
+    pub file: StepFile,
+}
+
 pub(crate) struct Review {
     pub checkpoints: Checkpoints,
-    steps: Vec<(EntryId, Step)>,
+    /// Oldest first.
+    parts: BTreeMap<ProjectPath, Vec<Part>>,
     marks: HashMap<String, Mark>,
+    pub remarks: Vec<Remark>,
     /// What a restore within this scope is part of.
     pub of: Vec<EntryId>,
+    /// As in [`Step::folder`].
+    pub folder: Option<String>,
+    /// The scope is that of one restore.
+    pub is_of_restore: bool,
 }
 
 impl Review {
-    pub fn new(
-        checkpoints: Checkpoints,
+    /// `steps` are all those of a thread that works in `cwd`.
+    pub fn open(
+        home: &Home,
+        cwd: &str,
         mut steps: Vec<(EntryId, Step)>,
         marks: HashMap<String, Mark>,
         scope: Scope,
-    ) -> Self {
+    ) -> Result<Self> {
         steps.retain(|(entry, step)| match scope {
             Scope::Entry { entry_id } => *entry == entry_id || step.of.contains(&entry_id),
-            Scope::Since { entry_id } => *entry >= entry_id,
+            Scope::Since { entry_id } => *entry >= entry_id && step.folder.is_none(),
         });
         let first = steps.first().filter(|_| matches!(scope, Scope::Entry { .. }));
-        let of = first.map(|(entry, step)| [&step.of[..], &[*entry]].concat()).unwrap_or_default();
-        Self { checkpoints, steps, marks, of }
-    }
-
-    /// The scope is that of one restore.
-    pub fn is_of_restore(&self) -> bool {
-        !self.of.is_empty() && self.steps.iter().all(|(_, step)| step.is_restore)
+        let folder = first.and_then(|(_, step)| step.folder.clone());
+        let mut review = Self {
+            checkpoints: checkpoints_of(home, Path::new(folder.as_deref().unwrap_or(cwd)))?,
+            parts: BTreeMap::new(),
+            remarks: Vec::new(),
+            of: first.map(|(entry, step)| [&step.of[..], &[*entry]].concat()).unwrap_or_default(),
+            is_of_restore: first.is_some() && steps.iter().all(|(_, step)| step.is_restore),
+            marks,
+            folder,
+        };
+        for (step, (_, Step { files, is_restore, remarks, .. })) in steps.into_iter().enumerate() {
+            for file in files {
+                review.parts.entry(file.change.path.clone()).or_default().push(Part { step, is_restore, file });
+            }
+            for remark in remarks {
+                if !review.remarks.contains(&remark) {
+                    review.remarks.push(remark);
+                }
+            }
+        }
+        Ok(review)
     }
 
     /// Sorted by path. `wanted` narrows it by path, before any work is spent on a file.
     pub fn files(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<NetFile>> {
-        let mut by_path = BTreeMap::<_, Vec<_>>::new();
-        for (_, step) in &self.steps {
-            step.files
-                .iter()
-                .for_each(|file| by_path.entry(&file.change.path).or_default().push((step.is_restore, file)));
-        }
-        by_path
-            .into_iter()
-            .filter(|(path, _)| wanted(&path.to_string()))
-            .filter_map(|(_, parts)| self.net(&parts).transpose())
-            .collect()
+        let paths = self.parts.iter().filter(|(path, _)| wanted(&path.to_string()));
+        paths.filter_map(|(path, parts)| self.net(path, parts).transpose()).collect()
     }
 
-    fn net(&self, parts: &[(bool, &StepFile)]) -> Result<Option<NetFile>> {
-        let Some(((_, last), earlier)) = parts.split_last() else { return Ok(None) };
-        let earlier: Vec<_> = earlier.iter().map(|(_, file)| &file.change).collect();
-        let composed = self.checkpoints.compose(&earlier, &last.change)?;
-        let counted =
-            if earlier.is_empty() { (*last).clone() } else { StepFile::new(&self.checkpoints, composed.change).0 };
-        let (change, turns) =
-            (counted.change, || parts.iter().filter(|(is_restore, _)| !is_restore).map(|(_, file)| file));
+    pub(super) fn parts_of(&self, path: &ProjectPath) -> impl DoubleEndedIterator<Item = &Part> + use<'_> {
+        self.parts.get(path).into_iter().flatten()
+    }
+
+    /// The changes to `path` in the steps before `end`, as one.
+    pub(super) fn composed(&self, path: &ProjectPath, end: usize) -> Result<Option<Composed>> {
+        let changes: Vec<_> =
+            self.parts_of(path).filter(|part| part.step < end).map(|part| &part.file.change).collect();
+        Ok(changes.split_last().map(|(last, earlier)| self.checkpoints.compose(earlier, last)).transpose()?)
+    }
+
+    fn net(&self, path: &ProjectPath, parts: &[Part]) -> Result<Option<NetFile>> {
+        let Some(composed) = self.composed(path, usize::MAX)? else { return Ok(None) };
+        let counted = match parts {
+            [only] => only.file.clone(),
+            _ => StepFile::counted(&self.checkpoints, composed.change),
+        };
+        let change = counted.change;
+        let turns = || parts.iter().filter(|part| !part.is_restore).map(|part| &part.file);
         let status = match (change.before, change.after) {
             (before, after) if before == after && turns().count() == parts.len() => return Ok(None),
             (before, after) if before == after => FileStatus::Reverted,
@@ -160,10 +196,11 @@ impl Review {
             notes.push(format!("Its permissions changed from {:o} to {:o}.", before.mode, after.mode));
         }
         let texts = texts(&self.checkpoints, change).map_err(|why| notes.push(why)).ok();
-        let ends = |text: &str| (text.contains("\r\n"), text.contains('\n'));
         if let Some(FileChange { before: Some(before), after, .. }) = &texts
-            && let ((was_crlf, true), (is_crlf, true)) = (ends(before), ends(after))
-            && was_crlf != is_crlf
+            && before.contains('\n')
+            && after.contains('\n')
+            && let is_crlf = after.contains("\r\n")
+            && before.contains("\r\n") != is_crlf
         {
             notes.push(format!("Line ends changed to {}.", if is_crlf { "CRLF" } else { "LF" }));
         }
@@ -203,7 +240,8 @@ impl Review {
 
     /// `None` unless both versions are text.
     pub fn between(&self, path: String, before: Option<Version>, after: Option<Version>) -> Option<FileChange> {
-        let (before, after) = (text(&self.checkpoints, before).ok()?, text(&self.checkpoints, after).ok()?);
+        let before = text(&self.checkpoints, before).ok()?;
+        let after = text(&self.checkpoints, after).ok()?;
         Some(FileChange { path, before, after: after.unwrap_or_default(), placed: true })
     }
 }

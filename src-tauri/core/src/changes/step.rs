@@ -1,28 +1,47 @@
 //! Makes steps from what the checkpoints hold.
 
-use tiller_checkpoints::{Change, Checkpoints, Kind, Restored, Version};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use tiller_checkpoints::{Change, Checkpoints, Kind, ProjectPath, Restored, Version};
 
 use crate::model::{EntryId, FileChange, Step, StepFile};
 
 impl Step {
     pub fn of_restore(checkpoints: &Checkpoints, restored: &Restored, of: Vec<EntryId>) -> Self {
-        let files = restored.undo.iter().map(|item| StepFile::new(checkpoints, Change::undone_by(item)).0);
-        Self { of, is_restore: true, files: files.collect() }
+        let files = restored.undo.iter().map(|item| StepFile::counted(checkpoints, Change::undone_by(item)));
+        Self { of, is_restore: true, files: files.collect(), folder: None, remarks: Vec::new() }
     }
 }
 
 impl StepFile {
-    /// Also hands back the texts that the lines were counted in.
-    pub fn new(checkpoints: &Checkpoints, change: Change) -> (Self, Option<FileChange>) {
-        let texts = texts(checkpoints, &change).ok();
-        let (added, removed) = texts.as_ref().map(FileChange::stat).map_or((0, 0), |stat| (stat.added, stat.removed));
-        (Self { change, added, removed, doubt: None, approved: false }, texts)
+    /// Its lines are counted in `texts`.
+    pub fn new(change: Change, texts: Option<&FileChange>) -> Self {
+        let (added, removed) = texts.map(FileChange::stat).map_or((0, 0), |stat| (stat.added, stat.removed));
+        Self { change, added, removed, doubt: None, approved: false, origin: None }
     }
+
+    pub fn counted(checkpoints: &Checkpoints, change: Change) -> Self {
+        let texts = texts(checkpoints, &change).ok();
+        Self::new(change, texts.as_ref())
+    }
+}
+
+/// Each file that `steps` changed, as it was before the first of them. `prefix` is put before each path.
+pub(crate) fn first_versions(steps: &[Step], prefix: &Path) -> BTreeMap<ProjectPath, Option<Version>> {
+    let mut versions = BTreeMap::new();
+    for change in steps.iter().flat_map(|step| &step.files).map(|file| &file.change) {
+        if let Ok(path) = ProjectPath::new(change.path.under(prefix)) {
+            versions.entry(path).or_insert(change.before);
+        }
+    }
+    versions
 }
 
 /// The exact text of both sides, or a sentence on why there is none.
 pub(super) fn texts(checkpoints: &Checkpoints, change: &Change) -> Result<FileChange, String> {
-    let (before, after) = (text(checkpoints, change.before)?, text(checkpoints, change.after)?);
+    let before = text(checkpoints, change.before)?;
+    let after = text(checkpoints, change.after)?;
     Ok(FileChange { path: change.path.to_string(), before, after: after.unwrap_or_default(), placed: true })
 }
 

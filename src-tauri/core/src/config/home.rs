@@ -99,6 +99,33 @@ impl Home {
         self.data.join("worktrees")
     }
 
+    pub(crate) fn removed_worktrees(&self) -> PathBuf {
+        self.worktrees().join("removed")
+    }
+
+    /// The real paths of all that Tiller keeps. What is in the folders is listed too, since a project may be one of them.
+    pub(crate) fn own_paths(&self) -> Vec<PathBuf> {
+        let real = |folder: &PathBuf| dunce::canonicalize(folder).unwrap_or_else(|_| folder.clone());
+        let home = Self { config: real(&self.config), data: real(&self.data) };
+        let within = [
+            Self::settings,
+            Self::mcp,
+            Self::trusted_mcp,
+            Self::installed_agents,
+            Self::caches,
+            Self::database,
+            Self::locks,
+            Self::logs,
+            Self::checkpoints,
+            Self::demo_sessions,
+            Self::worktrees,
+            Self::histories,
+            Self::webview,
+        ];
+        let journals = ["db-wal", "db-shm", "db-journal"].map(|extension| home.database().with_extension(extension));
+        within.map(|path| path(&home)).into_iter().chain(journals).chain([home.config, home.data]).collect()
+    }
+
     /// The built-in agent's sessions.
     pub(crate) fn histories(&self) -> PathBuf {
         self.data.join("histories")

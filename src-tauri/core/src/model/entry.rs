@@ -64,6 +64,9 @@ pub struct ChangeCounts {
     pub removed: u32,
     /// How many of the files may be someone else's work.
     pub doubtful: usize,
+    /// What happened that the files cannot show, such as what git did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<String>,
 }
 
 impl std::fmt::Display for ChangeCounts {
@@ -71,6 +74,9 @@ impl std::fmt::Display for ChangeCounts {
         write!(formatter, "{} changed, +{} −{}", super::plural(self.files, "file"), self.added, self.removed)?;
         if self.doubtful > 0 {
             write!(formatter, " ({} may not be the agent's work)", self.doubtful)?;
+        }
+        if !self.remarks.is_empty() {
+            write!(formatter, ". {}", self.remarks.join(" "))?;
         }
         Ok(())
     }

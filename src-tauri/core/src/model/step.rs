@@ -1,10 +1,11 @@
 //! What one turn, or one restore, did to the project. It is stored with that entry.
 
 use serde::{Deserialize, Serialize};
-use tiller_checkpoints::Change;
+use tiller_checkpoints::{Change, Origin, Remark};
 use ts_rs::TS;
 
-use super::{ChangeCounts, EntryId};
+use super::entry::{ChangeCounts, EntryId};
+use super::text::plural;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -13,6 +14,11 @@ pub(crate) struct Step {
     pub of: Vec<EntryId>,
     pub is_restore: bool,
     pub files: Vec<StepFile>,
+    /// The folder that the files are in, where that is not the thread's: a worktree's changes go to its project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<Remark>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +29,8 @@ pub(crate) struct StepFile {
     pub doubt: Option<Doubt>,
     /// The user allowed this very change on a card.
     pub approved: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
 }
 
 /// Why a change may not be the agent's.
@@ -35,6 +43,7 @@ pub(crate) enum Doubt {
     CommandOutlived,
     Interrupted,
     EditedBetween,
+    Git,
 }
 
 impl Doubt {
@@ -49,18 +58,33 @@ impl Doubt {
             Self::Interrupted => {
                 "Tiller closed during the turn, so this includes whatever happened until it opened again."
             }
+            Self::Git => "Git changed it during the turn, and its part cannot be told from the rest.",
             Self::EditedBetween => "It includes edits made between turns that cannot be told apart from the agent's.",
         }
     }
 }
 
 impl Step {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.remarks.is_empty()
+    }
+
+    /// "src/main.rs" or "3 files".
+    pub fn named_files(&self) -> Option<String> {
+        match &self.files[..] {
+            [] => None,
+            [only] => Some(only.change.path.to_string()),
+            several => Some(plural(several.len(), "file")),
+        }
+    }
+
     pub fn counts(&self) -> ChangeCounts {
         ChangeCounts {
             files: self.files.len(),
             added: self.files.iter().map(|file| file.added).sum(),
             removed: self.files.iter().map(|file| file.removed).sum(),
             doubtful: self.files.iter().filter(|file| file.doubt.is_some()).count(),
+            remarks: self.remarks.iter().map(|remark| remark.text.clone()).collect(),
         }
     }
 }

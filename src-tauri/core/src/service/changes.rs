@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use tiller_checkpoints::Checkpoints;
 use ts_rs::TS;
 
-use crate::changes::{ChangedFile, Comparison, NetFile, Review, Scope};
+use crate::changes::{ChangedFile, Comparison, NetFile, Review, Scope, checkpoints_of};
 use crate::model::{Step, plural};
 use crate::thread::{Services, Threads};
 use crate::{Error, Result};
@@ -85,16 +84,18 @@ impl Changes {
             });
             let left_out =
                 patch.left_out.iter().map(|path| format!("{path} changed in a way that a patch cannot carry."));
-            Ok(ThreadPatch { notes: doubts.chain(left_out).collect(), text: patch.text })
+            let remarks = review.remarks.iter().map(|remark| remark.text.clone());
+            Ok(ThreadPatch { notes: remarks.chain(doubts).chain(left_out).collect(), text: patch.text })
         };
         self.review(thread_id, Scope::Since { entry_id: 0 }, patch).await
     }
 
     /// A restore that a crash cut short is finished when its checkpoints are next opened. This makes it an entry.
     async fn adopt_recovered_restores(&self, thread_id: &str) -> Result<()> {
-        let (cwd, storage) = (self.threads.row(thread_id).await?.cwd, self.services.home.checkpoints());
+        let cwd = self.threads.row(thread_id).await?.cwd;
+        let home = self.services.home.clone();
         let recover = move || {
-            let checkpoints = Checkpoints::open(&storage, cwd.as_ref())?;
+            let checkpoints = checkpoints_of(&home, cwd.as_ref())?;
             let steps = checkpoints
                 .take_recovered()?
                 .into_iter()
@@ -104,8 +105,8 @@ impl Changes {
         for step in tokio::task::spawn_blocking(recover).await?? {
             let text =
                 format!("Tiller finished restoring {}, which a crash had cut short.", plural(step.files.len(), "file"));
-            let news = "The user restored files to an earlier state.".to_owned();
-            self.threads.add_restore(thread_id, text, step, Some(news)).await?;
+            let note = "The user restored files to an earlier state.".to_owned();
+            self.threads.add_restore(thread_id, text, step, Some(note)).await?;
         }
         Ok(())
     }
@@ -117,10 +118,11 @@ impl Changes {
         scope: Scope,
         work: impl FnOnce(&Review) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (row, storage) = (self.threads.row(thread_id).await?, self.services.home.checkpoints());
-        let (steps, marks) =
-            self.services.store.read(move |db| Ok((db.review().steps(row.key)?, db.review().marks(row.key)?))).await?;
-        let open = move || work(&Review::new(Checkpoints::open(&storage, row.cwd.as_ref())?, steps, marks, scope));
+        let row = self.threads.row(thread_id).await?;
+        let home = self.services.home.clone();
+        let steps = self.services.store.read(move |db| db.review().steps(row.key)).await?;
+        let marks = self.services.store.read(move |db| db.review().marks(row.key)).await?;
+        let open = move || work(&Review::open(&home, &row.cwd, steps, marks, scope)?);
         tokio::task::spawn_blocking(open).await?
     }
 }

@@ -8,13 +8,13 @@ use ts_rs::TS;
 
 use super::changes::{Changes, Pick, picked};
 use crate::Result;
-use crate::changes::{Review, Scope};
+use crate::changes::{FileRevert, Revert, Review, Scope};
 use crate::model::{FileDiff, Step, plural};
 use crate::thread::{Services, Threads};
 
 /// The agent is told the name of this many files, and the lines of this many.
-const NAMED_IN_NEWS: usize = 100;
-const QUOTED_IN_NEWS: usize = 5;
+const NAMED_IN_NOTE: usize = 100;
+const QUOTED_IN_NOTE: usize = 5;
 
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct RevertOutcome {
@@ -37,6 +37,14 @@ pub enum RevertStatus {
     Left,
 }
 
+/// What `tiller undo` did.
+#[derive(Default)]
+pub struct Undone {
+    pub outcomes: Vec<RevertOutcome>,
+    /// What else the user should know of the turn.
+    pub remarks: Vec<String>,
+}
+
 #[derive(Clone)]
 pub struct Reverts {
     services: Arc<Services>,
@@ -55,7 +63,7 @@ impl Reverts {
         scope: Scope,
         files: Vec<Pick>,
     ) -> Result<Vec<RevertOutcome>> {
-        let preview = |review: &Review| Ok(told(review, &review.checkpoints.preview(&items(review, files)?)?));
+        let preview = |review: &Review| Ok(told(review, Revert::plan(review, items(review, files)?)?.preview()?));
         self.changes.review(&thread_id, scope, preview).await
     }
 
@@ -67,47 +75,67 @@ impl Reverts {
     ) -> Result<Vec<RevertOutcome>> {
         self.threads.check_may_revert(&thread_id).await?;
         let hunks: Option<usize> = files.iter().map(|pick| pick.hunks.as_ref().map(Vec::len)).sum();
-        let restore = |review: &Review| {
-            let restored = review.checkpoints.restore(&items(review, files)?)?;
+        let restore = move |review: &Review| {
+            let (files, restored) = Revert::plan(review, items(review, files)?)?.carry_out()?;
             let step = Step::of_restore(&review.checkpoints, &restored, review.of.clone());
-            Ok((told(review, &restored.outcomes), news(review, &step), review.is_of_restore(), step))
+            let step = Step { folder: review.folder.clone(), ..step };
+            let text = step.named_files().map(|files| match (hunks, scope) {
+                _ if review.folder.is_some() => format!("You undid an earlier change to {files} in the project."),
+                _ if review.is_of_restore => format!("You undid an earlier restore of {files}."),
+                (Some(hunks), _) => format!("You reverted {} in {files}.", plural(hunks, "hunk")),
+                (None, Scope::Since { entry_id: 1.. }) => format!("You rewound {files} to before an earlier message."),
+                (None, _) => format!("You reverted {files}."),
+            });
+            // The files of the agent's own folder are as they were.
+            let note = review.folder.is_none().then(|| note_for_agent(review, &step));
+            Ok(Reverted { outcomes: told(review, files), text, note, step })
         };
-        let (outcomes, news, undoes, step) = self.changes.review(&thread_id, scope, restore).await?;
-        let files = match &step.files[..] {
-            [] => return Ok(outcomes),
-            [only] => only.change.path.to_string(),
-            several => plural(several.len(), "file"),
-        };
-        let text = match (hunks, scope) {
-            _ if undoes => format!("You undid an earlier restore of {files}."),
-            (Some(hunks), _) => format!("You reverted {} in {files}.", plural(hunks, "hunk")),
-            (None, Scope::Since { entry_id: 1.. }) => format!("You rewound {files} to before an earlier message."),
-            (None, _) => format!("You reverted {files}."),
-        };
-        self.threads.add_restore(&thread_id, text, step, Some(news)).await.map(|()| outcomes)
+        let Reverted { outcomes, text, note, step } = self.changes.review(&thread_id, scope, restore).await?;
+        if let Some(text) = text {
+            self.threads.add_restore(&thread_id, text, step, note).await?;
+        }
+        Ok(outcomes)
     }
 
     /// Reverts what the last turn changed, except where that may not be the agent's work.
-    pub async fn undo_last_turn(&self, thread_id: &str) -> Result<Vec<RevertOutcome>> {
+    pub async fn undo_last_turn(&self, thread_id: &str) -> Result<Undone> {
         self.threads.snapshot(thread_id).await?;
         let key = self.threads.row(thread_id).await?.key;
         let Some(entry_id) = self.services.store.read(move |db| db.review().last_prompt(key)).await? else {
-            return Ok(Vec::new());
+            return Ok(Undone::default());
         };
-        let (scope, mut picks, mut left) = (Scope::Entry { entry_id }, Vec::new(), Vec::new());
+        let scope = Scope::Entry { entry_id };
+        let mut picks = Vec::new();
+        let mut left = Vec::new();
         for file in self.changes.changes_list(thread_id.into(), scope).await? {
             match file.doubt {
-                Some(why) => left.push(RevertOutcome {
-                    path: file.path,
-                    status: RevertStatus::Left,
-                    why: Some(why),
-                    conflict: None,
-                }),
+                Some(why) => left.push(RevertOutcome::left(file.path, why)),
                 None if file.is_reverted() => {}
                 None => picks.push(Pick { id: file.id, path: file.path, hunks: None, overwrite: None }),
             }
         }
-        Ok([self.changes_revert(thread_id.into(), scope, picks).await?, left].concat())
+        let mut remarks = Vec::new();
+        for remark in self.changes.review(thread_id, scope, |review| Ok(review.remarks.clone())).await? {
+            match remark.beyond_undo {
+                Some(path) => left.push(RevertOutcome::left(path, remark.text)),
+                None => remarks.push(remark.text),
+            }
+        }
+        Ok(Undone { outcomes: [self.changes_revert(thread_id.into(), scope, picks).await?, left].concat(), remarks })
+    }
+}
+
+struct Reverted {
+    outcomes: Vec<RevertOutcome>,
+    /// For the transcript. `None` if no file was changed.
+    text: Option<String>,
+    note: Option<String>,
+    step: Step,
+}
+
+impl RevertOutcome {
+    fn left(path: String, why: String) -> Self {
+        Self { path, status: RevertStatus::Left, why: Some(why), conflict: None }
     }
 }
 
@@ -118,38 +146,39 @@ fn items(review: &Review, picks: Vec<Pick>) -> Result<Vec<Item>> {
     items.collect()
 }
 
-fn told(review: &Review, outcomes: &[Outcome]) -> Vec<RevertOutcome> {
-    let outcomes = outcomes.iter().map(|Outcome { path, status, current, wanted }| {
+fn told(review: &Review, files: Vec<FileRevert>) -> Vec<RevertOutcome> {
+    let outcomes = files.into_iter().map(|FileRevert { outcome: Outcome { path, status, current, wanted }, held }| {
         let (status, why) = match status {
+            _ if held.is_some() => (RevertStatus::Conflict, held),
             Status::Clean | Status::Overwritten => (RevertStatus::Reverted, None),
             Status::Merged => (RevertStatus::Merged, None),
             Status::AlreadyThere => (RevertStatus::AlreadyThere, None),
             Status::Conflict => {
                 (RevertStatus::Conflict, Some("It was edited since, in a way that cannot be merged.".into()))
             }
-            Status::NotRestorable(why) => (RevertStatus::Left, Some(why.clone())),
+            Status::NotRestorable(why) => (RevertStatus::Left, Some(why)),
         };
-        let conflict = (status == RevertStatus::Conflict).then(|| review.between(path.to_string(), *current, *wanted));
+        let conflict = (status == RevertStatus::Conflict).then(|| review.between(path.to_string(), current, wanted));
         RevertOutcome { path: path.to_string(), conflict: conflict.flatten().map(|change| change.diff()), status, why }
     });
     outcomes.collect()
 }
 
-fn news(review: &Review, step: &Step) -> String {
-    let mut news = "The user reverted changes on disk. This is what that did:".to_owned();
-    for (index, change) in step.files.iter().map(|file| &file.change).take(NAMED_IN_NEWS).enumerate() {
-        news += &format!("\n- {} ", change.path);
+fn note_for_agent(review: &Review, step: &Step) -> String {
+    let mut note = "The user reverted changes on disk. This is what that did:".to_owned();
+    for (index, change) in step.files.iter().map(|file| &file.change).take(NAMED_IN_NOTE).enumerate() {
+        note += &format!("\n- {} ", change.path);
         let quoted = || review.between(String::new(), change.before, change.after).map(|texts| texts.excerpt());
-        news += &match (change.before, change.after) {
+        note += &match (change.before, change.after) {
             (_, None) => "is deleted.".into(),
             (None, _) => "is back.".into(),
-            _ => format!("is changed.\n{}", (index < QUOTED_IN_NEWS).then(quoted).flatten().unwrap_or_default())
+            _ => format!("is changed.\n{}", (index < QUOTED_IN_NOTE).then(quoted).flatten().unwrap_or_default())
                 .trim_end()
                 .to_owned(),
         };
     }
-    if step.files.len() > NAMED_IN_NEWS {
-        news += &format!("\n- And {} more.", step.files.len() - NAMED_IN_NEWS);
+    if step.files.len() > NAMED_IN_NOTE {
+        note += &format!("\n- And {} more.", step.files.len() - NAMED_IN_NOTE);
     }
-    news
+    note
 }

@@ -13,18 +13,25 @@ pub(crate) struct ReviewTables<'a>(pub(super) &'a Connection);
 
 impl ReviewTables<'_> {
     pub fn steps(&self, thread: ThreadKey) -> Result<Vec<(EntryId, Step)>> {
-        self.steps_where("details.thread = ?1", (thread,))
+        self.steps_where("details.thread = ?1 ORDER BY entry", (thread,))
     }
 
-    /// Of all threads in this folder.
-    pub fn steps_since(&self, cwd: &str, at: i64) -> Result<Vec<(EntryId, Step)>> {
-        self.steps_where("details.thread IN (SELECT key FROM threads WHERE cwd = ?1) AND at >= ?2", (cwd, at))
+    /// All that changed files in this folder, of any thread, oldest first.
+    pub fn steps_since(&self, folder: &str, at: i64) -> Result<Vec<(EntryId, Step)>> {
+        // Only a restore can be in another folder than its thread's, and asking that first spares reading the others.
+        let condition = "at >= ?2
+             AND (details.thread IN (SELECT key FROM threads WHERE cwd = ?1)
+                  OR (body ->> 'kind' = 'restore' AND json ->> '$.step.folder' = ?1))
+             ORDER BY at, entry";
+        let mut steps = self.steps_where(condition, (folder, at))?;
+        steps.retain(|(_, step)| step.folder.as_ref().is_none_or(|other| other == folder));
+        Ok(steps)
     }
 
     fn steps_where(&self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<(EntryId, Step)>> {
         let mut query = self.0.prepare_cached(&format!(
             "SELECT entry, json FROM details INDEXED BY steps CROSS JOIN entries ON entries.thread = details.thread AND id = entry
-             WHERE part = 'step' AND {condition} ORDER BY entry"
+             WHERE part = 'step' AND {condition}"
         ))?;
         let parts: Vec<_> =
             query.query_map(params, |row| Ok((row.get(0)?, json_column(row, "json")?)))?.collect::<Result<_, _>>()?;
@@ -32,6 +39,13 @@ impl ReviewTables<'_> {
             .into_iter()
             .filter_map(|(entry, part)| if let Part::Step(step) = part { Some((entry, step)) } else { None })
             .collect())
+    }
+
+    /// Notes that the folder's checkpoints were used, so that they are pruned in time.
+    pub fn note_recorded(&self, folder: &str) -> Result<()> {
+        let sql = "INSERT INTO recorded_folders VALUES (?1, ?2, ?2) ON CONFLICT DO UPDATE SET used_at = ?2";
+        self.0.execute(sql, (folder, now()))?;
+        Ok(())
     }
 
     pub fn last_prompt(&self, thread: ThreadKey) -> Result<Option<EntryId>> {
@@ -72,10 +86,7 @@ impl ReviewTables<'_> {
     /// Notes that `cwd` was recorded. Returns the folders last pruned before `due`, each with when it was last used,
     /// and counts them as pruned.
     pub fn folders_to_prune(&self, cwd: &str, due: i64) -> Result<Vec<(String, i64)>> {
-        self.0.execute(
-            "INSERT INTO recorded_folders VALUES (?1, ?2, ?2) ON CONFLICT DO UPDATE SET used_at = ?2",
-            (cwd, now()),
-        )?;
+        self.note_recorded(cwd)?;
         let mut take = self
             .0
             .prepare("UPDATE recorded_folders SET pruned_at = ?2 WHERE pruned_at < ?1 RETURNING path, used_at")?;

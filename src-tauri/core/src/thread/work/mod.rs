@@ -230,7 +230,7 @@ impl Work {
         let Some(recorded) = self.recording.end_turn() else { return };
         if let Some(step) = recorded.step {
             self.unasked.check(&step, prompt, agent, &self.seat, transcript).await;
-            if !step.files.is_empty() {
+            if !step.is_empty() {
                 transcript.add_changes(step);
             }
         }

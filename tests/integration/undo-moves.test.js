@@ -1,0 +1,125 @@
+import * as fs from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { commitFiles, sh } from "../support/git.js";
+import { LINES } from "../support/review.js";
+import { filesIn, undoing } from "../support/undo.js";
+
+const WHOLE = { type: "since", entryId: 0 };
+const ONLY = "the only copy\n";
+
+test.each([
+  ["from an ignored folder", "script", "mv build/*.csv .", "only.csv"],
+  ["from outside", "script", "mv ../out/only.csv .", "only.csv"],
+  ["over a file of the project's", "script", "mv ../out/only.csv a", "a"],
+  ["over a file, and added to", "script", "mv ../out/only.csv a; echo more >> a", "a"],
+  ["in a folder, and written anew", "script", "mv build results; sed -i s/x/y/ results/only.csv", "results/only.csv"],
+  ["by a pattern, and written anew", "run", "mv build/*.csv . && sed -i s/x/y/ *.csv", "only.csv"],
+  ["twice, and written anew", "run", "mv ../out/only.csv b && sed -i s/x/y/ b && mv b c", "c"],
+])("a file that was moved in %s is left, and named", async (_, how, line, path) => {
+  const world = await undoing();
+  const { box, undo } = world;
+  commitFiles(box, { ".gitignore": "build/\n", a: "a\n" });
+  box.write("build/only.csv", ONLY).write("../out/only.csv", ONLY);
+  await world[how](line, "echo new > made");
+  expect(await undo()).toMatchObject({ status: 1, stderr: expect.stringMatching(`Left ${path}\\..*only copy`) });
+  expect(box.read(path)).toContain(ONLY);
+  expect(box.read("made")).toBeNull();
+});
+
+test("a file that was moved in from another disk is left, until the user overwrites, which can be undone", async () => {
+  const { box, thread, script, list, undoRestore } = await undoing();
+  const disk = fs.mkdtempSync("/dev/shm/tiller-");
+  onTestFinished(() => fs.rmSync(disk, { recursive: true }));
+  box.write(`${disk}/only`, ONLY);
+  await script(`mv ${disk}/only .`);
+  const [file] = await list();
+  expect(await thread.call("changes_revert", { scope: WHOLE, files: [file] })).toMatchObject([{ status: "conflict" }]);
+  expect(box.read("only")).toBe(ONLY);
+  await thread.call("changes_revert", { scope: WHOLE, files: [{ ...file, overwrite: true }] });
+  expect(box.read("only")).toBeNull();
+  await undoRestore();
+  expect(box.read("only")).toBe(ONLY);
+});
+
+test.each([
+  ["a renamed folder", "mv app web"],
+  ["a renamed folder with an edit", "git mv app web; sed -i s/one/ONE/ web/main; echo new > web/new"],
+  ["a copy that keeps its time", "cp -p app/main copy; cp -a app again"],
+  ["two files that swap", "mv app/main x; mv app/sub/util app/main; mv x app/sub/util"],
+  ["an ignored file that the command names", "mv .env settings"],
+  ["a file that the agent made elsewhere", "echo new > ../out/new; mv ../out/new app/main"],
+])("undo takes back %s", async (_, line) => {
+  const { box, run, undo } = await undoing();
+  commitFiles(box, { ".gitignore": ".env\n", ".env": "A=1\n", "app/main": LINES, "app/sub/util": "util\n" });
+  const before = [filesIn(box.ws), fs.readdirSync(box.ws)];
+  await run(line);
+  expect(await undo()).toMatchObject({ status: 0, stderr: "" });
+  expect([filesIn(box.ws), fs.readdirSync(box.ws)]).toEqual(before);
+});
+
+test("a folder renamed before a pause is the agent's, though its files are old", async () => {
+  const { box, script, list } = await undoing();
+  box.write("app/main", "main\n");
+  // A call counts as at work from two seconds before it is announced.
+  sh(box, "sleep 2.2");
+  await script("mv app web");
+  expect((await list()).map((file) => file.doubt)).toEqual([null, null]);
+});
+
+test("ignored files that a renamed folder took along stay, and are named", async () => {
+  const { box, run, undo } = await undoing();
+  commitFiles(box, { ".gitignore": ".env\n", "app/main": "main\n", "app/.env": ONLY });
+  await run("git mv app web");
+  expect(await undo()).toMatchObject({ status: 1, stderr: expect.stringMatching(/Left web\..*web\/\.env/) });
+  expect(filesIn(box.ws)).toEqual({ ".gitignore": ".env\n", "app/main": "main\n", "web/.env": ONLY });
+});
+
+test("a renamed repository stays together with its history", async () => {
+  const { box, run, undo } = await undoing();
+  sh(box, "git init -q lib; cd lib; echo x > a; git add a; git commit -qm First");
+  await run("mv lib vendor");
+  expect(await undo()).toMatchObject({ status: 1, stderr: expect.stringContaining("lib/.git is now vendor/.git") });
+  expect(filesIn(box.ws)).toEqual({ "vendor/a": "x\n" });
+});
+
+test("a moved file leaves its new place only once it is back at the old", async () => {
+  const { box, thread, script, list } = await undoing();
+  const revert = (files) => thread.call("changes_revert", { scope: WHOLE, files });
+  box.write("a", LINES);
+  await script("mv a b; sed -i s/one/ONE/ b");
+  const [old, moved] = await list();
+  expect(await revert([moved])).toMatchObject([{ why: expect.stringContaining("moved here from a") }]);
+  box.write("a", "another file\n");
+  expect(await revert([old, moved])).toMatchObject([{ status: "conflict" }, { status: "conflict" }]);
+  fs.rmSync(box.path("a"));
+  await revert([old]);
+  expect(await revert([moved])).toMatchObject([{ status: "reverted" }]);
+  expect(filesIn(box.ws)).toEqual({ a: LINES });
+});
+
+test.each([
+  ["made", `printf '${LINES}' > b`, false],
+  ["edited", "sed -i s/one/ONE/ b", true],
+  ["moved", "mv a b", false],
+])(
+  "a rewind keeps a line that the user added to a file that one turn %s and the next moved",
+  async (_, first, isBack) => {
+    const { box, thread, script, list } = await undoing();
+    box.write(isBack ? "b" : "a", LINES);
+    await script(first);
+    fs.appendFileSync(box.path("b"), "mine\n");
+    await script("mv b c");
+    await thread.call("changes_revert", { scope: WHOLE, files: await list() });
+    expect(box.read(isBack ? "b" : "c")).toBe(`${LINES}mine\n`);
+    expect(box.read(isBack ? "c" : "b")).toBeNull();
+  },
+);
+
+test("a rewind over two moves that nobody edited between puts the file back", async () => {
+  const { box, thread, script, list } = await undoing();
+  box.write("a", LINES);
+  await script("mv a b; echo new > x");
+  await script("mv b c; mv x y");
+  await thread.call("changes_revert", { scope: WHOLE, files: await list() });
+  expect(filesIn(box.ws)).toEqual({ a: LINES });
+});
