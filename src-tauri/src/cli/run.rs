@@ -115,7 +115,7 @@ impl Run {
             tiller.check_model(&model).await?;
             let id = tiller.threads().new_thread(cwd, Some(model)).await?.id;
             if self.worktree {
-                tiller.worktrees().worktree_create(id.clone()).await?;
+                tiller.worktrees().worktree_create(id.clone(), None).await?;
             }
             return Ok(id);
         };

@@ -23,19 +23,27 @@ export function BringBack(): JSX.Element | null {
 
 function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }): JSX.Element {
   const [preview, setPreview] = useState<Preview | null>(null);
+  const [unticked, setUnticked] = useState<ReadonlySet<string>>(new Set());
   const { busy, error, attempt } = useAttempt();
   const look = async (): Promise<void> => setPreview(await call("worktree_preview", { threadId }));
   useEffect(() => void attempt(look), []);
 
   const name = baseName(project);
   const files = preview?.files ?? [];
-  const written = files.filter((file) => file.change !== "leftBehind");
+  const offered = files.filter((file) => file.change !== "leftBehind");
+  const written = offered.filter((file) => !unticked.has(file.path));
   const conflicts = written.filter((file) => file.conflict).length;
-  const left = files.length - written.length;
+  const left = files.length - offered.length;
+
+  function toggle(path: string): void {
+    const next = new Set(unticked);
+    if (!next.delete(path)) next.add(path);
+    setUnticked(next);
+  }
 
   async function apply(to: string): Promise<void> {
     try {
-      await call("worktree_apply", { threadId, to });
+      await call("worktree_apply", { threadId, to, files: written.map((file) => file.path) });
     } catch (error) {
       await look();
       throw error;
@@ -56,7 +64,7 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
         )}
         {preview && files.length === 0 && "The project already has every change in the worktree."}
         {written.length > 0 &&
-          `${plural(written.length, "file")} will change in the project's folder. Nothing is committed or staged.`}
+          `${plural(written.length, "file")} will change in the project's folder. Nothing is committed or staged, and it can be undone.`}
       </p>
       {conflicts > 0 && (
         <Banner
@@ -67,7 +75,7 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
       {left > 0 && (
         <Banner
           level="warning"
-          text={`${plural(left, "file")} cannot be merged, so the project keeps its own. Copy what you need from the worktree.`}
+          text={`${plural(left, "file")} cannot be brought back, so the project keeps its own. Copy what you need from the worktree.`}
         />
       )}
       {preview && files.length > 0 && (
@@ -79,6 +87,8 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
               preview={preview}
               file={file}
               unfolded={index < UNFOLDED_AT_FIRST}
+              checked={!unticked.has(file.path)}
+              onToggle={() => toggle(file.path)}
             />
           ))}
           {files.length > MOST_LISTED && (
@@ -88,6 +98,15 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
       )}
       {error && <Banner level="error" text={error} />}
       <ModalButtons onCancel={() => bringBack(null)}>
+        {offered.length > 1 && (
+          <button
+            type="button"
+            className="button"
+            onClick={() => setUnticked(new Set(written.length > 0 ? offered.map((file) => file.path) : []))}
+          >
+            {written.length > 0 ? "Untick all" : "Tick all"}
+          </button>
+        )}
         <button
           type="button"
           className="button primary"
@@ -101,9 +120,18 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
   );
 }
 
-type FileProps = { threadId: string; preview: Preview; file: IncomingFile; unfolded: boolean };
+type FileProps = {
+  threadId: string;
+  preview: Preview;
+  file: IncomingFile;
+  unfolded: boolean;
+  checked: boolean;
+  onToggle: () => void;
+};
 
-function File({ threadId, preview: { from, to }, file: { path, change, conflict }, unfolded }: FileProps): JSX.Element {
+function File({ threadId, preview, file, unfolded, checked, onToggle }: FileProps): JSX.Element {
+  const { from, to, reasons } = preview;
+  const { path, change, conflict } = file;
   const hasDiff = change !== "leftBehind";
   const [isOpen, setOpen] = useState(unfolded && hasDiff);
   const [diff, setDiff] = useState<FileDiff | null>();
@@ -112,6 +140,13 @@ function File({ threadId, preview: { from, to }, file: { path, change, conflict 
   }, [isOpen, threadId, from, to, path]);
   return (
     <div className="incoming-file" data-testid="incoming-file">
+      <input
+        type="checkbox"
+        aria-label={`Bring back ${visible(path)}`}
+        checked={checked && hasDiff}
+        disabled={!hasDiff}
+        onChange={onToggle}
+      />
       <button type="button" aria-expanded={isOpen} disabled={!hasDiff} onClick={() => setOpen(!isOpen)}>
         <ChevronRight className="chevron" />
         <span className="clipped mono">{visible(path)}</span>
@@ -119,6 +154,7 @@ function File({ threadId, preview: { from, to }, file: { path, change, conflict 
         <span className="spacer" />
         {conflict && <span className="warn small">Conflict</span>}
       </button>
+      {!hasDiff && <p className="muted">{visible(reasons[path] ?? "")}</p>}
       {isOpen && diff && <DiffView diff={diff} />}
       {isOpen && diff === null && <p className="muted">It is binary, or too large to show.</p>}
     </div>

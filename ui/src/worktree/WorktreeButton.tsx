@@ -1,5 +1,6 @@
 import { GitBranch, GitMerge, Trash2 } from "lucide-react";
-import type { JSX } from "react";
+import { type JSX, useEffect } from "react";
+import { call } from "../backend";
 import { Menu, MenuItem } from "../controls/Menu";
 import { useView } from "../thread/context";
 import { bringBack, removeWorktree } from "./commands";
@@ -7,6 +8,15 @@ import { bringBack, removeWorktree } from "./commands";
 /** For the header of a thread that has a worktree. */
 export function WorktreeButton(): JSX.Element | null {
   const thread = useView((view) => view.state.summary);
+  const isAtRest = useView((view) => view.state.turn.phase === "idle" && view.state.summary.branch !== null);
+  // The agent may have renamed the branch in its turn, and the user in another window.
+  useEffect(() => {
+    if (!isAtRest) return;
+    const follow = (): void => void call("worktree_follow_branch", { threadId: thread.id });
+    follow();
+    window.addEventListener("focus", follow);
+    return () => window.removeEventListener("focus", follow);
+  }, [thread.id, isAtRest]);
   if (!thread.branch) return null;
   const trigger = (
     <button type="button" className="quiet" data-testid="worktree" title={thread.cwd}>

@@ -36,7 +36,7 @@ export async function removeWorktree(thread: ThreadSummary): Promise<void> {
   const loss = await lossFromRemoving(thread);
   ask({
     title: loss ? "Discard the worktree's changes?" : "Remove the worktree?",
-    body: `${loss ?? "The project has all of its changes."} Its folder is deleted, with the files that git ignores. The thread goes on in the project.`,
+    body: `${loss ?? "The project has all of its changes."} Its folder is set aside for 7 days, and then deleted. The thread goes on in the project.`,
     action: loss ? "Discard and remove" : "Remove",
     danger: loss !== null,
     async run() {

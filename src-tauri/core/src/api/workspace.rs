@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use crate::model::{FileDiff, ThreadSummary};
-use crate::repo::Preview;
+use crate::repo::{Branches, Preview, Start};
 use crate::service::{Found, Hit, Project, Startup};
 use crate::{ExportFormat, Preferences};
 
@@ -44,14 +44,18 @@ commands! {
     /// The thread's entries that hold the query as it is written, oldest first.
     search.thread_find(thread_id: String, query: String) -> Found;
 
-    /// Moves a thread that has no entries yet into a new worktree and branch, made from the project's last commit.
-    worktrees.worktree_create(thread_id: String) -> ();
+    worktrees.worktree_branches(thread_id: String) -> Branches;
+    /// Moves a thread that has no entries yet into a new worktree and branch.
+    worktrees.worktree_create(thread_id: String, start: Option<Start>) -> ();
+    /// Brings the summaries' `branch` up to date with the worktree, where git may have renamed or switched it.
+    worktrees.worktree_follow_branch(thread_id: String) -> ();
     /// What bringing the worktree's changes into the project would do there.
     worktrees.worktree_preview(thread_id: String) -> Preview;
     /// One file of a preview. Null for one that is binary or too large to show.
     worktrees.worktree_diff(thread_id: String, from: String, to: String, path: String) -> Option<FileDiff>;
-    /// Does what the preview that ended in `to` showed. Refused if either side has changed since.
-    worktrees.worktree_apply(thread_id: String, to: String) -> ();
+    /// Does what the preview that ended in `to` showed, or only to these paths of it. Refused if either side has
+    /// changed since. It adds a `restore` entry, which can be undone.
+    worktrees.worktree_apply(thread_id: String, to: String, files: Option<Vec<String>>) -> ();
     /// Its threads go on in the project. Without `discard`, refused if it has changes that the project lacks.
     worktrees.worktree_remove(thread_id: String, discard: Option<bool>) -> ();
 }

@@ -3,16 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tokio::sync::Mutex;
+use tiller_checkpoints::{Checkpoints, Git, Status};
+use tokio::task::spawn_blocking;
 
-use crate::model::FileDiff;
-use crate::repo::{self, Git, Merge, Preview, reference};
+use crate::changes::{checkpoints_of, first_versions};
+use crate::model::{FileDiff, Step};
+use crate::os::FileLock;
+use crate::repo::{self, Branches, Incoming, Layout, Plan, Preview, Start, git_in};
 use crate::store::{ThreadRow, Worktree};
 use crate::thread::{Services, Threads};
-use crate::{Error, Result, new_id, project_path};
-
-/// Merges name their sides by references, which two at once would share.
-static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
+use crate::{Error, Home, Result};
 
 #[derive(Clone)]
 pub struct Worktrees {
@@ -25,39 +25,50 @@ impl Worktrees {
         Self { services, threads }
     }
 
-    pub async fn worktree_create(&self, thread_id: String) -> Result<()> {
-        let _alone = ONE_AT_A_TIME.lock().await;
+    pub(crate) async fn worktree_branches(&self, thread_id: String) -> Result<Branches> {
+        let git = git_in(&self.services.agents, self.threads.row(&thread_id).await?.project).await?;
+        spawn_blocking(move || Branches::of(&git)).await?
+    }
+
+    pub async fn worktree_create(&self, thread_id: String, start: Option<Start>) -> Result<()> {
+        let _alone = self.alone().await?;
         let thread = self.threads.row(&thread_id).await?;
         if thread.total > 0 || thread.branch.is_some() {
             return Err(Error::Usage(
                 "Only a new thread can be given a worktree. Start one, and choose it there.".into(),
             ));
         }
-        let git = Git::new(&self.services.agents, &thread.project).await;
-        if !git.succeeds(&["rev-parse", "--verify", "HEAD"]).await? {
-            let project = &thread.project;
-            return Err(Error::Usage(format!(
-                "A worktree needs a git repository with a commit, and {project} has none."
-            )));
-        }
-        let (top, prefix) =
-            (git.run(&["rev-parse", "--show-toplevel"]).await?, git.run(&["rev-parse", "--show-prefix"]).await?);
-        let (id, name) = (new_id(), Path::new(&top).file_name().unwrap_or("project".as_ref()));
-        let (branch, root) = (format!("tiller/{}", &id[..8]), self.services.home.worktrees().join(id).join(name));
-        git.run(&["worktree", "add", "-b", &branch, &root.to_string_lossy(), "HEAD"]).await?;
-        // The project may be a folder that no commit has yet.
-        let path = root.join(prefix);
-        std::fs::create_dir_all(&path).map_err(|error| Error::io("create", &path, error))?;
-        let (path, root) = (project_path(&path.to_string_lossy())?, project_path(&root.to_string_lossy())?);
-        let worktree = Worktree { path: path.clone(), root, project: thread.project.clone(), branch };
-        git.run(&["update-ref", &reference(&worktree, "base"), &format!("refs/heads/{}", worktree.branch)]).await?;
+        let git = git_in(&self.services.agents, &thread.project).await?;
+        let home = self.services.home.clone();
+        let worktree = spawn_blocking(move || repo::check_out(&home, &git, &start.unwrap_or_default())).await??;
+        let path = worktree.path.clone();
         self.threads.move_threads(vec![thread], path, move |db| db.worktrees().add(&worktree)).await
     }
 
+    pub(crate) async fn worktree_follow_branch(&self, thread_id: String) -> Result<()> {
+        let cwd = self.threads.row(&thread_id).await?.cwd;
+        let Some(worktree) = self.services.store.read(move |db| db.worktrees().get(&cwd)).await? else { return Ok(()) };
+        let Worktree { path, root, branch, .. } = worktree;
+        let Some(renamed) = Layout::of(root).current_branch().filter(|now| *now != branch) else { return Ok(()) };
+        let cwd = path.clone();
+        let threads = self.services.store.read(move |db| db.threads().in_folder(&cwd)).await?;
+        // Writing now would overtake the running turn. The window asks again when that ends.
+        if self.threads.check_at_rest(&threads).is_err() {
+            return Ok(());
+        }
+        self.services.store.write(move |db| db.worktrees().set_branch(&path, &renamed)).await?;
+        self.threads.follow(&threads).await.map(drop)
+    }
+
     pub(crate) async fn worktree_preview(&self, thread_id: String) -> Result<Preview> {
-        let _alone = ONE_AT_A_TIME.lock().await;
-        let (git, worktree, _) = self.worktree_of(thread_id).await?;
-        Ok(Merge::prepare(&git, &worktree).await?.preview)
+        let _alone = self.alone().await?;
+        let pair = self.pair_of(thread_id).await?;
+        let preview = move || {
+            let plan = pair.plan(&pair.project_checkpoints()?)?;
+            plan.remember(&pair.layout())?;
+            plan.preview()
+        };
+        spawn_blocking(preview).await?
     }
 
     pub(crate) async fn worktree_diff(
@@ -67,61 +78,55 @@ impl Worktrees {
         to: String,
         path: String,
     ) -> Result<Option<FileDiff>> {
-        repo::diff(&self.worktree_of(thread_id).await?.0, &from, &to, path).await
+        let pair = self.pair_of(thread_id).await?;
+        let diff = move || {
+            let is_meant = |plan: &Plan| plan.preview().is_ok_and(|shown| shown.from == from && shown.to == to);
+            let plan = Plan::remembered(&pair.layout()).filter(is_meant);
+            let plan = plan.ok_or_else(|| Error::Usage("That preview is out of date. Look at it again.".into()))?;
+            plan.diff(&pair.project_checkpoints()?, path)
+        };
+        spawn_blocking(diff).await?
     }
 
-    pub(crate) async fn worktree_apply(&self, thread_id: String, to: String) -> Result<()> {
-        let _alone = ONE_AT_A_TIME.lock().await;
-        let (git, worktree, threads) = self.worktree_of(thread_id).await?;
-        self.threads.check_at_rest(&threads)?;
-        let merge = Merge::prepare(&git, &worktree).await?;
-        if merge.preview.to != to {
-            return Err(Error::Usage(
-                "Files have changed since the preview, so nothing was done. Look at it again.".into(),
-            ));
+    pub(crate) async fn worktree_apply(&self, thread_id: String, to: String, files: Option<Vec<String>>) -> Result<()> {
+        let _alone = self.alone().await?;
+        let pair = self.pair_of(thread_id.clone()).await?;
+        self.threads.check_at_rest(&pair.threads)?;
+        let Applied { step, trouble } = spawn_blocking(move || pair.apply(&to, files)).await??;
+        if let Some((folder, files)) = step.folder.clone().zip(step.named_files()) {
+            self.services.store.write(move |db| db.review().note_recorded(&folder)).await?;
+            let text = format!("You brought {files} back to the project.");
+            self.threads.add_restore(&thread_id, text, step, None).await?;
         }
-        merge.apply().await
+        trouble.map_or(Ok(()), Err)
     }
 
     pub(crate) async fn worktree_remove(&self, thread_id: String, discard: Option<bool>) -> Result<()> {
-        let _alone = ONE_AT_A_TIME.lock().await;
-        let (git, worktree, threads) = self.worktree_of(thread_id).await?;
-        self.threads.check_at_rest(&threads)?;
-        let root = Path::new(&worktree.root);
-        if root.exists() && discard != Some(true) && !Merge::prepare(&git, &worktree).await?.preview.files.is_empty() {
-            return Err(Error::Usage(
-                "The worktree has changes that the project lacks. Bring them back, or discard them.".into(),
-            ));
-        }
-        // Git may already have forgotten one whose folder was deleted.
-        if let Err(error) = git.run(&["worktree", "remove", "--force", &worktree.root]).await
-            && root.exists()
-        {
-            return Err(error);
-        }
-        git.run(&["update-ref", "-d", &reference(&worktree, "base")]).await?;
-        // This refuses, and so keeps, a branch with commits that the project's branch lacks.
-        git.output(&["branch", "--delete", &worktree.branch]).await?;
-        if let Some(Err(error)) = root.parent().map(std::fs::remove_dir) {
-            tracing::info!(%error, "the folder around a worktree was left");
-        }
-        self.threads.move_threads(threads, worktree.project, move |db| db.worktrees().forget(&worktree.path)).await
+        let _alone = self.alone().await?;
+        let pair = self.pair_of(thread_id).await?;
+        self.threads.check_at_rest(&pair.threads)?;
+        let threads = pair.threads.clone();
+        let Worktree { path, project, .. } = pair.worktree.clone();
+        spawn_blocking(move || pair.remove(discard == Some(true))).await??;
+        self.threads.move_threads(threads, project, move |db| db.worktrees().forget(&path)).await
     }
 
     /// Worktrees point at their repository by path, so they must be told when it has moved.
     pub(crate) async fn repair_worktrees(&self, project: String) -> Result<()> {
         let worktrees = self.services.store.read(move |db| db.worktrees().of_project(&project)).await?;
-        for worktree in worktrees.iter().filter(|worktree| Path::new(&worktree.root).exists()) {
-            Git::new(&self.services.agents, &worktree.project)
-                .await
-                .run(&["worktree", "repair", &worktree.root])
-                .await?;
+        for worktree in worktrees.into_iter().filter(|worktree| Path::new(&worktree.root).exists()) {
+            let git = git_in(&self.services.agents, &worktree.project).await?;
+            spawn_blocking(move || git.run(&["worktree", "repair", &worktree.root])).await??;
         }
         Ok(())
     }
 
-    /// Git at the top of the project's repository, the thread's worktree, and all the threads in it.
-    async fn worktree_of(&self, thread_id: String) -> Result<(Git, Worktree, Vec<ThreadRow>)> {
+    /// A removal must not meet a merge that still reads the worktree, nor two creations one thread.
+    async fn alone(&self) -> Result<FileLock> {
+        FileLock::wait_for(self.services.home.locks().join("worktrees")).await
+    }
+
+    async fn pair_of(&self, thread_id: String) -> Result<Pair> {
         let read = self.services.store.read(move |db| {
             let cwd = db.threads().get(&thread_id)?.cwd;
             let worktree =
@@ -129,7 +134,81 @@ impl Worktrees {
             Ok((worktree, db.threads().in_folder(&cwd)?))
         });
         let (worktree, threads) = read.await?;
-        let git = Git::new(&self.services.agents, &worktree.project).await;
-        Ok((git.at(git.run(&["rev-parse", "--show-toplevel"]).await?), worktree, threads))
+        let cwd = worktree.path.clone();
+        let steps = self.services.store.read(move |db| db.review().steps_since(&cwd, 0)).await?;
+        let steps = steps.into_iter().map(|(_, step)| step).collect();
+        let git = git_in(&self.services.agents, &worktree.project).await?;
+        let git = spawn_blocking(move || repo::top_of(&git)).await??;
+        Ok(Pair { home: self.services.home.clone(), git, worktree, threads, steps })
+    }
+}
+
+/// A worktree and its project. Its methods block.
+struct Pair {
+    home: Home,
+    /// At the top of the project's repository.
+    git: Git,
+    worktree: Worktree,
+    /// All that work in the worktree, and what their turns changed, oldest first.
+    threads: Vec<ThreadRow>,
+    steps: Vec<Step>,
+}
+
+struct Applied {
+    step: Step,
+    /// What went wrong once files had been written, which must not cost them their undo.
+    trouble: Option<Error>,
+}
+
+impl Pair {
+    fn layout(&self) -> Layout {
+        Layout::of(&self.worktree.root)
+    }
+
+    fn project_checkpoints(&self) -> Result<Checkpoints> {
+        Ok(checkpoints_of(&self.home, self.git.folder())?)
+    }
+
+    fn plan(&self, project: &Checkpoints) -> Result<Plan> {
+        let layout = self.layout();
+        // The thread's folder may be deep in the worktree, and may have been deleted there.
+        let folder = Path::new(&self.worktree.path);
+        let worktree = checkpoints_of(&self.home, if folder.is_dir() { folder } else { &layout.root })?;
+        let recorded = first_versions(&self.steps, folder.strip_prefix(&layout.root).unwrap_or(folder));
+        Incoming { git: &self.git, project, layout: &layout, recorded, worktree: &worktree }.plan()
+    }
+
+    fn apply(&self, previewed: &str, files: Option<Vec<String>>) -> Result<Applied> {
+        let project = self.project_checkpoints()?;
+        let mut plan = self.plan(&project)?;
+        if plan.id()? != previewed {
+            return Err(Error::Usage(
+                "Files have changed since the preview, so nothing was done. Look at it again.".into(),
+            ));
+        }
+        plan.choose(files)?;
+        let restored = plan.apply(&project)?;
+        let noted = plan.note_applied(&project, &self.layout(), &restored.outcomes);
+        let unwritten = restored.outcomes.iter().find_map(|outcome| match &outcome.status {
+            Status::NotRestorable(why) => Some(format!("{} was left as it is. {why}", outcome.path)),
+            Status::Conflict => Some(format!("{} was saved meanwhile, and was left as it is.", outcome.path)),
+            Status::AlreadyThere | Status::Clean | Status::Merged | Status::Overwritten => None,
+        });
+        let folder = Some(project.root().to_string_lossy().into());
+        Ok(Applied {
+            step: Step { folder, ..Step::of_restore(&project, &restored, Vec::new()) },
+            trouble: unwritten.map(|first| Error::Failed(format!("Not all was brought back. {first}"))).or(noted.err()),
+        })
+    }
+
+    fn remove(&self, discard: bool) -> Result<Option<std::path::PathBuf>> {
+        let layout = self.layout();
+        if layout.root.exists() && !discard && !self.plan(&self.project_checkpoints()?)?.is_empty() {
+            return Err(Error::Usage(
+                "The worktree has changes that the project lacks. Bring them back, or discard them.".into(),
+            ));
+        }
+        repo::clear_expired(&self.home);
+        repo::remove(&self.home, &self.git, &layout)
     }
 }

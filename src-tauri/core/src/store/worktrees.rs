@@ -40,6 +40,13 @@ impl WorktreeTable<'_> {
         Ok(())
     }
 
+    /// For the worktree and its threads.
+    pub fn set_branch(&self, path: &str, branch: &str) -> Result<()> {
+        self.0.execute("UPDATE worktrees SET branch = ?2 WHERE path = ?1", (path, branch))?;
+        self.0.execute("UPDATE threads SET branch = ?2, revision = revision + 1 WHERE cwd = ?1", (path, branch))?;
+        Ok(())
+    }
+
     pub fn forget(&self, path: &str) -> Result<()> {
         self.0.execute("DELETE FROM worktrees WHERE path = ?1", [path])?;
         Ok(())

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tiller_checkpoints::Checkpoints;
 
+use crate::repo::clear_expired;
 use crate::thread::shared::Services;
 use crate::{Result, now};
 
@@ -19,6 +20,9 @@ pub(super) async fn prune(services: Arc<Services>, cwd: String) {
         if let Err(error) = prune_folder(&services, folder).await {
             tracing::warn!(%error, "a folder's checkpoints were not pruned");
         }
+    }
+    if let Err(error) = tokio::task::spawn_blocking(move || clear_expired(&services.home)).await {
+        tracing::warn!(%error, "removed worktrees were not cleared away");
     }
 }
 

@@ -1,0 +1,165 @@
+//! Makes a worktree that is ready to work in, or leaves nothing behind.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use tiller_checkpoints::{Git, GitDirectory, read_content};
+use ts_rs::TS;
+
+use super::brought::{Brought, Crossing};
+use super::copying::{copy_folder, mirror};
+use super::git::{changed_since, top_of, untracked};
+use super::layout::Layout;
+use super::submodules;
+use crate::store::Worktree;
+use crate::{Error, Home, Result, project_path};
+
+/// What a new worktree starts from.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+#[ts(rename = "WorktreeStart", optional_fields)]
+pub struct Start {
+    /// A branch, tag or commit. The default is the project's last commit.
+    pub base: Option<String>,
+    /// The name of the new branch.
+    pub branch: Option<String>,
+    /// Copies the project's uncommitted changes too.
+    pub with_changes: Option<bool>,
+}
+
+/// What a worktree could start from.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Branches {
+    /// Null if the project is on no branch.
+    pub current: Option<String>,
+    /// Local ones first, and in each group the latest first.
+    pub all: Vec<String>,
+}
+
+impl Branches {
+    pub(crate) fn of(git: &Git) -> Result<Self> {
+        let mut all = Vec::new();
+        for group in ["refs/heads", "refs/remotes"] {
+            let format = "--format=%(if)%(symref)%(then)%(else)%(refname:short)%(end)";
+            let names = git.run(&["for-each-ref", "--sort=-committerdate", "--count=500", format, group])?;
+            all.extend(names.lines().filter(|name| !name.is_empty()).map(str::to_owned));
+        }
+        Ok(Self { current: git.find(&["symbolic-ref", "--quiet", "--short", "HEAD"])?, all })
+    }
+}
+
+/// `git` is in the project's folder.
+pub(crate) fn check_out(home: &Home, git: &Git, start: &Start) -> Result<Worktree> {
+    let project = git.folder().to_string_lossy().into_owned();
+    let head = git.commit_of("HEAD")?.ok_or_else(|| {
+        Error::Usage(format!("A worktree needs a git repository with a commit, and {project} has none."))
+    })?;
+    let commit = match given(&start.base) {
+        None => head.clone(),
+        Some(base) => git.commit_of(base)?.ok_or_else(|| {
+            Error::Usage(format!("There is no branch or commit called {base}. `git branch --all` lists the branches."))
+        })?,
+    };
+    let with_changes = start.with_changes == Some(true);
+    if with_changes && commit != head {
+        return Err(Error::Usage("Uncommitted changes can only come along from the branch that they are on.".into()));
+    }
+    let top = top_of(git)?;
+    let layout = Layout::fresh(home, top.folder());
+    let branch = given(&start.branch).map_or_else(|| layout.own_branch(), str::to_owned);
+    if branch.starts_with('-') || git.find(&["check-ref-format", &format!("refs/heads/{branch}")])?.is_none() {
+        return Err(Error::Usage(format!("Git does not allow “{branch}” as the name of a branch. Choose another.")));
+    }
+    if git.commit_of(&format!("refs/heads/{branch}"))?.is_some() {
+        return Err(Error::Usage(format!("There is a branch called {branch} already. Choose another name.")));
+    }
+    // The project may be a folder that no commit has yet.
+    let path = layout.root.join(git.run(&["rev-parse", "--show-prefix"])?);
+    top.run(&["branch", "--no-track", &branch, &commit])?;
+    let checkout = Checkout { project: &top, worktree: top.at(&layout.root), layout: &layout, branch: &branch };
+    let made = checkout.fill(&commit, with_changes).and_then(|()| {
+        std::fs::create_dir_all(&path).map_err(|error| Error::io("create", &path, error))?;
+        let real = |path: &PathBuf| project_path(&path.to_string_lossy());
+        Ok(Worktree { path: real(&path)?, root: real(&layout.root)?, project, branch: branch.clone() })
+    });
+    made.inspect_err(|_| checkout.take_back())
+}
+
+fn given(name: &Option<String>) -> Option<&str> {
+    name.as_deref().map(str::trim).filter(|name| !name.is_empty())
+}
+
+struct Checkout<'a> {
+    project: &'a Git,
+    worktree: Git,
+    layout: &'a Layout,
+    branch: &'a str,
+}
+
+impl Checkout<'_> {
+    fn fill(&self, commit: &str, with_changes: bool) -> Result<()> {
+        self.project.run(&["worktree", "add", "--no-checkout", &self.layout.root.to_string_lossy(), self.branch])?;
+        self.project.run(&["update-ref", &self.layout.base_reference(), commit])?;
+        self.copy_encryption_keys()?;
+        self.worktree.run(&["reset", "--hard", "--quiet", "--no-recurse-submodules"])?;
+        submodules::check_out(self.project, &self.worktree)?;
+        if with_changes {
+            self.copy_changes()?;
+        }
+        self.copy_included()
+    }
+
+    /// git-crypt looks for its keys among the worktree's own data, and its filter fails without them.
+    fn copy_encryption_keys(&self) -> Result<()> {
+        let keys = GitDirectory::of(self.project.folder()).own.join("git-crypt");
+        if !keys.is_dir() {
+            return Ok(());
+        }
+        let copy = GitDirectory::of(&self.layout.root).own.join("git-crypt");
+        copy_folder(&keys, &copy).map_err(|error| Error::io("copy", &keys, error))
+    }
+
+    /// Both sides then have these changes, so they must not count as the worktree's when it comes back.
+    fn copy_changes(&self) -> Result<()> {
+        let mut paths = [changed_since(self.project, "HEAD")?, untracked(self.project)?].concat();
+        paths.sort();
+        paths.iter().try_for_each(|path| mirror(self.project.folder(), &self.layout.root, path))?;
+        let crossings = paths.into_iter().filter_map(|path| {
+            let content = read_content(&self.layout.root, &path).ok()?;
+            Some(Ok(Crossing { path, content, arrival: None }))
+        });
+        Brought::load(self.layout)?.add(crossings)
+    }
+
+    /// The ignored files that a `.worktreeinclude` names.
+    fn copy_included(&self) -> Result<()> {
+        // Listing reads every ignored folder, which is worth avoiding.
+        let lists = ["ls-files", "--cached", "--others", "--exclude-standard", "-z", ":(glob)**/.worktreeinclude"];
+        if !self.project.folder().join(".worktreeinclude").is_file() && self.project.paths(&lists)?.is_empty() {
+            return Ok(());
+        }
+        let listing = ["ls-files", "--others", "--ignored", "--exclude-per-directory=.worktreeinclude", "-z"];
+        let mut paths = self.project.ignored(&self.project.paths(&listing)?)?;
+        paths.retain(|path| path.under(&self.layout.root).symlink_metadata().is_err());
+        paths.iter().try_for_each(|path| mirror(self.project.folder(), &self.layout.root, path))
+    }
+
+    /// Nobody has worked in it yet, so nothing is lost. A step fails where there is nothing for it to take back.
+    fn take_back(&self) {
+        for folder in [self.layout.holder(), &self.layout.state()] {
+            if let Err(error) = std::fs::remove_dir_all(folder) {
+                tracing::debug!(%error, ?folder, "part of a failed worktree was not deleted");
+            }
+        }
+        let root = self.layout.root.to_string_lossy();
+        for step in [
+            &["worktree", "remove", "--force", &root][..],
+            &["update-ref", "-d", &self.layout.base_reference()],
+            &["branch", "--delete", "--force", self.branch],
+        ] {
+            if let Err(error) = self.project.run(step) {
+                tracing::debug!(%error, ?step, "part of a failed worktree was not taken back");
+            }
+        }
+    }
+}

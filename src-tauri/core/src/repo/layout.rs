@@ -1,0 +1,54 @@
+//! Where a worktree and what belongs to it are.
+//!
+//! `worktrees/ID/NAME` is the checkout, and `worktrees/ID.state` holds what Tiller remembers of it.
+
+use std::path::{Path, PathBuf};
+
+use tiller_checkpoints::GitDirectory;
+
+use crate::{Home, new_id};
+
+#[derive(Clone)]
+pub(crate) struct Layout {
+    pub root: PathBuf,
+}
+
+impl Layout {
+    /// For a new worktree of the repository whose top is `top`.
+    pub fn fresh(home: &Home, top: &Path) -> Self {
+        Self { root: home.worktrees().join(new_id()).join(top.file_name().unwrap_or("project".as_ref())) }
+    }
+
+    pub fn of(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into() }
+    }
+
+    /// The branch that it is on now. `None` if that is none, or the worktree is gone.
+    pub fn current_branch(&self) -> Option<String> {
+        let head = std::fs::read_to_string(GitDirectory::of(&self.root).own.join("HEAD")).ok()?;
+        // Where references are kept in tables, the file names a placeholder.
+        head.trim_end().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(Into::into)
+    }
+
+    pub(super) fn holder(&self) -> &Path {
+        self.root.parent().unwrap_or(&self.root)
+    }
+
+    pub(super) fn id(&self) -> String {
+        self.holder().file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    pub(super) fn state(&self) -> PathBuf {
+        self.holder().with_extension("state")
+    }
+
+    /// The branch's name, unless the user gives one.
+    pub(super) fn own_branch(&self) -> String {
+        format!("tiller/{}", self.id().chars().take(8).collect::<String>())
+    }
+
+    /// Names the commit that the worktree began at, and keeps it from being collected.
+    pub(super) fn base_reference(&self) -> String {
+        format!("refs/{}/base", self.own_branch())
+    }
+}
