@@ -260,3 +260,15 @@ test("an edit that the agent made itself, and reported as a fragment, is placed 
   expect(await box.tiller(["undo", thread.id])).toMatchObject({ status: 0 });
   expect(box.read("a")).toBe(before);
 });
+
+test("a command's work is the agent's, however many calls follow it in the turn", async () => {
+  const long = ({ tool, update, fs, ws }) => {
+    tool({ kind: "execute", title: "sh", status: "in_progress" });
+    fs.writeFileSync(`${ws}/early`, "x\n");
+    update({ sessionUpdate: "tool_call_update", toolCallId: "t", status: "completed" });
+    for (let index = 0; index < 1100; index++) tool({ toolCallId: `read-${index}`, kind: "read", status: "completed" });
+  };
+  const { thread, list } = await reviewing({ long });
+  await thread.turn("long");
+  expect(await list()).toMatchObject([{ path: "early", doubt: null }]);
+});

@@ -1,14 +1,13 @@
 //! One tool call, put together from all that the agent and Tiller have said of it.
 
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::label::{Naming, label};
 use crate::acp::{CallReport, Input};
-use crate::changes::Edit;
+use crate::changes::{Activity, Edit};
 use crate::model::{
     Batch, Block, Body, Entry, EntryId, FileChange, FileStat, Location, Part, Screen, Tail, Terminal, TerminalExit,
-    Tool, ToolKind, ToolStatus, Verdict, shown_path,
+    Tool, ToolKind, ToolStatus, Verdict, VerdictOutcome, shown_path,
 };
 use crate::now;
 
@@ -95,8 +94,17 @@ impl Call {
         &self.tool
     }
 
-    pub fn span(&self) -> RangeInclusive<i64> {
-        self.began..=self.last_heard
+    /// When and where it may have changed files. `None` if it cannot have.
+    pub fn activity(&self, project: &Path) -> Option<Activity> {
+        let is_refused = self.tool.verdict.as_ref().is_some_and(|verdict| verdict.outcome != VerdictOutcome::Allowed);
+        let paths = match self.tool.tool_kind {
+            _ if is_refused => return None,
+            ToolKind::Edit | ToolKind::Delete => self.paths(project),
+            // A move may not name both ends, and thinking is what agents call the work of a helper.
+            ToolKind::Execute | ToolKind::Move | ToolKind::Think | ToolKind::Other => Vec::new(),
+            ToolKind::Read | ToolKind::Search | ToolKind::Fetch | ToolKind::SwitchMode => return None,
+        };
+        Some(Activity { from: self.began, until: self.last_heard, paths })
     }
 
     pub fn edits(&self) -> &[Edit] {

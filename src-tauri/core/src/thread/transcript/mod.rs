@@ -98,6 +98,7 @@ impl Transcript {
 
     pub fn begin_turn(&mut self) {
         self.fold.begin_turn();
+        self.calls.begin_turn();
     }
 
     /// `model` is who writes. Returns the card of the tool call that the update was about, if any.

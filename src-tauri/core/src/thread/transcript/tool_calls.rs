@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::call::Call;
 use crate::acp::CallReport;
+use crate::changes::Activity;
 use crate::model::{Batch, Body, EntryId, Tool};
 
 /// Finished calls are remembered this far back, for updates that come late.
@@ -17,11 +18,13 @@ pub(crate) struct ToolCalls {
     by_call_id: HashMap<String, EntryId>,
     /// So that finding the oldest takes no walk past those that an agent leaves open.
     finished: BTreeSet<EntryId>,
+    /// What this turn's forgotten calls may have changed, which must still count as the agent's work.
+    forgotten: Vec<(EntryId, Activity)>,
 }
 
 impl ToolCalls {
     pub(super) fn new(project: PathBuf) -> Self {
-        Self { project, calls: BTreeMap::new(), by_call_id: HashMap::new(), finished: BTreeSet::new() }
+        Self { project, calls: BTreeMap::new(), by_call_id: HashMap::new(), finished: BTreeSet::new(), forgotten: Vec::new() }
     }
 
     pub fn get(&self, card: EntryId) -> Option<&Call> {
@@ -30,6 +33,16 @@ impl ToolCalls {
 
     pub fn since(&self, entry: EntryId) -> impl Iterator<Item = &Call> {
         self.calls.range(entry..).map(|(_, call)| call)
+    }
+
+    /// Of this turn's calls from `entry` on, each with its card.
+    pub fn activities_since(&self, entry: EntryId) -> impl Iterator<Item = (EntryId, Activity)> {
+        let remembered = self.since(entry).filter_map(|call| Some((call.card(), call.activity(&self.project)?)));
+        self.forgotten.iter().filter(move |(card, _)| *card >= entry).cloned().chain(remembered)
+    }
+
+    pub(super) fn begin_turn(&mut self) {
+        self.forgotten.clear();
     }
 
     pub fn open(&self) -> impl DoubleEndedIterator<Item = &Call> {
@@ -121,9 +134,9 @@ impl ToolCalls {
     }
 
     fn forget_oldest_finished(&mut self) {
-        if let Some(call) = self.finished.pop_first().and_then(|card| self.calls.remove(&card))
-            && self.by_call_id.get(&call.tool().call_id) == Some(&call.card())
-        {
+        let Some(call) = self.finished.pop_first().and_then(|card| self.calls.remove(&card)) else { return };
+        self.forgotten.extend(call.activity(&self.project).map(|activity| (call.card(), activity)));
+        if self.by_call_id.get(&call.tool().call_id) == Some(&call.card()) {
             self.by_call_id.remove(&call.tool().call_id);
         }
     }

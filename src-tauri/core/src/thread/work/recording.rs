@@ -10,8 +10,8 @@ use tiller_checkpoints::{CheckpointId, Progress};
 use super::moment::Moment;
 use super::pruning::prune;
 use crate::agents::{Launch, Reach};
-use crate::changes::{Activity, Baseline, Evidence};
-use crate::model::{AgentMemory, EntryId, FileChange, Notice, NoticeLevel, Step, ToolKind, VerdictOutcome};
+use crate::changes::{Baseline, Evidence};
+use crate::model::{AgentMemory, EntryId, FileChange, Notice, NoticeLevel, Step};
 use crate::thread::jobs::Jobs;
 use crate::thread::lock::ThreadLock;
 use crate::thread::shared::Seat;
@@ -151,12 +151,12 @@ impl Recording {
         if let Stage::Done(_) | Stage::Busy(_) = self.turn.stage {
             return matches!(self.turn.stage, Stage::Done(_));
         }
-        let calls = || moment.transcript.calls().since(prompt);
-        let finished = calls().filter(|call| !running.contains(&call.card()));
+        let calls = moment.transcript.calls();
+        let finished = calls.activities_since(prompt).filter(|(card, _)| !running.contains(card));
         let mut evidence = self.turn.evidence.clone();
-        evidence.activities = finished.filter_map(|call| activity_of(call, &self.seat.folder)).collect();
+        evidence.activities = finished.map(|(_, activity)| activity).collect();
         evidence.command_outlived = !running.is_empty();
-        evidence.agent_is_silent = moment.agent.profile().is_none() && !self.reports_calls && calls().next().is_none();
+        evidence.agent_is_silent = moment.agent.profile().is_none() && !self.reports_calls && calls.since(prompt).next().is_none();
         evidence.interrupted = self.turn.baseline.is_none();
         let closing = Closing {
             seat: self.seat.clone(),
@@ -312,21 +312,8 @@ fn unless_failed<T>(result: Result<T>, transcript: &mut Transcript) -> Option<T>
     result.map_err(|error| transcript.notice(Notice::new(NoticeLevel::Warning, warning(error)))).ok()
 }
 
-fn activity_of(call: &Call, project: &Path) -> Option<Activity> {
-    let tool = call.tool();
-    let paths = match tool.tool_kind {
-        _ if tool.verdict.as_ref().is_some_and(|verdict| verdict.outcome != VerdictOutcome::Allowed) => return None,
-        ToolKind::Edit | ToolKind::Delete => call.paths(project),
-        // A move may not name both ends, and thinking is what agents call the work of a helper.
-        ToolKind::Execute | ToolKind::Move | ToolKind::Think | ToolKind::Other => Vec::new(),
-        ToolKind::Read | ToolKind::Search | ToolKind::Fetch | ToolKind::SwitchMode => return None,
-    };
-    let (from, until) = call.span().into_inner();
-    Some(Activity { from, until, paths })
-}
-
 fn paths_at_risk(call: &Call, project: &Path) -> Vec<String> {
-    if activity_of(call, project).is_none() {
+    if call.activity(project).is_none() {
         return Vec::new();
     }
     let command = call.tool().command.as_deref().unwrap_or_default();
