@@ -85,6 +85,8 @@ test.each(seeds)("an undo takes nothing of the user's, spares git, and can be un
     expect(Object.fromEntries(recorded(undone)), story).toEqual(Object.fromEntries(recorded(before)));
   }
 
+  // The undo ran in another process.
+  await thread.open();
   expect(await thread.entries("restore"), story).toHaveLength(1);
   await undoRestore();
   expect({ disk: disk(), shape: shape(), repositories: repositories() }, story).toEqual(after);

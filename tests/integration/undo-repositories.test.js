@@ -16,7 +16,8 @@ describe("history", () => {
     },
     {
       kind: "Subversion",
-      begin: 'svnadmin create ../out/svn; svn checkout -q "file://$PWD/../out/svn" .; echo old > a; svn add -q a',
+      begin:
+        'svnadmin create ../out/svn; svn checkout -q "file://$(realpath ../out/svn)" .; echo old > a; svn add -q a',
       commit: "svn commit -qm next",
       data: ".svn",
     },

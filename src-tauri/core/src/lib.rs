@@ -29,6 +29,7 @@ pub use model::{
 };
 use model::{new_id, now};
 pub use os::project_path;
+pub use repo::Start as WorktreeStart;
 pub use service::{Bulletin, ExportFormat, Options, Preferences, Theme, Tiller, WindowClaim, WindowSize};
 pub use thread::{OptionWish, check_prompt};
 

@@ -10,7 +10,9 @@ mod review;
 mod run;
 mod serve;
 mod threads;
+mod trust;
 mod watch;
+mod worktree;
 
 use std::process::ExitCode;
 
@@ -58,6 +60,8 @@ pub enum Command {
     Review(review::Command),
     #[command(flatten)]
     Agents(agents::Command),
+    /// Show and trust what a project's .tiller/project.json and .mcp.json would run
+    Trust(trust::Trust),
     #[command(flatten)]
     Serve(serve::Command),
 }
@@ -71,6 +75,7 @@ pub fn execute(command: Command) -> Result<ExitCode> {
             Command::Threads(command) => command.execute().await,
             Command::Review(command) => command.execute().await,
             Command::Agents(command) => command.execute().await,
+            Command::Trust(trust) => trust.execute().await,
             Command::Serve(command) => command.execute().await,
         }
     });

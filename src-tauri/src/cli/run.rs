@@ -10,6 +10,7 @@ use super::message::Message;
 use super::output::{print_json, say};
 use super::progress::JsonLine;
 use super::watch::Watch;
+use super::worktree::Worktree;
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -31,9 +32,8 @@ pub struct Run {
     /// Set one of the agent's options, such as model=opus. It may be given several times
     #[arg(long = "option", value_name = "ID=VALUE", value_parser = option_wish)]
     options: Vec<OptionWish>,
-    /// Start the new thread in a git worktree and branch of its own
-    #[arg(long, conflicts_with = "thread")]
-    worktree: bool,
+    #[command(flatten)]
+    worktree: Worktree,
     /// What to allow unasked. The rest is rejected. Without this, a terminal asks and anything else rejects
     #[arg(long, value_name = "WHAT", ignore_case = true)]
     approve: Option<Approve>,
@@ -114,9 +114,7 @@ impl Run {
             };
             tiller.check_model(&model).await?;
             let id = tiller.threads().new_thread(cwd, Some(model)).await?.id;
-            if self.worktree {
-                tiller.worktrees().worktree_create(id.clone(), None).await?;
-            }
+            self.worktree.create_if_asked(tiller, &id).await?;
             return Ok(id);
         };
         let thread = tiller.threads().snapshot(id).await?.state.summary;

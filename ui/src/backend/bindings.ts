@@ -126,6 +126,19 @@ values?: { [key in string]: JsonValue }, };
 export type Block = { "type": "text", text: string, } | { "type": "image", mimeType: string, data: string, } | { "type": "audio", mimeType: string, data: string, } | { "type": "link", uri: string, name: string, } | { "type": "resource", uri: string, text: string | null, };
 
 /**
+ * What a worktree could start from.
+ */
+export type Branches = { 
+/**
+ * Null if the project is on no branch.
+ */
+current: string | null, 
+/**
+ * Local ones first, and in each group the latest first.
+ */
+all: Array<string>, };
+
+/**
  * The payload of the `news` event. A thread that has a task here tells of itself in `agent-update`.
  */
 export type Bulletin = { threads: Array<ThreadSummary>, 
@@ -144,7 +157,11 @@ export type ChangeCounts = { files: number, added: number, removed: number,
 /**
  * How many of the files may be someone else's work.
  */
-doubtful: number, };
+doubtful: number, 
+/**
+ * What happened that the files cannot show, such as what git did.
+ */
+remarks?: Array<string>, };
 
 export type ChangedFile = { 
 /**
@@ -505,9 +522,13 @@ editor: string, };
 
 export type Preview = { 
 /**
- * Git's ids for the project's files as they are, and as they would be.
+ * Ids for the project's files as they are, and as they would be.
  */
-from: string, to: string, files: Array<IncomingFile>, };
+from: string, to: string, files: Array<IncomingFile>, 
+/**
+ * For each path that is left behind, why.
+ */
+reasons: { [key in string]: string }, };
 
 export type Project = { 
 /**
@@ -522,6 +543,20 @@ missing: boolean,
  * It is in a git repository, so a thread can have a worktree.
  */
 git: boolean, };
+
+export type ProjectFile = { 
+/**
+ * Runs in each new worktree.
+ */
+setup: string | null, 
+/**
+ * Why the file cannot be used.
+ */
+problem: string | null, 
+/**
+ * Names this content of the file, for `project_trust`.
+ */
+digest: string, trusted: boolean, };
 
 export type ProviderForm = { 
 /**
@@ -636,6 +671,22 @@ agents: Array<AgentEntry>, providers: Array<ProviderForm>,
  * Empty for the public registry.
  */
 registryUrl: string, };
+
+export type SetupOutput = { 
+/**
+ * With its colour codes.
+ */
+text: string, 
+/**
+ * Where to read from next.
+ */
+next: number, ended: boolean, };
+
+export type SetupStatus = { file: ProjectFile, 
+/**
+ * The command that is running now.
+ */
+running: string | null, };
 
 export type SignInChoice = { id: string, name: string, };
 
@@ -858,6 +909,23 @@ host: string | null, cwd: string,
  */
 exposesToken: boolean, localAccess: boolean, publishesProject: boolean, publishedServers: Array<string>, };
 
+/**
+ * What a new worktree starts from.
+ */
+export type WorktreeStart = { 
+/**
+ * A branch, tag or commit. The default is the project's last commit.
+ */
+base?: string, 
+/**
+ * The name of the new branch.
+ */
+branch?: string, 
+/**
+ * Copies the project's uncommitted changes too.
+ */
+withChanges?: boolean, };
+
 export type WritePolicy = "approve" | "direct";
 
 export type Commands = {
@@ -963,16 +1031,27 @@ export type Commands = {
   search: { args: { query: string, limit?: number | null, }; result: Array<Hit> };
   /** The thread's entries that hold the query as it is written, oldest first. */
   thread_find: { args: { threadId: string, query: string, }; result: Found };
-  /** Moves a thread that has no entries yet into a new worktree and branch, made from the project's last commit. */
-  worktree_create: { args: { threadId: string, }; result: null };
+  worktree_branches: { args: { threadId: string, }; result: Branches };
+  /** Moves a thread that has no entries yet into a new worktree and branch, and starts a trusted setup there. */
+  worktree_create: { args: { threadId: string, start?: WorktreeStart | null, }; result: null };
+  /** Brings the summaries' `branch` up to date with the worktree, where git may have renamed or switched it. */
+  worktree_follow_branch: { args: { threadId: string, }; result: null };
   /** What bringing the worktree's changes into the project would do there. */
   worktree_preview: { args: { threadId: string, }; result: Preview };
   /** One file of a preview. Null for one that is binary or too large to show. */
   worktree_diff: { args: { threadId: string, from: string, to: string, path: string, }; result: FileDiff | null };
-  /** Does what the preview that ended in `to` showed. Refused if either side has changed since. */
-  worktree_apply: { args: { threadId: string, to: string, }; result: null };
+  /** Does what the preview that ended in `to` showed, or only to these paths of it. Refused if either side has changed since. It adds a `restore` entry, which can be undone. */
+  worktree_apply: { args: { threadId: string, to: string, files?: Array<string> | null, }; result: null };
   /** Its threads go on in the project. Without `discard`, refused if it has changes that the project lacks. */
   worktree_remove: { args: { threadId: string, discard?: boolean | null, }; result: null };
+  /** Trusts the project's `.tiller/project.json` for as long as it has this digest. */
+  project_trust: { args: { project: string, digest: string, }; result: null };
+  setup_status: { args: { threadId: string, }; result: SetupStatus };
+  /** Starts the project's trusted setup in the thread's worktree. Prompts wait for it, and a notice tells how it ended. */
+  setup_run: { args: { threadId: string, }; result: null };
+  /** Returns once the setup has printed more than `from` bytes, or has ended. */
+  setup_read: { args: { threadId: string, from: number, }; result: SetupOutput };
+  setup_stop: { args: { threadId: string, }; result: null };
   /** Gives up the checkpoint that is being recorded. The turn goes on without one. */
   checkpoint_skip: { args: { threadId: string, }; result: null };
   /** What is left of the scope's changes after reverts, by path. */

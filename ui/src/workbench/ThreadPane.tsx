@@ -14,6 +14,7 @@ import { useThread, useView } from "../thread/context";
 import { PinnedPlan } from "../transcript/PinnedPlan";
 import { Transcript, type TranscriptHandle } from "../transcript/Transcript";
 import { useAgents } from "../workspace/agents";
+import { Setup } from "../worktree/Setup";
 import { BlankThread } from "./BlankThread";
 import { Header } from "./Header";
 import { MissingFolder } from "./MissingFolder";
@@ -45,6 +46,7 @@ export function ThreadPane(): JSX.Element {
             <Banner key={problem} level="warning" text={problem} />
           ))}
           {unsaved && <Banner level="error" text={unsaved} />}
+          <Setup />
           <SignIn />
           <PinnedPlan />
           <Queue />

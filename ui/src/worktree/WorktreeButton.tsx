@@ -1,9 +1,10 @@
-import { GitBranch, GitMerge, Trash2 } from "lucide-react";
+import { GitBranch, GitMerge, Play, Trash2 } from "lucide-react";
 import { type JSX, useEffect } from "react";
 import { call } from "../backend";
 import { Menu, MenuItem } from "../controls/Menu";
 import { useView } from "../thread/context";
 import { bringBack, removeWorktree } from "./commands";
+import { runSetup } from "./setupOffers";
 
 /** For the header of a thread that has a worktree. */
 export function WorktreeButton(): JSX.Element | null {
@@ -27,6 +28,9 @@ export function WorktreeButton(): JSX.Element | null {
     <Menu trigger={trigger} align="end">
       <MenuItem icon={GitMerge} onSelect={() => bringBack(thread)}>
         Bring changes back…
+      </MenuItem>
+      <MenuItem icon={Play} onSelect={() => runSetup(thread.id)}>
+        Run the project's setup
       </MenuItem>
       <MenuItem icon={Trash2} onSelect={() => removeWorktree(thread)}>
         Remove the worktree…

@@ -1,9 +1,10 @@
 import { create } from "zustand";
-import { call, messageOf, type ThreadSummary } from "../backend";
+import { call, messageOf, type ThreadSummary, type WorktreeStart } from "../backend";
 import { plural } from "../controls/format";
 import { ask } from "../controls/Question";
 import { inform } from "../controls/toasts";
 import { newThread } from "../workspace/commands";
+import { offerSetup } from "./setupOffers";
 
 /** The thread whose changes are being previewed. */
 export const useBringingBack = create<{ thread: ThreadSummary | null }>(() => ({ thread: null }));
@@ -12,8 +13,13 @@ export function bringBack(thread: ThreadSummary | null): void {
   useBringingBack.setState({ thread });
 }
 
+export async function createWorktree(threadId: string, start?: WorktreeStart): Promise<void> {
+  await call("worktree_create", { threadId, start });
+  offerSetup(threadId, true);
+}
+
 export async function newThreadInWorktree(project: string): Promise<void> {
-  await call("worktree_create", { threadId: await newThread(project) });
+  await createWorktree(await newThread(project));
 }
 
 /** What removing the worktree would lose, as a sentence. Null if nothing. */

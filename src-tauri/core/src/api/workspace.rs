@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use crate::model::{FileDiff, ThreadSummary};
 use crate::repo::{Branches, Preview, Start};
-use crate::service::{Found, Hit, Project, Startup};
+use crate::service::{Found, Hit, Project, SetupOutput, SetupStatus, Startup};
 use crate::{ExportFormat, Preferences};
 
 commands! {
@@ -45,7 +45,7 @@ commands! {
     search.thread_find(thread_id: String, query: String) -> Found;
 
     worktrees.worktree_branches(thread_id: String) -> Branches;
-    /// Moves a thread that has no entries yet into a new worktree and branch.
+    /// Moves a thread that has no entries yet into a new worktree and branch, and starts a trusted setup there.
     worktrees.worktree_create(thread_id: String, start: Option<Start>) -> ();
     /// Brings the summaries' `branch` up to date with the worktree, where git may have renamed or switched it.
     worktrees.worktree_follow_branch(thread_id: String) -> ();
@@ -58,4 +58,13 @@ commands! {
     worktrees.worktree_apply(thread_id: String, to: String, files: Option<Vec<String>>) -> ();
     /// Its threads go on in the project. Without `discard`, refused if it has changes that the project lacks.
     worktrees.worktree_remove(thread_id: String, discard: Option<bool>) -> ();
+
+    /// Trusts the project's `.tiller/project.json` for as long as it has this digest.
+    setup.project_trust(project: String, digest: String) -> ();
+    setup.setup_status(thread_id: String) -> SetupStatus;
+    /// Starts the project's trusted setup in the thread's worktree. Prompts wait for it, and a notice tells how it ended.
+    setup.setup_run(thread_id: String) -> ();
+    /// Returns once the setup has printed more than `from` bytes, or has ended.
+    setup.setup_read(thread_id: String, from: u64) -> SetupOutput;
+    setup.setup_stop(thread_id: String) -> ();
 }

@@ -13,7 +13,7 @@ use crate::model::{shell_assignments, shell_words};
 use crate::{Error, Result};
 
 /// Nothing may wait for a key that the agent cannot press.
-const NO_WAITING: [(&str, &str); 7] = [
+pub(super) const NO_WAITING: [(&str, &str); 7] = [
     ("PAGER", "cat"),
     ("GIT_PAGER", "cat"),
     ("MANPAGER", "cat"),
@@ -88,11 +88,7 @@ impl Command {
             None if cfg!(unix) => {
                 (find("bash").unwrap_or_else(|| "/bin/sh".into()), vec!["-c".into(), command.clone()])
             }
-            // An argument's quotes would be escaped with backslashes, which cmd does not read.
-            None => {
-                environment.insert("TILLER_QUOTE".into(), "\"".into());
-                ("cmd".into(), vec!["/C".into(), command.replace('"', "%TILLER_QUOTE%")])
-            }
+            None => ("cmd".into(), cmd_arguments(command, &mut environment)),
         };
         Invocation { program: program.into(), args, environment, cwd: self.folder.clone() }
     }
@@ -102,6 +98,12 @@ impl Command {
 pub(crate) fn sign_in_terminal(executable: &Path, program: SignInProgram, cwd: PathBuf) -> Result<Pty> {
     let SignInProgram { program, args, environment } = program;
     Pty::spawn(executable, Invocation { program, args, environment, cwd })
+}
+
+/// An argument's quotes would be escaped with backslashes, which cmd does not read.
+pub(super) fn cmd_arguments(line: &str, environment: &mut Environment) -> Vec<String> {
+    environment.insert("TILLER_QUOTE".into(), "\"".into());
+    vec!["/C".into(), line.replace('"', "%TILLER_QUOTE%")]
 }
 
 fn bare_line(RunRequest { command, args, .. }: &RunRequest) -> String {

@@ -4,12 +4,14 @@ mod command;
 mod files;
 mod mentions;
 mod pty;
+mod setup;
 mod survey;
 
 pub(crate) use command::{Command, sign_in_terminal};
 pub(crate) use files::{read_file, write_file};
 pub(crate) use mentions::{mentioned_files, mentioned_paths};
 pub(crate) use pty::{Printed, Pty};
+pub(crate) use setup::{Setup, Setups};
 pub(crate) use survey::{named_files, place_of, protected_paths, survey_command};
 
 /// Only a fault in Tiller can bring this about.

@@ -57,6 +57,10 @@ impl Home {
         self.data.join("trusted-mcp.json")
     }
 
+    pub(crate) fn trusted_projects(&self) -> PathBuf {
+        self.data.join("trusted-projects.json")
+    }
+
     /// From the ACP Registry.
     pub(crate) fn installed_agents(&self) -> PathBuf {
         self.data.join("agents")
@@ -111,6 +115,7 @@ impl Home {
             Self::settings,
             Self::mcp,
             Self::trusted_mcp,
+            Self::trusted_projects,
             Self::installed_agents,
             Self::caches,
             Self::database,

@@ -11,6 +11,7 @@ use super::copying::{copy_folder, mirror};
 use super::git::{changed_since, top_of, untracked};
 use super::layout::Layout;
 use super::submodules;
+use crate::config::note_project_of_worktree;
 use crate::store::Worktree;
 use crate::{Error, Home, Result, project_path};
 
@@ -80,7 +81,9 @@ pub(crate) fn check_out(home: &Home, git: &Git, start: &Start) -> Result<Worktre
     let made = checkout.fill(&commit, with_changes).and_then(|()| {
         std::fs::create_dir_all(&path).map_err(|error| Error::io("create", &path, error))?;
         let real = |path: &PathBuf| project_path(&path.to_string_lossy());
-        Ok(Worktree { path: real(&path)?, root: real(&layout.root)?, project, branch: branch.clone() })
+        let worktree = Worktree { path: real(&path)?, root: real(&layout.root)?, project, branch: branch.clone() };
+        note_project_of_worktree(home, worktree.path.as_ref(), worktree.project.as_ref())?;
+        Ok(worktree)
     });
     made.inspect_err(|_| checkout.take_back())
 }

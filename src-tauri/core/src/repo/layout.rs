@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tiller_checkpoints::GitDirectory;
 
+use crate::config::worktree_state;
 use crate::{Home, new_id};
 
 #[derive(Clone)]
@@ -39,7 +40,7 @@ impl Layout {
     }
 
     pub(super) fn state(&self) -> PathBuf {
-        self.holder().with_extension("state")
+        worktree_state(self.holder())
     }
 
     /// The branch's name, unless the user gives one.

@@ -12,9 +12,10 @@ mod removal;
 mod sides;
 mod submodules;
 
-pub(crate) use checkout::{Branches, Start, check_out};
+pub use checkout::Start;
+pub(crate) use checkout::{Branches, check_out};
 pub(crate) use git::{git_in, top_of};
 pub(crate) use incoming::Incoming;
 pub(crate) use layout::Layout;
 pub(crate) use plan::{Plan, Preview};
-pub(crate) use removal::{clear_expired, remove};
+pub(crate) use removal::{KEPT_DAYS, clear_expired, remove};

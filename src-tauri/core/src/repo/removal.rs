@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::submodules;
 use crate::{Error, Home, Result, now};
 
-const KEPT_DAYS: i64 = 7;
+pub(crate) const KEPT_DAYS: i64 = 7;
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
 /// `project` is at the top of the repository. Returns where the files are now, unless they were gone already.

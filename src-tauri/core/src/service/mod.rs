@@ -18,6 +18,7 @@ mod reverts;
 mod rules;
 mod search;
 mod sessions;
+mod setup;
 mod sign_in;
 mod worktrees;
 
@@ -40,6 +41,7 @@ pub(crate) use self::reverts::{RevertOutcome, Reverts};
 use self::rules::RuleBook;
 pub(crate) use self::search::{Found, Hit, Search};
 use self::sessions::Sessions;
+pub(crate) use self::setup::{SetupOutput, SetupStatus, WorktreeSetup};
 pub(crate) use self::sign_in::SignInOutput;
 use self::sign_in::SignIns;
 pub(crate) use self::worktrees::Worktrees;
@@ -81,6 +83,7 @@ impl Tiller {
             store: Store::open(&home.database())?,
             agents: Agents::new(home.clone(), executable.clone()),
             pool: Pool::new(executable.clone()),
+            setups: Default::default(),
             on_screen: Default::default(),
             executable,
             home,
@@ -166,7 +169,11 @@ impl Tiller {
     }
 
     pub fn worktrees(&self) -> Worktrees {
-        Worktrees::new(self.services.clone(), self.threads.clone())
+        Worktrees::new(self.services.clone(), self.threads.clone(), self.setup())
+    }
+
+    pub fn setup(&self) -> WorktreeSetup {
+        WorktreeSetup::new(self.services.clone(), self.threads.clone())
     }
 
     pub fn projects(&self) -> Projects {
@@ -214,6 +221,7 @@ impl Tiller {
 
     /// Stores what is pending, marks running turns as interrupted, and waits for every agent to end.
     pub async fn quit(&self) {
+        self.services.setups.end_all().await;
         self.threads.quit().await;
         self.services.pool.end_all().await;
     }

@@ -1,28 +1,31 @@
 //! A git worktree and branch for a thread, so that agents working at once do not meet.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tiller_checkpoints::{Checkpoints, Git, Status};
 use tokio::task::spawn_blocking;
 
+use super::setup::WorktreeSetup;
 use crate::changes::{checkpoints_of, first_versions};
-use crate::model::{FileDiff, Step};
+use crate::config::note_project_of_worktree;
+use crate::model::{FileDiff, Notice, NoticeLevel, Step};
 use crate::os::FileLock;
-use crate::repo::{self, Branches, Incoming, Layout, Plan, Preview, Start, git_in};
+use crate::repo::{self, Branches, Incoming, KEPT_DAYS, Layout, Plan, Preview, Start, git_in};
 use crate::store::{ThreadRow, Worktree};
-use crate::thread::{Services, Threads};
+use crate::thread::{Instruction, Services, Threads};
 use crate::{Error, Home, Result};
 
 #[derive(Clone)]
 pub struct Worktrees {
     services: Arc<Services>,
     threads: Threads,
+    setup: WorktreeSetup,
 }
 
 impl Worktrees {
-    pub(super) fn new(services: Arc<Services>, threads: Threads) -> Self {
-        Self { services, threads }
+    pub(super) fn new(services: Arc<Services>, threads: Threads, setup: WorktreeSetup) -> Self {
+        Self { services, threads, setup }
     }
 
     pub(crate) async fn worktree_branches(&self, thread_id: String) -> Result<Branches> {
@@ -42,7 +45,8 @@ impl Worktrees {
         let home = self.services.home.clone();
         let worktree = spawn_blocking(move || repo::check_out(&home, &git, &start.unwrap_or_default())).await??;
         let path = worktree.path.clone();
-        self.threads.move_threads(vec![thread], path, move |db| db.worktrees().add(&worktree)).await
+        self.threads.move_threads(vec![thread], path, move |db| db.worktrees().add(&worktree)).await?;
+        self.setup.run_if_trusted(&thread_id).await
     }
 
     pub(crate) async fn worktree_follow_branch(&self, thread_id: String) -> Result<()> {
@@ -103,18 +107,26 @@ impl Worktrees {
 
     pub(crate) async fn worktree_remove(&self, thread_id: String, discard: Option<bool>) -> Result<()> {
         let _alone = self.alone().await?;
-        let pair = self.pair_of(thread_id).await?;
+        let pair = self.pair_of(thread_id.clone()).await?;
         self.threads.check_at_rest(&pair.threads)?;
         let threads = pair.threads.clone();
+        let was_used = discard == Some(true) || threads.iter().any(|thread| thread.total > 0);
         let Worktree { path, project, .. } = pair.worktree.clone();
-        spawn_blocking(move || pair.remove(discard == Some(true))).await??;
-        self.threads.move_threads(threads, project, move |db| db.worktrees().forget(&path)).await
+        let pair = if discard == Some(true) { pair } else { spawn_blocking(|| pair.unless_ahead()).await?? };
+        self.services.setups.end_in(path.as_ref()).await;
+        let kept = spawn_blocking(move || pair.remove()).await??;
+        self.threads.move_threads(threads, project, move |db| db.worktrees().forget(&path)).await?;
+        // A notice would keep an unused thread from starting afresh.
+        let Some(kept) = kept.filter(|_| was_used) else { return Ok(()) };
+        let text = format!("The worktree is removed. Its files stay in {} for {KEPT_DAYS} days.", kept.display());
+        self.threads.instruct(&thread_id, Instruction::AddNotice(Notice::new(NoticeLevel::Info, text))).await
     }
 
     /// Worktrees point at their repository by path, so they must be told when it has moved.
     pub(crate) async fn repair_worktrees(&self, project: String) -> Result<()> {
         let worktrees = self.services.store.read(move |db| db.worktrees().of_project(&project)).await?;
         for worktree in worktrees.into_iter().filter(|worktree| Path::new(&worktree.root).exists()) {
+            note_project_of_worktree(&self.services.home, worktree.path.as_ref(), worktree.project.as_ref())?;
             let git = git_in(&self.services.agents, &worktree.project).await?;
             spawn_blocking(move || git.run(&["worktree", "repair", &worktree.root])).await??;
         }
@@ -201,14 +213,19 @@ impl Pair {
         })
     }
 
-    fn remove(&self, discard: bool) -> Result<Option<std::path::PathBuf>> {
-        let layout = self.layout();
-        if layout.root.exists() && !discard && !self.plan(&self.project_checkpoints()?)?.is_empty() {
+    /// Fails if the worktree has changes that the project lacks.
+    fn unless_ahead(self) -> Result<Self> {
+        if self.layout().root.exists() && !self.plan(&self.project_checkpoints()?)?.is_empty() {
             return Err(Error::Usage(
                 "The worktree has changes that the project lacks. Bring them back, or discard them.".into(),
             ));
         }
+        Ok(self)
+    }
+
+    /// Returns where its files are now, unless they were gone already.
+    fn remove(&self) -> Result<Option<PathBuf>> {
         repo::clear_expired(&self.home);
-        repo::remove(&self.home, &self.git, &layout)
+        repo::remove(&self.home, &self.git, &self.layout())
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use crate::acp::Pool;
 use crate::agents::Agents;
+use crate::client::Setups;
 use crate::model::{AgentUpdate, Entry, EntryId};
 use crate::store::{Store, ThreadKey, ThreadRow};
 use crate::{Home, Result};
@@ -19,6 +20,7 @@ pub(crate) struct Services {
     pub store: Store,
     pub agents: Agents,
     pub pool: Pool,
+    pub setups: Setups,
     /// The id of the thread that the window last opened.
     pub on_screen: parking_lot::Mutex<Option<String>>,
     pub on_update: Box<dyn Fn(AgentUpdate) + Send + Sync>,

@@ -13,7 +13,7 @@ use ts_rs::TS;
 use crate::Home;
 use crate::agents::environment::UserEnvironment;
 use crate::agents::launch::{Launch, Reach};
-use crate::config::{McpEntry, McpFile, McpServer, expand_tilde, load_json};
+use crate::config::{McpEntry, McpFile, McpServer, expand_tilde, load_json, project_of_worktree};
 
 pub(super) const PROJECT_FILE: &str = ".mcp.json";
 const IGNORED: &str = "The agent is known to ignore stdio servers from a client. Add it to the agent's own settings.";
@@ -126,8 +126,15 @@ impl McpServers {
     pub(super) async fn files(&self, folder: &Path) -> Files {
         let environment = self.environment.get().await;
         let project = McpFile::load(&folder.join(PROJECT_FILE), environment, folder);
-        let trusted = self.trusted_files().get(folder) == Some(&project.digest);
+        let trusted = self.is_trusted(folder, &project.digest);
         Files { user: McpFile::load(&self.home.mcp(), environment, folder), project, trusted }
+    }
+
+    /// A worktree has its project's trust, for the same text.
+    fn is_trusted(&self, folder: &Path, digest: &str) -> bool {
+        let trusted = self.trusted_files();
+        let is_trusted_in = |folder: &Path| trusted.get(folder).is_some_and(|trusted| trusted == digest);
+        is_trusted_in(folder) || project_of_worktree(&self.home, folder).is_some_and(|project| is_trusted_in(&project))
     }
 
     /// For each project, the digest of the file that the user trusted.
@@ -136,8 +143,8 @@ impl McpServers {
     }
 
     pub fn fingerprint(&self, folder: &Path) -> String {
-        let trusted = self.trusted_files().remove(folder);
-        let in_force = trusted.filter(|trusted| *trusted == McpFile::digest_of(&folder.join(PROJECT_FILE)));
+        let digest = McpFile::digest_of(&folder.join(PROJECT_FILE));
+        let in_force = self.is_trusted(folder, &digest).then_some(digest);
         McpFile::digest_of(&self.home.mcp()) + &in_force.unwrap_or_default()
     }
 

@@ -24,7 +24,13 @@ pub(crate) struct ToolCalls {
 
 impl ToolCalls {
     pub(super) fn new(project: PathBuf) -> Self {
-        Self { project, calls: BTreeMap::new(), by_call_id: HashMap::new(), finished: BTreeSet::new(), forgotten: Vec::new() }
+        Self {
+            project,
+            calls: BTreeMap::new(),
+            by_call_id: HashMap::new(),
+            finished: BTreeSet::new(),
+            forgotten: Vec::new(),
+        }
     }
 
     pub fn get(&self, card: EntryId) -> Option<&Call> {

@@ -47,6 +47,8 @@ struct TurnRecord {
 enum Stage {
     #[default]
     Idle,
+    /// What a worktree's setup writes is not the turn's work.
+    AwaitingSetup,
     Busy(Arc<Progress>),
     /// The prompt may go.
     Ready,
@@ -55,6 +57,7 @@ enum Stage {
 }
 
 pub(crate) enum Job {
+    SetupEnded,
     Opened(Result<Option<Arc<Baseline>>>),
     Closed(Result<Step>),
     Covered,
@@ -113,6 +116,7 @@ impl Recording {
 
     pub(super) fn finish(&mut self, job: Job, transcript: &mut Transcript) {
         match job {
+            Job::SetupEnded => self.reach(Stage::Idle),
             Job::Opened(baseline) => {
                 self.turn.baseline = unless_failed(baseline, transcript).flatten();
                 self.reach(Stage::Ready);
@@ -132,6 +136,14 @@ impl Recording {
     pub(super) fn open(&mut self, launch: Option<&Launch>, model: &str) -> bool {
         if !matches!(self.turn.stage, Stage::Idle) {
             return matches!(self.turn.stage, Stage::Ready);
+        }
+        if let Some(setup) = self.seat.services.setups.running_in(&self.seat.folder) {
+            self.turn.stage = Stage::AwaitingSetup;
+            self.turn.jobs.wait(async move {
+                setup.reported().await;
+                Job::SetupEnded
+            });
+            return false;
         }
         self.turn.began = now();
         let record =
@@ -156,7 +168,8 @@ impl Recording {
         let mut evidence = self.turn.evidence.clone();
         evidence.activities = finished.map(|(_, activity)| activity).collect();
         evidence.command_outlived = !running.is_empty();
-        evidence.agent_is_silent = moment.agent.profile().is_none() && !self.reports_calls && calls.since(prompt).next().is_none();
+        evidence.agent_is_silent =
+            moment.agent.profile().is_none() && !self.reports_calls && calls.since(prompt).next().is_none();
         evidence.interrupted = self.turn.baseline.is_none();
         let closing = Closing {
             seat: self.seat.clone(),

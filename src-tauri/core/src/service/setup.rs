@@ -1,0 +1,174 @@
+//! A project's setup command: trusting it, and running it in a worktree.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::client::Setup;
+use crate::config::{PROJECT_FILE, ProjectFile};
+use crate::model::{Notice, NoticeLevel, TerminalExit, first_line};
+use crate::store::ThreadRow;
+use crate::thread::{Instruction, Services, Threads};
+use crate::{Error, Result, project_path};
+
+/// This much of the end of the output stays in the thread.
+const KEPT_BYTES: u64 = 32 << 10;
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct SetupStatus {
+    pub file: ProjectFile,
+    /// The command that is running now.
+    pub running: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct SetupOutput {
+    /// With its colour codes.
+    pub text: String,
+    /// Where to read from next.
+    pub next: u64,
+    pub ended: bool,
+}
+
+#[derive(Clone)]
+pub struct WorktreeSetup {
+    services: Arc<Services>,
+    threads: Threads,
+}
+
+impl WorktreeSetup {
+    pub(super) fn new(services: Arc<Services>, threads: Threads) -> Self {
+        Self { services, threads }
+    }
+
+    pub fn project_file(&self, project: &str) -> ProjectFile {
+        ProjectFile::load(&self.services.home, project.as_ref())
+    }
+
+    pub async fn project_trust(&self, project: String, digest: String) -> Result<()> {
+        ProjectFile::trust(&self.services.home, project_path(&project)?.as_ref(), digest).await
+    }
+
+    pub(crate) async fn setup_status(&self, thread_id: String) -> Result<SetupStatus> {
+        let thread = self.threads.row(&thread_id).await?;
+        let running = self.services.setups.running_in(thread.cwd.as_ref()).map(|setup| setup.line.clone());
+        Ok(SetupStatus { file: self.project_file(&thread.project), running })
+    }
+
+    pub(crate) async fn setup_run(&self, thread_id: String) -> Result<()> {
+        let thread = self.threads.row(&thread_id).await?;
+        if thread.branch.is_none() {
+            return Err(Error::Usage("This thread has no worktree.".into()));
+        }
+        let line = self.trusted_line(&thread.project).map_err(Error::Usage)?;
+        let line = line.ok_or_else(|| Error::Usage(format!("The project names no \"setup\" in {PROJECT_FILE}.")))?;
+        let cwd = thread.cwd.clone();
+        self.threads.check_at_rest(&self.services.store.read(move |db| db.threads().in_folder(&cwd)).await?)?;
+        self.start(thread, line).await
+    }
+
+    pub(super) async fn run_if_trusted(&self, thread_id: &str) -> Result<()> {
+        let thread = self.threads.row(thread_id).await?;
+        match self.trusted_line(&thread.project) {
+            Ok(Some(line)) => self.start(thread, line).await,
+            // The client learns why from `setup_status`.
+            Ok(None) | Err(_) => Ok(()),
+        }
+    }
+
+    pub(crate) async fn setup_read(&self, thread_id: String, from: u64) -> Result<SetupOutput> {
+        match self.services.setups.latest_in(self.threads.row(&thread_id).await?.cwd.as_ref()) {
+            Some(setup) => Ok(read(&setup, from).await),
+            None => Ok(SetupOutput { text: String::new(), next: from, ended: true }),
+        }
+    }
+
+    pub(crate) async fn setup_stop(&self, thread_id: String) -> Result<()> {
+        self.services.setups.end_in(self.threads.row(&thread_id).await?.cwd.as_ref()).await;
+        Ok(())
+    }
+
+    /// Gives `say` each line of a new worktree's setup until it ends, or the reason why it does not run.
+    pub async fn narrate(&self, thread_id: &str, say: fn(&str)) -> Result<()> {
+        let thread = self.threads.row(thread_id).await?;
+        let Some(setup) = self.services.setups.latest_in(thread.cwd.as_ref()) else {
+            self.trusted_line(&thread.project).err().iter().for_each(|why| say(&format!("tiller: {why}")));
+            return Ok(());
+        };
+        say(&format!("tiller: Setting up the worktree: {}", setup.line));
+        let mut output = SetupOutput { text: String::new(), next: 0, ended: false };
+        let mut unsaid = String::new();
+        while !output.ended {
+            output = read(&setup, output.next).await;
+            unsaid += &output.text;
+            let whole_lines = if output.ended { unsaid.len() } else { unsaid.rfind('\n').map_or(0, |at| at + 1) };
+            plain(unsaid.drain(..whole_lines).as_str()).lines().for_each(say);
+        }
+        setup.reported().await.iter().for_each(|notice| say(&format!("tiller: {}", notice.text)));
+        Ok(())
+    }
+
+    /// The error says why the project's command cannot run.
+    fn trusted_line(&self, project: &str) -> Result<Option<String>, String> {
+        match self.project_file(project) {
+            ProjectFile { problem: Some(problem), .. } => Err(format!("The setup was not run. {problem}")),
+            ProjectFile { setup: Some(_), trusted: false, .. } => Err(format!(
+                "The setup was not run, because you have not trusted {PROJECT_FILE} as it is now. \
+                 `tiller trust {project}` shows and trusts it."
+            )),
+            ProjectFile { setup, .. } => Ok(setup),
+        }
+    }
+
+    async fn start(&self, ThreadRow { id, cwd, project, .. }: ThreadRow, line: String) -> Result<()> {
+        let mut environment = self.services.agents.environment().await.clone();
+        environment.insert("TILLER_PROJECT".into(), project.into());
+        let services = self.services.clone();
+        let start = move || services.setups.start(&services.executable, line, environment, Path::new(&cwd));
+        let setup = tokio::task::spawn_blocking(start).await??;
+        let threads = self.threads.clone();
+        tokio::spawn(async move {
+            let notice = report(&setup, setup.pty.ended().await);
+            if let Err(error) = threads.instruct(&id, Instruction::AddNotice(notice.clone())).await {
+                tracing::warn!(%error, "a thread was not told how its setup ended");
+            }
+            setup.note_reported(notice);
+        });
+        Ok(())
+    }
+}
+
+/// Waits until there is something after `from`, or the setup is over.
+async fn read(setup: &Setup, from: u64) -> SetupOutput {
+    let mut printed = setup.pty.printed().clone();
+    // An error means that it has ended, which the look below tells.
+    printed.wait_for(|printed| printed.exit.is_some() || printed.tail.end() > from).await.ok();
+    let output = {
+        let printed = printed.borrow();
+        SetupOutput { text: printed.tail.since(from).into(), next: printed.tail.end(), ended: printed.exit.is_some() }
+    };
+    if output.ended {
+        setup.reported().await;
+    }
+    output
+}
+
+fn report(setup: &Setup, exit: Option<TerminalExit>) -> Notice {
+    let line = first_line(&setup.line, 200);
+    let notice = match exit.and_then(|exit| exit.code).filter(|_| !setup.was_stopped()) {
+        Some(0) => Notice::new(NoticeLevel::Info, format!("The worktree is set up: {line}")),
+        Some(code) => Notice::new(NoticeLevel::Error, format!("The setup failed with exit status {code}: {line}")),
+        None => Notice::new(NoticeLevel::Warning, format!("The setup was stopped before it finished: {line}")),
+    };
+    let printed = setup.pty.printed().borrow();
+    notice.with_detail(plain(printed.tail.since(printed.tail.end().saturating_sub(KEPT_BYTES))))
+}
+
+/// Without colour codes, and with only the last state of a line that was redrawn.
+fn plain(printed: &str) -> String {
+    let text = anstream::adapter::strip_str(printed).to_string();
+    let lines = text.lines().map(|line| line.rsplit('\r').find(|state| !state.is_empty()).unwrap_or_default());
+    lines.flat_map(|line| [line, "\n"]).collect()
+}

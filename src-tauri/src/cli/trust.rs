@@ -1,0 +1,64 @@
+//! `tiller trust`: shows and trusts what a project's own files would run.
+
+use std::process::ExitCode;
+
+use serde::Serialize;
+use tiller_core::{Error, Result, project_path};
+
+use super::opening::open;
+use super::output::{print_json, print_table, say};
+
+#[derive(clap::Args)]
+pub struct Trust {
+    /// The project
+    folder: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Trusted {
+    file: &'static str,
+    /// The key of a command, or the name of a server.
+    name: String,
+    runs: String,
+}
+
+impl Trust {
+    /// If either file has a mistake, neither is trusted.
+    pub async fn execute(self) -> Result<ExitCode> {
+        let tiller = open()?;
+        let project = project_path(&self.folder)?;
+        let commands = tiller.setup().project_file(&project);
+        let servers = tiller.mcp().mcp_list(Some(project.clone())).await?.project;
+        if let Some(problem) = commands.problem.or_else(|| servers.as_ref()?.problem.clone()) {
+            return Err(Error::Usage(problem));
+        }
+        let mut trusted = Vec::new();
+        if let Some(runs) = commands.setup {
+            tiller.setup().project_trust(project.clone(), commands.digest).await?;
+            trusted.push(Trusted { file: ".tiller/project.json", name: "setup".into(), runs });
+        }
+        if let Some(file) = servers {
+            tiller.mcp().mcp_trust(project.clone(), Some(file.digest)).await?;
+            let servers = file.servers.into_iter();
+            trusted.extend(servers.map(|server| Trusted {
+                file: ".mcp.json",
+                name: server.name,
+                runs: server.summary,
+            }));
+        }
+        if trusted.is_empty() {
+            say(&format!("{project} has no .tiller/project.json or .mcp.json that would run anything."));
+        } else {
+            say("Trusted, for as long as these files stay as they are:");
+        }
+        if self.json {
+            print_json(&trusted)?;
+        } else {
+            print_table(&trusted.into_iter().map(|row| [row.file.into(), row.name, row.runs]).collect::<Vec<_>>())?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
