@@ -11,6 +11,8 @@ mod client;
 mod config;
 mod demo;
 mod helper;
+#[cfg(test)]
+mod layers;
 mod model;
 mod os;
 mod repo;

@@ -22,7 +22,7 @@ pub(crate) use net::{NetFile, Review};
 pub(crate) use placement::{Edit, Proposal, applied, claimed, propose};
 pub(crate) use revert::{FileRevert, Revert};
 pub(crate) use staging::Staging;
-pub(crate) use step::first_versions;
+pub(crate) use step::{first_versions, restore_step};
 pub(crate) use text_file::{FileError, TextFile, line_range, normalise};
 pub(crate) use write::Write;
 

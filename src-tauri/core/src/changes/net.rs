@@ -11,7 +11,7 @@ use tiller_checkpoints::{
 use ts_rs::TS;
 
 use super::folder::checkpoints_of;
-use super::step::{text, texts};
+use super::step::{counted, text, texts};
 use crate::config::digest;
 use crate::model::{Doubt, EntryId, FileChange, FileDiff, Mark, Step, StepFile};
 use crate::{Error, Home, Result};
@@ -150,7 +150,7 @@ impl Review {
         let Some(composed) = self.composed(path, usize::MAX)? else { return Ok(None) };
         let counted = match parts {
             [only] => only.file.clone(),
-            _ => StepFile::counted(&self.checkpoints, composed.change),
+            _ => counted(&self.checkpoints, composed.change),
         };
         let change = counted.change;
         let turns = || parts.iter().filter(|part| !part.is_restore).map(|part| &part.file);

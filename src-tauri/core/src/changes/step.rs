@@ -7,24 +7,14 @@ use tiller_checkpoints::{Change, Checkpoints, Kind, ProjectPath, Restored, Versi
 
 use crate::model::{EntryId, FileChange, Step, StepFile};
 
-impl Step {
-    pub fn of_restore(checkpoints: &Checkpoints, restored: &Restored, of: Vec<EntryId>) -> Self {
-        let files = restored.undo.iter().map(|item| StepFile::counted(checkpoints, Change::undone_by(item)));
-        Self { of, is_restore: true, files: files.collect(), folder: None, remarks: Vec::new() }
-    }
+pub(crate) fn restore_step(checkpoints: &Checkpoints, restored: &Restored, of: Vec<EntryId>) -> Step {
+    let files = restored.undo.iter().map(|item| counted(checkpoints, Change::undone_by(item)));
+    Step { of, is_restore: true, files: files.collect(), folder: None, remarks: Vec::new() }
 }
 
-impl StepFile {
-    /// Its lines are counted in `texts`.
-    pub fn new(change: Change, texts: Option<&FileChange>) -> Self {
-        let (added, removed) = texts.map(FileChange::stat).map_or((0, 0), |stat| (stat.added, stat.removed));
-        Self { change, added, removed, doubt: None, approved: false, origin: None }
-    }
-
-    pub fn counted(checkpoints: &Checkpoints, change: Change) -> Self {
-        let texts = texts(checkpoints, &change).ok();
-        Self::new(change, texts.as_ref())
-    }
+pub(super) fn counted(checkpoints: &Checkpoints, change: Change) -> StepFile {
+    let texts = texts(checkpoints, &change).ok();
+    StepFile::new(change, texts.as_ref())
 }
 
 /// Each file that `steps` changed, as it was before the first of them. `prefix` is put before each path.

@@ -138,6 +138,28 @@ pub struct Screen {
 }
 
 impl Tool {
+    /// Such as "Edit src/main.rs +3 −1 (rejected: wrong file)".
+    pub fn summary(&self) -> String {
+        let mut summary = self.label.clone();
+        if !self.files.is_empty() {
+            let (added, removed) =
+                self.files.iter().fold((0, 0), |sum, file| (sum.0 + file.added, sum.1 + file.removed));
+            summary += &format!(" +{added} −{removed}");
+        }
+        if let Some(verdict) = self.verdict.as_ref().filter(|verdict| verdict.notable) {
+            summary += &format!(" [{}]", verdict.label);
+        }
+        let rejection = self.verdict.as_ref().filter(|verdict| verdict.outcome == VerdictOutcome::Rejected);
+        match (rejection.map(|verdict| &verdict.reason), self.status) {
+            (Some(Some(reason)), _) => format!("{summary} (rejected: {reason})"),
+            (Some(None), _) => format!("{summary} (rejected)"),
+            (None, ToolStatus::Completed) => summary,
+            (None, ToolStatus::Failed) => format!("{summary} (failed)"),
+            (None, ToolStatus::Stopped) => format!("{summary} (not finished)"),
+            (None, ToolStatus::Pending | ToolStatus::InProgress) => format!("{summary} (in progress)"),
+        }
+    }
+
     pub fn was_rejected(&self) -> bool {
         self.verdict.as_ref().is_some_and(|verdict| verdict.outcome == VerdictOutcome::Rejected)
     }

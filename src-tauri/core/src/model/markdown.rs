@@ -1,6 +1,6 @@
 //! A transcript as Markdown, for `tiller show` and for the digest that an agent gets on handover.
 
-use super::{Body, Entry, PlanStatus, Tool, ToolStatus, VerdictOutcome};
+use super::{Body, Entry, PlanStatus};
 
 pub(crate) fn to_markdown(entries: &[Entry]) -> String {
     let mut markdown = String::new();
@@ -15,57 +15,31 @@ pub(crate) fn to_markdown(entries: &[Entry]) -> String {
             markdown += &format!("## {now_speaking}\n\n");
             speaker = now_speaking;
         }
-        markdown += entry.body.to_markdown().trim_end();
+        markdown += body_as_markdown(&entry.body).trim_end();
         markdown += "\n\n";
     }
     markdown
 }
 
-impl Body {
-    pub(crate) fn to_markdown(&self) -> String {
-        match self {
-            Self::User { text, images } => {
-                images.iter().fold(text.clone(), |text, image| format!("{text}\n\n[Image: {}]", image.name))
-            }
-            Self::Agent { text, .. } => text.clone(),
-            Self::Changes(counts) => quoted(&counts.to_string()),
-            Self::Restore { text } => quoted(text),
-            Self::Thought { text } => quoted(&format!("*Thought:* {text}")),
-            Self::Media { name } => format!("[{name}]"),
-            Self::Tool(tool) => format!("- {}", tool.summary()),
-            Self::Plan { items } => {
-                let tick = |status| if status == PlanStatus::Completed { 'x' } else { ' ' };
-                items.iter().map(|item| format!("- [{}] {}\n", tick(item.status), item.text)).collect()
-            }
-            Self::Notice(notice) => match &notice.detail {
-                Some(detail) => quoted(&format!("**{}**\n\n{detail}", notice.text)),
-                None => quoted(&format!("**{}**", notice.text)),
-            },
+pub(crate) fn body_as_markdown(body: &Body) -> String {
+    match body {
+        Body::User { text, images } => {
+            images.iter().fold(text.clone(), |text, image| format!("{text}\n\n[Image: {}]", image.name))
         }
-    }
-}
-
-impl Tool {
-    /// Such as "Edit src/main.rs +3 −1 (rejected: wrong file)".
-    pub fn summary(&self) -> String {
-        let mut summary = self.label.clone();
-        if !self.files.is_empty() {
-            let (added, removed) =
-                self.files.iter().fold((0, 0), |sum, file| (sum.0 + file.added, sum.1 + file.removed));
-            summary += &format!(" +{added} −{removed}");
+        Body::Agent { text, .. } => text.clone(),
+        Body::Changes(counts) => quoted(&counts.to_string()),
+        Body::Restore { text } => quoted(text),
+        Body::Thought { text } => quoted(&format!("*Thought:* {text}")),
+        Body::Media { name } => format!("[{name}]"),
+        Body::Tool(tool) => format!("- {}", tool.summary()),
+        Body::Plan { items } => {
+            let tick = |status| if status == PlanStatus::Completed { 'x' } else { ' ' };
+            items.iter().map(|item| format!("- [{}] {}\n", tick(item.status), item.text)).collect()
         }
-        if let Some(verdict) = self.verdict.as_ref().filter(|verdict| verdict.notable) {
-            summary += &format!(" [{}]", verdict.label);
-        }
-        let rejection = self.verdict.as_ref().filter(|verdict| verdict.outcome == VerdictOutcome::Rejected);
-        match (rejection.map(|verdict| &verdict.reason), self.status) {
-            (Some(Some(reason)), _) => format!("{summary} (rejected: {reason})"),
-            (Some(None), _) => format!("{summary} (rejected)"),
-            (None, ToolStatus::Completed) => summary,
-            (None, ToolStatus::Failed) => format!("{summary} (failed)"),
-            (None, ToolStatus::Stopped) => format!("{summary} (not finished)"),
-            (None, ToolStatus::Pending | ToolStatus::InProgress) => format!("{summary} (in progress)"),
-        }
+        Body::Notice(notice) => match &notice.detail {
+            Some(detail) => quoted(&format!("**{}**\n\n{detail}", notice.text)),
+            None => quoted(&format!("**{}**", notice.text)),
+        },
     }
 }
 

@@ -29,7 +29,7 @@ pub use error::{Error, Result};
 pub use form::*;
 pub(crate) use ids::{new_id, now};
 pub(crate) use json::{Lenient, readable};
-pub(crate) use markdown::to_markdown;
+pub(crate) use markdown::{body_as_markdown, to_markdown};
 pub use memory::*;
 pub use rule::*;
 pub use session_info::*;

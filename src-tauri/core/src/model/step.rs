@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tiller_checkpoints::{Change, Origin, Remark};
 use ts_rs::TS;
 
-use super::entry::{ChangeCounts, EntryId};
+use super::entry::{ChangeCounts, EntryId, FileChange};
 use super::text::plural;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -61,6 +61,14 @@ impl Doubt {
             Self::Git => "Git changed it during the turn, and its part cannot be told from the rest.",
             Self::EditedBetween => "It includes edits made between turns that cannot be told apart from the agent's.",
         }
+    }
+}
+
+impl StepFile {
+    /// Its lines are counted in `texts`.
+    pub fn new(change: Change, texts: Option<&FileChange>) -> Self {
+        let (added, removed) = texts.map(FileChange::stat).map_or((0, 0), |stat| (stat.added, stat.removed));
+        Self { change, added, removed, doubt: None, approved: false, origin: None }
     }
 }
 

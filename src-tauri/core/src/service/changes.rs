@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::changes::{ChangedFile, Comparison, NetFile, Review, Scope, checkpoints_of};
+use crate::changes::{ChangedFile, Comparison, NetFile, Review, Scope, checkpoints_of, restore_step};
 use crate::model::{Step, plural};
 use crate::thread::{Services, Threads};
 use crate::{Error, Result};
@@ -99,7 +99,7 @@ impl Changes {
             let steps = checkpoints
                 .take_recovered()?
                 .into_iter()
-                .map(|restored| Step::of_restore(&checkpoints, &restored, Vec::new()));
+                .map(|restored| restore_step(&checkpoints, &restored, Vec::new()));
             Ok::<Vec<_>, Error>(steps.filter(|step| !step.files.is_empty()).collect())
         };
         for step in tokio::task::spawn_blocking(recover).await?? {

@@ -8,7 +8,7 @@ use ts_rs::TS;
 
 use super::changes::{Changes, Pick, picked};
 use crate::Result;
-use crate::changes::{FileRevert, Revert, Review, Scope};
+use crate::changes::{FileRevert, Revert, Review, Scope, restore_step};
 use crate::model::{FileDiff, Step, plural};
 use crate::thread::{Services, Threads};
 
@@ -77,7 +77,7 @@ impl Reverts {
         let hunks: Option<usize> = files.iter().map(|pick| pick.hunks.as_ref().map(Vec::len)).sum();
         let restore = move |review: &Review| {
             let (files, restored) = Revert::plan(review, items(review, files)?)?.carry_out()?;
-            let step = Step::of_restore(&review.checkpoints, &restored, review.of.clone());
+            let step = restore_step(&review.checkpoints, &restored, review.of.clone());
             let step = Step { folder: review.folder.clone(), ..step };
             let text = step.named_files().map(|files| match (hunks, scope) {
                 _ if review.folder.is_some() => format!("You undid an earlier change to {files} in the project."),

@@ -7,7 +7,7 @@ use tiller_checkpoints::{Checkpoints, Git, Status};
 use tokio::task::spawn_blocking;
 
 use super::setup::WorktreeSetup;
-use crate::changes::{checkpoints_of, first_versions};
+use crate::changes::{checkpoints_of, first_versions, restore_step};
 use crate::config::note_project_of_worktree;
 use crate::model::{FileDiff, Notice, NoticeLevel, Step};
 use crate::os::FileLock;
@@ -208,7 +208,7 @@ impl Pair {
         });
         let folder = Some(project.root().to_string_lossy().into());
         Ok(Applied {
-            step: Step { folder, ..Step::of_restore(&project, &restored, Vec::new()) },
+            step: Step { folder, ..restore_step(&project, &restored, Vec::new()) },
             trouble: unwritten.map(|first| Error::Failed(format!("Not all was brought back. {first}"))).or(noted.err()),
         })
     }

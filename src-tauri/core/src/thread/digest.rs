@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::shared::Seat;
 use crate::Result;
-use crate::model::{Body, Entry, EntryId};
+use crate::model::{Body, Entry, EntryId, body_as_markdown};
 
 const MAX_ENTRIES: u32 = 400;
 const MAX_BYTES: usize = 24_000;
@@ -42,7 +42,7 @@ fn line(entry: &Entry) -> Option<String> {
         Body::Plan { .. } => "Plan",
         _ => return None,
     };
-    let text = entry.body.to_markdown();
+    let text = body_as_markdown(&entry.body);
     let cut = text.floor_char_boundary(MAX_BYTES_EACH);
     Some(format!("{speaker}: {}{}\n\n", text[..cut].trim_end(), if cut < text.len() { " […]" } else { "" }))
 }

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::model::{Block, Body, PREVIEW_BYTES, Part, Tool};
+use crate::model::{Block, Body, PREVIEW_BYTES, Part, Tool, body_as_markdown};
 
 const FLAVOUR: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
@@ -23,7 +23,7 @@ impl Wording {
             Body::Plan { items } => items.iter().map(|item| item.text.as_str()).collect::<Vec<_>>().join("\n"),
             Body::Notice(notice) => notice.text.clone(),
             Body::Tool(tool) => [heading(tool)].into_iter().chain(results(parts)).collect::<Vec<_>>().join("\n"),
-            Body::User { .. } | Body::Media { .. } | Body::Changes(_) | Body::Restore { .. } => body.to_markdown(),
+            Body::User { .. } | Body::Media { .. } | Body::Changes(_) | Body::Restore { .. } => body_as_markdown(body),
         };
         Self { shown, addresses: String::new() }
     }

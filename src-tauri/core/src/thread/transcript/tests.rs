@@ -165,7 +165,7 @@ fn what_is_unknown_costs_only_itself() {
     let expected = ["does not know: future_thing", "- Use a tool", "ok"];
     assert_eq!(entries.len(), expected.len());
     for (entry, expected) in entries.iter().zip(expected) {
-        assert!(entry.body.to_markdown().contains(expected), "{entry:?}");
+        assert!(body_as_markdown(&entry.body).contains(expected), "{entry:?}");
     }
 }
 
@@ -193,7 +193,7 @@ fn the_end_of_a_message_finds_its_start_after_the_next_prompt() {
 #[test]
 fn blank_chunks_make_no_entry_but_keep_an_indent() {
     assert!(Folded::of([say(""), say("\n")]).is_empty());
-    assert_eq!(Folded::of([say("    "), say("code")])[0].body.to_markdown(), "    code");
+    assert_eq!(body_as_markdown(&Folded::of([say("    "), say("code")])[0].body), "    code");
 }
 
 fn running(command: &str) -> Value {
