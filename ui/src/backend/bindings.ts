@@ -628,6 +628,16 @@ project: string | null, };
 
 export type RuleKind = "command" | "edit" | "read";
 
+export type RunningCommand = { entryId: number, 
+/**
+ * Its first line.
+ */
+line: string, 
+/**
+ * The turn that started it is over.
+ */
+outlivedTurn: boolean, };
+
 export type Scope = { "type": "entry", entryId: number, } | { "type": "since", entryId: number, };
 
 /**
@@ -786,7 +796,11 @@ images: Array<Image>,
 /**
  * The cards of the commands that Tiller is running, which can be typed into or ended.
  */
-terminals: Array<number>, signIn: SignInState, 
+terminals: Array<number>, 
+/**
+ * Every command that runs, whoever runs it. `terminal_kill` ends one.
+ */
+commands: Array<RunningCommand>, signIn: SignInState, 
 /**
  * How many files a slow checkpoint has looked at. `checkpoint_skip` gives it up.
  */

@@ -77,19 +77,19 @@ export function SidePanel(): JSX.Element | null {
 }
 
 function Terminals(): JSX.Element {
-  const terminals = useView((view) => view.state.terminals);
-  if (terminals.length === 0) {
+  const commands = useView((view) => view.state.commands);
+  if (commands.length === 0) {
     return (
       <div className="empty">
         <h2>No command is running</h2>
-        <p>Commands that Tiller runs for the agent show here until they end. Their output stays in the conversation.</p>
+        <p>The agent's commands show here until they end. Their output stays in the conversation.</p>
       </div>
     );
   }
   return (
     <div className="terminals">
-      {terminals.map((id) => (
-        <EntryRow key={id} id={id} />
+      {commands.map(({ entryId }) => (
+        <EntryRow key={entryId} id={entryId} />
       ))}
     </div>
   );

@@ -10,6 +10,7 @@ import { onDemand } from "../controls/onDemand";
 import { SidePanel } from "../panel/SidePanel";
 import { RemoteStatus } from "../remote/RemoteStatus";
 import { SignIn } from "../signin/SignIn";
+import { OutlivingCommands } from "../terminal/OutlivingCommands";
 import { useThread, useView } from "../thread/context";
 import { PinnedPlan } from "../transcript/PinnedPlan";
 import { Transcript, type TranscriptHandle } from "../transcript/Transcript";
@@ -49,6 +50,7 @@ export function ThreadPane(): JSX.Element {
           <Setup />
           <SignIn />
           <PinnedPlan />
+          <OutlivingCommands onShow={(entryId) => transcript.current?.show(entryId)} />
           <Queue />
           <UnsentComments />
           <RemoteStatus />

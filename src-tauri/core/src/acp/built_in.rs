@@ -24,6 +24,7 @@ pub(super) fn start(agent: &BuiltIn) -> Transport {
         Err(error) => format!("stopped: {error}"),
     });
     Transport {
+        process: None,
         outgoing: Box::pin(to_agent.sink_map_err(closed)),
         incoming: from_agent.map(|message| Ok(Frame::Message(message))).boxed(),
         ended: ended.boxed(),

@@ -32,18 +32,23 @@ pub(super) struct Transport<End = String> {
     pub incoming: BoxStream<'static, io::Result<Frame>>,
     /// Awaited after both halves are dropped. It says how the agent ended: "exited with status 1".
     pub ended: BoxFuture<'static, End>,
+    /// The id of the child process that it leads to, if any.
+    pub process: Option<u32>,
 }
 
 impl Transport {
     /// One on this machine, where an end has no cause but the agent's own.
     pub fn local(self) -> Transport<Ended> {
-        Transport { outgoing: self.outgoing, incoming: self.incoming, ended: self.ended.map(Ended::from).boxed() }
+        let Self { outgoing, incoming, ended, process } = self;
+        Transport { outgoing, incoming, ended: ended.map(Ended::from).boxed(), process }
     }
 }
 
 pub(crate) struct Connection {
     pub launch: Launch,
     pub log: Arc<AgentLog>,
+    /// The id of the child process that runs the agent, if one does.
+    pub process: Option<u32>,
     peer: Peer,
     router: Arc<Router>,
     /// Shared, so that `initialize` goes out once however many threads wait for it or give up on it.
@@ -66,6 +71,7 @@ impl Connection {
         let stop = CancellationToken::new();
         let (give_sdk, sdk) = oneshot::channel();
         let (give_exit, exit) = oneshot::channel();
+        let process = transport.process;
         let running = run(transport, router.clone(), log.clone(), stop.clone(), give_sdk);
         let model = launch.model.clone();
         let title = launch.title.clone();
@@ -81,7 +87,7 @@ impl Connection {
         let initializing = peer.clone();
         let offer = handshake::offer(&launch);
         let initialized = async move { initializing.request(offer).await }.boxed().shared();
-        Self { launch, log, peer, router, initialized, handshake: OnceCell::new(), stop }
+        Self { launch, log, process, peer, router, initialized, handshake: OnceCell::new(), stop }
     }
 
     /// Waits for the answer to `initialize`, however long it takes.
@@ -217,7 +223,7 @@ fn untyped(message: impl JsonRpcMessage) -> Result<UntypedMessage, AgentError> {
 }
 
 async fn run(
-    Transport { outgoing, incoming, ended }: Transport<Ended>,
+    Transport { outgoing, incoming, ended, .. }: Transport<Ended>,
     router: Arc<Router>,
     log: Arc<AgentLog>,
     stop: CancellationToken,

@@ -37,6 +37,7 @@ pub(super) fn spawn(
     let stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let stderr = child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let drained = tokio::spawn(drain(stderr, log.clone()));
+    let process = child.id();
     let exit = tree_exit(child)?;
     let outgoing = futures::sink::unfold(stdin, async |mut stdin, mut line: String| {
         line.push('\n');
@@ -51,7 +52,7 @@ pub(super) fn spawn(
         tokio::time::timeout(Duration::from_millis(500), drained).await.ok();
         status.map_or_else(|error| format!("was lost: {error}"), describe)
     };
-    Ok(Transport { outgoing: Box::pin(outgoing), incoming: incoming.boxed(), ended: ended.boxed() })
+    Ok(Transport { outgoing: Box::pin(outgoing), incoming: incoming.boxed(), ended: ended.boxed(), process })
 }
 
 /// An unread stderr would stall the agent once the pipe is full.

@@ -106,6 +106,10 @@ impl Incoming {
 }
 
 impl Wish {
+    pub fn may_change_files(&self) -> bool {
+        matches!(self, Self::Permission(_) | Self::Write(_) | Self::Run(_))
+    }
+
     /// A form may be about signing in, before the agent has read the prompt.
     pub fn acts_on_prompt(&self) -> bool {
         !matches!(self, Self::Form(_))

@@ -16,6 +16,11 @@ pub(crate) struct Series {
 }
 
 impl Series {
+    /// The others are of its kind.
+    pub fn first(&self) -> Update {
+        Update::read(&self.first)
+    }
+
     pub fn for_each(self, mut take: impl FnMut(&Update)) {
         let mut wire = self.first;
         let mut update = Update::read(&wire);

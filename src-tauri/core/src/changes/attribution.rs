@@ -137,7 +137,7 @@ fn times_of(change: &Change, was_moved: bool, root: &Path) -> Vec<i64> {
 }
 
 /// In milliseconds. On Unix this is the inode's time, which a move or `cp -p` cannot set back.
-fn changed_at(path: &Path) -> Option<i64> {
+pub(super) fn changed_at(path: &Path) -> Option<i64> {
     let metadata = path.symlink_metadata().ok()?;
     #[cfg(unix)]
     {

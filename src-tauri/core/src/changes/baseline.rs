@@ -1,21 +1,22 @@
 //! The project as a turn found it. Everything here blocks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use parking_lot::Mutex;
 use tiller_checkpoints::{
-    Account, CheckpointId, Checkpoints, Opening, Progress, ProjectPath, RecordOptions, Recorded, Remark, Result,
-    Version,
+    Account, Change, CheckpointId, Checkpoints, Opening, Progress, ProjectPath, RecordOptions, Recorded, Remark,
+    Result, Version,
 };
 
 use super::attribution::Evidence;
 use super::departures::Departures;
 use super::folder::{checkpoints_of, holds_home_folder};
+use super::gap::{Gap, prepend};
 use super::step::text;
 use super::text_file::normalise;
 use crate::Home;
-use crate::model::{EntryId, FileChange, Step};
+use crate::model::{Doubt, EntryId, FileChange, Step};
 
 const AT_HOME: &str = "This project holds your home folder, so Tiller records only the files that git tracks or that a \
                        tool call names. Commands may have changed others.";
@@ -29,24 +30,41 @@ pub(crate) struct Baseline {
     /// Files that tool calls named, as they were then. The checkpoint lacks them if they are ignored.
     named: Mutex<BTreeMap<ProjectPath, Option<Version>>>,
     departures: Mutex<Departures>,
+    /// Changes that came before the checkpoint, and yet count.
+    missed: Vec<Change>,
+}
+
+pub(crate) struct Closed {
+    pub step: Step,
+    /// The project at the end of the step.
+    pub checkpoint: CheckpointId,
 }
 
 impl Baseline {
-    pub fn record(home: &Home, project: PathBuf, progress: &Progress) -> Result<Self> {
+    pub fn record(home: &Home, project: PathBuf, gap: Option<Gap>, progress: &Progress) -> Result<Self> {
         let checkpoints = checkpoints_of(home, &project)?;
         let Recorded { id, unreadable, survey } =
             checkpoints.record(RecordOptions { progress: Some(progress), ..Default::default() })?;
         if let Some((_, first)) = unreadable.first() {
             tracing::warn!(count = unreadable.len(), first, "a checkpoint lacks paths that could not be read");
         }
+        let missed = gap.map(|gap| gap.missed(&checkpoints, id)).transpose()?.unwrap_or_default();
         let opening = Some(Opening::new(&checkpoints, survey));
-        Ok(Self { id, checkpoints, project, opening, named: Mutex::default(), departures: Mutex::default() })
+        Ok(Self { id, checkpoints, project, opening, missed, named: Mutex::default(), departures: Mutex::default() })
     }
 
     /// One that an earlier process recorded.
     pub fn reopen(home: &Home, project: PathBuf, id: CheckpointId) -> Result<Self> {
         let checkpoints = checkpoints_of(home, &project)?;
-        Ok(Self { id, checkpoints, project, opening: None, named: Mutex::default(), departures: Mutex::default() })
+        Ok(Self {
+            id,
+            checkpoints,
+            project,
+            opening: None,
+            missed: Vec::new(),
+            named: Mutex::default(),
+            departures: Mutex::default(),
+        })
     }
 
     /// `paths` are those that a call names, and the words of its command in order.
@@ -89,19 +107,27 @@ impl Baseline {
     }
 
     /// Records the project again, and says what changed since and whose work it is.
-    pub fn step(&self, prompt: EntryId, mut evidence: Evidence, progress: &Progress) -> Result<Step> {
+    pub fn step(&self, of: Vec<EntryId>, mut evidence: Evidence, progress: &Progress) -> Result<Closed> {
         let named: Vec<_> = self.named.lock().clone().into_iter().collect();
         let extra: Vec<_> = named.iter().map(|(path, _)| path.clone()).collect();
         let before = if named.is_empty() { self.id } else { self.checkpoints.fill_in(self.id, &named)? };
         let after =
             self.checkpoints.record(RecordOptions { extra: &extra, since: Some(before), progress: Some(progress) })?;
-        let Account { changes, mut remarks } = self.account(before, &after)?;
+        let Account { mut changes, mut remarks } = self.account(before, &after)?;
+        prepend(&self.missed, &mut changes);
         evidence.resolve_paths(&self.project);
         if evidence.ran_commands() && holds_home_folder(self.checkpoints.root()) {
             remarks.push(Remark { text: AT_HOME.into(), beyond_undo: None });
         }
-        let files = changes.into_iter().map(|traced| evidence.judge(&self.checkpoints, traced)).collect();
-        Ok(Step { of: vec![prompt], is_restore: false, files, folder: None, remarks })
+        let mut files: Vec<_> = changes.into_iter().map(|traced| evidence.judge(&self.checkpoints, traced)).collect();
+        // Only the agent's own diff can show that the user had not edited the file since the earlier checkpoint.
+        let told: BTreeMap<_, _> = named.into_iter().collect();
+        let unsure = self.missed.iter().filter(|early| told.get(&early.path) != Some(&early.before));
+        let unsure: BTreeSet<_> = unsure.map(|early| &early.path).collect();
+        for file in files.iter_mut().filter(|file| unsure.contains(&file.change.path)) {
+            file.doubt.get_or_insert(Doubt::EditedBetween);
+        }
+        Ok(Closed { step: Step { of, is_restore: false, files, folder: None, remarks }, checkpoint: after.id })
     }
 
     fn account(&self, before: CheckpointId, after: &Recorded) -> Result<Account> {

@@ -5,6 +5,7 @@ mod base;
 mod baseline;
 mod departures;
 mod folder;
+mod gap;
 mod net;
 mod placement;
 mod revert;
@@ -15,8 +16,9 @@ mod write;
 
 pub(crate) use attribution::{Activity, Evidence};
 pub(crate) use base::Base;
-pub(crate) use baseline::Baseline;
+pub(crate) use baseline::{Baseline, Closed};
 pub(crate) use folder::checkpoints_of;
+pub(crate) use gap::Gap;
 pub use net::{ChangedFile, Comparison, Scope};
 pub(crate) use net::{NetFile, Review};
 pub(crate) use placement::{Edit, Proposal, applied, claimed, propose};

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use tiller_checkpoints::{Change, Origin, Remark};
 use ts_rs::TS;
 
-use super::entry::{ChangeCounts, EntryId, FileChange};
+use super::diff::FileChange;
+use super::entry::{ChangeCounts, EntryId};
 use super::text::plural;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -64,6 +64,8 @@ pub struct ThreadState {
     pub images: Vec<Image>,
     /// The cards of the commands that Tiller is running, which can be typed into or ended.
     pub terminals: Vec<EntryId>,
+    /// Every command that runs, whoever runs it. `terminal_kill` ends one.
+    pub commands: Vec<RunningCommand>,
     pub sign_in: SignInState,
     /// How many files a slow checkpoint has looked at. `checkpoint_skip` gives it up.
     pub checkpointed_files: Option<u64>,
@@ -106,6 +108,16 @@ pub enum Turn {
 pub enum Outcome {
     Ended { stop_reason: String },
     Failed { message: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RunningCommand {
+    pub entry_id: EntryId,
+    /// Its first line.
+    pub line: String,
+    /// The turn that started it is over.
+    pub outlived_turn: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

@@ -3,6 +3,7 @@
 mod child;
 mod lock;
 mod paths;
+mod processes;
 #[cfg(unix)]
 mod supervisor;
 
@@ -12,6 +13,7 @@ pub(crate) use child::{DEMO_AGENT, helper_program, supervised, windowless};
 pub(crate) use lock::FileLock;
 pub use paths::project_path;
 pub(crate) use paths::{Unfollowable, private_file, resolve};
+pub(crate) use processes::{Process, ProcessId, end_processes, started_by, still_running};
 #[cfg(unix)]
 pub(crate) use supervisor::{LEAVE_DAEMONS, supervise};
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::changes::{ChangedFile, Comparison, NetFile, Review, Scope, checkpoints_of, restore_step};
-use crate::model::{Step, plural};
+use crate::model::plural;
 use crate::thread::{Services, Threads};
 use crate::{Error, Result};
 

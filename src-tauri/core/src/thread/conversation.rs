@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use futures::FutureExt;
+use tokio::time::Instant;
 
 use super::briefing::Briefing;
 use super::command::{Import, Instruction};
@@ -14,10 +15,11 @@ use super::prompt::Outgoing;
 use super::queue::Queue;
 use super::shared::Seat;
 use super::transcript::Transcript;
-use super::turn::{Ending, Prompt, Stage, Turn};
+use super::turn::{Circumstances, Ending, Prompt, Stage, Turn};
+use super::unprompted::Unprompted;
 use super::work::{Aftermath, Moment, Standing, Work};
 use crate::acp::{Incoming, Update};
-use crate::model::{Activity, Approve, Block, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
+use crate::model::{Activity, Approve, Block, Body, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
 use crate::store::{ThreadRecord, ThreadRow};
 use crate::{Error, Result};
 
@@ -25,6 +27,7 @@ pub(super) struct Conversation {
     seat: Seat,
     transcript: Transcript,
     turn: Turn,
+    unprompted: Unprompted,
     queue: Queue,
     briefing: Briefing,
     contact: Contact,
@@ -35,6 +38,7 @@ pub(super) struct Conversation {
 pub(super) enum Due {
     Commit,
     Prompt(Vec<Block>),
+    Unprompted,
     Retry,
     Queue,
 }
@@ -44,6 +48,7 @@ impl Conversation {
         let mut conversation = Self {
             transcript: Transcript::new(seat.folder.clone(), String::new(), 0),
             turn: Turn::default(),
+            unprompted: Unprompted::default(),
             queue: Queue::default(),
             briefing: Briefing::default(),
             contact: Contact::new(seat.clone()),
@@ -96,7 +101,8 @@ impl Conversation {
             queue: self.queue.messages().to_vec(),
             held: self.queue.held(),
             images: self.queue.draft_images().to_vec(),
-            terminals: self.work.running_commands(),
+            terminals: self.work.running_terminals(),
+            commands: self.work.running_commands(&self.transcript, self.turn.prompt().map(|prompt| prompt.entry)),
             sign_in: self.contact.sign_in_state().clone(),
             checkpointed_files: self.work.checkpointed_files(),
             comments: self.briefing.unsent_comments(),
@@ -125,6 +131,15 @@ impl Conversation {
     /// How long the session may now sit unused, if it is unused.
     pub fn idle_limit(&self) -> Option<Duration> {
         self.contact.idle_limit().filter(|_| !self.stage().is_ours() && self.work.is_at_rest())
+    }
+
+    /// When an unprompted turn is over, unless the agent is heard before.
+    pub fn silence_deadline(&self) -> Option<Instant> {
+        let deadline = self.unprompted.deadline(self.stage() == Stage::Stopping)?;
+        let mut calls = self.transcript.calls().since(self.turn.prompt()?.entry);
+        let is_busy =
+            self.work.has_questions() || calls.any(|it| it.tool().status.is_open() && !it.tool().was_rejected());
+        (self.stage() == Stage::Stopping || (self.stage() == Stage::Running && !is_busy)).then_some(deadline)
     }
 
     pub async fn next_event(&mut self) -> Event {
@@ -209,6 +224,7 @@ impl Conversation {
             }
             Instruction::Agent(instruction) => self.contact.obey(instruction, self.stage(), self.transcript.total())?,
             Instruction::Work(instruction) => {
+                self.unprompted.hear(false);
                 let (work, moment) = self.work_and_moment();
                 work.obey(instruction, moment)?;
             }
@@ -265,7 +281,27 @@ impl Conversation {
     pub fn open_turn(&mut self, entry: EntryId, text: String, images: Vec<Image>) {
         self.contact.begin_turn();
         self.transcript.begin_turn();
+        self.unprompted.begin_prompted_turn(entry);
         self.turn.begin(Prompt { entry, text, images });
+    }
+
+    /// The caller holds the thread's lock. The agent's requests wait for the checkpoint, and so does the loop.
+    pub async fn begin_unprompted_turn(&mut self) {
+        self.work.record_waking(&self.contact, &mut self.transcript).await;
+        self.turn.begin_unprompted(self.transcript.total());
+        self.transcript.notice(Notice::new(NoticeLevel::Info, "The agent went on by itself."));
+        self.transcript.begin_turn();
+        self.work.begin_turn(self.contact.agent());
+        self.unprompted.wake().into_iter().for_each(|message| self.take(message));
+    }
+
+    pub fn end_unprompted_turn(&mut self) {
+        self.turn.end_in_silence();
+    }
+
+    /// For when the loop cannot wait for the last look at what commands changed between turns.
+    pub async fn close_interlude(&mut self) {
+        self.work.close_interlude(&mut self.transcript).await;
     }
 
     /// Takes the steps that wait for no event, up to one that is the caller's.
@@ -290,6 +326,7 @@ impl Conversation {
                 self.close_turn().await;
                 Some(Due::Commit)
             }
+            Stage::Idle if self.unprompted.is_waking() => Some(Due::Unprompted),
             Stage::Idle if self.contact.take_retry_is_due() => Some(Due::Retry),
             Stage::Idle if self.queue.take_is_due() => Some(Due::Queue),
             Stage::Idle | Stage::Elsewhere | Stage::Running | Stage::Stopping => None,
@@ -309,8 +346,8 @@ impl Conversation {
 
     /// Closes the turn of a process that died. `entries` are those from its prompt on.
     pub async fn close_orphaned_turn(&mut self, prompt: EntryId, entries: Vec<Entry>) {
+        self.turn.inherit(prompt, !entries.first().is_some_and(|entry| matches!(entry.body, Body::User { .. })));
         self.transcript.stop_stored_calls(entries);
-        self.turn.inherit(prompt);
         self.close_turn_now().await;
     }
 
@@ -319,6 +356,12 @@ impl Conversation {
         self.take_waiting();
         if let Some(Ok(answer)) = self.turn.next().now_or_never() {
             self.finish(Job::Prompt(answer));
+        }
+        if self.stage() == Stage::Idle && self.unprompted.is_waking() {
+            self.begin_unprompted_turn().await;
+        }
+        if self.silence_deadline().is_some() {
+            self.end_unprompted_turn();
         }
         self.interrupt_agent();
         self.turn.interrupt();
@@ -348,6 +391,7 @@ impl Conversation {
         self.contact.cancel_sign_in();
         self.release_session();
         self.work.abandon();
+        self.unprompted = Unprompted::default();
         self.briefing.settle(false);
         self.queue.hold();
         self.restore(journal);
@@ -368,6 +412,10 @@ impl Conversation {
     fn pass_on(&mut self) {
         if self.contact.take_session_has_ended() {
             self.work.end_session(&mut self.transcript);
+            if self.unprompted.is_awake() && self.stage() != Stage::Settling {
+                self.turn
+                    .end(Ending::Failed(Notice::new(NoticeLevel::Warning, "The agent ended while it was at work.")));
+            }
         }
         for aftermath in self.work.take_aftermath() {
             match aftermath {
@@ -385,10 +433,15 @@ impl Conversation {
     }
 
     fn take(&mut self, message: Incoming) {
+        let is_between_turns = matches!(self.stage(), Stage::Idle | Stage::Settling) && self.contact.is_in_use();
+        let message =
+            if is_between_turns { self.unprompted.intercept(message, &self.transcript) } else { Some(message) };
+        let Some(message) = message else { return };
         match message {
             Incoming::Updates(series) => series.for_each(|update| self.take_update(update)),
             Incoming::Request(request) => {
                 if request.wish.acts_on_prompt() {
+                    self.unprompted.hear(false);
                     self.note_reply();
                 }
                 let (work, moment) = self.work_and_moment();
@@ -411,6 +464,7 @@ impl Conversation {
 
     fn fold(&mut self, update: &Update) {
         if update.is_content() && update.text().is_none_or(|text| !text.trim().is_empty()) {
+            self.unprompted.hear(update.text().is_some());
             self.note_reply();
         }
         if let Some(card) = self.transcript.fold(update, self.contact.agent().model().unwrap_or_default()) {
@@ -454,6 +508,7 @@ impl Conversation {
             Stage::Elsewhere | Stage::Stopping | Stage::Settling => {}
         }
         self.turn.stop();
+        self.unprompted.hear(false);
         self.queue.hold();
     }
 
@@ -477,14 +532,17 @@ impl Conversation {
 
     async fn close_turn(&mut self) {
         let is_slash_command = self.turn.prompt().is_some_and(|prompt| self.contact.agent().has_command(&prompt.text));
-        let Some(closed) = self.turn.close(&self.contact.circumstances(is_slash_command)) else { return };
+        let leaves_commands = self.turn.prompt().is_some_and(|prompt| self.work.has_commands_since(prompt.entry));
+        let circumstances = Circumstances { leaves_commands, ..self.contact.circumstances(is_slash_command) };
+        let Some(closed) = self.turn.close(&circumstances) else { return };
         self.briefing.settle(closed.got_through);
         self.contact.end_turn(closed.is_complete && !is_slash_command);
         if closed.has_failed {
             self.queue.hold();
         }
         closed.notice.into_iter().for_each(|notice| self.transcript.notice(notice));
-        self.work.end_turn(closed.prompt, self.contact.agent(), &mut self.transcript).await;
+        self.work.end_turn(closed.prompt, self.unprompted.prompt(), self.contact.agent(), &mut self.transcript).await;
+        self.unprompted.end_turn();
     }
 
     fn require_idle(&self, action: &str) -> Result<()> {
@@ -503,7 +561,7 @@ impl Conversation {
                 _ => self.take_update(update),
             }
         }
-        self.transcript.stop_open_calls();
+        self.transcript.stop_open_calls(&[]);
         let text = format!("Imported from {agent}, as it remembers the conversation.");
         self.transcript.notice(Notice::new(NoticeLevel::Info, text));
         title.iter().for_each(|title| self.transcript.set_title(title));

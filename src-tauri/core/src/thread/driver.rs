@@ -72,6 +72,13 @@ impl Driver {
                     self.flush().await?;
                     self.conversation.send_prompt(blocks);
                 }
+                Due::Unprompted => {
+                    if !self.journal.is_locked() && self.journal.lock().await.is_err() {
+                        return Err(self.abandon(Unsaved::Overtaken));
+                    }
+                    self.conversation.begin_unprompted_turn().await;
+                    self.flush().await?;
+                }
                 Due::Retry => self.retry().await?,
                 Due::Queue => {
                     self.take_the_wheel().await?;
@@ -238,6 +245,7 @@ impl Driver {
         if self.conversation.stage() == Stage::Settling {
             self.conversation.close_turn_now().await;
         }
+        self.conversation.close_interlude().await;
         self.flush().await
     }
 

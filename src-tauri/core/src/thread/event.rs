@@ -26,6 +26,8 @@ pub(super) enum Timer {
     Frame,
     /// The session has sat unused for too long.
     Idle,
+    /// An agent that went on by itself has fallen silent.
+    Silence,
     /// Another process drives the turn, and the store is due another look.
     Watch,
 }

@@ -36,6 +36,7 @@ impl MainLoop {
                 Event::Agent(message) => self.driver.conversation().hear(message),
                 Event::Job(job) => self.driver.conversation().finish(job),
                 Event::Timer(Timer::Idle) => self.driver.conversation().release_session(),
+                Event::Timer(Timer::Silence) => self.driver.conversation().end_unprompted_turn(),
                 Event::Timer(Timer::Watch) => self.driver.catch_up_to_read().await,
                 Event::Timer(Timer::Frame) => {
                     // A failure is already in the thread's state.
@@ -56,6 +57,7 @@ impl MainLoop {
         let frame = self.driver.last_flush() + if self.driver.is_off_screen() { FRAME_OFF_SCREEN } else { FRAME };
         let conversation = self.driver.conversation();
         let idle_limit = conversation.idle_limit();
+        let silence = conversation.silence_deadline();
         let is_elsewhere = conversation.stage() == Stage::Elsewhere;
         tokio::select! {
             Some(command) = self.mailbox.recv() => Event::Command(command),
@@ -64,6 +66,7 @@ impl MainLoop {
             () = sleep_until(self.last_event + idle_limit.unwrap_or_default()), if idle_limit.is_some() => {
                 Event::Timer(Timer::Idle)
             }
+            () = sleep_until(silence.unwrap_or(frame)), if silence.is_some() => Event::Timer(Timer::Silence),
             () = sleep_until(self.last_event + WATCH_INTERVAL), if is_elsewhere => Event::Timer(Timer::Watch),
         }
     }

@@ -19,6 +19,7 @@ mod shared;
 mod threads;
 mod transcript;
 mod turn;
+mod unprompted;
 mod work;
 
 pub(crate) use command::{Command, Import, Instruction};

@@ -54,6 +54,7 @@ pub(super) fn dial(remote: &Remote, cookies: Arc<Jar>) -> Result<Transport<Ended
         Ok(send)
     });
     Ok(Transport {
+        process: None,
         outgoing: Box::pin(outgoing),
         incoming: futures::stream::poll_fn(move |context| delivered.poll_recv(context)).map(Ok).boxed(),
         ended: running.map(|ended| ended.unwrap_or_else(|error| format!("was lost: {error}").into())).boxed(),

@@ -42,7 +42,7 @@ impl ConnectTo<Client> for Guest {
         let log = Arc::new(AgentLog::new(Arc::default(), &host.launch));
         let title = host.launch.title.clone();
         let report = host.report;
-        let Transport { outgoing, incoming, ended } =
+        let Transport { outgoing, incoming, ended, .. } =
             process::spawn(&host.executable, &host.launch, &host.program, &host.folder, &log)
                 .inspect_err(|error| report(&format!("{title} could not be started: {error}.")))
                 .map_err(Error::into_internal_error)?;

@@ -17,6 +17,7 @@ pub(crate) struct Agent {
     profile: Option<&'static Profile>,
     /// Known once its process has started.
     version: Option<String>,
+    process: Option<u32>,
     info: SessionInfo,
     choices: BTreeMap<String, OptionValue>,
 }
@@ -36,6 +37,11 @@ impl Agent {
 
     pub fn version(&self) -> Option<&str> {
         self.version.as_deref()
+    }
+
+    /// The child process that ran it when its session last opened.
+    pub fn process(&self) -> Option<u32> {
+        self.process
     }
 
     pub fn profile(&self) -> Option<&'static Profile> {
@@ -87,6 +93,7 @@ impl Agent {
     pub(super) fn meet(&mut self, connection: &Connection, mut info: SessionInfo, is_restored: bool) {
         self.write_policy = connection.launch.write_policy;
         self.profile = connection.profile();
+        self.process = connection.process;
         self.version = Some(connection.agent_version().unwrap_or_default().into());
         let earlier = std::mem::take(&mut self.info);
         if is_restored {

@@ -115,6 +115,11 @@ impl Contact {
         self.session.is_closed()
     }
 
+    /// Whether the agent may go on with something that it was asked.
+    pub fn is_in_use(&self) -> bool {
+        self.session.is_in_use()
+    }
+
     pub fn is_signing_in(&self) -> bool {
         self.sign_in.is_running()
     }
@@ -153,6 +158,7 @@ impl Contact {
             is_gateway: self.connection().is_some_and(|connection| connection.is_gateway()),
             stderr: self.connection().map(|connection| connection.log.tail()).unwrap_or_default(),
             is_slash_command,
+            leaves_commands: false,
         }
     }
 

@@ -106,6 +106,11 @@ impl Session {
         self.open().map(acp::Session::connection)
     }
 
+    /// It is open, has had a prompt, and is done repeating its past.
+    pub fn is_in_use(&self) -> bool {
+        matches!(&self.state, State::Open(open) if open.origin.is_none() && open.late_replay.is_none())
+    }
+
     pub fn is_closed(&self) -> bool {
         matches!(self.state, State::Closed)
     }

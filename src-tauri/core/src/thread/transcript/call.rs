@@ -107,6 +107,11 @@ impl Call {
         Some(Activity { from: self.began, until: self.last_heard, paths })
     }
 
+    /// From when to when it may have been at work.
+    pub fn span(&self) -> (i64, i64) {
+        (self.began, self.last_heard)
+    }
+
     pub fn edits(&self) -> &[Edit] {
         &self.edits
     }

@@ -86,9 +86,15 @@ impl Transcript {
         }
     }
 
-    pub fn add_changes(&mut self, step: Step) {
+    pub fn add_changes(&mut self, step: Step) -> EntryId {
         let entry = self.batch.add(Body::Changes(step.counts()));
         self.batch.set_part(entry, Part::Step(step));
+        entry
+    }
+
+    pub fn replace_changes(&mut self, id: EntryId, step: Step) {
+        self.batch.replace(Entry { id, at: crate::now(), body: Body::Changes(step.counts()) });
+        self.batch.set_part(id, Part::Step(step));
     }
 
     pub fn add_restore(&mut self, text: String, step: Step) {
@@ -171,8 +177,8 @@ impl Transcript {
     }
 
     /// Some agents leave rejected and cancelled calls in progress for good.
-    pub fn stop_open_calls(&mut self) {
-        for card in self.calls.open().map(Call::card).collect::<Vec<_>>() {
+    pub fn stop_open_calls(&mut self, still_running: &[EntryId]) {
+        for card in self.calls.open().map(Call::card).filter(|card| !still_running.contains(card)).collect::<Vec<_>>() {
             self.set_status(card, ToolStatus::Stopped);
         }
     }

@@ -32,7 +32,7 @@ impl Folded {
                 Some("session/prompt") => folded.prompt(params["prompt"][0]["text"].as_str().unwrap()),
                 Some("session/update") => folded.update(params["update"].clone()),
                 Some("session/request_permission") => folded.allow(&params["toolCall"]),
-                _ if message["result"]["stopReason"].is_string() => folded.transcript.stop_open_calls(),
+                _ if message["result"]["stopReason"].is_string() => folded.transcript.stop_open_calls(&[]),
                 _ => SessionChange::of_result(&message["result"]).apply(&mut folded.session),
             }
         }
@@ -105,7 +105,7 @@ fn say(text: &str) -> Value {
 }
 
 fn markdown<'a>(bodies: impl IntoIterator<Item = &'a Body>) -> Vec<String> {
-    bodies.into_iter().map(Body::to_markdown).collect()
+    bodies.into_iter().map(body_as_markdown).collect()
 }
 
 #[test]

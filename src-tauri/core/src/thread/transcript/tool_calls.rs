@@ -55,6 +55,10 @@ impl ToolCalls {
         self.calls.values().filter(|call| call.tool().status.is_open())
     }
 
+    pub fn is_known(&self, report: &CallReport) -> bool {
+        self.known(report).is_some()
+    }
+
     /// An id that belongs to a finished call names a new one: some agents count from 0 in every turn.
     pub(super) fn announce(&mut self, report: &CallReport, batch: &mut Batch) -> EntryId {
         let known = self.known(report).filter(|call| call.tool().status.is_open()).map(Call::card);

@@ -62,6 +62,7 @@ pub(super) struct Failed {
 pub(super) struct Circumstances {
     pub is_slash_command: bool,
     pub is_gateway: bool,
+    pub leaves_commands: bool,
     pub stderr: String,
 }
 
@@ -96,6 +97,8 @@ struct Open {
     had_rejection: bool,
     /// A process that has died drove it.
     is_inherited: bool,
+    /// The agent went on by itself, so there is no message to send again.
+    is_unprompted: bool,
 }
 
 impl Default for Phase {
@@ -180,8 +183,34 @@ impl Turn {
         self.open = Some(prompt.entry);
         self.retry = None;
         self.touch();
-        let open = Open { prompt, since: now(), has_reply: false, had_rejection: false, is_inherited: false };
+        let open = Open {
+            prompt,
+            since: now(),
+            has_reply: false,
+            had_rejection: false,
+            is_inherited: false,
+            is_unprompted: false,
+        };
         self.phase = Phase::Open(open, Progress::Starting);
+    }
+
+    /// `entry` marks its beginning.
+    pub fn begin_unprompted(&mut self, entry: EntryId) {
+        self.begin(Prompt { entry, text: String::new(), images: Vec::new() });
+        if let Phase::Open(open, progress) = &mut self.phase {
+            open.has_reply = true;
+            open.is_unprompted = true;
+            *progress = Progress::Running;
+        }
+    }
+
+    /// No answer ends an unprompted turn.
+    pub fn end_in_silence(&mut self) {
+        match self.stage() {
+            Stage::Running => self.end(Ending::Reason("end_turn".into())),
+            Stage::Stopping => self.end(Ending::Stopped { prompt_went_out: true }),
+            Stage::Idle | Stage::Elsewhere | Stage::Starting | Stage::Settling => {}
+        }
     }
 
     pub fn run(&mut self) {
@@ -249,9 +278,10 @@ impl Turn {
     }
 
     /// Takes over the turn of a process that died, in order to close it.
-    pub fn inherit(&mut self, entry: EntryId) {
+    pub fn inherit(&mut self, entry: EntryId, is_unprompted: bool) {
         let prompt = Prompt { entry, text: String::new(), images: Vec::new() };
-        let open = Open { prompt, since: now(), has_reply: true, had_rejection: true, is_inherited: true };
+        let open =
+            Open { prompt, since: now(), has_reply: true, had_rejection: true, is_inherited: true, is_unprompted };
         let ending = self.stop_reason.clone().map_or(Ending::Interrupted, Ending::Reason);
         self.phase = Phase::Open(open, Progress::Settling(ending));
     }
@@ -291,7 +321,7 @@ impl Turn {
                 (None, Some(Notice::new(NoticeLevel::Warning, text)), true)
             }
         };
-        let is_complete = matches!(ending, Ending::Reason(_)) && !open.is_inherited;
+        let is_complete = matches!(ending, Ending::Reason(_)) && !open.is_inherited && !open.is_unprompted;
         let closed = Closed {
             prompt: open.prompt.entry,
             got_through: is_complete || (open.has_reply && !matches!(ending, Ending::Interrupted)),
@@ -299,6 +329,7 @@ impl Turn {
             is_complete,
             notice,
         };
+        let can_retry = can_retry && !open.is_unprompted;
         let outcome = outcome.filter(|_| !open.is_inherited);
         if outcome.is_some() {
             self.touch();
@@ -335,6 +366,7 @@ fn stop_notice(prompt_went_out: bool, circumstances: &Circumstances) -> Notice {
     let text = match (prompt_went_out, circumstances.is_gateway) {
         (false, _) => "Stopped before the prompt was sent.",
         (true, true) => "Stopped. The agent behind the gateway is not told, and may work on.",
+        (true, false) if circumstances.leaves_commands => "The agent has stopped its turn.",
         (true, false) => "Stopped.",
     };
     Notice::new(NoticeLevel::Info, text)

@@ -1,6 +1,9 @@
 //! What the agent does in the project: its requests, the gate that they pass, and the record of what changed.
 
+mod agent_commands;
+mod checkpointing;
 mod gate;
+mod interlude;
 mod moment;
 mod pruning;
 mod recording;
@@ -9,10 +12,14 @@ mod requests;
 mod scene;
 mod unasked;
 
+use std::collections::BTreeSet;
+
+use self::agent_commands::AgentCommands;
 use self::gate::Gate;
 pub(super) use self::gate::Standing;
+use self::interlude::Interlude;
 pub(super) use self::moment::Moment;
-use self::recording::Recording;
+use self::recording::{Recorded, Recording};
 use self::reported_edits::ReportedEdits;
 use self::requests::Requests;
 pub(super) use self::scene::Aftermath;
@@ -23,13 +30,18 @@ use super::shared::Seat;
 use super::transcript::Transcript;
 use crate::Result;
 use crate::acp::Request;
-use crate::model::{AgentMemory, Answer, Approve, Decision, EditApproval, EntryId, Notice, NoticeLevel};
+use crate::changes::Closed;
+use crate::model::{
+    AgentMemory, Answer, Approve, Decision, EditApproval, EntryId, Notice, NoticeLevel, RunningCommand, first_line,
+};
 
 pub(super) struct Work {
     seat: Seat,
     gate: Gate,
     requests: Requests,
+    agent_commands: AgentCommands,
     recording: Recording,
+    interlude: Interlude,
     reported_edits: ReportedEdits,
     unasked: UnaskedEdits,
     aftermath: Vec<Aftermath>,
@@ -44,7 +56,9 @@ pub(crate) enum WorkInstruction {
 
 pub(super) enum Job {
     Request(requests::Job),
+    AgentCommand(agent_commands::Job),
     Recording(recording::Job),
+    Interlude(interlude::Job),
     ReportedEdit(reported_edits::Job),
 }
 
@@ -53,7 +67,9 @@ impl Work {
         Self {
             gate: Gate::default(),
             requests: Requests::new(&seat),
+            agent_commands: AgentCommands::default(),
             recording: Recording::new(seat.clone()),
+            interlude: Interlude::new(seat.clone()),
             reported_edits: ReportedEdits::new(seat.folder.clone()),
             unasked: UnaskedEdits::default(),
             aftermath: Vec::new(),
@@ -80,9 +96,29 @@ impl Work {
         self.requests.decision_text(id, hunks)
     }
 
-    /// The cards of the commands that still run.
-    pub fn running_commands(&self) -> Vec<EntryId> {
+    /// The cards of the commands that Tiller still runs.
+    pub fn running_terminals(&self) -> Vec<EntryId> {
         self.requests.running_commands()
+    }
+
+    /// `prompt` is that of the open turn.
+    pub fn running_commands(&self, transcript: &Transcript, prompt: Option<EntryId>) -> Vec<RunningCommand> {
+        let in_turn = prompt.into_iter().flat_map(|prompt| AgentCommands::in_turn(transcript, prompt));
+        let cards: BTreeSet<_> = self.living_commands().into_iter().chain(in_turn).collect();
+        let describe = |entry_id| {
+            let on_card = || transcript.calls().get(entry_id)?.tool().command.as_deref();
+            let line = first_line(self.agent_commands.line_of(entry_id).or_else(on_card).unwrap_or_default(), 200);
+            RunningCommand { entry_id, line, outlived_turn: prompt.is_none_or(|prompt| entry_id < prompt) }
+        };
+        cards.into_iter().map(describe).collect()
+    }
+
+    pub fn has_commands_since(&self, entry: EntryId) -> bool {
+        self.agent_commands.outliving().any(|card| card > entry)
+    }
+
+    pub fn has_questions(&self) -> bool {
+        self.requests.has_questions()
     }
 
     pub fn checkpointed_files(&self) -> Option<u64> {
@@ -90,7 +126,7 @@ impl Work {
     }
 
     pub fn is_at_rest(&self) -> bool {
-        !self.requests.has_questions() && self.running_commands().is_empty()
+        !self.has_questions() && self.living_commands().is_empty()
     }
 
     /// What the composer says of edits, and why it cannot say more.
@@ -109,6 +145,8 @@ impl Work {
         tokio::select! {
             job = self.requests.next() => job.map(Job::Request),
             job = self.recording.next() => job.map(Job::Recording),
+            job = self.interlude.next() => job.map(Job::Interlude),
+            job = self.agent_commands.next() => job.map(Job::AgentCommand),
             job = self.reported_edits.next() => job.map(Job::ReportedEdit),
         }
     }
@@ -120,7 +158,12 @@ impl Work {
                 requests.finish(job, &mut scene);
             }
             Job::Recording(job) => self.recording.finish(job, moment.transcript),
+            Job::Interlude(job) => self.interlude.finish(job, moment.transcript),
+            Job::AgentCommand(job) => self.agent_commands.finish(job, moment.transcript),
             Job::ReportedEdit(job) => job.show(moment.transcript),
+        }
+        if self.interlude.is_watching() && self.living_commands().is_empty() {
+            self.interlude.close();
         }
     }
 
@@ -132,7 +175,10 @@ impl Work {
             }
             WorkInstruction::SkipCheckpoint => self.recording.skip(),
             WorkInstruction::TypeInTerminal { card, text } => self.requests.terminal_on(card)?.type_in(text)?,
-            WorkInstruction::KillTerminal(card) => self.requests.terminal_on(card)?.kill(),
+            WorkInstruction::KillTerminal(card) => match self.requests.terminal_on(card) {
+                Ok(terminal) => terminal.kill(),
+                Err(_) => self.agent_commands.end(card, moment.agent.process(), moment.transcript)?,
+            },
         }
         Ok(())
     }
@@ -181,12 +227,35 @@ impl Work {
 
     /// True once the prompt need not wait any more.
     pub fn record_opening(&mut self, contact: &Contact) -> bool {
-        let launch = contact.connection().map(|connection| &connection.launch);
-        self.recording.open(launch, contact.agent().model().unwrap_or_default())
+        // The last look at the interlude is only just over, and a command may have changed a file since.
+        let gap = self.interlude.gap(crate::now()).filter(|_| !self.living_commands().is_empty());
+        self.interlude.close() && self.recording.open(contact, gap)
+    }
+
+    /// For an agent that is at work already.
+    pub async fn record_waking(&mut self, contact: &Contact, transcript: &mut Transcript) {
+        let woke = crate::now();
+        self.close_interlude(transcript).await;
+        while !self.recording.open(contact, self.interlude.gap(woke)) {
+            match self.recording.next().await {
+                Ok(job) => self.recording.finish(job, transcript),
+                Err(error) => return transcript.notice(Notice::new(NoticeLevel::Error, error.to_string())),
+            }
+        }
+    }
+
+    pub async fn close_interlude(&mut self, transcript: &mut Transcript) {
+        while !self.interlude.close() {
+            match self.interlude.next().await {
+                Ok(job) => self.interlude.finish(job, transcript),
+                Err(error) => return transcript.notice(Notice::new(NoticeLevel::Error, error.to_string())),
+            }
+        }
     }
 
     pub fn begin_turn(&mut self, agent: &Agent) {
         self.recording.begin_turn();
+        self.agent_commands.begin_turn();
         self.unasked.begin_turn(self.gate.expects_questions(agent));
     }
 
@@ -205,12 +274,15 @@ impl Work {
             }
         }
         self.requests.withdraw_all(moment.transcript);
-        moment.transcript.stop_open_calls();
+        if let Some(prompt) = moment.prompt {
+            self.agent_commands.count(moment.agent.process(), prompt, moment.transcript).await;
+        }
+        moment.transcript.stop_open_calls(&self.agent_commands.outliving().collect::<Vec<_>>());
     }
 
     /// True once the turn may close.
     pub fn record_closing(&mut self, moment: &Moment) -> bool {
-        self.recording.close(moment, &self.requests.running_commands())
+        self.recording.close(moment, &self.living_commands())
     }
 
     pub async fn record_closing_now(&mut self, moment: Moment<'_>) {
@@ -223,20 +295,33 @@ impl Work {
         }
     }
 
-    /// Ends the turn with what it changed.
-    pub async fn end_turn(&mut self, prompt: EntryId, agent: &Agent, transcript: &mut Transcript) {
+    /// Ends the turn with what it changed. An unprompted one `follows` a message of the user's.
+    pub async fn end_turn(
+        &mut self,
+        prompt: EntryId,
+        follows: Option<EntryId>,
+        agent: &Agent,
+        transcript: &mut Transcript,
+    ) {
         self.gate.end_turn();
         self.requests.end_turn();
-        let Some(recorded) = self.recording.end_turn() else { return };
-        if let Some(step) = recorded.step {
-            self.unasked.check(&step, prompt, agent, &self.seat, transcript).await;
-            if !step.is_empty() {
-                transcript.add_changes(step);
+        let living = self.living_commands();
+        if let Some(Recorded { closed }) = self.recording.end_turn() {
+            self.interlude.begin(closed.as_ref().map(|closed| closed.checkpoint));
+            if let Some(Closed { mut step, .. }) = closed {
+                step.of.extend(follows);
+                self.unasked.check(&step, prompt, agent, &self.seat, transcript).await;
+                if !step.is_empty() {
+                    transcript.add_changes(step);
+                }
             }
         }
-        if !self.running_commands().is_empty() {
-            let text = "A command is still running. What it changes between turns is not recorded.";
+        if living.iter().any(|card| *card > prompt) {
+            let text = "A command was still running when the turn ended. What changes meanwhile is recorded too.";
             transcript.notice(Notice::new(NoticeLevel::Info, text));
+        }
+        if !living.is_empty() {
+            self.interlude.watch();
         }
     }
 
@@ -244,6 +329,10 @@ impl Work {
     pub fn end_session(&mut self, transcript: &mut Transcript) {
         self.gate.end_session();
         self.requests.end_session(transcript);
+        if let Some(end_commands) = self.agent_commands.end_session(transcript) {
+            self.seat.services.pool.finish(async { drop(tokio::task::spawn_blocking(end_commands).await) });
+        }
+        self.interlude.close();
     }
 
     /// Drops all that is under way.
@@ -251,6 +340,12 @@ impl Work {
         self.requests = Requests::new(&self.seat);
         self.reported_edits = ReportedEdits::new(self.seat.folder.clone());
         self.recording.reset();
+        self.interlude = Interlude::new(self.seat.clone());
+    }
+
+    /// The cards of the commands whose processes are known to live.
+    fn living_commands(&self) -> Vec<EntryId> {
+        self.running_terminals().into_iter().chain(self.agent_commands.outliving()).collect()
     }
 
     fn requests_and_scene<'a>(&'a mut self, moment: Moment<'a>) -> (&'a mut Requests, Scene<'a>) {

@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use tiller_checkpoints::{CheckpointId, Progress};
 
+use super::checkpointing::{Closing, record_baseline};
 use super::moment::Moment;
 use super::pruning::prune;
 use crate::agents::{Launch, Reach};
-use crate::changes::{Baseline, Evidence};
-use crate::model::{AgentMemory, EntryId, FileChange, Notice, NoticeLevel, Step};
+use crate::changes::{Baseline, Closed, Evidence, Gap};
+use crate::model::{AgentMemory, EntryId, FileChange, Notice, NoticeLevel};
+use crate::thread::contact::Contact;
 use crate::thread::jobs::Jobs;
-use crate::thread::lock::ThreadLock;
 use crate::thread::shared::Seat;
 use crate::thread::transcript::{Call, Transcript};
 use crate::{Result, now};
@@ -53,13 +54,13 @@ enum Stage {
     /// The prompt may go.
     Ready,
     /// The turn may close.
-    Done(Option<Step>),
+    Done(Option<Closed>),
 }
 
 pub(crate) enum Job {
     SetupEnded,
     Opened(Result<Option<Arc<Baseline>>>),
-    Closed(Result<Step>),
+    Closed(Result<Closed>),
     Covered,
     ProgressIsDue(Arc<Progress>),
 }
@@ -67,7 +68,7 @@ pub(crate) enum Job {
 /// A turn whose prompt went out with a checkpoint.
 pub(super) struct Recorded {
     /// `None` if the closing checkpoint failed.
-    pub step: Option<Step>,
+    pub closed: Option<Closed>,
 }
 
 /// Copies the files that a call may be about to change, since ignored ones are in no checkpoint.
@@ -121,7 +122,7 @@ impl Recording {
                 self.turn.baseline = unless_failed(baseline, transcript).flatten();
                 self.reach(Stage::Ready);
             }
-            Job::Closed(step) => self.reach(Stage::Done(unless_failed(step, transcript))),
+            Job::Closed(closed) => self.reach(Stage::Done(unless_failed(closed, transcript))),
             Job::ProgressIsDue(progress) => {
                 if matches!(&self.turn.stage, Stage::Busy(running) if Arc::ptr_eq(running, &progress)) {
                     self.turn.files_seen = Some(progress.files_seen());
@@ -132,8 +133,8 @@ impl Recording {
         }
     }
 
-    /// True once the prompt need not wait any more. `launch` is known if a session is open.
-    pub(super) fn open(&mut self, launch: Option<&Launch>, model: &str) -> bool {
+    /// True once the prompt need not wait any more.
+    pub(super) fn open(&mut self, contact: &Contact, gap: Option<Gap>) -> bool {
         if !matches!(self.turn.stage, Stage::Idle) {
             return matches!(self.turn.stage, Stage::Ready);
         }
@@ -146,8 +147,9 @@ impl Recording {
             return false;
         }
         self.turn.began = now();
-        let record =
-            record_baseline(self.seat.clone(), launch.map(can_change_this_disk), model.into(), self.get_busy());
+        let is_wanted = contact.connection().map(|connection| can_change_this_disk(&connection.launch));
+        let model = contact.agent().model().unwrap_or_default().into();
+        let record = record_if_wanted(self.seat.clone(), gap, is_wanted, model, self.get_busy());
         self.turn.jobs.wait(async { Job::Opened(record.await) });
         false
     }
@@ -164,7 +166,11 @@ impl Recording {
             return matches!(self.turn.stage, Stage::Done(_));
         }
         let calls = moment.transcript.calls();
-        let finished = calls.activities_since(prompt).filter(|(card, _)| !running.contains(card));
+        let is_unfinished = |card: &EntryId| {
+            let call = calls.get(*card).filter(|_| running.contains(card));
+            call.is_some_and(|call| call.terminal_id().is_some() || call.tool().status.is_open())
+        };
+        let finished = calls.activities_since(prompt).filter(|(card, _)| !is_unfinished(card));
         let mut evidence = self.turn.evidence.clone();
         evidence.activities = finished.map(|(_, activity)| activity).collect();
         evidence.command_outlived = !running.is_empty();
@@ -177,7 +183,7 @@ impl Recording {
             began: self.turn.began,
             progress: self.get_busy(),
             checkpoint,
-            prompt,
+            of: vec![prompt],
             evidence,
         };
         self.turn.jobs.wait(async { Job::Closed(closing.step().await) });
@@ -185,12 +191,12 @@ impl Recording {
     }
 
     pub(super) fn end_turn(&mut self) -> Option<Recorded> {
-        let step = if let Stage::Done(step) = &mut self.turn.stage { step.take() } else { None };
+        let closed = if let Stage::Done(closed) = &mut self.turn.stage { closed.take() } else { None };
         self.reset();
         self.checkpoint.take()?;
         let Seat { services, folder, .. } = &self.seat;
         services.pool.finish(prune(services.clone(), folder.to_string_lossy().into()));
-        Some(Recorded { step })
+        Some(Recorded { closed })
     }
 
     pub(super) fn skip(&self) {
@@ -264,46 +270,9 @@ impl Recording {
     }
 }
 
-/// What it takes to record the closing checkpoint outside the loop.
-struct Closing {
+async fn record_if_wanted(
     seat: Seat,
-    checkpoint: CheckpointId,
-    /// `None` for the turn of a process that died.
-    baseline: Option<Arc<Baseline>>,
-    prompt: EntryId,
-    began: i64,
-    evidence: Evidence,
-    progress: Arc<Progress>,
-}
-
-impl Closing {
-    async fn step(self) -> Result<Step> {
-        let Self {
-            seat: Seat { services, key, folder, .. },
-            checkpoint,
-            baseline,
-            prompt,
-            began,
-            mut evidence,
-            progress,
-        } = self;
-        let cwd = folder.to_string_lossy().into_owned();
-        let neighbours = services.store.read(move |db| db.review().neighbours(key, &cwd, began)).await?;
-        let compare = move || {
-            let is_driven = |id| matches!(ThreadLock::is_held(&services.home, id), Ok(true));
-            evidence.other_thread = neighbours.iter().any(|(id, was_active)| *was_active || is_driven(id));
-            let baseline = match baseline {
-                Some(baseline) => baseline,
-                None => Arc::new(Baseline::reopen(&services.home, folder, checkpoint)?),
-            };
-            baseline.step(prompt, evidence, &progress)
-        };
-        Ok(tokio::task::spawn_blocking(compare).await??)
-    }
-}
-
-async fn record_baseline(
-    Seat { services, folder, .. }: Seat,
+    gap: Option<Gap>,
     is_wanted: Option<bool>,
     model: String,
     progress: Arc<Progress>,
@@ -311,13 +280,12 @@ async fn record_baseline(
     let is_wanted = match is_wanted {
         Some(known) => known,
         // The session reports an agent that cannot start.
-        None => services.agents.launch(&model).await.is_ok_and(|launch| can_change_this_disk(&launch)),
+        None => seat.services.agents.launch(&model).await.is_ok_and(|launch| can_change_this_disk(&launch)),
     };
-    if !is_wanted || !folder.is_dir() {
+    if !is_wanted || !seat.folder.is_dir() {
         return Ok(None);
     }
-    let record = move || Baseline::record(&services.home, folder, &progress);
-    Ok(Some(Arc::new(tokio::task::spawn_blocking(record).await??)))
+    record_baseline(seat, gap, progress).await.map(Some)
 }
 
 fn unless_failed<T>(result: Result<T>, transcript: &mut Transcript) -> Option<T> {
