@@ -28,6 +28,24 @@ test("a form is checked before the agent gets it", async () => {
   expect(JSON.parse(await thread.reply()).result).toEqual({ action: "accept", content: { region: "eu", tags: ["b"] } });
 });
 
+test("a form's formats are checked, and its card tells the answers in the form's words", async () => {
+  const formats = { day: "date", at: "date-time", mail: "email", site: "uri" };
+  const properties = {
+    colour: { title: "Colour", oneOf: [{ const: "g", title: "Green" }] },
+    ...Object.fromEntries(Object.entries(formats).map(([name, format]) => [name, { type: "string", format }])),
+  };
+  const asked = { ...FORM, requestedSchema: { type: "object", properties } };
+  const { thread } = await start({ values: { asked }, turns: { go: elicit } });
+  await thread.send("go");
+  const send = (values) => thread.decide("allow_once", { values });
+  for (const name of Object.keys(formats))
+    await expect(send({ [name]: "tomorrow" })).rejects.toThrow(`“${name}” must be`);
+  await expect(send({ day: "2030-02-30" })).rejects.toThrow("a date such as");
+  await send({ colour: "g", day: "2030-02-28", at: "2030-02-28T10:00:00+01:00", mail: "a@b.c", site: "https://b.c" });
+  expect(JSON.parse(await thread.reply()).result.content.colour).toBe("g");
+  expect((await thread.entries("tool"))[0].verdict.label).toContain("Colour: Green · day: 2030-02-28");
+});
+
 test("a form is declined by the user or by --approve all, and cancelled by Stop", async () => {
   const { box, thread } = await start({ values: { asked: FORM }, turns: { go: elicit } });
   await thread.send("go");

@@ -183,7 +183,11 @@ removed: boolean,
 /**
  * The line's text.
  */
-quote: string, text: string, };
+quote: string, text: string, 
+/**
+ * It tells the line from others with the same text, once the file has changed.
+ */
+around?: Surroundings, };
 
 export type Comparison = { 
 /**
@@ -756,6 +760,11 @@ export type Summons = { id: string,
  */
 threadId: string | null, };
 
+/**
+ * The lines on either side of one, nearest first.
+ */
+export type Surroundings = { above: Array<string>, below: Array<string>, };
+
 export type Terminal = { 
 /**
  * Null until the command is seen to end.
@@ -862,6 +871,10 @@ label: string, status: ToolStatus,
  */
 command: string | null, 
 /**
+ * Where the command runs, if that is known and is not the thread's folder.
+ */
+folder?: string, 
+/**
  * Paths are relative to the project when they are inside it.
  */
 locations: Array<Location>, 
@@ -906,7 +919,11 @@ reason: string | null,
 /**
  * The label says what the card could not: that a rule decided, or that the user altered the edit.
  */
-notable: boolean, };
+notable: boolean, 
+/**
+ * The user answered, and so has seen what the card shows.
+ */
+byUser: boolean, };
 
 export type VerdictOutcome = "allowed" | "rejected" | "withdrawn";
 
@@ -1082,6 +1099,8 @@ export type Commands = {
   /** It goes to the agent with the next prompt. */
   comment_add: { args: { threadId: string, comment: Comment, }; result: null };
   comment_remove: { args: { threadId: string, comment: Comment, }; result: null };
+  /** Sends or queues a message that asks for the comments to be addressed. The composer's draft stays. */
+  comments_send: { args: { threadId: string, }; result: null };
   /** A new thread with the entries before this message of the user's, and the message as its draft. */
   thread_branch: { args: { threadId: string, entryId: number, }; result: ThreadSummary };
   rules_list: { args: Record<symbol, never>; result: Array<ListedRule> };

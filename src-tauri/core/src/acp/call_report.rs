@@ -13,6 +13,8 @@ use crate::model::{
 const FOLDER_KEYS: [&str; 5] = ["cwd", "workdir", "dir_path", "directory", "working_directory"];
 const PATH_KEYS: [&str; 7] = ["path", "file_path", "filePath", "filepath", "absolute_path", "source", "destination"];
 const QUERY_KEYS: [&str; 3] = ["pattern", "query", "url"];
+/// The same goes for a command's exit status in a tool's output.
+const EXIT_POINTERS: [&str; 5] = ["/exit_code", "/exitCode", "/exit", "/metadata/exit", "/contents/0/exitCode"];
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct CallReport {
@@ -33,6 +35,8 @@ pub(crate) struct CallReport {
     /// More output of a command that the agent runs itself.
     pub printed: Option<String>,
     pub exit: Option<TerminalExit>,
+    /// From an agent that reports no terminal.
+    pub exit_in_output: Option<i64>,
 }
 
 /// A tool's arguments.
@@ -75,6 +79,7 @@ impl CallReport {
             terminal_id: wire.items_at("content").iter().find_map(|item| item.string_at("terminalId")),
             printed: ["terminal_output_delta", "terminal_output"].iter().find_map(|key| meta[key].string_at("data")),
             exit: meta.get("terminal_exit").filter(|exit| exit.is_object()).map(exit),
+            exit_in_output: EXIT_POINTERS.iter().find_map(|pointer| wire["rawOutput"].pointer(pointer)?.as_i64()),
             status,
             input,
             content,

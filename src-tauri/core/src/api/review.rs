@@ -22,6 +22,8 @@ commands! {
     /// It goes to the agent with the next prompt.
     composer.comment_add(thread_id: String, comment: Comment) -> ();
     composer.comment_remove(thread_id: String, comment: Comment) -> ();
+    /// Sends or queues a message that asks for the comments to be addressed. The composer's draft stays.
+    composer.comments_send(thread_id: String) -> ();
 
     /// A new thread with the entries before this message of the user's, and the message as its draft.
     history.thread_branch(thread_id: String, entry_id: EntryId) -> ThreadSummary;

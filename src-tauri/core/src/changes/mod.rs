@@ -1,5 +1,6 @@
 //! What an edit would really do to a file, whether the user is asked first, and what a turn did in the end.
 
+mod anchors;
 mod attribution;
 mod base;
 mod baseline;
@@ -14,6 +15,7 @@ mod step;
 mod text_file;
 mod write;
 
+pub(crate) use anchors::{anchored, follow_lines};
 pub(crate) use attribution::{Activity, Evidence};
 pub(crate) use base::Base;
 pub(crate) use baseline::{Baseline, Closed};

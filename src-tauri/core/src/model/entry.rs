@@ -105,6 +105,10 @@ pub struct Tool {
     pub status: ToolStatus,
     /// The whole command line, for a call that runs one.
     pub command: Option<String>,
+    /// Where the command runs, if that is known and is not the thread's folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub folder: Option<String>,
     /// Paths are relative to the project when they are inside it.
     pub locations: Vec<Location>,
     /// The files it changes. Their diffs are in the entry's detail.
@@ -220,6 +224,16 @@ pub struct Verdict {
     /// The label says what the card could not: that a rule decided, or that the user altered the edit.
     #[serde(default)]
     pub notable: bool,
+    /// The user answered, and so has seen what the card shows.
+    #[serde(default)]
+    pub by_user: bool,
+}
+
+impl Verdict {
+    /// One that the user did not give, and that needs no remark.
+    pub(crate) fn new(outcome: VerdictOutcome, label: String) -> Self {
+        Self { outcome, label, reason: None, notable: false, by_user: false }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -2,8 +2,11 @@
 
 use serde::Serialize;
 use serde_json::{Map, Value};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
 use ts_rs::TS;
 
+use super::json::readable;
 use super::session_info::Choice;
 
 /// By field name.
@@ -64,12 +67,40 @@ impl Form {
 }
 
 impl FormField {
+    /// An answer in the words that the form showed.
+    pub(crate) fn spell(&self, value: &Value) -> String {
+        match value {
+            Value::Bool(is_ticked) => if *is_ticked { "Yes" } else { "No" }.into(),
+            Value::Array(items) => items.iter().map(|item| self.spell(item)).collect::<Vec<_>>().join(", "),
+            _ => {
+                let text = readable(value);
+                self.choices.iter().find(|choice| choice.value == text).map_or(text, |choice| choice.name.clone())
+            }
+        }
+    }
+
+    fn check_format(&self, text: &str) -> Result<(), String> {
+        let is_moment = |text: &str| OffsetDateTime::parse(text, &Rfc3339).is_ok();
+        let (fits, wanted) = match self.format.as_deref() {
+            Some("date") => (is_moment(&format!("{text}T00:00:00Z")), "a date such as 2030-01-31"),
+            Some("date-time") => (is_moment(text), "a date and time such as 2030-01-31T14:00:00Z"),
+            Some("uri") => (url::Url::parse(text).is_ok(), "an address such as https://example.com"),
+            Some("email") => {
+                let fits = text.rsplit_once('@').is_some_and(|(name, host)| !name.is_empty() && !host.is_empty());
+                (fits, "an email address")
+            }
+            _ => return Ok(()),
+        };
+        fits.then_some(()).ok_or_else(|| wanted.into())
+    }
+
     fn check(&self, value: &Value) -> Result<(), String> {
         let is_offered =
             |value: &Value| self.choices.is_empty() || self.choices.iter().any(|choice| *value == *choice.value);
         let (size, unit) = match (self.kind, value) {
             (FieldKind::Boolean, Value::Bool(_)) => return Ok(()),
             (FieldKind::String, Value::String(text)) if is_offered(value) => {
+                self.check_format(text)?;
                 (text.chars().count() as f64, " characters")
             }
             (FieldKind::Array, Value::Array(items)) if items.iter().all(is_offered) => (items.len() as f64, " choices"),

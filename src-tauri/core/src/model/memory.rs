@@ -66,4 +66,15 @@ pub struct Comment {
     /// The line's text.
     pub quote: String,
     pub text: String,
+    /// It tells the line from others with the same text, once the file has changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub around: Option<Surroundings>,
+}
+
+/// The lines on either side of one, nearest first.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Surroundings {
+    pub above: Vec<String>,
+    pub below: Vec<String>,
 }

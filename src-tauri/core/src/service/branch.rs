@@ -41,7 +41,7 @@ pub(super) fn branch(db: &Db, thread_id: &str, entry_id: EntryId) -> Result<Thre
         draft_images: images,
         ..AgentMemory::default()
     };
-    let title = format!("{} (branch)", original.summary(Activity::Idle).title);
+    let title = format!("{} (edited)", original.summary(Activity::Idle).title);
     db.threads().save(branch.key, branch.revision, entry_id, &ThreadRecord { title, memory, ..branch.record })?;
     Ok(db.threads().get(&branch.id)?.summary(Activity::Idle))
 }

@@ -66,6 +66,19 @@ impl Composer {
         self.threads.instruct(&thread_id, Instruction::RemoveComment(comment)).await
     }
 
+    pub async fn comments_send(&self, thread_id: String) -> Result<()> {
+        let state = self.threads.snapshot(&thread_id).await?.state;
+        if state.comments.is_empty() {
+            return Err(Error::Usage("There is no comment to send.".into()));
+        }
+        // A message that is about to go takes the comments along.
+        if state.queue.iter().any(|message| !state.held.contains(&message.id) && !message.text.starts_with('/')) {
+            return Ok(());
+        }
+        let text = "Please address my comments.".into();
+        self.threads.get(&thread_id).await?.send(|done| Command::Prompt { text, is_from_composer: false, done }).await
+    }
+
     pub async fn image_attach(&self, thread_id: String, name: String, data: String) -> Result<()> {
         let bytes =
             BASE64_STANDARD.decode(data).map_err(|error| Error::Usage(format!("The image is not base64: {error}.")))?;

@@ -1,6 +1,9 @@
 //! What the agent must hear with the next prompt: the user's reverts, alterations and comments on lines.
 
-use crate::model::{AgentMemory, Comment, Notice, NoticeLevel, first_line, plural};
+use std::path::Path;
+
+use crate::changes::{anchored, follow_lines};
+use crate::model::{AgentMemory, Comment, Notice, NoticeLevel, plural};
 use crate::{Error, Result};
 
 const MAX_NOTES: usize = 20;
@@ -12,6 +15,7 @@ pub(super) struct Briefing {
     owed: Items,
     /// What went out with the open turn's prompt. It stays owed until that prompt gets through.
     sent: Items,
+    lines_may_have_moved: bool,
 }
 
 #[derive(Default, Clone)]
@@ -44,8 +48,32 @@ impl Briefing {
         if self.owed.comments.len() >= MAX_COMMENTS {
             return Err(Error::Usage(format!("There are {MAX_COMMENTS} comments. Send them first.")));
         }
-        self.owed.comments.push(Comment { quote: first_line(&comment.quote, 200), ..comment });
+        let comment = anchored(comment);
+        if !self.owed.comments.contains(&comment) {
+            self.owed.comments.push(comment);
+        }
         Ok(())
+    }
+
+    pub fn note_files_changed(&mut self) {
+        self.lines_may_have_moved = true;
+    }
+
+    /// Moves the comments to where their lines are, if the files have changed since the last look.
+    pub async fn follow_lines(&mut self, folder: &Path) {
+        if !std::mem::take(&mut self.lines_may_have_moved) || self.owed.comments.is_empty() {
+            return;
+        }
+        let mut comments = self.owed.comments.clone();
+        let folder = folder.to_owned();
+        let moved = tokio::task::spawn_blocking(move || {
+            follow_lines(&mut comments, &folder);
+            comments
+        });
+        match moved.await {
+            Ok(comments) => self.owed.comments = comments,
+            Err(error) => tracing::warn!(%error, "comments could not follow their lines"),
+        }
     }
 
     pub fn remove_comment(&mut self, comment: &Comment) {
@@ -73,18 +101,24 @@ impl Briefing {
         ((!parts.is_empty()).then(|| parts.join("\n\n")), notice)
     }
 
+    /// The agent has begun to answer. However the turn ends, it must not be asked for the same things again.
+    pub fn note_reply(&mut self) {
+        let sent = std::mem::take(&mut self.sent.comments);
+        self.owed.comments.retain(|comment| !sent.contains(comment));
+    }
+
     pub fn settle(&mut self, got_through: bool) {
-        let sent = std::mem::take(&mut self.sent);
         if got_through {
-            if self.owed.notes.starts_with(&sent.notes) {
-                self.owed.notes.drain(..sent.notes.len());
+            self.note_reply();
+            if self.owed.notes.starts_with(&self.sent.notes) {
+                self.owed.notes.drain(..self.sent.notes.len());
             }
-            self.owed.comments.retain(|comment| !sent.comments.contains(comment));
         }
+        self.sent = Items::default();
     }
 }
 
-fn spell(Comment { path, line, removed, quote, text }: &Comment) -> String {
+fn spell(Comment { path, line, removed, quote, text, .. }: &Comment) -> String {
     let removed = if *removed { " (a removed line)" } else { "" };
     format!("{path}:{line}{removed}\n> {quote}\n{text}")
 }

@@ -214,6 +214,7 @@ impl Conversation {
             Instruction::RemoveComment(comment) => self.briefing.remove_comment(&comment),
             Instruction::AddRestore { text, step, note } => {
                 self.transcript.add_restore(text, step);
+                self.briefing.note_files_changed();
                 note.into_iter().for_each(|note| self.briefing.add_note(note));
             }
             Instruction::AddNotice(notice) => self.transcript.notice(notice),
@@ -307,6 +308,9 @@ impl Conversation {
     /// Takes the steps that wait for no event, up to one that is the caller's.
     pub async fn advance(&mut self) -> Option<Due> {
         self.pass_on();
+        if self.stage() == Stage::Idle {
+            self.briefing.follow_lines(&self.seat.folder).await;
+        }
         match self.stage() {
             Stage::Starting if self.contact.is_signing_in() => None,
             Stage::Starting => {
@@ -476,6 +480,7 @@ impl Conversation {
     fn note_reply(&mut self) {
         self.turn.note_reply();
         self.contact.note_reply();
+        self.briefing.note_reply();
     }
 
     fn begin_turn(&mut self, text: String, images: Vec<Image>) {
@@ -486,6 +491,9 @@ impl Conversation {
     async fn prepare_prompt(&mut self) -> Option<Due> {
         let prompt = self.turn.prompt()?.clone();
         self.contact.bind_session(prompt.entry).into_iter().for_each(|notice| self.transcript.notice(notice));
+        // The user may have edited the files.
+        self.briefing.note_files_changed();
+        self.briefing.follow_lines(&self.seat.folder).await;
         let outgoing = Outgoing::new(prompt, &self.contact, &mut self.briefing, &mut self.transcript);
         match outgoing.blocks(&self.seat, &mut self.transcript).await {
             Ok(blocks) => {
@@ -536,6 +544,7 @@ impl Conversation {
         let circumstances = Circumstances { leaves_commands, ..self.contact.circumstances(is_slash_command) };
         let Some(closed) = self.turn.close(&circumstances) else { return };
         self.briefing.settle(closed.got_through);
+        self.briefing.note_files_changed();
         self.contact.end_turn(closed.is_complete && !is_slash_command);
         if closed.has_failed {
             self.queue.hold();

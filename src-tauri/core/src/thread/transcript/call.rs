@@ -58,6 +58,8 @@ pub(crate) struct Call {
     terminal_id: Option<String>,
     has_content: bool,
     awaits_verdict: bool,
+    /// The user stopped the turn while it was open.
+    is_interrupted: bool,
 }
 
 /// Where its arguments came from.
@@ -174,17 +176,25 @@ impl Call {
         let was_judged = self.awaits_verdict || (self.tool.verdict.is_some() && self.source != Source::Title);
         let is_fixed = self.terminal_id.is_some() || (was_judged && self.tool.command.is_some() && !is_question);
         let fixed_command = self.tool.command.clone().filter(|_| is_fixed);
-        self.tool.status = report.status.unwrap_or(self.tool.status);
+        self.tool.status = report.status.map_or(self.tool.status, |status| self.true_status(status, report));
         if !self.awaits_verdict {
             self.absorb_subject(report, project, batch);
         }
         self.absorb_output(report, batch);
         if is_fixed {
             self.tool.command = fixed_command;
+        } else if self.tool.command.is_some() {
+            self.tool.folder = self.input.folder.as_ref().and_then(|folder| other_folder(folder, project));
         }
         if self.terminal_id.is_none() {
-            self.show_output(report.printed.as_deref().unwrap_or_default(), report.exit.clone(), batch);
+            let failure = report.exit_in_output.filter(|code| *code != 0 && self.tool.command.is_some());
+            let exit = report.exit.clone().or(failure.map(|code| TerminalExit { code: Some(code), signal: None }));
+            self.show_output(report.printed.as_deref().unwrap_or_default(), exit, batch);
         }
+    }
+
+    pub(super) fn note_interruption(&mut self) {
+        self.is_interrupted = true;
     }
 
     /// Told of only when it is over, it may have begun at any time.
@@ -227,8 +237,9 @@ impl Call {
         self.set_part(Part::Changes(changes), batch);
     }
 
-    pub(super) fn take_terminal(&mut self, line: String, terminal_id: String) {
+    pub(super) fn take_terminal(&mut self, line: String, folder: Option<String>, terminal_id: String) {
         self.tool.command = Some(line);
+        self.tool.folder = folder;
         self.terminal_id = Some(terminal_id);
     }
 
@@ -263,6 +274,22 @@ impl Call {
             // Many small chunks in one batch must not each copy the whole output.
             Some(Part::Screen(pending)) if pending.text.len() + text.len() == kept.len() => pending.text.push_str(text),
             _ => self.set_part(Part::Screen(Screen { text: kept.into(), cut: self.screen.is_cut() }), batch),
+        }
+    }
+
+    /// Agents report a command that failed or was stopped as completed, and a question that was taken back as failed.
+    fn true_status(&self, reported: ToolStatus, report: &CallReport) -> ToolStatus {
+        let is_agents_command = self.tool.command.is_some() && self.terminal_id.is_none();
+        let code = report.exit.as_ref().and_then(|exit| exit.code).or(report.exit_in_output);
+        let is_withdrawn = self.tool.verdict.as_ref().is_some_and(|it| it.outcome == VerdictOutcome::Withdrawn);
+        match reported {
+            ToolStatus::Failed if is_withdrawn => ToolStatus::Stopped,
+            ToolStatus::Completed | ToolStatus::Failed if is_agents_command => match code {
+                None if self.is_interrupted => ToolStatus::Stopped,
+                None | Some(0) => reported,
+                Some(_) => ToolStatus::Failed,
+            },
+            _ => reported,
         }
     }
 
@@ -327,4 +354,9 @@ impl Call {
         let edits = report.diffs.iter().cloned();
         edits.map(|diff| Edit { path: diff.path, old: diff.old, new: diff.new, everywhere }).collect()
     }
+}
+
+/// `folder` as a card shows it, unless it is the project itself.
+pub(super) fn other_folder(folder: &Path, project: &Path) -> Option<String> {
+    Some(shown_path(&project.join(folder), project)).filter(|shown| shown != ".")
 }

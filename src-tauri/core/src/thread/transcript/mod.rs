@@ -7,8 +7,9 @@ mod label;
 mod tests;
 mod tool_calls;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use self::call::other_folder;
 pub(super) use self::call::{Call, Described, Diffs};
 use self::fold::Fold;
 use self::tool_calls::ToolCalls;
@@ -164,8 +165,9 @@ impl Transcript {
     }
 
     /// From here on the card shows the command as it will run, whatever the agent says later.
-    pub fn show_command(&mut self, card: EntryId, line: String, terminal_id: String) {
-        self.change(card, |call, _| call.take_terminal(line, terminal_id));
+    pub fn show_command(&mut self, card: EntryId, line: String, folder: &Path, terminal_id: String) {
+        let folder = other_folder(folder, self.calls.project());
+        self.change(card, |call, _| call.take_terminal(line, folder, terminal_id));
     }
 
     pub fn start_terminal(&mut self, card: EntryId) {
@@ -174,6 +176,13 @@ impl Transcript {
 
     pub fn show_output(&mut self, card: EntryId, text: &str, exit: Option<TerminalExit>) {
         self.change(card, |call, batch| call.show_output(text, exit, batch));
+    }
+
+    /// The user has stopped the turn, and with it the calls that are open.
+    pub fn note_interruption(&mut self) {
+        for card in self.calls.open().map(Call::card).collect::<Vec<_>>() {
+            self.change(card, |call, _| call.note_interruption());
+        }
     }
 
     /// Some agents leave rejected and cancelled calls in progress for good.

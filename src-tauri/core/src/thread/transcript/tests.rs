@@ -57,7 +57,7 @@ impl Folded {
 
     fn allow(&mut self, call: &Value) {
         let card = self.ask(call);
-        let verdict = Verdict { outcome: VerdictOutcome::Allowed, label: "Yes".into(), reason: None, notable: false };
+        let verdict = Verdict::new(VerdictOutcome::Allowed, "Yes".into());
         self.transcript.set_verdict(card, verdict);
     }
 
@@ -106,6 +106,29 @@ fn say(text: &str) -> Value {
 
 fn markdown<'a>(bodies: impl IntoIterator<Item = &'a Body>) -> Vec<String> {
     bodies.into_iter().map(body_as_markdown).collect()
+}
+
+#[test]
+fn a_command_ends_as_it_did_whatever_the_agent_calls_that() {
+    let ending = |is_interrupted: bool, status: &str, output: Value| {
+        let mut folded = Folded::new(true);
+        let input = json!({ "command": "make", "cwd": "/workspace/app" });
+        folded.update(json!({ "sessionUpdate": "tool_call", "toolCallId": "t", "kind": "execute", "rawInput": input }));
+        if is_interrupted {
+            folded.transcript.note_interruption();
+        }
+        folded.update(
+            json!({ "sessionUpdate": "tool_call_update", "toolCallId": "t", "status": status, "rawOutput": output }),
+        );
+        let tool = folded.transcript.calls().get(0).unwrap().tool().clone();
+        assert_eq!(tool.folder.as_deref(), Some("app"));
+        (tool.status, tool.terminal.and_then(|terminal| terminal.exit?.code))
+    };
+    assert_eq!(ending(false, "completed", json!({ "metadata": { "exit": 3 } })), (ToolStatus::Failed, Some(3)));
+    assert_eq!(ending(false, "completed", json!({ "exitCode": 0 })), (ToolStatus::Completed, None));
+    assert_eq!(ending(true, "completed", json!({ "exitCode": 0 })), (ToolStatus::Completed, None));
+    assert_eq!(ending(true, "completed", Value::Null), (ToolStatus::Stopped, None));
+    assert_eq!(ending(true, "failed", Value::Null), (ToolStatus::Stopped, None));
 }
 
 #[test]

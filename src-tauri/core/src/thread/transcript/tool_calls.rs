@@ -1,7 +1,7 @@
 //! Tool calls. Any mention of one creates or updates it, since agents announce them late or never.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::call::Call;
 use crate::acp::CallReport;
@@ -31,6 +31,10 @@ impl ToolCalls {
             finished: BTreeSet::new(),
             forgotten: Vec::new(),
         }
+    }
+
+    pub(super) fn project(&self) -> &Path {
+        &self.project
     }
 
     pub fn get(&self, card: EntryId) -> Option<&Call> {

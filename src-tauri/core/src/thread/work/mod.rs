@@ -262,6 +262,7 @@ impl Work {
     /// Stop means the turn's commands too. One from an earlier turn, a server say, is left running.
     pub fn interrupt(&mut self, Moment { transcript, prompt, .. }: Moment) {
         prompt.into_iter().for_each(|prompt| self.requests.kill_commands_after(prompt));
+        transcript.note_interruption();
         self.requests.withdraw_all(transcript);
     }
 

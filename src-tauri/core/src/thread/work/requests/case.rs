@@ -111,8 +111,7 @@ impl Case {
     pub fn withdraw(mut self, transcript: &mut Transcript) {
         let card = self.put_on_card(None, transcript);
         let label = "Not answered".into();
-        transcript
-            .set_verdict(card, Verdict { outcome: VerdictOutcome::Withdrawn, label, reason: None, notable: false });
+        transcript.set_verdict(card, Verdict::new(VerdictOutcome::Withdrawn, label));
         let response = match self.matter {
             Matter::Permission(_) => return self.reply.respond(Response::Permission(None)),
             Matter::Form(_) => Response::FormCancelled,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::acp::{FormRequest, Reply, Response};
 use crate::model::{
     Decision, DecisionOption, EntryId, Field, Form, FormValues, Notice, NoticeLevel, OptionKind, Subject, Tool,
-    ToolStatus, first_line, readable,
+    ToolStatus, Verdict, VerdictOutcome, first_line,
 };
 use crate::thread::transcript::Transcript;
 
@@ -43,6 +43,15 @@ impl Inquiry {
         Decision { form: Some(self.form.clone()), ..Decision::new(card, Subject::Form, title.into(), options) }
     }
 
+    fn summary_of(&self, values: &FormValues) -> Option<String> {
+        let fields = &self.form.fields;
+        let answers = fields.iter().filter_map(|field| {
+            let answer = first_line(&field.spell(values.get(&field.name)?), 200);
+            Some(if values.len() > 1 { format!("{}: {answer}", field.title) } else { answer })
+        });
+        (!values.is_empty()).then(|| format!("You answered: {}", answers.collect::<Vec<_>>().join(" · ")))
+    }
+
     /// A page's address may hold a secret, so only its site is kept.
     fn show(&mut self, values: &FormValues, transcript: &mut Transcript) -> EntryId {
         let card = *self.card.get_or_insert_with(|| transcript.add_card(Tool::default()));
@@ -50,7 +59,7 @@ impl Inquiry {
         let field = |name: &str, value| Field { name: name.into(), value };
         let urls = url.iter().flat_map(|url| url::Url::parse(url));
         let site = urls.map(|url| field("Site", url.origin().ascii_serialization()));
-        let answers = fields.iter().filter_map(|each| Some(field(&each.title, readable(values.get(&each.name)?))));
+        let answers = fields.iter().filter_map(|each| Some(field(&each.title, each.spell(values.get(&each.name)?))));
         let fields = [field("Question", message.clone())].into_iter().chain(site).chain(answers).collect();
         transcript.show_form(card, format!("Question: {}", first_line(message, 200)), fields);
         card
@@ -61,6 +70,12 @@ impl Forms {
     pub fn accept(&mut self, mut inquiry: Inquiry, values: FormValues, reply: Reply, transcript: &mut Transcript) {
         let card = inquiry.show(&values, transcript);
         transcript.set_status(card, ToolStatus::Completed);
+        if let Some(label) = inquiry.summary_of(&values) {
+            transcript.set_verdict(
+                card,
+                Verdict { notable: true, by_user: true, ..Verdict::new(VerdictOutcome::Allowed, label) },
+            );
+        }
         if inquiry.form.url.is_none() {
             return reply.respond(Response::FormFilled(values));
         }

@@ -223,7 +223,7 @@ impl Requests {
         if self.questions.is_full() {
             case.withdraw(scene.transcript);
             let label = format!("Not asked: {MAX_QUESTIONS} questions are open");
-            let verdict = Verdict { outcome: VerdictOutcome::Withdrawn, label, reason: None, notable: true };
+            let verdict = Verdict { notable: true, ..Verdict::new(VerdictOutcome::Withdrawn, label) };
             return scene.transcript.set_verdict(card, verdict);
         }
         scene.transcript.await_verdict(card);
@@ -297,16 +297,14 @@ fn note_grounds(case: &mut Case, permit: &Permit, transcript: &mut Transcript) {
         return case.join_card(permit.granting_card(), transcript);
     };
     let card = case.put_on_card(None, transcript);
-    let verdict = Verdict { outcome: VerdictOutcome::Allowed, label, reason: None, notable: !rules.is_empty() };
+    let verdict = Verdict { notable: !rules.is_empty(), ..Verdict::new(VerdictOutcome::Allowed, label) };
     transcript.set_verdict(card, verdict);
 }
 
 fn deny(mut case: Case, pattern: &str, scene: &mut Scene) {
     let card = case.put_on_card(None, scene.transcript);
     let label = format!("Denied by your rule “{pattern}”");
-    scene
-        .transcript
-        .set_verdict(card, Verdict { outcome: VerdictOutcome::Rejected, label, reason: None, notable: true });
+    scene.transcript.set_verdict(card, Verdict { notable: true, ..Verdict::new(VerdictOutcome::Rejected, label) });
     let choice = Choice::of_kind(OptionKind::RejectOnce, case.agents_options());
     reject(case, choice, scene);
 }

@@ -184,6 +184,7 @@ impl Choice {
             },
             reason: self.reason.clone(),
             notable: self.altered.is_some(),
+            by_user: true,
         }
     }
 }

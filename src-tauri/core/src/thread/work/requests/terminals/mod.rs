@@ -251,7 +251,7 @@ impl PlannedRun {
         let agents = granting.or_else(|| transcript.calls().open().filter(is_free).rfind(announces).map(Call::card));
         let entry =
             agents.unwrap_or_else(|| transcript.add_card(Tool { tool_kind: ToolKind::Execute, ..Tool::default() }));
-        transcript.show_command(entry, self.command.line().into(), self.id.clone());
+        transcript.show_command(entry, self.command.line().into(), self.command.folder(), self.id.clone());
         *self.card.insert(Card { entry, is_own: agents.is_none() })
     }
 
