@@ -29,7 +29,7 @@ const STAGES = {
     run(vitest("browser"));
   },
   window() {
-    installAgents(["gemini", "opencode"]);
+    installAgents(["gemini", "opencode", "claude", "codex"]);
     run(["cargo", "build", ...CARGO]);
     run(onDesktop(vitest("window")));
   },
