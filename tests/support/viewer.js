@@ -48,7 +48,18 @@ export class Viewer {
     return this.appears(id("decision-option", "[data-kind=allow_once]:enabled"));
   }
 
-  decide(kind) {
-    return this.click(id("decision-option", `[data-kind=${kind}]`));
+  /** Pages through the question on screen until it takes this answer. */
+  async readOn(kind = "allow_once") {
+    const page = (option) => {
+      if (document.querySelector(option)) return true;
+      document.querySelector("[data-testid=long-command], [data-testid=more-changes]")?.click();
+    };
+    const option = id("decision-option", `[data-kind=${kind}]:enabled`);
+    await expect.poll(() => this.run(page, option), { message: option }).toBe(true);
+  }
+
+  async decide(kind) {
+    await this.readOn(kind);
+    await this.click(id("decision-option", `[data-kind=${kind}]`));
   }
 }

@@ -58,7 +58,8 @@ test("a question holds its command, though the call is far above, and its button
   await window.appears(id("decision"));
   await window.browser.refresh();
   await window.answerable();
-  await window.shows(id("request"), /git mv x y\s+The agent says: Rename x\s+\S+\/project\/app\s+nice\s+5\s*$/);
+  await window.shows(id("request"), /git mv x y\s+The agent says: Rename x\s+nice\s+5\s*$/);
+  await window.shows(id("decision"), /It runs in \S+\/project\/app/);
   await window.screenshot("question-command");
   const places = [await placeOf(window, ALLOW), await placeOf(window, REJECT)];
   await window.decide("allow_once");
@@ -182,12 +183,66 @@ test("through a run of edits, each question shows its own diff and the transcrip
   await window.run(() => document.querySelector("[data-testid=transcript]").focus());
   for (let n = 0; n < 9; n++) {
     await window.shows(id("decision"), new RegExp(`Wants to change ${n}.txt.*file ${n} changed`, "s"));
-    await window.answerable();
+    await window.appears(id("more-changes"));
     if (n === 2) await window.screenshot("question-edit");
+    await window.readOn();
     expect(await window.texts(id("jump-to-latest"))).toEqual([]);
     await window.keys([Key.Alt, "y"]);
   }
   await window.idle();
   await expect.poll(() => isInSight(window, id("review"))).toBe(true);
   await window.lacks(id("jump-to-latest"));
+  await window.lacks(id("diff"));
+  await window.screenshot("edits-answered");
+});
+
+test("an edit can be allowed only once its last hunk has been shown, also in a diff that scrolls by itself", async () => {
+  const { box, window } = await openOnMock({
+    turns: {
+      go: async ({ read, write, ws }) =>
+        write(`${ws}/a`, (await read(`${ws}/a`)).result.content.replace(/0 old$/gm, "0 new")),
+    },
+  });
+  box.write("a", Array.from({ length: 160 }, (_, at) => `line ${at} old\n`).join(""));
+  await window.send("go");
+  await window.appears(`${id("request")} .diff-scroller`);
+  await window.appears(`${REJECT}:enabled`);
+  await window.appears(`${ALLOW}:disabled`);
+  while ((await window.texts(id("more-changes"))).length > 0) {
+    await window.keys([Key.Alt, "y"]);
+    await window.browser.executeAsync((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  }
+  await window.shows(id("request"), "line 150 new");
+  expect(box.read("a")).not.toContain("new");
+  await window.decide("allow_once");
+  await expect.poll(() => box.read("a")).toContain("line 150 new");
+});
+
+test("in a small window a question keeps its buttons beside a queue and a long draft, and the controls keep one row", async () => {
+  const modes = { currentModeId: "ask", availableModes: [{ id: "ask", name: "Ask before every single edit" }] };
+  const models = {
+    currentModelId: "m",
+    availableModels: [{ modelId: "m", name: "The recommended model (1M context)" }],
+  };
+  const { window } = await openOnMock({
+    session: { modes, models },
+    turns: { go: ({ write, ws }) => write(`${ws}/notes.txt`, "A new line\n".repeat(40)) },
+  });
+  await window.send("go");
+  await window.answerable();
+  await window.keys([Key.Ctrl, "d"]);
+  await window.appears(id("panel"));
+  const rows = () =>
+    new Set([...document.querySelectorAll(".composer-options > *")].map((each) => each.offsetTop)).size;
+  expect(await window.run(rows)).toBe(1);
+  await window.screenshot("question-beside-panel");
+  await window.keys([Key.Ctrl, "d"]);
+
+  for (const text of ["one", "two", "three"]) await window.send(text);
+  await window.run(() => document.execCommand("insertText", false, "A long draft that goes on. ".repeat(20)));
+  await window.resize(700, 480);
+  await window.screenshot("question-crowded");
+  for (const part of [ALLOW, REJECT, `${id("request")} .diff-line.added`, id("send")]) {
+    await expect.poll(() => isInSight(window, part), { message: part }).toBe(true);
+  }
 });

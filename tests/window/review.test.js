@@ -92,26 +92,8 @@ test("changes are walked, kept and commented from the keyboard; a rewind is prev
 
   await window.click(id("branch"));
   await window.click("button=Start the thread");
-  await window.shows("h1", "shell (branch)");
+  await window.shows("h1", "shell (edited)");
   expect(await window.value(id("composer"))).toBe("shell");
-});
-
-test("a rule is made from a question, decides the next, and is removed in Settings", async () => {
-  const { window } = await openOnMock({
-    turns: { go: async ({ ask, say }) => say(await ask({ kind: "execute", rawInput: { command: "cargo test -q" } })) },
-  });
-  await window.send("go");
-  await window.click(id("make-rule"));
-  await window.click("button=Add rule and allow");
-  await window.idle();
-  await window.turn("go");
-  await window.shows("[data-kind=tool]", "Allowed by your rule “cargo test”");
-  await window.keys([Key.Ctrl, ","]);
-  await window.click("button=Rules");
-  await window.shows(id("rule"), /Allow.*cargo test.*in project/s);
-  await window.screenshot("rules");
-  await window.click("aria/Remove the rule cargo test");
-  await window.lacks(id("rule"));
 });
 
 test("a diff that comes in parts is whole, to its last hunk", async () => {

@@ -1,6 +1,7 @@
 // Which changes the side panel shows, and how.
 
 import { create } from "zustand";
+import { keepInLayout } from "../preferences/layout";
 import { usePanel } from "../workspace/panel";
 
 type ChangesView = {
@@ -17,6 +18,7 @@ export const useChangesView = create<ChangesView>(() => ({
   split: false,
   isFinding: false,
 }));
+keepInLayout("changes", useChangesView, ["turn", "wholeThread", "split"]);
 
 export function showChanges(threadId: string, entryId: number): void {
   useChangesView.setState({ turn: { threadId, entryId }, wholeThread: false });

@@ -3,10 +3,11 @@
 import { ChevronDown, ShieldAlert, ShieldCheck, ShieldQuestionMark, SlidersHorizontal } from "lucide-react";
 import { Fragment, type JSX } from "react";
 import type { OptionValue, SessionOption } from "../backend";
+import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Menu, MenuChoice, MenuLabel } from "../controls/Menu";
 import { useView } from "../thread/context";
-import { OptionActions, RememberItem, usePreparedAgent, useSetOption } from "./options";
+import { AgentActions, OptionActions, RememberItem, usePreparedAgent, useSetOption } from "./options";
 
 /** These get a dropdown each; the rest share one. */
 const PROMINENT = ["mode", "model"];
@@ -18,14 +19,20 @@ export function SessionOptions(): JSX.Element {
   const others = options.filter((option) => !prominent.includes(option));
   return (
     <>
+      <AgentActions />
       {options.map((option) => (
         <OptionActions key={option.id} option={option} />
       ))}
       {prominent.map((option) => {
         const name = option.choices.find((choice) => choice.value === option.value)?.name ?? String(option.value);
         const trigger = (
-          <button type="button" className="quiet" title={option.name} data-testid={`option-${option.category}`}>
-            <span className="clipped">{name}</span> <ChevronDown />
+          <button
+            type="button"
+            className="quiet"
+            title={visible(`${option.name}: ${name}`)}
+            data-testid={`option-${option.category}`}
+          >
+            <span className="clipped">{visible(name)}</span> <ChevronDown />
           </button>
         );
         return (
@@ -93,10 +100,19 @@ const APPROVAL = {
 
 export function EditApproval(): JSX.Element {
   const edits = useView((view) => view.state.edits);
-  const { Icon, text, title } = APPROVAL[edits];
+  const note = useView((view) => view.state.editsNote);
+  const { Icon, text, title } = note
+    ? { ...APPROVAL.direct, text: "Has edited unasked", title: note }
+    : APPROVAL[edits];
   return (
-    <span className="indicator" title={title} data-testid="edit-approval" data-edits={edits}>
-      <Icon /> {text}
+    <span
+      className={note ? "indicator warn" : "indicator"}
+      title={visible(`${text}. ${title}`)}
+      data-testid="edit-approval"
+      data-edits={edits}
+    >
+      <Icon /> <span className="clipped">{text}</span>
+      {note && <span className="unseen">{visible(note)}</span>}
     </span>
   );
 }

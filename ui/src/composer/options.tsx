@@ -3,12 +3,13 @@
 import { Pin } from "lucide-react";
 import { type JSX, useEffect } from "react";
 import { create } from "zustand";
-import { call, type OptionValue, type SessionOption } from "../backend";
+import { type AgentListing, call, type OptionValue, type SessionOption } from "../backend";
 import { useAction } from "../controls/actions";
 import { visible } from "../controls/format";
 import { MenuItem, MenuSeparator } from "../controls/Menu";
 import { inform } from "../controls/toasts";
 import { useThread, useView } from "../thread/context";
+import { useAgents } from "../workspace/agents";
 
 /** By thread and option: the value that was set there, and that new threads will not start with. */
 const useUnremembered = create<Record<string, OptionValue | undefined>>(() => ({}));
@@ -82,6 +83,29 @@ function OptionAction({ option, value, name }: { option: SessionOption; value: O
   const set = useSetOption();
   useAction({ id: `option.${option.id}.${value}`, title: visible(`${option.name}: ${name}`) }, () =>
     set(option, value),
+  );
+  return null;
+}
+
+/** Offers in the palette each other agent that could take the next turn. */
+export function AgentActions(): JSX.Element {
+  const agents = useAgents((state) => state.list?.agents);
+  const current = useView((view) => view.state.summary.model);
+  const isIdle = useView((view) => view.state.turn.phase === "idle");
+  const others = agents?.filter(({ available, model }) => isIdle && available && model !== current);
+  return (
+    <>
+      {others?.map((agent) => (
+        <AgentAction key={agent.model} agent={agent} />
+      ))}
+    </>
+  );
+}
+
+function AgentAction({ agent: { model, title } }: { agent: AgentListing }): null {
+  const threadId = useThread().id;
+  useAction({ id: `agent.${model}`, title: visible(`Agent: ${title}`) }, () =>
+    call("thread_set_model", { threadId, model }),
   );
   return null;
 }

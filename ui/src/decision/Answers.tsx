@@ -4,11 +4,13 @@ import { type JSX, useState } from "react";
 import { call, type Decision, type DecisionOption } from "../backend";
 import { visible } from "../controls/format";
 import { spelled, useShortcut } from "../controls/keys";
-import { useThread } from "../thread/context";
+import { useThread, useView } from "../thread/context";
 import { focusComposer } from "../thread/focus";
+import { useUnsent } from "../thread/useUnsent";
 import { ProposalEditor, useTakenHunks } from "./alteration";
 import { offerRule } from "./offerRule";
 import { ALLOW, REJECT } from "./shortcuts";
+import { proposalName, reasonName } from "./unsent";
 
 type Props = {
   decision: Decision;
@@ -22,34 +24,38 @@ type Props = {
 
 export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn }: Props): JSX.Element {
   const threadId = useThread().id;
-  const [reason, setReason] = useState("");
+  const [reason, setReason, forgetReason] = useUnsent(reasonName(decision), "");
+  const [edited] = useUnsent(proposalName(decision), null);
   const [editing, setEditing] = useState(false);
   const [isSent, setSent] = useState(false);
   const taken = useTakenHunks(decision.id);
-  const { options, rule, alterable } = decision;
+  const model = useView((view) => view.state.summary.model);
+  const { options, rule, denyRule, alterable } = decision;
   const allow = options.find((option) => option.kind === "allow_once");
   const reject = options.find((option) => option.kind === "reject_once");
   const others = options.filter((option) => option !== allow && option !== reject);
   const canAllow = mayAllow && !isSent && taken?.hunks.length !== 0;
   const canReject = mayReject && !isSent;
   // Without an option the request is declined.
-  const canChoose = (option?: DecisionOption): boolean =>
-    !option || option.kind.startsWith("reject") ? canReject : canAllow;
+  const rejects = (option?: DecisionOption): boolean => !option || option.kind.startsWith("reject");
+  const canChoose = (option?: DecisionOption): boolean => (rejects(option) ? canReject : canAllow);
 
-  async function send(option?: DecisionOption): Promise<void> {
+  async function send(option?: DecisionOption, said = ""): Promise<void> {
     if (document.activeElement?.closest(".decision")) focusComposer();
     setSent(true);
+    if (said) forgetReason();
     try {
-      const answer = { optionId: option?.id, reason, hunks: taken?.hunks };
+      const answer = { optionId: option?.id, reason: said, hunks: taken?.hunks };
       await call("agent_decide", { threadId, decisionId: decision.id, answer });
     } catch (error) {
       setSent(false);
+      if (said) setReason(said);
       throw error;
     }
   }
 
   async function choose(option?: DecisionOption): Promise<void> {
-    if (!bringIntoView() && canChoose(option)) await send(option);
+    if (!bringIntoView() && canChoose(option)) await send(option, rejects(option) ? reason : "");
   }
 
   useShortcut(ALLOW, allow && (() => (onReadOn ? bringIntoView() || onReadOn() : choose(allow))));
@@ -120,7 +126,7 @@ export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn
                 disabled={!canReject}
                 onClick={() => setEditing(true)}
               >
-                Edit…
+                {edited ? "Go on editing…" : "Edit…"}
               </button>
             )}
             {allow && rule && (
@@ -129,10 +135,23 @@ export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn
                 className="quiet"
                 data-testid="make-rule"
                 title="Add a rule that allows this and its like"
-                disabled={!canAllow}
-                onClick={() => bringIntoView() || offerRule(rule, () => send(allow))}
+                // A rule would write the hunks that were left out too.
+                disabled={!canAllow || taken !== undefined}
+                onClick={() => bringIntoView() || offerRule(rule, model, () => send(allow))}
               >
                 Always allow…
+              </button>
+            )}
+            {denyRule && (
+              <button
+                type="button"
+                className="quiet"
+                data-testid="make-deny-rule"
+                title="Add a rule that rejects this and its like"
+                disabled={!canReject}
+                onClick={() => bringIntoView() || offerRule(denyRule, model, () => send(reject))}
+              >
+                Always reject…
               </button>
             )}
           </span>

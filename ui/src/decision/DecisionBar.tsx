@@ -1,7 +1,7 @@
 // The open questions, one at a time, pinned above the composer. They never take the keyboard.
 
 import "./decision.css";
-import { ChevronLeft, ChevronRight, Hand } from "lucide-react";
+import { ChevronLeft, ChevronRight, Hand, ListFilter, ShieldAlert } from "lucide-react";
 import { type JSX, useState } from "react";
 import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
@@ -52,10 +52,20 @@ export function DecisionBar({ onShow }: { onShow: (entryId: number) => void }): 
         )}
       </div>
       {current.warning && <Banner level="warning" text={current.warning} />}
-      {!current.form && <Permission key={current.id} decision={current} />}
-      {/* Every form stays mounted, so that stepping loses nothing that was filled in. */}
-      {decisions.map(
-        (each) => each.form && <FormAnswer key={each.id} decision={each} form={each.form} hidden={each !== current} />,
+      {current.protected && (
+        <p className="row grounds warn" data-testid="protected">
+          <ShieldAlert /> {visible(current.protected)}
+        </p>
+      )}
+      {current.why && (
+        <p className="row grounds muted" data-testid="why">
+          <ListFilter /> {visible(current.why)}
+        </p>
+      )}
+      {current.form ? (
+        <FormAnswer key={current.id} decision={current} form={current.form} />
+      ) : (
+        <Permission key={current.id} decision={current} />
       )}
     </section>
   );

@@ -1,16 +1,15 @@
 // A request for permission. It can be answered only while what it asks about is on screen, and has been for a moment.
 
 import { ArrowDown } from "lucide-react";
-import { type JSX, useRef, useState } from "react";
+import { type JSX, useRef } from "react";
 import type { Decision } from "../backend";
 import { plural } from "../controls/format";
 import { useEntry } from "../thread/useEntry";
 import { useDetail } from "../toolcall/useDetail";
-import { closePanel } from "../workspace/panel";
 import { Answers } from "./Answers";
 import { Request } from "./Request";
 import { useOverflow } from "./useOverflow";
-import { isUncovered, useSeen } from "./useSeen";
+import { useSight } from "./useSight";
 
 export function Permission({ decision }: { decision: Decision }): JSX.Element {
   const box = useRef<HTMLElement>(null);
@@ -19,19 +18,11 @@ export function Permission({ decision }: { decision: Decision }): JSX.Element {
   const detail = useDetail(decision.entryId, tool?.revision ?? 0, true);
   const isLoaded = tool !== undefined && tool.revision === (detail?.revision ?? 0);
   const content = JSON.stringify([tool?.label, tool?.command, detail?.revision]);
-  const { hasMore, hasShownEnd, pageDown } = useOverflow(box, content);
+  const { hasMore, hasShownEnd, hasShownChanges, pageDown } = useOverflow(box, content);
   // Padding can push the part of a command that matters out of sight.
   const unreadCommand = hasShownEnd ? null : tool?.command;
-  const [uncoverings, setUncoverings] = useState(0);
-  const isSeen = useSeen(box, `${content} ${!unreadCommand} ${uncoverings}`);
-
-  function bringIntoView(): boolean {
-    const question = box.current?.closest(".decision");
-    if (question && isUncovered(question)) return false;
-    closePanel();
-    setUncoverings(uncoverings + 1);
-    return true;
-  }
+  const isRead = !unreadCommand && hasShownChanges;
+  const { isSeen, bringIntoView } = useSight(box, `${content} ${isRead}`);
 
   return (
     <>
@@ -46,19 +37,24 @@ export function Permission({ decision }: { decision: Decision }): JSX.Element {
           <button
             type="button"
             className="more-below floating"
-            data-testid={unreadCommand ? "long-command" : "more-below"}
+            data-testid={unreadCommand ? "long-command" : isRead ? "more-below" : "more-changes"}
             onClick={pageDown}
           >
-            <ArrowDown /> {unreadCommand ? `${lengthOf(unreadCommand)}Read to the end to allow it` : "More below"}
+            <ArrowDown />{" "}
+            {unreadCommand
+              ? `${lengthOf(unreadCommand)}Read to the end to allow it`
+              : isRead
+                ? "More below"
+                : "See every hunk to allow it"}
           </button>
         )}
       </div>
       <Answers
         decision={decision}
         mayReject={isSeen}
-        mayAllow={isSeen && isLoaded && !unreadCommand}
+        mayAllow={isSeen && isLoaded && isRead}
         bringIntoView={bringIntoView}
-        onReadOn={unreadCommand ? pageDown : undefined}
+        onReadOn={hasMore && !isRead ? pageDown : undefined}
       />
     </>
   );

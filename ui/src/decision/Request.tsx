@@ -1,6 +1,5 @@
 // All that a question asks about: the command and its folder, the files and their diffs, the plan, or the tool's input.
 
-import { Folder } from "lucide-react";
 import type { JSX } from "react";
 import type { Decision, EntryDetail, Tool } from "../backend";
 import { visible } from "../controls/format";
@@ -10,14 +9,14 @@ import { useView } from "../thread/context";
 import { Blocks } from "../toolcall/Blocks";
 import { Fields } from "../toolcall/Fields";
 import { splitPlan } from "../toolcall/plan";
-import { Command, DiffTitle } from "../toolcall/ToolDetail";
+import { Command, CommandFolder, DiffTitle } from "../toolcall/ToolDetail";
 import { NO_DETAIL } from "../toolcall/useDetail";
 import { HunkChoice } from "./alteration";
 
 /** ACP leaves a tool's input to the agent. These are the names that agents give its parts. */
-const COMMAND_FIELDS = ["command", "cmd", "args"];
+const COMMAND_FIELDS = ["command", "cmd", "args", "env"];
 const PURPOSE_FIELDS = ["description", "justification"];
-const FOLDER_FIELDS = ["cwd", "workdir", "directory", "dir_path"];
+const FOLDER_FIELDS = ["cwd", "workdir", "directory", "dir_path", "working_directory"];
 
 type Props = { decision: Decision; tool: Tool; detail: EntryDetail | null };
 
@@ -31,7 +30,7 @@ export function Request({ decision, tool, detail }: Props): JSX.Element {
   return (
     <>
       {plan !== undefined && <Markdown text={plan} />}
-      {command !== null && <CommandRequest decision={decision} command={command} detail={rest} />}
+      {command !== null && <CommandRequest decision={decision} command={command} named={tool.folder} detail={rest} />}
       {command === null &&
         [...new Set(otherPaths)].map((path) => (
           <p key={path} className="output mono">
@@ -53,31 +52,23 @@ export function Request({ decision, tool, detail }: Props): JSX.Element {
   );
 }
 
-type CommandProps = { decision: Decision; command: string; detail: EntryDetail };
+type CommandProps = { decision: Decision; command: string; named: string | undefined; detail: EntryDetail };
 
-function CommandRequest({ decision, command, detail: { input, output } }: CommandProps): JSX.Element {
+function CommandRequest({ decision, command, named, detail: { input, output } }: CommandProps): JSX.Element {
   const cwd = useView((view) => view.state.summary.cwd);
   const purpose = input.find(({ name }) => PURPOSE_FIELDS.includes(name));
-  const named = input.find(({ name }) => FOLDER_FIELDS.includes(name));
-  const others = input.filter((each) => each !== purpose && each !== named && !COMMAND_FIELDS.includes(each.name));
+  const others = input.filter((each) => each !== purpose && ![...COMMAND_FIELDS, ...FOLDER_FIELDS].includes(each.name));
   const remarks = output.filter((block) => block.type !== "text" || block.text !== purpose?.value);
-  // A warning or a remark may name another folder, and the thread's would then contradict it.
-  const folder = named?.value ?? (decision.warning || remarks.length > 0 ? undefined : cwd);
+  // A remark may name another folder, and the thread's would then contradict it.
+  const folder = named ?? (remarks.length > 0 ? undefined : cwd);
+  const isInWarning = named !== undefined && decision.warning?.endsWith(`${named}.`);
   return (
     <>
       <Command line={command} />
-      {(folder !== undefined || purpose) && (
+      {(purpose || (folder !== undefined && !isInWarning)) && (
         <div className="reason circumstances">
           {purpose && <p data-testid="purpose">The agent says: {visible(purpose.value)}</p>}
-          {folder !== undefined && (
-            <p
-              className="row"
-              data-testid="folder"
-              title={named ? undefined : "The thread's folder. No other is named."}
-            >
-              <Folder role="img" aria-label="Folder" /> {visible(folder)}
-            </p>
-          )}
+          {folder !== undefined && !isInWarning && <CommandFolder path={folder} />}
         </div>
       )}
       {others.length > 0 && <Fields fields={others} />}

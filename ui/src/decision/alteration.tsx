@@ -9,6 +9,8 @@ import { useAttempt } from "../controls/useAttempt";
 import { DiffView } from "../diff/DiffView";
 import { hunksOf } from "../diff/rows";
 import { useThread } from "../thread/context";
+import { useUnsent } from "../thread/useUnsent";
+import { proposalName } from "./unsent";
 
 type Taken = { decisionId: string; hunks: number[]; of: number };
 
@@ -37,16 +39,27 @@ export function HunkChoice({ decisionId, diff }: { decisionId: string; diff: Fil
   return <DiffView diff={diff} aboveHunk={of > 1 ? checkbox : undefined} isDimmed={(hunk) => !hunks.includes(hunk)} />;
 }
 
+/** `of` names the question and the hunks that the text began from. */
+type Edited = { text: string; of: string };
+
 type EditorProps = { decision: Decision; optionId: string; onClose: () => void };
 
 export function ProposalEditor({ decision, optionId, onClose }: EditorProps): JSX.Element {
   const asked = { threadId: useThread().id, decisionId: decision.id };
   const hunks = useTakenHunks(decision.id)?.hunks;
-  const [content, setContent] = useState<string | null>(null);
+  const of = `${decision.id} ${hunks}`;
+  const [edited, keep, forget] = useUnsent<Edited | null>(proposalName(decision), null);
+  const [proposed, setProposed] = useState<string>();
+  const content = edited?.text ?? proposed;
   const { busy, error, attempt } = useAttempt();
-  useEffect(() => void attempt(() => call("decision_text", { ...asked, hunks }).then(setContent)), []);
-  const write = (): Promise<void> =>
-    attempt(() => call("agent_decide", { ...asked, answer: { optionId, content: content ?? undefined } }));
+  useEffect(() => void attempt(() => call("decision_text", { ...asked, hunks }).then(setProposed)), []);
+  const write = (): Promise<void> => attempt(() => call("agent_decide", { ...asked, answer: { optionId, content } }));
+
+  function cancel(): void {
+    forget();
+    onClose();
+  }
+
   return (
     <Modal title="Edit before it is written" className="proposal" onClose={onClose}>
       <div className="stack">
@@ -56,12 +69,23 @@ export function ProposalEditor({ decision, optionId, onClose }: EditorProps): JS
           aria-label="The file's content"
           spellCheck={false}
           wrap="off"
+          readOnly={content === undefined}
           value={content ?? ""}
-          onChange={(event) => setContent(event.target.value)}
+          onChange={(event) => keep({ text: event.target.value, of: edited?.of ?? of })}
         />
+        {edited && edited.of !== of && (
+          <Banner
+            level="warning"
+            text="The file or the chosen hunks have changed since you began. Your text lacks that change, and would replace it."
+          >
+            <button type="button" className="disclosure" onClick={forget}>
+              Discard my text and start again
+            </button>
+          </Banner>
+        )}
         {error && <Banner level="error" text={error} />}
-        <ModalButtons onCancel={onClose}>
-          <button type="button" className="button primary" disabled={busy || content === null} onClick={write}>
+        <ModalButtons onCancel={cancel}>
+          <button type="button" className="button primary" disabled={busy || content === undefined} onClick={write}>
             Write this
           </button>
         </ModalButtons>

@@ -21,20 +21,30 @@ export function DiffView({ diff, isSearched, ...trimmings }: Props): JSX.Element
   const [unfolded, setUnfolded] = useState<ReadonlySet<number>>(new Set());
   const hunkRows = trimmings.aboveHunk !== undefined;
   const rows = useMemo(() => new Rows(diff.sections, { split: false, hunkRows, unfolded }), [diff, hunkRows, unfolded]);
+  // The rows from there on are marked, since a long diff draws only some of them.
+  const lastChange = rows.lastChange();
   const unfold = (section: number): void => setUnfolded(new Set([...unfolded, section]));
   const draw = (_: unknown, index: number): JSX.Element => (
-    <DiffRow key={index} diff={diff} row={rows.at(index)} onUnfold={unfold} {...trimmings} />
+    <div key={index} data-last-change={index >= lastChange || undefined}>
+      <DiffRow diff={diff} row={rows.at(index)} onUnfold={unfold} {...trimmings} />
+    </div>
   );
   return (
-    <div className="diff" data-testid="diff" data-path={diff.path}>
+    <div className="diff" data-testid="diff" data-path={diff.path} data-has-changes={rows.hunkStarts.length > 0}>
       {rows.length === 0 && <p className="diff-fold">The file is empty.</p>}
       {rows.length > (wasSearched ? MOST_ROWS_SEARCHED : MOST_ROWS_INLINE) ? (
-        <VList data={{ length: rows.length }} itemSize={20} tabIndex={0} style={{ height: BOX_HEIGHT }}>
+        <VList
+          data={{ length: rows.length }}
+          itemSize={20}
+          className="diff-scroller"
+          tabIndex={0}
+          style={{ height: BOX_HEIGHT }}
+        >
           {draw}
         </VList>
       ) : rows.length > MOST_ROWS_INLINE ? (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard
-        <div tabIndex={0} style={{ height: BOX_HEIGHT, overflowY: "auto" }}>
+        <div className="diff-scroller" tabIndex={0} style={{ height: BOX_HEIGHT, overflowY: "auto" }}>
           {Array.from({ length: rows.length }, draw)}
         </div>
       ) : (

@@ -1,6 +1,6 @@
 // A diff as the rows that are drawn, with long context folded. A row is made only when it is asked for.
 
-import type { FileDiff, Line, Section } from "../backend";
+import type { FileDiff, Line, Section, Surroundings } from "../backend";
 
 const CONTEXT = 3;
 /** Folding fewer lines than this saves nothing. */
@@ -34,6 +34,15 @@ export function changedLine(hunk: Hunk, type: "removed" | "added", at: number): 
   return line && { type, oldNumber, newNumber, ...line };
 }
 
+/** The lines next to this one in the new file. */
+export function linesAround({ sections }: FileDiff, number: number): Surroundings {
+  const lines = sections.flatMap((section) =>
+    section.type === "context" ? section.lines : section.added.map(({ spans }) => spans.join("")),
+  );
+  const above = lines.slice(Math.max(0, number - 1 - CONTEXT), number - 1).reverse();
+  return { above, below: lines.slice(number, number + CONTEXT) };
+}
+
 export class Rows {
   readonly length: number;
   /** The first row of each section, and of each hunk. */
@@ -65,6 +74,13 @@ export class Rows {
     const at = row - (this.#starts[index] ?? 0);
     if (section?.type === "hunk") return this.#inHunk(section, lastUpTo(this.hunkStarts, row), at);
     return section && this.#inContext(section, index, at);
+  }
+
+  /** The row that shows what the last hunk brings: its first added line, or else its first removed one. */
+  lastChange(): number {
+    const hunk = this.sections.findLast((section) => section.type === "hunk");
+    const skipped = hunk && hunk.added.length > 0 && !this.layout.split ? hunk.removed.length : 0;
+    return (this.hunkStarts.at(-1) ?? 0) + Number(this.layout.hunkRows) + skipped;
   }
 
   /** The hunk that holds this row, or else the next one. */

@@ -28,6 +28,11 @@ export function SidePanel(): JSX.Element | null {
   useAction({ id: "panel.log", title: "Show or hide the agent's log", shortcut: "Mod+Shift+L" }, () =>
     toggleTab("log"),
   );
+  const widen = {
+    label: wide ? "Show the conversation too" : "Fill the window",
+    run: () => usePanel.setState({ wide: !wide }),
+  };
+  useAction({ id: "panel.widen", title: `Panel: ${widen.label.toLowerCase()}` }, tab ? widen.run : undefined);
   if (!tab) return null;
   return (
     <aside
@@ -59,12 +64,7 @@ export function SidePanel(): JSX.Element | null {
           </button>
         ))}
         <span className="spacer" />
-        <IconButton
-          icon={wide ? Minimize2 : Maximize2}
-          label={wide ? "Show the conversation too" : "Fill the window"}
-          className="widen"
-          onClick={() => usePanel.setState({ wide: !wide })}
-        />
+        <IconButton icon={wide ? Minimize2 : Maximize2} label={widen.label} className="widen" onClick={widen.run} />
         <IconButton icon={X} label="Close the panel" onClick={closePanel} />
       </div>
       <Waiting />

@@ -1,7 +1,7 @@
 // What the window looked like, kept for the next launch.
 
-import { create } from "zustand";
-import { call } from "../backend";
+import { create, type StoreApi } from "zustand";
+import { call, type JsonValue } from "../backend";
 
 const SAVE_AFTER_MS = 400;
 const MOST_PLACES = 100;
@@ -20,6 +20,8 @@ type Layout = {
   projectOrder: string[];
   /** Where the reader left each thread that was not at its end, the latest last. */
   places: [string, Place][];
+  /** By name: what `keepInLayout` was given. */
+  views: Record<string, Record<string, JsonValue>>;
 };
 
 export const useLayout = create<Layout>(() => ({
@@ -30,6 +32,7 @@ export const useLayout = create<Layout>(() => ({
   folded: [],
   projectOrder: [],
   places: [],
+  views: {},
 }));
 
 let timer: ReturnType<typeof setTimeout> | undefined;
@@ -38,6 +41,22 @@ export function restoreLayout(stored: unknown): void {
   useLayout.setState((stored ?? {}) as Partial<Layout>);
   useLayout.subscribe(() => {
     timer ??= setTimeout(saveLayout, SAVE_AFTER_MS);
+  });
+}
+
+/** Makes these fields of a store outlast a restart. Call it before the layout is restored. */
+export function keepInLayout<State extends Record<string, JsonValue>>(
+  name: string,
+  store: StoreApi<State>,
+  fields: (keyof State)[],
+): void {
+  const stop = useLayout.subscribe(({ views }) => {
+    stop();
+    store.setState({ ...views[name] } as Partial<State>);
+    store.subscribe((state) => {
+      const kept = Object.fromEntries(fields.map((field) => [field, state[field]]));
+      useLayout.setState((layout) => ({ views: { ...layout.views, [name]: kept } }));
+    });
   });
 }
 

@@ -7,6 +7,7 @@ import { useShallow } from "zustand/shallow";
 import { call, type Scope } from "../backend";
 import { previewRevert } from "../changes/RevertDialog";
 import { useChangesView } from "../changes/store";
+import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
 import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
@@ -32,6 +33,20 @@ export function Changes(): JSX.Element {
     setWantsRunning(false);
     useChangesView.setState(view);
   }
+
+  const toggleTree = (): void => useLayout.setState({ treeHidden: !treeHidden });
+  const toggleSplit = (): void => useChangesView.setState({ split: !split });
+  useAction({ id: "changes.last", title: "Changes of the last turn" }, () =>
+    choose({ wholeThread: false, turn: null }),
+  );
+  useAction({ id: "changes.whole", title: "Changes of the whole thread" }, () =>
+    choose({ wholeThread: true, turn: null }),
+  );
+  useAction({ id: "changes.tree", title: "Show or hide the file tree" }, toggleTree);
+  useAction(
+    { id: "changes.split", title: split ? "Show changes in one column" : "Show changes side by side" },
+    toggleSplit,
+  );
 
   function content(): JSX.Element {
     const running = edits.length > 0 ? <RunningTurn edits={edits} /> : undefined;
@@ -68,18 +83,8 @@ export function Changes(): JSX.Element {
           Whole thread
         </button>
         <span className="spacer" />
-        <IconButton
-          icon={ListTree}
-          label="File tree"
-          aria-pressed={!treeHidden}
-          onClick={() => useLayout.setState({ treeHidden: !treeHidden })}
-        />
-        <IconButton
-          icon={Columns2}
-          label="Side by side"
-          aria-pressed={split}
-          onClick={() => useChangesView.setState({ split: !split })}
-        />
+        <IconButton icon={ListTree} label="File tree" aria-pressed={!treeHidden} onClick={toggleTree} />
+        <IconButton icon={Columns2} label="Side by side" aria-pressed={split} onClick={toggleSplit} />
       </div>
       {content()}
     </>
@@ -101,13 +106,20 @@ function Files({ type, entryId, instead }: Scope & { instead?: JSX.Element }): J
   const isIdle = useView((view) => view.state.turn.phase === "idle");
   const scope = useMemo((): Scope => ({ type, entryId }), [type, entryId]);
   const { files, error, markSeen, refresh } = useFiles(scope, type === "since" && entryId > 0 ? entryId : undefined);
+  const standing = files?.filter(({ status }) => status !== "reverted") ?? [];
+  const mayKeep = standing.some(({ mark }) => mark !== "kept");
+  const mayRevert = isIdle && standing.length > 0;
+  const keepAll = (): Promise<void> => call("changes_keep", { threadId, scope, files: standing }).then(refresh);
+  const revertAll = (): void =>
+    previewRevert({ threadId, scope, purpose: "revert", paths: standing.map(({ path }) => path) });
+  useAction({ id: "changes.keepAll", title: "Keep all changes" }, mayKeep ? keepAll : undefined);
+  useAction({ id: "changes.revertAll", title: "Revert all changes…" }, mayRevert ? revertAll : undefined);
   if (error) return <Banner level="error" text={error} />;
   if (!files) return null;
   if (files.length === 0) {
     const text = "Whatever the agent changes in this folder, by any means, shows here when its turn ends.";
     return instead ?? <NoChanges text={text} />;
   }
-  const standing = files.filter(({ status }) => status !== "reverted");
   const unseen = standing.filter(({ mark }) => mark === "unseen").length;
   return (
     <>
@@ -116,20 +128,10 @@ function Files({ type, entryId, instead }: Scope & { instead?: JSX.Element }): J
         {unseen > 0 && <span className="muted small clipped">{unseen} not yet seen</span>}
         <span className="spacer" />
         <IconButton icon={Search} label="Find in the changes" onClick={startFinding} />
-        <button
-          type="button"
-          className="quiet"
-          disabled={standing.every(({ mark }) => mark === "kept")}
-          onClick={() => call("changes_keep", { threadId, scope, files: standing }).then(refresh)}
-        >
+        <button type="button" className="quiet" disabled={!mayKeep} onClick={keepAll}>
           Keep all
         </button>
-        <button
-          type="button"
-          className="quiet"
-          disabled={!isIdle || standing.length === 0}
-          onClick={() => previewRevert({ threadId, scope, purpose: "revert", paths: standing.map(({ path }) => path) })}
-        >
+        <button type="button" className="quiet" disabled={!mayRevert} onClick={revertAll}>
           Revert all…
         </button>
       </div>

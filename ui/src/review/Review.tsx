@@ -104,8 +104,8 @@ export function Review({ scope, files, onSeen, onKept }: Props): JSX.Element {
         onUnfold={(section) => setContext(new Map(context).set(id, new Set(context.get(id)).add(section)))}
         currentHunk={current?.path === file.path ? current.hunk : undefined}
         aboveHunk={(hunk) => <HunkBar part={part} verdictsOn={verdictsOn} hunk={hunk} />}
-        underLine={(line) => comments.under(file.path, line)}
-        onComment={(line) => comments.begin(file.path, line)}
+        underLine={(line) => comments.under(diff, line)}
+        onComment={(line) => comments.begin(diff, line)}
         sought={found.pattern}
       />
     );

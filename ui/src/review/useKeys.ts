@@ -1,3 +1,4 @@
+import type { FileDiff } from "../backend";
 import { useAction } from "../controls/actions";
 import { changedLine, type DiffLine, hunksOf } from "../diff/rows";
 import { isUnread, type Outline, type Stop } from "./outline";
@@ -8,7 +9,7 @@ type Review = {
   current: Stop | undefined;
   goTo: (goal: Stop | { path: string }) => void;
   verdictsOn: VerdictsOn;
-  onComment: (path: string, line: DiffLine) => void;
+  onComment: (diff: FileDiff, line: DiffLine) => void;
   onFind: () => void;
 };
 
@@ -30,9 +31,10 @@ export function useKeys({ outline, current, goTo, verdictsOn, onComment, onFind 
   }
 
   function comment(): void {
-    const hunk = current && part?.rows && part.compared?.diff && hunksOf(part.compared.diff)[current.hunk];
+    const diff = part?.rows && part.compared?.diff;
+    const hunk = current && diff && hunksOf(diff)[current.hunk];
     const line = hunk && (changedLine(hunk, "added", 0) ?? changedLine(hunk, "removed", 0));
-    if (line) onComment(current.path, line);
+    if (line) onComment(diff, line);
   }
 
   useAction({ id: "changes.next", title: "Next change", shortcut: "Alt+ArrowDown" }, () => move(1));

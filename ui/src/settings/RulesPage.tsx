@@ -3,19 +3,19 @@
 import "./rules.css";
 import { Trash2 } from "lucide-react";
 import { type JSX, type SubmitEvent, useEffect, useState } from "react";
-import { call, type Effect, type Rule, type RuleKind } from "../backend";
-import { Banner } from "../controls/Banner";
+import { call, type Effect, type ListedRule, type Rule, type RuleKind } from "../backend";
 import { baseName, visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { useAttempt } from "../controls/useAttempt";
 import { useProjects } from "../workspace/projects";
-import { PageFrame } from "./parts";
+import { FailureBanner, PageFrame } from "./parts";
+import { ReadReach } from "./ReadReach";
 
 const KINDS = { command: "commands", edit: "edits to", read: "reads of" };
 
 export function RulesPage(): JSX.Element {
   const projects = useProjects((state) => state.projects);
-  const [rules, setRules] = useState<Rule[]>([]);
+  const [rules, setRules] = useState<ListedRule[]>([]);
   const [draft, setDraft] = useState<Rule>({ effect: "allow", kind: "command", pattern: "", project: null });
   const { error, attempt } = useAttempt();
   const refresh = (): Promise<void> => call("rules_list", {}).then(setRules);
@@ -40,23 +40,7 @@ export function RulesPage(): JSX.Element {
         </p>
         <ul className="settings-list">
           {rules.map((rule) => (
-            <li key={JSON.stringify(rule)} data-testid="rule">
-              <div className="row rule">
-                <strong className={rule.effect === "allow" ? "good" : "bad"}>
-                  {rule.effect === "allow" ? "Allow" : "Deny"}
-                </strong>
-                <span className="muted">{KINDS[rule.kind]}</span>
-                <code className="clipped spacer">{visible(rule.pattern)}</code>
-                <span className="muted small" title={rule.project ?? undefined}>
-                  {rule.project ? `in ${baseName(rule.project)}` : "everywhere"}
-                </span>
-                <IconButton
-                  icon={Trash2}
-                  label={`Remove the rule ${rule.pattern}`}
-                  onClick={() => call("rule_remove", { rule }).then(refresh)}
-                />
-              </div>
-            </li>
+            <RuleItem key={JSON.stringify(rule)} listed={rule} onChanged={refresh} />
           ))}
         </ul>
         <form className="row wrap new-rule" onSubmit={add}>
@@ -105,12 +89,46 @@ export function RulesPage(): JSX.Element {
             Add rule
           </button>
         </form>
-        {error && <Banner level="error" text={error} />}
+        {error && <FailureBanner message={error} />}
         <p className="muted small">
           A command rule matches the first words of each command in a line, so <code>git status</code> does not allow{" "}
           <code>git status; rm x</code>. Paths are written as in <code>.gitignore</code>.
         </p>
+        {[...rules, draft].some(({ effect, kind }) => effect === "deny" && kind === "read") && <ReadReach />}
       </div>
     </PageFrame>
+  );
+}
+
+function RuleItem({ listed, onChanged }: { listed: ListedRule; onChanged: () => Promise<void> }): JSX.Element {
+  const { off, confirmable, ...rule } = listed;
+  return (
+    <li data-testid="rule" data-off={off && true}>
+      <div className="row rule">
+        <strong className={rule.effect === "allow" ? "good" : "bad"}>
+          {rule.effect === "allow" ? "Allow" : "Deny"}
+        </strong>
+        <span className="muted">{KINDS[rule.kind]}</span>
+        <code className="spacer">{visible(rule.pattern)}</code>
+        <span className="muted small" title={rule.project ?? undefined}>
+          {rule.project ? `in ${baseName(rule.project)}` : "everywhere"}
+        </span>
+        <IconButton
+          icon={Trash2}
+          label={`Remove the rule ${rule.pattern}`}
+          onClick={() => call("rule_remove", { rule }).then(onChanged)}
+        />
+      </div>
+      {off && (
+        <div className="row">
+          <p className="warn small spacer">Off. {visible(off)}</p>
+          {confirmable && (
+            <button type="button" className="button" onClick={() => call("rule_add", { rule }).then(onChanged)}>
+              Turn on
+            </button>
+          )}
+        </div>
+      )}
+    </li>
   );
 }

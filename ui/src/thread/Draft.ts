@@ -64,14 +64,6 @@ export class Draft {
     }
   }
 
-  /** Sends another message, and keeps the draft. */
-  async sendInstead(text: string): Promise<void> {
-    await this.#inOrder(() => call("agent_prompt", { threadId: this.threadId, text }));
-    // The core has cleared the stored draft, as it does for every prompt.
-    this.type(this.store.getState().text);
-    await this.save();
-  }
-
   #inOrder(work: () => Promise<unknown>): Promise<unknown> {
     const result = this.#calls.then(work);
     this.#calls = result.catch(() => undefined);

@@ -1,5 +1,5 @@
 import "./toolcall.css";
-import { ChevronRight } from "lucide-react";
+import { ChevronRight, Folder } from "lucide-react";
 import { type JSX, useState } from "react";
 import type { FileDiff, Tool } from "../backend";
 import { visible } from "../controls/format";
@@ -32,6 +32,11 @@ export function ToolDetail({ id, tool }: { id: number; tool: Tool }): JSX.Elemen
     <div className="tool-detail">
       {plan !== undefined && <Markdown text={plan} />}
       {tool.command !== null && <Command line={tool.command} />}
+      {tool.folder !== undefined && (
+        <div className="reason">
+          <CommandFolder path={tool.folder} />
+        </div>
+      )}
       {screen && <CommandOutput screen={screen} />}
       {isRunning && <CommandInput entryId={id} />}
       {diffs.map((diff, index) => (
@@ -64,6 +69,14 @@ export function Command({ line }: { line: string }): JSX.Element {
     <pre className="command" data-testid="command">
       {visible(line)}
     </pre>
+  );
+}
+
+export function CommandFolder({ path }: { path: string }): JSX.Element {
+  return (
+    <p className="row command-folder" data-testid="folder">
+      <Folder role="img" aria-label="Folder" /> {visible(path)}
+    </p>
   );
 }
 

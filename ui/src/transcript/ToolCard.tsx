@@ -43,22 +43,24 @@ const ICONS: Record<ToolKind, LucideIcon> = {
 export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> }): JSX.Element {
   const asking = useView((view) => view.state.decisions.some((decision) => decision.entryId === entry.id));
   const changes = entry.files.length > 0;
-  const isWorthALook =
-    hasFailed(entry) ||
-    (entry.terminal !== null && !isRoutine(entry)) ||
-    (changes && entry.verdict?.outcome !== "rejected");
+  // An edit that the user has answered was shown in its question.
+  const isUnseenEdit = changes && entry.verdict?.outcome !== "rejected" && !entry.verdict?.byUser;
+  const isWorthALook = hasFailed(entry) || (entry.terminal !== null && !isRoutine(entry)) || isUnseenEdit;
   // While it is asked about, the question shows it.
   const [open, toggle] = useUnfolded(entry.id, isWorthALook && !asking);
   const place = entry.locations[0] ?? (entry.files[0] && { path: entry.files[0].path, line: null });
   const Icon = ICONS[entry.toolKind];
   return (
-    <div className={open || (changes && !asking) ? "tool card" : "tool"} data-status={entry.status}>
+    <div className={open || (isUnseenEdit && !asking) ? "tool card" : "tool"} data-status={entry.status}>
       <div className="tool-head">
         <button type="button" className="step" aria-expanded={open} title={entry.label} onClick={toggle}>
           <Icon />
           <span className="clipped label">
             {open && entry.command !== null && !changes ? "Command" : visible(entry.label)}
           </span>
+          {!open && entry.folder !== undefined && (
+            <span className="clipped faint place">in {visible(entry.folder)}</span>
+          )}
           {changes && <Counts files={entry.files} />}
           <ChevronRight className="chevron on-hover" />
           <span className="spacer" />
@@ -96,6 +98,7 @@ function Reason({ text }: { text: string }): JSX.Element {
 
 function Status({ tool: { status, verdict, files, terminal } }: { tool: Tool }): JSX.Element | null {
   if (verdict?.outcome === "rejected") return <span className="status bad">Rejected</span>;
+  if (verdict?.outcome === "withdrawn" && status !== "completed") return <span className="status">Not answered</span>;
   if (terminal?.exit?.signal) return <span className="status">Ended</span>;
   if (terminal?.exit?.code) return <span className="status bad">Exit status {terminal.exit.code}</span>;
   switch (status) {
@@ -105,7 +108,7 @@ function Status({ tool: { status, verdict, files, terminal } }: { tool: Tool }):
     case "failed":
       return <span className="status bad">Failed</span>;
     case "stopped":
-      return <span className="status">{verdict?.outcome === "withdrawn" ? "Not answered" : "Not finished"}</span>;
+      return <span className="status">Not finished</span>;
     case "completed":
       if (files.length === 0) return null;
       return (

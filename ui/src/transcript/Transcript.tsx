@@ -2,6 +2,7 @@ import "./transcript.css";
 import { ArrowDown } from "lucide-react";
 import { type JSX, type Ref, useEffect, useImperativeHandle, useLayoutEffect, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { useAction } from "../controls/actions";
 import { jumpTo } from "../controls/scroll";
 import { type Place, placeIn, setPlace } from "../preferences/layout";
 import { FindBar } from "../search/FindBar";
@@ -18,6 +19,7 @@ export type TranscriptHandle = { follow: () => void; show: (entryId: number) => 
 /** The height assumed for a row until it is measured. Only the rows within a folded run are shorter. */
 const LEAST_ROW_PX = 28;
 const LOOK_AHEAD = 25;
+const MOST_FRAMES_TO_GOAL = 30;
 
 export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element {
   const thread = useThread();
@@ -33,6 +35,7 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
   const isSeeking = useMarks(scroller, sought);
   const { following, setFollowing } = useFollow(scroller, goal !== undefined || isSeeking);
   const firstDrawn = useFirstDrawn(!goal && !sought);
+  useAction({ id: "transcript.latest", title: "Go to the latest" }, following ? undefined : () => setFollowing(true));
 
   useImperativeHandle(ref, () => ({
     follow() {
@@ -62,12 +65,16 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
       if (scroller.current) jumpTo(scroller.current, (list.current?.getItemOffset(goal.index) ?? 0) + offset);
     };
     goTo(0);
-    // The list measures the entry during the next frame.
-    let frame = requestAnimationFrame(() => {
-      frame = requestAnimationFrame(() => {
-        goTo(goal.offset);
-        setGoal(undefined);
-      });
+    // The list measures the entry during the next frame, and a long reply is drawn over several.
+    let frames = 0;
+    let frame = requestAnimationFrame(function arrive(): void {
+      const hasRoom = (list.current?.getItemSize(goal.index) ?? 0) > goal.offset;
+      if (++frames < (hasRoom ? 2 : MOST_FRAMES_TO_GOAL)) {
+        frame = requestAnimationFrame(arrive);
+        return;
+      }
+      goTo(goal.offset);
+      setGoal(undefined);
     });
     return () => cancelAnimationFrame(frame);
   }, [thread, goal, isGoalRead]);

@@ -3,6 +3,7 @@
 import { ChevronDown, History, LoaderCircle, RotateCw } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
 import { call } from "../backend";
+import { useAction } from "../controls/actions";
 import { elapsed, plural } from "../controls/format";
 import { Menu, MenuItem } from "../controls/Menu";
 import { useNow } from "../controls/useNow";
@@ -22,6 +23,10 @@ export function TurnStatus(): JSX.Element {
   const threadId = useThread().id;
   const { turn, decisions, canRetry, canRestore, checkpointedFiles } = useView((view) => view.state);
   const isEmpty = turn.phase === "idle" && turn.outcome?.type === "ended" && turn.outcome.stopReason === "end_turn";
+  const retry = (): Promise<null> => call("agent_retry", { threadId });
+  const stop = (): Promise<null> => call("agent_cancel", { threadId });
+  useAction({ id: "turn.retry", title: "Retry the last turn" }, canRetry ? retry : undefined);
+  useAction({ id: "turn.stop", title: "Stop the turn" }, "since" in turn ? stop : undefined);
   return (
     <div className="turn-status column" data-testid="turn-status">
       <span className="unseen" role="status">
@@ -45,12 +50,7 @@ export function TurnStatus(): JSX.Element {
       {turn.phase === "idle" && (
         <div className="row">
           {canRetry && (
-            <button
-              type="button"
-              className="button"
-              data-testid="retry"
-              onClick={() => call("agent_retry", { threadId })}
-            >
+            <button type="button" className="button" data-testid="retry" onClick={retry}>
               <RotateCw /> Retry
             </button>
           )}

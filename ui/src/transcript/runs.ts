@@ -20,7 +20,7 @@ function filesOf({ locations, callId }: Tool): string[] {
 }
 
 export function hasFailed({ status, verdict, terminal }: Tool): boolean {
-  return verdict?.outcome !== "rejected" && (status === "failed" || !!terminal?.exit?.code);
+  return (!verdict || verdict.outcome === "allowed") && (status === "failed" || !!terminal?.exit?.code);
 }
 
 /** It ended well, and changed no file that it tells of. */

@@ -7,6 +7,7 @@ import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { Banner } from "../controls/Banner";
 import { onDemand } from "../controls/onDemand";
+import { useLeftoverAnswers } from "../decision/unsent";
 import { SidePanel } from "../panel/SidePanel";
 import { RemoteStatus } from "../remote/RemoteStatus";
 import { SignIn } from "../signin/SignIn";
@@ -31,6 +32,7 @@ export function ThreadPane(): JSX.Element {
   const isBlank = useView((view) => view.total === 0);
   const problems = useAgents((state) => state.list?.problems);
   const transcript = useRef<TranscriptHandle>(null);
+  useLeftoverAnswers();
 
   useEffect(() => {
     if (unread) void call("thread_mark_read", { threadId: id });
