@@ -11,7 +11,7 @@ const changed = (thread) => thread.call("changes_list", { scope: { type: "since"
 test("claude: a background command is shown, and so is the work that its end sets off", async () => {
   const box = (await install(new Sandbox(), "claude")).write("a.txt", "old\n");
   const thread = await new Core(box).newThread(modelOf("claude"));
-  const command = waitFor(box, "built");
+  const command = `${waitFor(box, "built")}; touch ${box.out}/done`;
   const background = `tool Bash ${JSON.stringify({ command, run_in_background: true })}`;
   await thread.send(`${background}\nsay Started.\nwoken\nedit ${box.path("a.txt")} old late\nsay Fixed.`);
   await thread.decide("allow_once");
@@ -31,10 +31,12 @@ test.each(["claude", "codex", "gemini", "opencode"])("%s: after Stop, a command 
   const box = await install(new Sandbox(), agent);
   const thread = await new Core(box).newThread(modelOf(agent));
   await thread.send(
-    `run touch ${box.out}/began; ${waitFor(box, "write")}; echo late > a.txt; ${waitFor(box, "never")}`,
+    `run sleep 2; touch ${box.out}/began; ${waitFor(box, "write")}; echo late > a.txt; ${waitFor(box, "never")}`,
   );
-  await thread.decide("allow_once");
-  await expect.poll(() => box.read("../out/began")).toBe("");
+  // OpenCode asks about the folder too.
+  while ((await thread.until(({ decisions }) => decisions[0] ?? box.read("../out/began") === "")) !== true) {
+    await thread.decide("allow_once");
+  }
   await thread.call("agent_cancel");
   await thread.ended();
 
