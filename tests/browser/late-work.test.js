@@ -16,6 +16,7 @@ test("a command that outlives Stop stands above the composer until the user ends
   await tab.shows("[data-kind=agent]", "Waiting for it.");
   await tab.click(id("stop"));
   await tab.shows(id("outliving-command"), /Still running\s+sleep 600/);
+  await tab.shows(".tool .status", "Still running");
   await tab.screenshot("outliving-command");
   await tab.click('role=button[name="End command"]');
   await tab.lacks(id("outliving-command"));

@@ -96,7 +96,11 @@ function Reason({ text }: { text: string }): JSX.Element {
   );
 }
 
-function Status({ tool: { status, verdict, files, terminal } }: { tool: Tool }): JSX.Element | null {
+function Status({ tool }: { tool: Tool & { id: number } }): JSX.Element | null {
+  const { id, status, verdict, files, terminal } = tool;
+  const runsOn = useView((view) => view.state.commands.some((each) => each.entryId === id && each.outlivedTurn));
+  const isIdle = useView((view) => view.state.turn.phase === "idle");
+  if (runsOn) return <span className="status">Still running</span>;
   if (verdict?.outcome === "rejected") return <span className="status bad">Rejected</span>;
   if (verdict?.outcome === "withdrawn" && status !== "completed") return <span className="status">Not answered</span>;
   if (terminal?.exit?.signal) return <span className="status">Ended</span>;
@@ -104,6 +108,8 @@ function Status({ tool: { status, verdict, files, terminal } }: { tool: Tool }):
   switch (status) {
     case "pending":
     case "in_progress":
+      // A crash ends a command that outlived its turn, and leaves its card open.
+      if (isIdle && tool.command !== null) return <span className="status">Not finished</span>;
       return <LoaderCircle className="spin" role="img" aria-label="Running" />;
     case "failed":
       return <span className="status bad">Failed</span>;
