@@ -63,7 +63,7 @@ test("a folder renamed before a pause is the agent's, though its files are old",
   // A call counts as at work from two seconds before it is announced.
   sh(box, "sleep 2.2");
   await script("mv app web");
-  expect((await list()).map((file) => file.doubt)).toEqual([null, null]);
+  expect(await list()).toMatchObject([{ status: "renamed", doubt: null }]);
 });
 
 test("ignored files that a renamed folder took along stay, and are named", async () => {
@@ -87,13 +87,12 @@ test("a moved file leaves its new place only once it is back at the old", async 
   const revert = (files) => thread.call("changes_revert", { scope: WHOLE, files });
   box.write("a", LINES);
   await script("mv a b; sed -i s/one/ONE/ b");
+  box.write("a", "another file\n");
   const [old, moved] = await list();
   expect(await revert([moved])).toMatchObject([{ why: expect.stringContaining("moved here from a") }]);
-  box.write("a", "another file\n");
   expect(await revert([old, moved])).toMatchObject([{ status: "conflict" }, { status: "conflict" }]);
   fs.rmSync(box.path("a"));
-  await revert([old]);
-  expect(await revert([moved])).toMatchObject([{ status: "reverted" }]);
+  expect(await revert(await list())).toMatchObject([{ status: "reverted" }]);
   expect(filesIn(box.ws)).toEqual({ a: LINES });
 });
 

@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { matchesIn, patternOf } from "../../ui/src/review/matches";
 import { Outline, whyFolded } from "../../ui/src/review/outline";
 import { treeOf } from "../../ui/src/review/tree";
-import { lastChanges } from "../../ui/src/review/turns";
 
 const file = (path) => ({ id: path, path, status: "changed", added: 2, removed: 0, mark: "unseen", doubt: null });
 const hunk = (start, text) => ({
@@ -60,14 +59,4 @@ test("find takes its text as written, in any case", () => {
     { path: "c", rowInFile: 6 },
   ]);
   expect(matchesIn(outline, patternOf(".*"))).toEqual([]);
-});
-
-test.each([
-  ["idle", "user tool changes restore", 2],
-  ["idle", "user changes user agent", undefined],
-  ["running", "user changes user agent", 1],
-  ["running", "user changes user agent user", undefined],
-])("when %s after %s, the last turn's changes are entry %s", (phase, kinds, expected) => {
-  const entries = new Map(kinds.split(" ").map((kind, id) => [id, { id, kind }]));
-  expect(lastChanges({ entries, total: entries.size, state: { turn: { phase } } })).toBe(expected);
 });

@@ -111,7 +111,8 @@ test("a running turn's edits show as they are made, and comments go by themselve
   await window.shows(id("panel"), /2 files so far.*Text of a.*Text of b/s);
   await window.screenshot("review-running");
   box.signal("end");
-  await window.shows(id("changes-summary"), "2 files");
+  await window.idle();
+  await window.shows(id("changes-summary"), /2 files\s+\+2/);
   await window.shows(id("diffs"), "Text of a");
 
   await window.type(id("composer"), "half a thought");

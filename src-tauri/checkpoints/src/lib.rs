@@ -23,6 +23,7 @@ mod progress;
 mod prune;
 mod record;
 mod restore;
+mod standing;
 mod stat_cache;
 mod store;
 mod survey;

@@ -1,5 +1,7 @@
 //! Changes in the form that `git apply` takes.
 
+use std::collections::HashMap;
+
 use similar::{ChangeTag, DiffOp};
 
 use crate::{Change, Checkpoints, Kind, ProjectPath, Result, Version, hunks, store};
@@ -21,18 +23,20 @@ struct Side {
 }
 
 impl Checkpoints {
-    pub fn patch(&self, changes: &[Change]) -> Result<Patch> {
+    /// `old_paths` has the earlier path of each file that was renamed. Its change begins at what was there.
+    pub fn patch(&self, changes: &[Change], old_paths: &HashMap<ProjectPath, ProjectPath>) -> Result<Patch> {
         let mut patch = Patch::default();
         for Change { path, before, after, .. } in changes {
             let length = patch.text.len();
+            let old_path = old_paths.get(path).unwrap_or(path);
             if before.iter().chain(after).all(|version| version.not_stored().is_none()) {
                 match (self.side(*before)?, self.side(*after)?) {
                     // Git has no change from a file to a link, only a deletion and a creation.
                     (Some(old), Some(new)) if before.map(|old| old.kind) != after.map(|new| new.kind) => {
-                        patch.text += &file_patch(path, Some(&old), None)?;
-                        patch.text += &file_patch(path, None, Some(&new))?;
+                        patch.text += &file_patch([old_path; 2], Some(&old), None)?;
+                        patch.text += &file_patch([path; 2], None, Some(&new))?;
                     }
-                    (old, new) => patch.text += &file_patch(path, old.as_ref(), new.as_ref())?,
+                    (old, new) => patch.text += &file_patch([old_path, path], old.as_ref(), new.as_ref())?,
                 }
             }
             if patch.text.len() == length {
@@ -53,8 +57,8 @@ impl Checkpoints {
     }
 }
 
-fn file_patch(path: &ProjectPath, old: Option<&Side>, new: Option<&Side>) -> Result<String> {
-    let old_name = quoted("a/", path);
+fn file_patch([old_path, path]: [&ProjectPath; 2], old: Option<&Side>, new: Option<&Side>) -> Result<String> {
+    let old_name = quoted("a/", old_path);
     let new_name = quoted("b/", path);
     let mut text = format!("diff --git {old_name} {new_name}\n");
     let old_content = old.map_or(&[][..], |side| &side.content);
@@ -66,8 +70,11 @@ fn file_patch(path: &ProjectPath, old: Option<&Side>, new: Option<&Side>) -> Res
         (Some(old), Some(new)) if old.mode != new.mode => {
             text += &format!("old mode {}\nnew mode {}\n", old.mode, new.mode)
         }
-        (Some(old), Some(_)) if old_content != new_content => kept_mode = format!(" {}", old.mode),
+        (Some(old), Some(_)) if old_content != new_content || old_path != path => kept_mode = format!(" {}", old.mode),
         _ => return Ok(String::new()),
+    }
+    if old_path != path {
+        text += &format!("rename from {}\nrename to {}\n", quoted("", old_path), quoted("", path));
     }
     if old_content == new_content {
         return Ok(text);

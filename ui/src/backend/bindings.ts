@@ -163,11 +163,17 @@ doubtful: number,
  */
 remarks?: Array<string>, };
 
+export type ChangeSize = { files: number, added: number, removed: number, };
+
 export type ChangedFile = { 
 /**
  * Names this very change: it is another once the file's change is.
  */
-id: string, path: string, status: FileStatus, added: number, removed: number, mark: Mark, 
+id: string, path: string, 
+/**
+ * The path that a renamed file had. Its lines are counted against what was there.
+ */
+oldPath?: string, status: FileStatus, added: number, removed: number, mark: Mark, 
 /**
  * Why it may not be the agent's work.
  */
@@ -308,7 +314,7 @@ sections: Array<Section>, path: string, added: number, removed: number, created:
 
 export type FileStat = { path: string, added: number, removed: number, created: boolean, };
 
-export type FileStatus = "created" | "changed" | "deleted" | "reverted";
+export type FileStatus = "created" | "changed" | "renamed" | "deleted" | "reverted";
 
 export type Form = { message: string, 
 /**
@@ -642,7 +648,7 @@ line: string,
  */
 outlivedTurn: boolean, };
 
-export type Scope = { "type": "entry", entryId: number, } | { "type": "since", entryId: number, };
+export type Scope = { "type": "entry", entryId: number, } | { "type": "since", entryId: number, } | { "type": "lastTurn" };
 
 /**
  * What a command printed, with its colour codes.
@@ -859,7 +865,11 @@ branch: string | null, createdAt: number, updatedAt: number, activity: Activity,
 /**
  * A turn has ended since `thread_mark_read`.
  */
-unread: boolean, pinned: boolean, archived: boolean, };
+unread: boolean, pinned: boolean, archived: boolean, 
+/**
+ * What its turns have changed, less reverts, as of the last of them. Null until one has changed a file.
+ */
+changed: ChangeSize | null, };
 
 export type Tool = { callId: string, toolKind: ToolKind, 
 /**

@@ -19,8 +19,6 @@ type Request = {
   scope: Scope;
   purpose: "revert" | "rewind" | "undo";
   only?: Pick;
-  /** Narrows the scope to these files. */
-  paths?: string[];
 };
 type Line = { file: ChangedFile; pick: Pick; outcome: RevertOutcome; checked: boolean; sparesKept: boolean };
 
@@ -29,7 +27,13 @@ const WORDS = {
   rewind: { title: "Rewind the files to before this message?", verb: "Rewind" },
   undo: { title: "Undo this restore?", verb: "Restore" },
 };
-const EFFECTS = { created: "Will be deleted.", deleted: "Will come back.", changed: "", reverted: "" };
+const EFFECTS = {
+  created: "Will be deleted.",
+  deleted: "Will come back.",
+  changed: "",
+  renamed: "Gets its old name back.",
+  reverted: "",
+};
 
 const useRequest = create<{ request: Request | null }>(() => ({ request: null }));
 
@@ -48,26 +52,24 @@ export function RevertDialog(): JSX.Element | null {
 
 /** The file, less the hunks that the user has kept. Keeping a hunk marks its file as seen. */
 async function unkept({ threadId, scope }: Request, { id, path, status, mark }: ChangedFile): Promise<Pick> {
-  if (status !== "changed" || mark === "unseen" || mark === "kept") return { id, path };
+  if ((status !== "changed" && status !== "renamed") || mark === "unseen" || mark === "kept") return { id, path };
   const { diff, keptHunks } = await callInParts("changes_compare", { threadId, scope, file: { id, path } });
   if (!diff || keptHunks.length === 0) return { id, path };
   return { id, path, hunks: [...hunksOf(diff).keys()].filter((hunk) => !keptHunks.includes(hunk)) };
 }
 
-function effectOf({ file, outcome, checked, sparesKept }: Line): string {
-  if (sparesKept) return "Leaves the hunks that you kept.";
-  const effect = outcome.status === "merged" ? "Keeps the edits made since." : EFFECTS[file.status];
+function effectOf({ file, pick, outcome, checked, sparesKept }: Line): string {
+  if (sparesKept) return `Leaves ${file.oldPath ? "its new name and " : ""}the hunks that you kept.`;
+  const whole = pick.hunks ? "" : EFFECTS[file.status];
+  const effect = outcome.status === "merged" ? "Keeps the edits made since." : whole;
   if (file.mark !== "kept") return effect;
   return checked ? `${effect || "Will be taken back."} You had kept it.` : "You chose to keep this.";
 }
 
 async function preview(request: Request): Promise<Line[]> {
-  const { threadId, scope, purpose, only, paths } = request;
+  const { threadId, scope, purpose, only } = request;
   const listed = await call("changes_list", { threadId, scope });
-  const wanted = paths && new Set(paths);
-  const files = listed.filter(
-    ({ id, path, status }) => status !== "reverted" && (!only || id === only.id) && (!wanted || wanted.has(path)),
-  );
+  const files = listed.filter(({ id, status }) => status !== "reverted" && (!only || id === only.id));
   const picks: Pick[] = [];
   for (const file of files) {
     picks.push(only ?? (purpose === "revert" ? await unkept(request, file) : { id: file.id, path: file.path }));

@@ -3,6 +3,7 @@
 import { Check, ChevronRight, SquareArrowOutUpRight } from "lucide-react";
 import { type JSX, useEffect, useEffectEvent, useRef } from "react";
 import { Banner } from "../controls/Banner";
+import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
 import { Path } from "../controls/Path";
@@ -33,9 +34,15 @@ export function FileTitle({ part, verdictsOn, onToggle }: Props & { onToggle: ()
         <ChevronRight className="chevron" />
         <Path path={file.path} />
         {file.added + file.removed > 0 && <Counts files={[file]} />}
-        <span className="muted small">
-          {(file.status !== "reverted" && whyFolded(file.path)) || STATUS[file.status]}
-        </span>
+        {file.oldPath ? (
+          <span className="muted small clipped old-path" title={visible(file.oldPath)}>
+            Renamed from {visible(file.oldPath)}
+          </span>
+        ) : (
+          <span className="muted small">
+            {(file.status !== "reverted" && whyFolded(file.path)) || STATUS[file.status]}
+          </span>
+        )}
       </button>
       {file.status !== "deleted" && (
         <IconButton icon={SquareArrowOutUpRight} label="Open in the editor" onClick={() => openPath(file.path, line)} />

@@ -8,7 +8,7 @@ import { type TreeRow, treeOf } from "./tree";
 
 const ROW_PX = 26;
 const INDENT_PX = 10;
-export const STATUS = { created: "New", deleted: "Deleted", reverted: "Reverted", changed: "" };
+export const STATUS = { created: "New", renamed: "Renamed", deleted: "Deleted", reverted: "Reverted", changed: "" };
 
 type Props = { files: ChangedFile[]; current: string | undefined; onPick: (path: string) => void };
 

@@ -21,14 +21,20 @@ import { useVerdicts } from "./verdicts";
 const LINE_PX = 20;
 const FILES_READ_AHEAD = 2;
 
-type Props = { scope: Scope; files: ChangedFile[]; onSeen: (file: ChangedFile) => void; onKept: () => void };
+type Props = {
+  scope: Scope;
+  files: ChangedFile[];
+  onSeen: (file: ChangedFile) => void;
+  /** `files` must be listed again. */
+  onStale: () => void;
+};
 
 export function startFinding(): void {
   useChangesView.setState({ isFinding: true });
   document.getElementById(FIND_INPUT)?.focus();
 }
 
-export function Review({ scope, files, onSeen, onKept }: Props): JSX.Element {
+export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
   const { split, isFinding } = useChangesView();
   const treeHidden = useLayout((layout) => layout.treeHidden);
   const treeEdge = useLayout((layout) => layout.treeEdge);
@@ -42,10 +48,9 @@ export function Review({ scope, files, onSeen, onKept }: Props): JSX.Element {
   );
   const { scroller, list, firstInView, lastInView, current, goTo, onScroll } = usePlace(outline);
   const comments = useLineComments();
-  const verdictsOn = useVerdicts(scope, ({ file }, hunk) => {
+  const verdictsOn = useVerdicts(scope, onStale, ({ file }, hunk) => {
     if (hunk !== undefined) noteKept(file.path, hunk);
     onSeen(file);
-    onKept();
   });
   useKeys({ outline, current, goTo, verdictsOn, onComment: comments.begin, onFind: startFinding });
 

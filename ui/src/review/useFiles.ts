@@ -1,6 +1,5 @@
-import { useEffect, useMemo, useState } from "react";
+import { useCallback, useEffect, useMemo, useState } from "react";
 import { type ChangedFile, call, messageOf, type Scope } from "../backend";
-import { whileWanted } from "../controls/whileWanted";
 import { useThread, useView } from "../thread/context";
 
 type Files = {
@@ -10,31 +9,52 @@ type Files = {
   refresh: () => void;
 };
 
-/** The scope's files. With `turn`, only those that this `changes` entry lists. */
-export function useFiles(scope: Scope, turn: number | undefined): Files {
+const RUNNING = -1;
+const LIST_EVERY_MS = 1000;
+/** A large project is listed less often, so that looking takes at most about a fifth of the time. */
+const PAUSE_FOR_EACH_MS = 4;
+
+/** The scope's files as the disk has them. They are followed while a turn runs. */
+export function useFiles(scope: Scope): Files {
   const threadId = useThread().id;
   // Every change adds an entry while the thread is idle, so the count of entries says when to list again.
-  const version = useView((view) => (view.state.turn.phase === "idle" ? view.total : -1));
+  const version = useView((view) => (view.state.turn.phase === "idle" ? view.total : RUNNING));
   const [listed, setListed] = useState<ChangedFile[]>();
   // Kept apart, because a list requested before a file was seen would mark it as unseen again.
   const [seenIds, setSeenIds] = useState<ReadonlySet<string>>(new Set());
   const [error, setError] = useState<string | null>(null);
   const [refreshes, setRefreshes] = useState(0);
+  const refresh = useCallback(() => setRefreshes((count) => count + 1), []);
 
   useEffect(() => {
-    async function list(): Promise<ChangedFile[]> {
-      const all = await call("changes_list", { threadId, scope });
-      if (turn === undefined) return all;
-      const ofTurn = await call("changes_list", { threadId, scope: { type: "entry", entryId: turn } });
-      const paths = new Set(ofTurn.map(({ path }) => path));
-      return all.filter(({ path }) => paths.has(path));
+    let isWanted = true;
+    let timer: number | undefined;
+    async function list(): Promise<void> {
+      const began = performance.now();
+      try {
+        const fresh = await call("changes_list", { threadId, scope });
+        if (!isWanted) return;
+        setListed((known) => (JSON.stringify(known) === JSON.stringify(fresh) ? known : fresh));
+        setError(null);
+      } catch (failure) {
+        if (!isWanted) return;
+        setError(messageOf(failure));
+      }
+      const pause = Math.max(LIST_EVERY_MS, PAUSE_FOR_EACH_MS * (performance.now() - began));
+      if (version === RUNNING) timer = window.setTimeout(list, pause);
     }
-    function show(fresh: ChangedFile[]): void {
-      setListed(fresh);
-      setError(null);
-    }
-    return whileWanted(list(), show, (failure) => setError(messageOf(failure)));
-  }, [threadId, scope, turn, version, refreshes]);
+    void list();
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  }, [threadId, scope, version, refreshes]);
+
+  // The user may have edited the files, or used git, in another window.
+  useEffect(() => {
+    window.addEventListener("focus", refresh);
+    return () => window.removeEventListener("focus", refresh);
+  }, [refresh]);
 
   const files = useMemo(
     () =>
@@ -50,5 +70,5 @@ export function useFiles(scope: Scope, turn: number | undefined): Files {
     setSeenIds((ids) => new Set(ids).add(id));
   }
 
-  return { files, error, markSeen, refresh: () => setRefreshes((count) => count + 1) };
+  return { files, error, markSeen, refresh };
 }

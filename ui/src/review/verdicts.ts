@@ -15,7 +15,11 @@ type Verdict = (hunk?: number) => Promise<void>;
 /** What can be done with a file now. Nothing can while the diff on screen is of an earlier change. */
 export type VerdictsOn = (part: Part) => { keep?: Verdict; revert?: Verdict };
 
-export function useVerdicts(scope: Scope, onKept: (part: Part, hunk?: number) => void): VerdictsOn {
+export function useVerdicts(
+  scope: Scope,
+  onStale: () => void,
+  onKept: (part: Part, hunk?: number) => void,
+): VerdictsOn {
   const threadId = useThread().id;
   const isIdle = useView((view) => view.state.turn.phase === "idle");
   return (part) => {
@@ -28,12 +32,12 @@ export function useVerdicts(scope: Scope, onKept: (part: Part, hunk?: number) =>
     });
 
     async function keep(hunk?: number): Promise<void> {
-      await call("changes_keep", { threadId, scope, files: [pick(hunk)] });
+      await call("changes_keep", { threadId, scope, files: [pick(hunk)] }).finally(onStale);
       onKept(part, hunk);
     }
 
     async function revert(hunk?: number): Promise<void> {
-      const [outcome] = await call("changes_revert", { threadId, scope, files: [pick(hunk)] });
+      const [outcome] = await call("changes_revert", { threadId, scope, files: [pick(hunk)] }).finally(onStale);
       if (outcome?.why) previewRevert({ threadId, scope, purpose: "revert", only: pick(hunk) });
       else if (outcome?.status === "alreadyThere") inform(`Nothing to revert: ${path} no longer has this change.`);
     }

@@ -1,7 +1,7 @@
 import { Ellipsis, GitBranch, Hand, LoaderCircle } from "lucide-react";
 import { type JSX, memo } from "react";
-import type { ThreadSummary } from "../backend";
-import { age } from "../controls/format";
+import type { ChangeSize, ThreadSummary } from "../backend";
+import { age, plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { openMenuWithin } from "../controls/Menu";
 import { rename } from "../threadmenu/commands";
@@ -10,6 +10,8 @@ import { useModelTitle } from "../workspace/agents";
 import { showThread } from "../workspace/navigation";
 import { useOnScreen } from "../workspace/onScreen";
 import { titleOf } from "../workspace/threads";
+
+const SHORT = new Intl.NumberFormat("en", { notation: "compact" });
 
 export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: number }): JSX.Element => {
   const isOpen = useOnScreen((state) => state.open?.id === thread.id);
@@ -40,7 +42,8 @@ export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: n
             {agent.split(" ")[0]}
           </span>
         )}
-        <time>{age(now - thread.updatedAt)}</time>
+        {/* Both would leave the title too little room, and the order of the rows tells their age. */}
+        {thread.changed?.files ? <Size {...thread.changed} /> : <time>{age(now - thread.updatedAt)}</time>}
       </button>
       <ThreadMenu thread={thread}>
         <IconButton icon={Ellipsis} label={`Actions for ${title}`} className="on-hover" />
@@ -48,6 +51,16 @@ export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: n
     </div>
   );
 });
+
+function Size({ files, added, removed }: ChangeSize): JSX.Element {
+  return (
+    <span className="size" data-testid="thread-size">
+      {added > 0 && <span className="good">+{SHORT.format(added)}</span>}
+      {removed > 0 && <span className="bad">−{SHORT.format(removed)}</span>}
+      {added + removed === 0 && plural(files, "file")}
+    </span>
+  );
+}
 
 function Mark({ thread }: { thread: ThreadSummary }): JSX.Element | null {
   if (thread.activity === "waiting") return <Hand className="warn" role="img" aria-label="Waiting for you" />;

@@ -153,7 +153,7 @@ proptest! {
     fn git_applies_the_patch(setup in any_operations(), turn in any_operations()) {
         let (project, _, changes) = changed(&setup, &turn);
         let after = as_git_sees(project.snapshot());
-        let patch = project.checkpoints.patch(&changes).unwrap().text;
+        let patch = project.checkpoints.patch(&changes, &Default::default()).unwrap().text;
         restore_cleanly(&project, &undo(&changes));
         // A patch has no way to remove an empty folder that stands where a file is to go.
         for (folder, (mode, _)) in project.snapshot().iter().rev() {

@@ -61,7 +61,7 @@ fn a_large_file_is_a_change_that_is_neither_restored_nor_removed() {
     grow(MAX_FILE_BYTES + 2);
     for changes in [project.changes_since(empty), project.changes_since(first)] {
         assert!(is_refused(&project.checkpoints.restore(&undo(&changes)).unwrap().outcomes[0]));
-        assert_eq!(project.checkpoints.patch(&changes).unwrap().left_out, [path("big")]);
+        assert_eq!(project.checkpoints.patch(&changes, &Default::default()).unwrap().left_out, [path("big")]);
     }
 }
 

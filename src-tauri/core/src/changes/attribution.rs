@@ -118,7 +118,7 @@ impl Activity {
     }
 
     fn spans(&self, at: i64) -> bool {
-        (self.from - CLOCK_SLACK_MS..=self.until + CLOCK_SLACK_MS).contains(&at)
+        (self.from - CLOCK_SLACK_MS..=self.until.saturating_add(CLOCK_SLACK_MS)).contains(&at)
     }
 }
 

@@ -13,10 +13,10 @@ use super::attribution::Evidence;
 use super::departures::Departures;
 use super::folder::{checkpoints_of, holds_home_folder};
 use super::gap::{Gap, prepend};
-use super::step::text;
+use super::step::{count_renames, text};
 use super::text_file::normalise;
 use crate::Home;
-use crate::model::{Doubt, EntryId, FileChange, Step};
+use crate::model::{ChangeSize, Doubt, EntryId, FileChange, Step};
 
 const AT_HOME: &str = "This project holds your home folder, so Tiller records only the files that git tracks or that a \
                        tool call names. Commands may have changed others.";
@@ -38,6 +38,8 @@ pub(crate) struct Closed {
     pub step: Step,
     /// The project at the end of the step.
     pub checkpoint: CheckpointId,
+    /// Of the whole thread's changes with this step, once they have been counted.
+    pub size: Option<ChangeSize>,
 }
 
 impl Baseline {
@@ -120,6 +122,7 @@ impl Baseline {
             remarks.push(Remark { text: AT_HOME.into(), beyond_undo: None });
         }
         let mut files: Vec<_> = changes.into_iter().map(|traced| evidence.judge(&self.checkpoints, traced)).collect();
+        count_renames(&self.checkpoints, &mut files);
         // Only the agent's own diff can show that the user had not edited the file since the earlier checkpoint.
         let told: BTreeMap<_, _> = named.into_iter().collect();
         let unsure = self.missed.iter().filter(|early| told.get(&early.path) != Some(&early.before));
@@ -127,7 +130,8 @@ impl Baseline {
         for file in files.iter_mut().filter(|file| unsure.contains(&file.change.path)) {
             file.doubt.get_or_insert(Doubt::EditedBetween);
         }
-        Ok(Closed { step: Step { of, is_restore: false, files, folder: None, remarks }, checkpoint: after.id })
+        let step = Step { of, is_restore: false, files, folder: None, remarks };
+        Ok(Closed { step, checkpoint: after.id, size: None })
     }
 
     fn account(&self, before: CheckpointId, after: &Recorded) -> Result<Account> {

@@ -1,11 +1,13 @@
 //! Takes back some of a review's changes, except where that would take the user's work off the disk.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use tiller_checkpoints::{Item, Origin, Outcome, ProjectPath, Restored, Status};
 
-use super::net::Review;
+use super::review::Review;
 use crate::Result;
+use crate::model::EntryId;
 
 const FROM_UNSEEN: &str =
     "It seems to have been moved here from a place that Tiller does not record, so it may be your only copy.";
@@ -18,7 +20,51 @@ pub(crate) struct FileRevert {
     pub held: Option<String>,
 }
 
-pub(crate) struct Revert<'a> {
+impl FileRevert {
+    /// The higher, the more the user needs to hear of it.
+    fn weight(&self) -> u8 {
+        match self.outcome.status {
+            Status::NotRestorable(_) => 3,
+            Status::Conflict => 2,
+            _ if self.held.is_some() => 2,
+            Status::Clean | Status::Merged | Status::Overwritten => 1,
+            Status::AlreadyThere => 0,
+        }
+    }
+
+    fn is_left(&self) -> bool {
+        self.weight() > 1
+    }
+}
+
+/// One result for each group of items, in order. A group, such as the two ends of a rename, is left whole if a part is.
+pub(crate) fn preview_revert(review: &Review, groups: &[Vec<Item>]) -> Result<Vec<FileRevert>> {
+    Ok(one_for_each(groups, Revert::plan(review, groups.concat())?.preview()?))
+}
+
+pub(crate) fn carry_out_revert(review: &Review, mut groups: Vec<Vec<Item>>) -> Result<(Vec<FileRevert>, Restored)> {
+    let mut refusals: Vec<Option<FileRevert>> = groups.iter().map(|_| None).collect();
+    if groups.iter().any(|group| group.len() > 1) {
+        for (index, result) in preview_revert(review, &groups)?.into_iter().enumerate() {
+            if groups[index].len() > 1 && result.is_left() {
+                groups[index].clear();
+                refusals[index] = Some(result);
+            }
+        }
+    }
+    let (results, restored) = Revert::plan(review, groups.concat())?.carry_out()?;
+    let mut results = one_for_each(&groups, results).into_iter();
+    Ok((refusals.into_iter().filter_map(|refusal| refusal.or_else(|| results.next())).collect(), restored))
+}
+
+/// The weightiest result of each group that has any.
+fn one_for_each(groups: &[Vec<Item>], results: Vec<FileRevert>) -> Vec<FileRevert> {
+    let mut results = results.into_iter();
+    let weightiest = |group: &Vec<Item>| results.by_ref().take(group.len()).min_by_key(|it| Reverse(it.weight()));
+    groups.iter().filter_map(weightiest).collect()
+}
+
+struct Revert<'a> {
     review: &'a Review,
     items: Vec<Item>,
     held: HashMap<ProjectPath, FileRevert>,
@@ -32,10 +78,10 @@ enum Condition {
 }
 
 impl<'a> Revert<'a> {
-    pub fn plan(review: &'a Review, items: Vec<Item>) -> Result<Self> {
+    fn plan(review: &'a Review, items: Vec<Item>) -> Result<Self> {
         let mut conditions = Vec::new();
         for item in items.iter().filter(|item| !item.overwrite) {
-            match condition(review, &item.path, usize::MAX)? {
+            match condition(review, &item.path, EntryId::MAX)? {
                 Condition::BackAt(sources) if sources.is_empty() => {}
                 condition => conditions.push((&item.path, condition)),
             }
@@ -45,12 +91,12 @@ impl<'a> Revert<'a> {
     }
 
     /// One for each item, in order.
-    pub fn preview(self) -> Result<Vec<FileRevert>> {
+    fn preview(self) -> Result<Vec<FileRevert>> {
         let outcomes = self.review.checkpoints.preview(&self.free_items())?;
         Ok(self.in_order(outcomes))
     }
 
-    pub fn carry_out(self) -> Result<(Vec<FileRevert>, Restored)> {
+    fn carry_out(self) -> Result<(Vec<FileRevert>, Restored)> {
         let restored = self.review.checkpoints.restore(&self.free_items())?;
         Ok((self.in_order(restored.outcomes.clone()), restored))
     }
@@ -107,29 +153,31 @@ fn hold(
 fn not_back_already(review: &Review, paths: HashSet<&ProjectPath>) -> Result<HashSet<ProjectPath>> {
     let mut undoing = Vec::new();
     for path in paths {
-        let net = review.composed(path, usize::MAX)?.map(|composed| composed.change);
+        let net = review.parts.composed(&review.checkpoints, path, EntryId::MAX)?.map(|composed| composed.change);
         undoing.extend(net.filter(|change| change.before != change.after).map(|change| change.undo()));
     }
     let outcomes = review.checkpoints.preview(&undoing)?.into_iter();
     Ok(outcomes.filter(|outcome| outcome.status != Status::AlreadyThere).map(|outcome| outcome.path).collect())
 }
 
-/// Follows what `path` held before step `end` back through the moves that brought it there.
-fn condition(review: &Review, path: &ProjectPath, end: usize) -> Result<Condition> {
+/// Follows what `path` held before the entry `end` back through the moves that brought it there.
+fn condition(review: &Review, path: &ProjectPath, end: EntryId) -> Result<Condition> {
     let mut sources = Vec::new();
-    for part in review.parts_of(path).rev().filter(|part| part.step < end && !part.is_restore) {
+    for part in review.parts.before(path, end).iter().rev().filter(|part| !part.is_restore) {
         match &part.file.origin {
             None => {}
             Some(Origin::Unseen) => return Ok(Condition::Never(FROM_UNSEEN.into())),
             Some(Origin::Repository) => return Ok(Condition::Never(WITH_HISTORY.into())),
             Some(Origin::Moved(source)) => {
-                let Some(composed) = review.composed(source, part.step + 1)? else { continue };
+                let Some(composed) = review.parts.composed(&review.checkpoints, source, part.entry + 1)? else {
+                    continue;
+                };
                 if composed.mixed {
                     let why = format!("It was moved here from {source}, and holds edits made there between turns.");
                     return Ok(Condition::Never(why));
                 }
                 sources.extend(composed.change.before.map(|_| source.clone()));
-                match condition(review, source, part.step)? {
+                match condition(review, source, part.entry)? {
                     Condition::BackAt(mut earlier) => sources.append(&mut earlier),
                     never @ Condition::Never(_) => return Ok(never),
                 }

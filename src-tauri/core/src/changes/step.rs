@@ -1,11 +1,11 @@
 //! Makes steps from what the checkpoints hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use tiller_checkpoints::{Change, Checkpoints, Kind, ProjectPath, Restored, Version};
+use tiller_checkpoints::{Change, Checkpoints, Kind, Origin, ProjectPath, Restored, Version};
 
-use crate::model::{EntryId, FileChange, Step, StepFile};
+use crate::model::{EntryId, FileChange, LineCounts, Step, StepFile};
 
 pub(crate) fn restore_step(checkpoints: &Checkpoints, restored: &Restored, of: Vec<EntryId>) -> Step {
     let files = restored.undo.iter().map(|item| counted(checkpoints, Change::undone_by(item)));
@@ -13,8 +13,32 @@ pub(crate) fn restore_step(checkpoints: &Checkpoints, restored: &Restored, of: V
 }
 
 pub(super) fn counted(checkpoints: &Checkpoints, change: Change) -> StepFile {
-    let texts = texts(checkpoints, &change).ok();
+    let texts = (change.before != change.after).then(|| texts(checkpoints, &change).ok()).flatten();
     StepFile::new(change, texts.as_ref())
+}
+
+/// One change for a deletion and a creation that are the two ends of a move. `None` if they are no such pair.
+pub(super) fn renaming(departure: &Change, arrival: &Change) -> Option<Change> {
+    let [old, new] = [departure.before?, arrival.after?];
+    let is_pair = departure.after.is_none() && arrival.before.is_none() && old.kind == new.kind;
+    let mut renaming = arrival.clone();
+    renaming.before = Some(old);
+    (is_pair && matches!(old.kind, Kind::File | Kind::Symlink)).then_some(renaming)
+}
+
+/// Counts each renamed file's lines against what its old path held. `files` are sorted by path.
+pub(super) fn count_renames(checkpoints: &Checkpoints, files: &mut [StepFile]) {
+    let mut taken = HashSet::new();
+    for index in 0..files.len() {
+        if let Some(Origin::Moved(source)) = &files[index].origin
+            && let Ok(departure) = files.binary_search_by(|file| file.change.path.cmp(source))
+            && let Some(change) = renaming(&files[departure].change, &files[index].change)
+            && taken.insert(departure)
+        {
+            let StepFile { added, removed, .. } = counted(checkpoints, change);
+            files[index].since_move = Some(LineCounts { added, removed });
+        }
+    }
 }
 
 /// Each file that `steps` changed, as it was before the first of them. `prefix` is put before each path.

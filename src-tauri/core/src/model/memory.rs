@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{EntryId, Image, OptionValue};
+use super::{ChangeSize, EntryId, Image, OptionValue};
 
 /// What it takes to carry on with the agent where the thread left off.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub(crate) struct AgentMemory {
     pub draft_images: Vec<Image>,
     /// The project as the open turn found it.
     pub checkpoint: Option<tiller_checkpoints::CheckpointId>,
+    /// Kept here so that listing threads compares no files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed: Option<ChangeSize>,
     /// The agent has reported a tool call in this thread.
     pub reports_calls: bool,
     /// How the agent ended the open turn, which is then only waiting for its checkpoint.

@@ -1,7 +1,9 @@
 //! What one turn, or one restore, did to the project. It is stored with that entry.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
-use tiller_checkpoints::{Change, Origin, Remark};
+use tiller_checkpoints::{Change, Origin, ProjectPath, Remark};
 use ts_rs::TS;
 
 use super::diff::FileChange;
@@ -32,6 +34,15 @@ pub(crate) struct StepFile {
     pub approved: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
+    /// Set if the step renamed the file: its lines, counted against what the old path held.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since_move: Option<LineCounts>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LineCounts {
+    pub added: u32,
+    pub removed: u32,
 }
 
 /// Why a change may not be the agent's.
@@ -69,7 +80,15 @@ impl StepFile {
     /// Its lines are counted in `texts`.
     pub fn new(change: Change, texts: Option<&FileChange>) -> Self {
         let (added, removed) = texts.map(FileChange::stat).map_or((0, 0), |stat| (stat.added, stat.removed));
-        Self { change, added, removed, doubt: None, approved: false, origin: None }
+        Self { change, added, removed, doubt: None, approved: false, origin: None, since_move: None }
+    }
+
+    fn old_path(&self) -> Option<&ProjectPath> {
+        if let Some(Origin::Moved(source)) = &self.origin { self.since_move.map(|_| source) } else { None }
+    }
+
+    fn lines(&self) -> LineCounts {
+        self.since_move.unwrap_or(LineCounts { added: self.added, removed: self.removed })
     }
 }
 
@@ -87,12 +106,15 @@ impl Step {
         }
     }
 
+    /// A renamed file counts once.
     pub fn counts(&self) -> ChangeCounts {
+        let old_paths: HashSet<_> = self.files.iter().filter_map(StepFile::old_path).collect();
+        let files = || self.files.iter().filter(|file| !old_paths.contains(&file.change.path));
         ChangeCounts {
-            files: self.files.len(),
-            added: self.files.iter().map(|file| file.added).sum(),
-            removed: self.files.iter().map(|file| file.removed).sum(),
-            doubtful: self.files.iter().filter(|file| file.doubt.is_some()).count(),
+            files: files().count(),
+            added: files().map(|file| file.lines().added).sum(),
+            removed: files().map(|file| file.lines().removed).sum(),
+            doubtful: files().filter(|file| file.doubt.is_some()).count(),
             remarks: self.remarks.iter().map(|remark| remark.text.clone()).collect(),
         }
     }

@@ -1,6 +1,6 @@
 //! A thread as lists show it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -24,6 +24,15 @@ pub struct ThreadSummary {
     pub unread: bool,
     pub pinned: bool,
     pub archived: bool,
+    /// What its turns have changed, less reverts, as of the last of them. Null until one has changed a file.
+    pub changed: Option<ChangeSize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+pub struct ChangeSize {
+    pub files: usize,
+    pub added: u32,
+    pub removed: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]

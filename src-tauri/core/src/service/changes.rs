@@ -1,14 +1,18 @@
 //! The commands that show a thread's changes, and note what the user has seen and kept.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
+use tiller_checkpoints::CheckpointId;
 use ts_rs::TS;
 
-use crate::changes::{ChangedFile, Comparison, NetFile, Review, Scope, checkpoints_of, restore_step};
-use crate::model::plural;
-use crate::thread::{Services, Threads};
+use crate::changes::{
+    Basis, ChangedFile, Comparison, NetFile, Review, Scope, Span, checkpoints_of, restore_step, size_of_steps,
+};
+use crate::model::{EntryId, Step, plural};
+use crate::thread::{Command, Instruction, Services, Threads, WorkInstruction};
 use crate::{Error, Result};
 
 /// A file of `changes_list`, or some hunks of it.
@@ -33,17 +37,20 @@ pub struct ThreadPatch {
 pub struct Changes {
     services: Arc<Services>,
     threads: Threads,
+    /// By thread, its running turn as it was last listed, so that each file's diff needs no checkpoint of its own.
+    listed_so_far: Arc<Mutex<HashMap<String, (CheckpointId, Step)>>>,
 }
 
 impl Changes {
     pub(super) fn new(services: Arc<Services>, threads: Threads) -> Self {
-        Self { services, threads }
+        Self { services, threads, listed_so_far: Arc::default() }
     }
 
     pub(crate) async fn changes_list(&self, thread_id: String, scope: Scope) -> Result<Vec<ChangedFile>> {
         self.adopt_recovered_restores(&thread_id).await?;
+        self.listed_so_far.lock().remove(&thread_id);
         self.review(&thread_id, scope, |review| {
-            Ok(review.files(|_| true)?.into_iter().map(|file| file.listed).collect())
+            Ok(review.files(Basis::Disk, |_| true)?.into_iter().map(|file| file.listed).collect())
         })
         .await
     }
@@ -51,7 +58,7 @@ impl Changes {
     pub(crate) async fn changes_compare(&self, thread_id: String, scope: Scope, file: Pick) -> Result<Comparison> {
         let compare = move |review: &Review| {
             let (_, file) = picked(review, vec![file])?.remove(0);
-            Ok(review.compare(&file.change))
+            Ok(review.compare(&file))
         };
         self.review(&thread_id, scope, compare).await
     }
@@ -75,17 +82,30 @@ impl Changes {
     pub async fn patch(&self, thread_id: &str) -> Result<ThreadPatch> {
         self.threads.snapshot(thread_id).await?;
         self.adopt_recovered_restores(thread_id).await?;
+        self.listed_so_far.lock().remove(thread_id);
         let patch = |review: &Review| {
-            let files = review.files(|_| true)?.into_iter().filter(|file| file.change.before != file.change.after);
-            let (changes, listed): (Vec<_>, Vec<_>) = files.map(|file| (file.change, file.listed)).unzip();
-            let patch = review.checkpoints.patch(&changes)?;
+            let files = review.files(Basis::Recorded, |_| true)?.into_iter().filter(|file| !file.listed.is_reverted());
+            let mut changes = Vec::new();
+            let mut old_paths = HashMap::new();
+            let mut listed = Vec::new();
+            let mut gone = Vec::new();
+            for file in files {
+                let standing = review.checkpoints.standing(&file.change)?;
+                if standing.is_some_and(|standing| standing.after != file.change.after) {
+                    gone.push(format!("{} no longer has all of this change on disk.", file.change.path));
+                }
+                old_paths.extend(file.departure.map(|departure| (file.change.path.clone(), departure.path)));
+                changes.push(file.change);
+                listed.push(file.listed);
+            }
+            let patch = review.checkpoints.patch(&changes, &old_paths)?;
             let doubts = listed.iter().filter_map(|file| {
                 Some(format!("{} may not be the agent's work. {}", file.path, file.doubt.as_ref()?))
             });
             let left_out =
                 patch.left_out.iter().map(|path| format!("{path} changed in a way that a patch cannot carry."));
             let remarks = review.remarks.iter().map(|remark| remark.text.clone());
-            Ok(ThreadPatch { notes: remarks.chain(doubts).chain(left_out).collect(), text: patch.text })
+            Ok(ThreadPatch { notes: remarks.chain(doubts).chain(gone).chain(left_out).collect(), text: patch.text })
         };
         self.review(thread_id, Scope::Since { entry_id: 0 }, patch).await
     }
@@ -107,31 +127,82 @@ impl Changes {
                 format!("Tiller finished restoring {}, which a crash had cut short.", plural(step.files.len(), "file"));
             let note = "The user restored files to an earlier state.".to_owned();
             self.threads.add_restore(thread_id, text, step, Some(note)).await?;
+            self.recount(thread_id).await;
         }
         Ok(())
     }
 
-    /// Runs blocking `work` on the thread's changes as they are stored now.
+    /// Brings the size on the thread's summary up to date after a restore. Failing to is no failure of the restore.
+    pub(super) async fn recount(&self, thread_id: &str) {
+        let recount = async {
+            let row = self.threads.row(thread_id).await?;
+            let home = self.services.home.clone();
+            let steps = self.services.store.read(move |db| db.review().steps(row.key)).await?;
+            let size = tokio::task::spawn_blocking(move || size_of_steps(&home, &row.cwd, &steps)).await??;
+            self.threads.instruct(thread_id, Instruction::Work(WorkInstruction::NoteSize(size))).await
+        };
+        if let Err(error) = recount.await {
+            tracing::warn!(%error, "a thread's changes were not counted");
+        }
+    }
+
+    /// Runs blocking `work` on the thread's changes as they are stored now, and those of its running turn.
     pub(super) async fn review<T: Send + 'static>(
         &self,
         thread_id: &str,
         scope: Scope,
         work: impl FnOnce(&Review) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        let so_far = self.so_far(thread_id).await?;
         let row = self.threads.row(thread_id).await?;
         let home = self.services.home.clone();
-        let steps = self.services.store.read(move |db| db.review().steps(row.key)).await?;
-        let marks = self.services.store.read(move |db| db.review().marks(row.key)).await?;
-        let open = move || work(&Review::open(&home, &row.cwd, steps, marks, scope)?);
-        tokio::task::spawn_blocking(open).await?
+        let read = self.services.store.read(move |db| {
+            let span = match scope {
+                Scope::Entry { entry_id } => Span::Entry(entry_id),
+                Scope::Since { entry_id } => Span::Since(entry_id),
+                Scope::LastTurn => Span::Entry(db.review().last_prompt(row.key)?.unwrap_or(EntryId::MAX)),
+            };
+            Ok((span, db.review().steps(row.key)?, db.review().marks(row.key)?))
+        });
+        let (span, mut steps, marks) = read.await?;
+        // If the turn has ended meanwhile, its own step is there.
+        if let Some((entry, mut step)) = so_far.filter(|(entry, _)| steps.last().is_none_or(|(last, _)| last < entry)) {
+            // Work that the agent took up by itself began at no prompt, and belongs to the latest.
+            if let (Scope::LastTurn, Span::Entry(prompt)) = (scope, span) {
+                step.of.push(prompt);
+            }
+            steps.push((entry, step));
+        }
+        tokio::task::spawn_blocking(move || work(&Review::open(&home, &row.cwd, &steps, marks, span)?)).await?
+    }
+
+    /// The step that the running turn would have if it ended now, with the entry that it would get.
+    async fn so_far(&self, thread_id: &str) -> Result<Option<(EntryId, Step)>> {
+        let Some(turn) = self.threads.get(thread_id).await?.send(Command::TurnSoFar).await? else { return Ok(None) };
+        let entry = turn.entry;
+        let checkpoint = turn.checkpoint;
+        if let Some((_, step)) = self.listed_so_far.lock().get(thread_id).filter(|(known, _)| *known == checkpoint) {
+            return Ok(Some((entry, step.clone())));
+        }
+        let step = turn.step().await?.step;
+        self.listed_so_far.lock().insert(thread_id.into(), (checkpoint, step.clone()));
+        Ok(Some((entry, step)))
     }
 }
 
 /// One file for each pick. A pick from a list that is out of date is refused, since its hunks would be others.
 pub(super) fn picked(review: &Review, picks: Vec<Pick>) -> Result<Vec<(Pick, NetFile)>> {
-    let paths: std::collections::HashSet<_> = picks.iter().map(|pick| pick.path.as_str()).collect();
-    let files = review.files(|path| paths.contains(path))?;
-    let mut by_id: HashMap<_, _> = files.into_iter().map(|file| (file.listed.id.clone(), file)).collect();
+    let mut by_id = HashMap::new();
+    // The file may have lost a part of its change since it was listed, which leaves the pick's meaning as it was.
+    for basis in [Basis::Disk, Basis::Recorded] {
+        let unknown = picks.iter().filter(|pick| !by_id.contains_key(&pick.id));
+        let paths: HashSet<_> = unknown.map(|pick| pick.path.as_str()).collect();
+        if !paths.is_empty() {
+            for file in review.files(basis, |path| paths.contains(path))? {
+                by_id.entry(file.listed.id.clone()).or_insert(file);
+            }
+        }
+    }
     let pair = |pick: Pick| match by_id.remove(&pick.id) {
         Some(file) => Ok((pick, file)),
         None => Err(Error::Usage(format!("The change to {} is not what it was. Look at it again.", pick.path))),

@@ -72,6 +72,7 @@ pub struct Tiller {
     services: Arc<Services>,
     threads: Threads,
     composer: Composer,
+    changes: Changes,
     agent_tests: AgentTests,
 }
 
@@ -93,7 +94,8 @@ impl Tiller {
         let services = Arc::new(services);
         let threads = Threads::new(services.clone());
         let composer = Composer::new(services.clone(), threads.clone());
-        Ok(Self { threads, composer, agent_tests: AgentTests::new(services.clone()), services })
+        let changes = Changes::new(services.clone(), threads.clone());
+        Ok(Self { threads, composer, changes, agent_tests: AgentTests::new(services.clone()), services })
     }
 
     pub(crate) fn agents(&self) -> &Agents {
@@ -161,11 +163,11 @@ impl Tiller {
     }
 
     pub fn changes(&self) -> Changes {
-        Changes::new(self.services.clone(), self.threads.clone())
+        self.changes.clone()
     }
 
     pub fn reverts(&self) -> Reverts {
-        Reverts::new(self.services.clone(), self.threads.clone(), self.changes())
+        Reverts::new(self.threads.clone(), self.changes())
     }
 
     pub fn worktrees(&self) -> Worktrees {

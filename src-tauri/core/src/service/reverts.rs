@@ -1,16 +1,14 @@
 //! Reverting, rewinding and undoing either. All are one thing: taking back the changes in a scope.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 use tiller_checkpoints::{Item, Outcome, Status};
 use ts_rs::TS;
 
 use super::changes::{Changes, Pick, picked};
 use crate::Result;
-use crate::changes::{FileRevert, Revert, Review, Scope, restore_step};
+use crate::changes::{FileRevert, Review, Scope, carry_out_revert, preview_revert, restore_step};
 use crate::model::{FileDiff, Step, plural};
-use crate::thread::{Services, Threads};
+use crate::thread::Threads;
 
 /// The agent is told the name of this many files, and the lines of this many.
 const NAMED_IN_NOTE: usize = 100;
@@ -47,14 +45,13 @@ pub struct Undone {
 
 #[derive(Clone)]
 pub struct Reverts {
-    services: Arc<Services>,
     threads: Threads,
     changes: Changes,
 }
 
 impl Reverts {
-    pub(super) fn new(services: Arc<Services>, threads: Threads, changes: Changes) -> Self {
-        Self { services, threads, changes }
+    pub(super) fn new(threads: Threads, changes: Changes) -> Self {
+        Self { threads, changes }
     }
 
     pub(crate) async fn changes_preview(
@@ -63,7 +60,7 @@ impl Reverts {
         scope: Scope,
         files: Vec<Pick>,
     ) -> Result<Vec<RevertOutcome>> {
-        let preview = |review: &Review| Ok(told(review, Revert::plan(review, items(review, files)?)?.preview()?));
+        let preview = |review: &Review| Ok(told(review, preview_revert(review, &items(review, files)?)?));
         self.changes.review(&thread_id, scope, preview).await
     }
 
@@ -73,10 +70,21 @@ impl Reverts {
         scope: Scope,
         files: Vec<Pick>,
     ) -> Result<Vec<RevertOutcome>> {
+        let hunks = files.iter().map(|pick| pick.hunks.as_ref().map(Vec::len)).sum();
+        self.revert(thread_id, scope, hunks, |review| items(review, files)).await
+    }
+
+    /// One outcome for each of the `groups`. `hunks` is how many they hold, unless one is a whole file.
+    async fn revert(
+        &self,
+        thread_id: String,
+        scope: Scope,
+        hunks: Option<usize>,
+        groups: impl FnOnce(&Review) -> Result<Vec<Vec<Item>>> + Send + 'static,
+    ) -> Result<Vec<RevertOutcome>> {
         self.threads.check_may_revert(&thread_id).await?;
-        let hunks: Option<usize> = files.iter().map(|pick| pick.hunks.as_ref().map(Vec::len)).sum();
         let restore = move |review: &Review| {
-            let (files, restored) = Revert::plan(review, items(review, files)?)?.carry_out()?;
+            let (files, restored) = carry_out_revert(review, groups(review)?)?;
             let step = restore_step(&review.checkpoints, &restored, review.of.clone());
             let step = Step { folder: review.folder.clone(), ..step };
             let text = step.named_files().map(|files| match (hunks, scope) {
@@ -93,6 +101,7 @@ impl Reverts {
         let Reverted { outcomes, text, note, step } = self.changes.review(&thread_id, scope, restore).await?;
         if let Some(text) = text {
             self.threads.add_restore(&thread_id, text, step, note).await?;
+            self.changes.recount(&thread_id).await;
         }
         Ok(outcomes)
     }
@@ -100,16 +109,15 @@ impl Reverts {
     /// Reverts what the last turn changed, except where that may not be the agent's work.
     pub async fn undo_last_turn(&self, thread_id: &str) -> Result<Undone> {
         self.threads.snapshot(thread_id).await?;
-        let key = self.threads.row(thread_id).await?.key;
-        let Some(entry_id) = self.services.store.read(move |db| db.review().last_prompt(key)).await? else {
-            return Ok(Undone::default());
-        };
-        let scope = Scope::Entry { entry_id };
+        let scope = Scope::LastTurn;
         let mut picks = Vec::new();
         let mut left = Vec::new();
         for file in self.changes.changes_list(thread_id.into(), scope).await? {
             match file.doubt {
-                Some(why) => left.push(RevertOutcome::left(file.path, why)),
+                Some(why) => {
+                    let paths = file.old_path.into_iter().chain([file.path]);
+                    left.extend(paths.map(|path| RevertOutcome::left(path, why.clone())));
+                }
                 None if file.is_reverted() => {}
                 None => picks.push(Pick { id: file.id, path: file.path, hunks: None, overwrite: None }),
             }
@@ -121,7 +129,13 @@ impl Reverts {
                 None => remarks.push(remark.text),
             }
         }
-        Ok(Undone { outcomes: [self.changes_revert(thread_id.into(), scope, picks).await?, left].concat(), remarks })
+        // Nobody is there to settle a conflict, so a renamed file comes back even where its new path must be left.
+        let singly = |review: &Review| {
+            let mut items = items(review, picks)?.concat();
+            items.sort_by(|a, b| a.path.cmp(&b.path));
+            Ok(items.into_iter().map(|item| vec![item]).collect())
+        };
+        Ok(Undone { outcomes: [self.revert(thread_id.into(), scope, None, singly).await?, left].concat(), remarks })
     }
 }
 
@@ -139,11 +153,13 @@ impl RevertOutcome {
     }
 }
 
-fn items(review: &Review, picks: Vec<Pick>) -> Result<Vec<Item>> {
-    let items = picked(review, picks)?.into_iter().map(|(pick, file)| {
-        Ok(Item { overwrite: pick.overwrite == Some(true), ..review.reverting(&file.change, pick.hunks.as_deref())? })
+/// A group for each pick.
+fn items(review: &Review, picks: Vec<Pick>) -> Result<Vec<Vec<Item>>> {
+    let groups = picked(review, picks)?.into_iter().map(|(pick, file)| {
+        let items = review.reverting(&file, pick.hunks.as_deref())?.into_iter();
+        Ok(items.map(|item| Item { overwrite: pick.overwrite == Some(true), ..item }).collect())
     });
-    items.collect()
+    groups.collect()
 }
 
 fn told(review: &Review, files: Vec<FileRevert>) -> Vec<RevertOutcome> {

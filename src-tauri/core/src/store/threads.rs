@@ -82,6 +82,7 @@ impl ThreadRow {
             unread: self.unread,
             pinned: self.pinned,
             archived: self.archived,
+            changed: self.record.memory.changed,
         }
     }
 }

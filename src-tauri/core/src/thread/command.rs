@@ -6,7 +6,7 @@ use tokio::sync::{oneshot, watch};
 
 use super::contact::AgentInstruction;
 use super::queue::QueueEdit;
-use super::work::WorkInstruction;
+use super::work::{Closing, WorkInstruction};
 use crate::Result;
 use crate::acp::{Awaited, SessionChange, Update};
 use crate::client::Printed;
@@ -42,6 +42,7 @@ pub(crate) enum Command {
     Page(Range<EntryId>, Done<Page>),
     /// `None` unless this process drives a turn in it.
     RunningSummary(Done<Option<ThreadSummary>>),
+    TurnSoFar(Done<Option<Closing>>),
     DecisionText {
         id: String,
         hunks: Option<Vec<usize>>,

@@ -17,7 +17,7 @@ use super::shared::Seat;
 use super::transcript::Transcript;
 use super::turn::{Circumstances, Ending, Prompt, Stage, Turn};
 use super::unprompted::Unprompted;
-use super::work::{Aftermath, Moment, Standing, Work};
+use super::work::{Aftermath, Closing, Moment, Standing, Work};
 use crate::acp::{Incoming, Update};
 use crate::model::{Activity, Approve, Block, Body, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
 use crate::store::{ThreadRecord, ThreadRow};
@@ -236,6 +236,11 @@ impl Conversation {
     pub fn take_standing(&mut self, standing: Standing) {
         let (work, moment) = self.work_and_moment();
         work.take_standing(standing, moment);
+    }
+
+    pub fn turn_so_far(&mut self, prompt: EntryId) -> Option<Closing> {
+        let (work, moment) = self.work_and_moment();
+        work.turn_so_far(prompt, &moment)
     }
 
     pub fn set_approve(&mut self, approve: Approve) {

@@ -12,7 +12,7 @@ use super::journal::{Journal, Unsaved};
 use super::lock::busy_elsewhere;
 use super::shared::{Seat, Services};
 use super::turn::Stage;
-use super::work::Standing;
+use super::work::{Closing, Standing};
 use crate::model::{Activity, Body, EntryId, Page, ThreadSnapshot, ThreadState, ThreadSummary};
 use crate::{Error, Result};
 
@@ -229,6 +229,13 @@ impl Driver {
 
     pub fn running_summary(&self) -> Option<ThreadSummary> {
         self.conversation.stage().is_ours().then(|| self.state().summary)
+    }
+
+    /// `None` unless a turn runs, in this process or another.
+    pub async fn turn_so_far(&mut self) -> Option<Closing> {
+        self.catch_up_to_read().await;
+        let prompt = self.open_turn()?;
+        self.conversation.turn_so_far(prompt)
     }
 
     pub async fn delete(&mut self) -> Result<()> {

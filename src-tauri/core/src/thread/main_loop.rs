@@ -90,6 +90,7 @@ impl MainLoop {
             Command::Snapshot(done) => tell(done, driver.snapshot().await),
             Command::Page(range, done) => tell(done, driver.page(range).await),
             Command::RunningSummary(done) => tell(done, Ok(driver.running_summary())),
+            Command::TurnSoFar(done) => tell(done, Ok(driver.turn_so_far().await)),
             Command::DecisionText { id, hunks, done } => {
                 tell(done, driver.conversation().work().decision_text(&id, hunks.as_deref()));
             }

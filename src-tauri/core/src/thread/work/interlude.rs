@@ -20,6 +20,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// An agent may be at work a moment before we hear of it.
 const HEARD_LATE_MS: i64 = 2000;
 
+/// Stands for the entry of a step that has none yet.
+const AFTER_ALL: EntryId = EntryId::MAX - 1;
+
 pub(super) struct Interlude {
     seat: Seat,
     /// The project as it was last recorded.
@@ -95,7 +98,7 @@ impl Interlude {
         match job {
             Job::LookIsDue => return self.look_if_pausing(),
             Job::Began(Ok(baseline)) => watch.baseline = Some(baseline),
-            Job::Looked { closed: Ok(Closed { step, checkpoint }), is_last } => {
+            Job::Looked { closed: Ok(Closed { step, checkpoint, .. }), is_last } => {
                 watch.show(step, transcript);
                 self.last = Some(checkpoint);
                 if is_last {
@@ -128,12 +131,13 @@ impl Interlude {
             checkpoint: baseline.id,
             baseline: Some(baseline.clone()),
             of: Vec::new(),
+            entry: watch.shown.as_ref().map_or(AFTER_ALL, |(entry, _)| *entry),
             began: watch.began,
             progress: Arc::default(),
             evidence,
         };
         let is_last = watch.is_closing;
-        self.jobs.wait(async move { Job::Looked { closed: closing.step().await, is_last } });
+        self.jobs.wait(async move { Job::Looked { closed: closing.step_and_size().await, is_last } });
     }
 }
 

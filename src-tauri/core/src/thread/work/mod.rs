@@ -15,6 +15,7 @@ mod unasked;
 use std::collections::BTreeSet;
 
 use self::agent_commands::AgentCommands;
+pub(crate) use self::checkpointing::Closing;
 use self::gate::Gate;
 pub(super) use self::gate::Standing;
 use self::interlude::Interlude;
@@ -32,7 +33,8 @@ use crate::Result;
 use crate::acp::Request;
 use crate::changes::Closed;
 use crate::model::{
-    AgentMemory, Answer, Approve, Decision, EditApproval, EntryId, Notice, NoticeLevel, RunningCommand, first_line,
+    AgentMemory, Answer, Approve, ChangeSize, Decision, EditApproval, EntryId, Notice, NoticeLevel, RunningCommand,
+    first_line,
 };
 
 pub(super) struct Work {
@@ -48,9 +50,17 @@ pub(super) struct Work {
 }
 
 pub(crate) enum WorkInstruction {
-    Answer { decision_id: String, answer: Answer },
+    Answer {
+        decision_id: String,
+        answer: Answer,
+    },
     SkipCheckpoint,
-    TypeInTerminal { card: EntryId, text: String },
+    /// A restore has changed the size of the thread's changes.
+    NoteSize(ChangeSize),
+    TypeInTerminal {
+        card: EntryId,
+        text: String,
+    },
     KillTerminal(EntryId),
 }
 
@@ -158,7 +168,7 @@ impl Work {
                 requests.finish(job, &mut scene);
             }
             Job::Recording(job) => self.recording.finish(job, moment.transcript),
-            Job::Interlude(job) => self.interlude.finish(job, moment.transcript),
+            Job::Interlude(job) => self.finish_interlude_job(job, moment.transcript),
             Job::AgentCommand(job) => self.agent_commands.finish(job, moment.transcript),
             Job::ReportedEdit(job) => job.show(moment.transcript),
         }
@@ -174,6 +184,7 @@ impl Work {
                 requests.answer(&decision_id, answer, &mut scene)?;
             }
             WorkInstruction::SkipCheckpoint => self.recording.skip(),
+            WorkInstruction::NoteSize(size) => self.recording.note_size(Some(size)),
             WorkInstruction::TypeInTerminal { card, text } => self.requests.terminal_on(card)?.type_in(text)?,
             WorkInstruction::KillTerminal(card) => match self.requests.terminal_on(card) {
                 Ok(terminal) => terminal.kill(),
@@ -247,7 +258,7 @@ impl Work {
     pub async fn close_interlude(&mut self, transcript: &mut Transcript) {
         while !self.interlude.close() {
             match self.interlude.next().await {
-                Ok(job) => self.interlude.finish(job, transcript),
+                Ok(job) => self.finish_interlude_job(job, transcript),
                 Err(error) => return transcript.notice(Notice::new(NoticeLevel::Error, error.to_string())),
             }
         }
@@ -279,6 +290,11 @@ impl Work {
             self.agent_commands.count(moment.agent.process(), prompt, moment.transcript).await;
         }
         moment.transcript.stop_open_calls(&self.agent_commands.outliving().collect::<Vec<_>>());
+    }
+
+    /// `None` if the turn that began at `prompt` has no checkpoint.
+    pub fn turn_so_far(&self, prompt: EntryId, moment: &Moment) -> Option<Closing> {
+        self.recording.so_far(prompt, moment, &self.living_commands())
     }
 
     /// True once the turn may close.
@@ -342,6 +358,13 @@ impl Work {
         self.reported_edits = ReportedEdits::new(self.seat.folder.clone());
         self.recording.reset();
         self.interlude = Interlude::new(self.seat.clone());
+    }
+
+    fn finish_interlude_job(&mut self, job: interlude::Job, transcript: &mut Transcript) {
+        if let interlude::Job::Looked { closed: Ok(closed), .. } = &job {
+            self.recording.note_size(closed.size);
+        }
+        self.interlude.finish(job, transcript);
     }
 
     /// The cards of the commands whose processes are known to live.

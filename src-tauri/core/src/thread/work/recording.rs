@@ -12,7 +12,7 @@ use super::moment::Moment;
 use super::pruning::prune;
 use crate::agents::{Launch, Reach};
 use crate::changes::{Baseline, Closed, Evidence, Gap};
-use crate::model::{AgentMemory, EntryId, FileChange, Notice, NoticeLevel};
+use crate::model::{AgentMemory, ChangeSize, EntryId, FileChange, Notice, NoticeLevel};
 use crate::thread::contact::Contact;
 use crate::thread::jobs::Jobs;
 use crate::thread::shared::Seat;
@@ -29,6 +29,8 @@ pub(crate) struct Recording {
     checkpoint: Option<CheckpointId>,
     /// The agent has reported a tool call in this thread.
     reports_calls: bool,
+    /// Of all the thread's changes.
+    size: Option<ChangeSize>,
     turn: TurnRecord,
 }
 
@@ -86,17 +88,19 @@ impl Cover {
 
 impl Recording {
     pub(super) fn new(seat: Seat) -> Self {
-        Self { seat, checkpoint: None, reports_calls: false, turn: TurnRecord::default() }
+        Self { seat, checkpoint: None, reports_calls: false, size: None, turn: TurnRecord::default() }
     }
 
     pub(super) fn restore(&mut self, memory: &AgentMemory) {
         self.checkpoint = memory.checkpoint;
         self.reports_calls = memory.reports_calls;
+        self.size = memory.changed;
     }
 
     pub(super) fn store(&self, memory: &mut AgentMemory) {
         memory.checkpoint = self.checkpoint;
         memory.reports_calls = self.reports_calls;
+        memory.changed = self.size;
     }
 
     pub(super) fn files_seen(&self) -> Option<u64> {
@@ -171,23 +175,36 @@ impl Recording {
             call.is_some_and(|call| call.terminal_id().is_some() || call.tool().status.is_open())
         };
         let finished = calls.activities_since(prompt).filter(|(card, _)| !is_unfinished(card));
-        let mut evidence = self.turn.evidence.clone();
-        evidence.activities = finished.map(|(_, activity)| activity).collect();
-        evidence.command_outlived = !running.is_empty();
-        evidence.agent_is_silent =
-            moment.agent.profile().is_none() && !self.reports_calls && calls.since(prompt).next().is_none();
-        evidence.interrupted = self.turn.baseline.is_none();
-        let closing = Closing {
-            seat: self.seat.clone(),
-            baseline: self.baseline(),
-            began: self.turn.began,
-            progress: self.get_busy(),
-            checkpoint,
-            of: vec![prompt],
-            evidence,
-        };
-        self.turn.jobs.wait(async { Job::Closed(closing.step().await) });
+        let mut closing = self.closing(checkpoint, prompt, moment);
+        closing.evidence.activities = finished.map(|(_, activity)| activity).collect();
+        closing.evidence.command_outlived = !running.is_empty();
+        closing.evidence.interrupted = self.turn.baseline.is_none();
+        closing.progress = self.get_busy();
+        self.turn.jobs.wait(async { Job::Closed(closing.step_and_size().await) });
         false
+    }
+
+    /// For a look at the turn that began at `prompt` and has not ended. `running` are the cards of living commands.
+    pub(super) fn so_far(&self, prompt: EntryId, moment: &Moment, running: &[EntryId]) -> Option<Closing> {
+        let mut closing = self.closing(self.checkpoint?, prompt, moment);
+        let calls = moment.transcript.calls();
+        for (card, mut activity) in calls.activities_since(prompt) {
+            let is_open = calls.get(card).is_some_and(|call| call.tool().status.is_open() && !call.awaits_verdict());
+            if is_open || running.contains(&card) {
+                activity.until = i64::MAX;
+            }
+            closing.evidence.activities.push(activity);
+        }
+        // Only the process that drives the turn knows what its calls did.
+        if closing.baseline.is_none() {
+            closing.evidence.agent_is_silent = true;
+            closing.began = now();
+        }
+        Some(closing)
+    }
+
+    pub(super) fn note_size(&mut self, size: Option<ChangeSize>) {
+        self.size = size.or(self.size);
     }
 
     pub(super) fn end_turn(&mut self) -> Option<Recorded> {
@@ -196,6 +213,7 @@ impl Recording {
         self.checkpoint.take()?;
         let Seat { services, folder, .. } = &self.seat;
         services.pool.finish(prune(services.clone(), folder.to_string_lossy().into()));
+        self.note_size(closed.as_ref().and_then(|closed| closed.size));
         Some(Recorded { closed })
     }
 
@@ -248,6 +266,23 @@ impl Recording {
     /// The file changed while a card about it was open.
     pub(super) fn note_other_editor(&mut self, path: String) {
         self.turn.evidence.also_edited.insert(path);
+    }
+
+    /// Its evidence has no activities yet.
+    fn closing(&self, checkpoint: CheckpointId, prompt: EntryId, moment: &Moment) -> Closing {
+        let mut evidence = self.turn.evidence.clone();
+        let has_calls = self.reports_calls || moment.transcript.calls().since(prompt).next().is_some();
+        evidence.agent_is_silent = moment.agent.profile().is_none() && !has_calls;
+        Closing {
+            seat: self.seat.clone(),
+            baseline: self.baseline(),
+            of: vec![prompt],
+            entry: moment.transcript.total(),
+            began: self.turn.began,
+            progress: Arc::default(),
+            checkpoint,
+            evidence,
+        }
     }
 
     fn get_busy(&mut self) -> Arc<Progress> {

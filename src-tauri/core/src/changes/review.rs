@@ -1,19 +1,18 @@
-//! What is left of some of a thread's steps, file by file, after reverts. Everything here blocks.
+//! Some of a thread's steps, to be looked at, kept or reverted. Everything here blocks.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use similar::DiffTag;
-use tiller_checkpoints::{
-    Change, Checkpoints, Composed, Item, Kind, ProjectPath, Remark, Version, apply_hunks, line_diff,
-};
+use tiller_checkpoints::{Checkpoints, Item, Kind, Remark, Version, apply_hunks, line_diff};
 use ts_rs::TS;
 
 use super::folder::checkpoints_of;
-use super::step::{counted, text, texts};
-use crate::config::digest;
-use crate::model::{Doubt, EntryId, FileChange, FileDiff, Mark, Step, StepFile};
+use super::listing::{Basis, Listing, NetFile, short_id};
+use super::parts::Parts;
+use super::step::{text, texts};
+use crate::model::{ChangeSize, EntryId, FileChange, FileDiff, Mark, Step};
 use crate::{Error, Home, Result};
 
 #[derive(Debug, Clone, Copy, Deserialize, TS)]
@@ -23,29 +22,15 @@ pub enum Scope {
     Entry { entry_id: EntryId },
     /// All from this entry on. From 0, that is the whole thread.
     Since { entry_id: EntryId },
+    /// The changes of the latest prompt, which may be none, and may still be growing.
+    LastTurn,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
-pub struct ChangedFile {
-    /// Names this very change: it is another once the file's change is.
-    pub id: String,
-    pub path: String,
-    pub status: FileStatus,
-    pub added: u32,
-    pub removed: u32,
-    pub mark: Mark,
-    /// Why it may not be the agent's work.
-    pub doubt: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum FileStatus {
-    Created,
-    Changed,
-    Deleted,
-    /// It is as it was before.
-    Reverted,
+/// A [`Scope`] once the latest prompt is known.
+#[derive(Clone, Copy)]
+pub(crate) enum Span {
+    Entry(EntryId),
+    Since(EntryId),
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -59,29 +44,11 @@ pub struct Comparison {
     pub kept_hunks: Vec<usize>,
 }
 
-impl ChangedFile {
-    pub(crate) fn is_reverted(&self) -> bool {
-        self.status == FileStatus::Reverted
-    }
-}
-
-pub(crate) struct NetFile {
-    pub change: Change,
-    pub listed: ChangedFile,
-}
-
-/// One step's change to one path.
-pub(super) struct Part {
-    /// Counts the review's steps from 0.
-    pub step: usize,
-    pub is_restore: bool,
-    pub file: StepFile,
-}
-
 pub(crate) struct Review {
     pub checkpoints: Checkpoints,
-    /// Oldest first.
-    parts: BTreeMap<ProjectPath, Vec<Part>>,
+    pub(super) parts: Parts,
+    /// The whole thread's, if the scope is one entry's.
+    all_parts: Parts,
     marks: HashMap<String, Mark>,
     pub remarks: Vec<Remark>,
     /// What a restore within this scope is part of.
@@ -97,88 +64,50 @@ impl Review {
     pub fn open(
         home: &Home,
         cwd: &str,
-        mut steps: Vec<(EntryId, Step)>,
+        steps: &[(EntryId, Step)],
         marks: HashMap<String, Mark>,
-        scope: Scope,
+        span: Span,
     ) -> Result<Self> {
-        steps.retain(|(entry, step)| match scope {
-            Scope::Entry { entry_id } => *entry == entry_id || step.of.contains(&entry_id),
-            Scope::Since { entry_id } => *entry >= entry_id && step.folder.is_none(),
-        });
-        let first = steps.first().filter(|_| matches!(scope, Scope::Entry { .. }));
-        let folder = first.and_then(|(_, step)| step.folder.clone());
-        let mut review = Self {
-            checkpoints: checkpoints_of(home, Path::new(folder.as_deref().unwrap_or(cwd)))?,
-            parts: BTreeMap::new(),
-            remarks: Vec::new(),
-            of: first.map(|(entry, step)| [&step.of[..], &[*entry]].concat()).unwrap_or_default(),
-            is_of_restore: first.is_some() && steps.iter().all(|(_, step)| step.is_restore),
-            marks,
-            folder,
+        let is_within = |(entry, step): &&(EntryId, Step)| match span {
+            Span::Entry(entry_id) => *entry == entry_id || step.of.contains(&entry_id),
+            Span::Since(entry_id) => *entry >= entry_id && step.folder.is_none(),
         };
-        for (step, (_, Step { files, is_restore, remarks, .. })) in steps.into_iter().enumerate() {
-            for file in files {
-                review.parts.entry(file.change.path.clone()).or_default().push(Part { step, is_restore, file });
-            }
-            for remark in remarks {
-                if !review.remarks.contains(&remark) {
-                    review.remarks.push(remark);
-                }
+        let within = || steps.iter().filter(is_within);
+        let first = within().next().filter(|_| matches!(span, Span::Entry(_)));
+        let folder = first.and_then(|(_, step)| step.folder.clone());
+        let mut remarks = Vec::new();
+        for remark in within().flat_map(|(_, step)| &step.remarks) {
+            if !remarks.contains(remark) {
+                remarks.push(remark.clone());
             }
         }
-        Ok(review)
+        Ok(Self {
+            checkpoints: checkpoints_of(home, Path::new(folder.as_deref().unwrap_or(cwd)))?,
+            parts: Parts::new(within()),
+            all_parts: Parts::new(steps.iter().filter(|(_, step)| first.is_some() && step.folder == folder)),
+            of: first.map(|(entry, step)| [&step.of[..], &[*entry]].concat()).unwrap_or_default(),
+            is_of_restore: first.is_some() && within().all(|(_, step)| step.is_restore),
+            remarks,
+            marks,
+            folder,
+        })
     }
 
     /// Sorted by path. `wanted` narrows it by path, before any work is spent on a file.
-    pub fn files(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<NetFile>> {
-        let paths = self.parts.iter().filter(|(path, _)| wanted(&path.to_string()));
-        paths.filter_map(|(path, parts)| self.net(path, parts).transpose()).collect()
+    pub fn files(&self, basis: Basis, wanted: impl Fn(&str) -> bool) -> Result<Vec<NetFile>> {
+        let Self { checkpoints, parts, all_parts, marks, .. } = self;
+        Listing { checkpoints, parts, all_parts, marks, basis }.files(wanted)
     }
 
-    pub(super) fn parts_of(&self, path: &ProjectPath) -> impl DoubleEndedIterator<Item = &Part> + use<'_> {
-        self.parts.get(path).into_iter().flatten()
-    }
-
-    /// The changes to `path` in the steps before `end`, as one.
-    pub(super) fn composed(&self, path: &ProjectPath, end: usize) -> Result<Option<Composed>> {
-        let changes: Vec<_> =
-            self.parts_of(path).filter(|part| part.step < end).map(|part| &part.file.change).collect();
-        Ok(changes.split_last().map(|(last, earlier)| self.checkpoints.compose(earlier, last)).transpose()?)
-    }
-
-    fn net(&self, path: &ProjectPath, parts: &[Part]) -> Result<Option<NetFile>> {
-        let Some(composed) = self.composed(path, usize::MAX)? else { return Ok(None) };
-        let counted = match parts {
-            [only] => only.file.clone(),
-            _ => counted(&self.checkpoints, composed.change),
-        };
-        let change = counted.change;
-        let turns = || parts.iter().filter(|part| !part.is_restore).map(|part| &part.file);
-        let status = match (change.before, change.after) {
-            (before, after) if before == after && turns().count() == parts.len() => return Ok(None),
-            (before, after) if before == after => FileStatus::Reverted,
-            (None, _) => FileStatus::Created,
-            (_, None) => FileStatus::Deleted,
-            _ => FileStatus::Changed,
-        };
-        let mark_of = |change: &Change| self.marks.get(&change_id(change)).copied().unwrap_or_default();
-        let of_turns =
-            turns().map(|file| mark_of(&file.change).max(if file.approved { Mark::Approved } else { Mark::Unseen }));
-        let doubt = turns().find_map(|file| file.doubt).or(composed.mixed.then_some(Doubt::EditedBetween));
-        let listed = ChangedFile {
-            id: change_id(&change),
-            path: change.path.to_string(),
-            added: counted.added,
-            removed: counted.removed,
-            mark: mark_of(&change).max(of_turns.min().unwrap_or(Mark::Seen)),
-            doubt: doubt.filter(|_| status != FileStatus::Reverted).map(|doubt| doubt.sentence().into()),
-            status,
-        };
-        Ok(Some(NetFile { change, listed }))
-    }
-
-    pub fn compare(&self, change: &Change) -> Comparison {
+    pub fn compare(&self, NetFile { change, departure, is_outdated, .. }: &NetFile) -> Comparison {
         let mut notes = Vec::new();
+        if *is_outdated {
+            notes.push("The file has changed again since, so it no longer reads quite like this.".into());
+        }
+        if departure.is_some() && change.before == change.after {
+            notes.push("It was renamed, and is otherwise as it was.".into());
+            return Comparison { diff: None, notes, kept_hunks: Vec::new() };
+        }
         if [change.before, change.after].iter().flatten().any(|version| version.kind == Kind::Symlink) {
             let what = |version: Option<Version>| match version.map(|version| version.kind) {
                 Some(Kind::Symlink) => "a symbolic link",
@@ -222,10 +151,11 @@ impl Review {
         Ok(ids)
     }
 
-    /// What takes back the change, or only these hunks of it.
-    pub fn reverting(&self, change: &Change, hunks: Option<&[usize]>) -> Result<Item> {
+    /// What takes back the change, or only these hunks of it. A renamed file then keeps its new name.
+    pub fn reverting(&self, file: &NetFile, hunks: Option<&[usize]>) -> Result<Vec<Item>> {
+        let change = &file.change;
         let Some(hunks) = hunks.filter(|_| change.before.is_some() && change.after.is_some()) else {
-            return Ok(change.undo());
+            return Ok(file.undo());
         };
         let FileChange { before, after, .. } = texts(&self.checkpoints, change).map_err(Error::Usage)?;
         let before = before.unwrap_or_default();
@@ -235,7 +165,7 @@ impl Review {
         }
         let staying: Vec<_> = (0..count).filter(|index| !hunks.contains(index)).collect();
         let to = self.checkpoints.store(apply_hunks(&before, &after, &staying)?.as_bytes(), change.after.as_ref())?;
-        Ok(Item::new(change.path.clone(), change.after, Some(to)))
+        Ok(vec![Item::new(change.path.clone(), change.after, Some(to))])
     }
 
     /// `None` unless both versions are text.
@@ -246,8 +176,15 @@ impl Review {
     }
 }
 
-fn change_id(change: &Change) -> String {
-    id(&serde_json::json!([change.path, change.before, change.after]).to_string())
+/// The net size of all that a thread's `steps` did, whatever has become of the files since.
+pub(crate) fn size_of_steps(home: &Home, cwd: &str, steps: &[(EntryId, Step)]) -> Result<ChangeSize> {
+    let files = Review::open(home, cwd, steps, HashMap::new(), Span::Since(0))?.files(Basis::Recorded, |_| true)?;
+    let standing = || files.iter().map(|file| &file.listed).filter(|file| !file.is_reverted());
+    Ok(ChangeSize {
+        files: standing().count(),
+        added: standing().map(|file| file.added).sum(),
+        removed: standing().map(|file| file.removed).sum(),
+    })
 }
 
 /// By content and first line, so that a hunk keeps its id when another is reverted.
@@ -255,11 +192,7 @@ fn hunk_ids(change: &FileChange) -> Vec<String> {
     let diff = line_diff(change.before.as_deref().unwrap_or_default(), &change.after);
     let hunks = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal).map(|op| {
         let lines: String = diff.iter_changes(op).map(|line| format!("{}{}", line.tag(), line.value())).collect();
-        id(&format!("{}\0{}\0{lines}", change.path, op.old_range().start))
+        short_id(&format!("{}\0{}\0{lines}", change.path, op.old_range().start))
     });
     hunks.collect()
-}
-
-fn id(text: &str) -> String {
-    digest(text)[..24].to_owned()
 }
