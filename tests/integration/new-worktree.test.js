@@ -60,7 +60,7 @@ test("a failed try leaves no branch, worktree or folder", async () => {
 test("it starts from a chosen branch under a chosen name, and brings back only its own work", async () => {
   const prepare = "git switch -qc dev; echo dev > dev; git add dev; git commit -qm dev; git switch -q main";
   const start = { base: "dev", branch: "fix/login" };
-  const { thread, branch, there, here, readThere, incoming } = await inWorktree({ a: LINES }, { prepare, start });
+  const { box, thread, branch, there, here, readThere, incoming } = await inWorktree({ a: LINES }, { prepare, start });
   expect([branch, readThere("dev")]).toEqual(["fix/login", "dev\n"]);
   expect(await thread.call("worktree_branches")).toMatchObject({
     current: "main",
@@ -73,6 +73,10 @@ test("it starts from a chosen branch under a chosen name, and brings back only i
   there("git branch -m better");
   await thread.call("worktree_follow_branch");
   await thread.until((state) => state.summary.branch === "better");
+  there("git branch -m best");
+  expect((await thread.open()).state.summary.branch).toBe("best");
+  there("git switch -qc other");
+  expect(await box.json(["threads"])).toMatchObject([{ branch: "other" }]);
 });
 
 test.each([

@@ -41,7 +41,7 @@ export async function remove(thread: ThreadSummary): Promise<void> {
   const loss = takesWorktree ? await lossFromRemoving(thread) : null;
   ask({
     title: "Delete this thread?",
-    body: `“${titleOf(thread)}” is deleted for good${takesWorktree ? ", with its worktree" : ""}. ${loss ?? "Files in the project stay as they are."}`,
+    body: `“${titleOf(thread)}” is deleted for good${takesWorktree ? ", and its worktree after 7 days" : ""}. ${loss ?? "Files in the project stay as they are."}`,
     checkbox: "Also delete the agent's own copy",
     action: loss ? "Discard changes and delete" : "Delete",
     danger: true,

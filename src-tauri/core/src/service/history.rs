@@ -21,7 +21,11 @@ impl History {
 
     pub(crate) async fn thread_open(&self, thread_id: String) -> Result<ThreadSnapshot> {
         *self.services.on_screen.lock() = Some(thread_id.clone());
-        let snapshot = self.threads.snapshot(&thread_id).await?;
+        let mut snapshot = self.threads.snapshot(&thread_id).await?;
+        let has_worktree = snapshot.state.summary.branch.is_some();
+        if has_worktree && self.threads.follow_branches(&[self.threads.row(&thread_id).await?]).await {
+            snapshot = self.threads.snapshot(&thread_id).await?;
+        }
         // The thread can be read even where this cannot be written.
         if let Err(error) = self.services.store.write(move |db| db.threads().set_last_opened(&thread_id)).await {
             tracing::warn!(%error, "the open thread was not recorded");

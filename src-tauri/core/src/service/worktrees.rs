@@ -50,18 +50,8 @@ impl Worktrees {
     }
 
     pub(crate) async fn worktree_follow_branch(&self, thread_id: String) -> Result<()> {
-        let cwd = self.threads.row(&thread_id).await?.cwd;
-        let Some(worktree) = self.services.store.read(move |db| db.worktrees().get(&cwd)).await? else { return Ok(()) };
-        let Worktree { path, root, branch, .. } = worktree;
-        let Some(renamed) = Layout::of(root).current_branch().filter(|now| *now != branch) else { return Ok(()) };
-        let cwd = path.clone();
-        let threads = self.services.store.read(move |db| db.threads().in_folder(&cwd)).await?;
-        // Writing now would overtake the running turn. The window asks again when that ends.
-        if self.threads.check_at_rest(&threads).is_err() {
-            return Ok(());
-        }
-        self.services.store.write(move |db| db.worktrees().set_branch(&path, &renamed)).await?;
-        self.threads.follow(&threads).await.map(drop)
+        self.threads.follow_branches(&[self.threads.row(&thread_id).await?]).await;
+        Ok(())
     }
 
     pub(crate) async fn worktree_preview(&self, thread_id: String) -> Result<Preview> {

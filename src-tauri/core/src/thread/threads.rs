@@ -1,6 +1,6 @@
 //! All threads: making, listing and moving them, and the way to each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use tiller_checkpoints::Checkpoints;
@@ -12,7 +12,8 @@ use super::lock::ThreadLock;
 use super::shared::Services;
 use crate::acp::Connection;
 use crate::model::{Activity, Entry, EntryId, Step, ThreadSnapshot, ThreadSummary, first_line};
-use crate::store::{Db, ThreadRow};
+use crate::repo::Layout;
+use crate::store::{Db, ThreadRow, Worktree};
 use crate::{Error, Result};
 
 /// A cheap handle.
@@ -86,9 +87,40 @@ impl Threads {
     }
 
     pub async fn threads_list(&self) -> Result<Vec<ThreadSummary>> {
-        let rows = self.services.store.read(|db| db.threads().listed()).await?;
+        let listed = || self.services.store.read(|db| db.threads().listed());
+        let mut rows = listed().await?;
+        if self.follow_branches(&rows).await {
+            rows = listed().await?;
+        }
         let live = self.live.activities().await;
         rows.iter().map(|row| self.summary(row, &live)).collect()
+    }
+
+    /// Stores the branches that these threads' worktrees are on now. True if one was renamed or switched.
+    pub(crate) async fn follow_branches(&self, rows: &[ThreadRow]) -> bool {
+        let folders: HashSet<_> = rows.iter().filter(|row| row.branch.is_some()).map(|row| &row.cwd).collect();
+        let mut has_changed = false;
+        for folder in folders {
+            match self.follow_branch(folder.clone()).await {
+                Ok(is_new) => has_changed |= is_new,
+                Err(error) => tracing::warn!(%error, "a worktree's branch was not followed"),
+            }
+        }
+        has_changed
+    }
+
+    async fn follow_branch(&self, folder: String) -> Result<bool> {
+        let read = self.services.store.read(move |db| {
+            let Some(Worktree { root, branch, .. }) = db.worktrees().get(&folder)? else { return Ok(None) };
+            let renamed = Layout::of(root).current_branch().filter(|now| *now != branch);
+            renamed.map(|branch| Ok((db.threads().in_folder(&folder)?, folder, branch))).transpose()
+        });
+        // Writing would overtake a running turn, so the name waits for the next look.
+        let Some((rows, folder, branch)) = read.await?.filter(|(rows, ..)| self.check_at_rest(rows).is_ok()) else {
+            return Ok(false);
+        };
+        self.services.store.write(move |db| db.worktrees().set_branch(&folder, &branch)).await?;
+        self.follow(&rows).await.map(|_| true)
     }
 
     /// The summaries of those of `rows` that have no task. The others' tasks catch up, and tell of it themselves.
