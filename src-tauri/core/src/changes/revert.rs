@@ -80,7 +80,12 @@ enum Condition {
 impl<'a> Revert<'a> {
     fn plan(review: &'a Review, items: Vec<Item>) -> Result<Self> {
         let mut conditions = Vec::new();
-        for item in items.iter().filter(|item| !item.overwrite) {
+        // Reverting hunks of a renamed file leaves it where it is.
+        let stays = |item: &Item| {
+            let first = review.parts.of(&item.path).first();
+            item.to.is_some() && first.is_some_and(|part| part.file.change.before.is_none())
+        };
+        for item in items.iter().filter(|item| !item.overwrite && !stays(item)) {
             match condition(review, &item.path, EntryId::MAX)? {
                 Condition::BackAt(sources) if sources.is_empty() => {}
                 condition => conditions.push((&item.path, condition)),
