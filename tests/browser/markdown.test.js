@@ -54,6 +54,10 @@ test("GitHub's flavour, formulas and diagrams are drawn under the app's CSP", as
   await expect.poll(() => tab.run(() => document.querySelector(".diagram img")?.naturalWidth)).toBeGreaterThan(0);
   expect((await tab.texts(".markdown")).join()).not.toMatch(/\[|<br>|flowchart/);
   await tab.screenshot("markdown");
+  const picture = () => tab.page.locator(".diagram img").getAttribute("src");
+  const light = await picture();
+  await tab.page.emulateMedia({ colorScheme: "dark" });
+  await expect.poll(picture).not.toBe(light);
   await tab.click("role=button[name='Source']");
   await tab.shows(".code-block pre", "flowchart LR");
 });

@@ -127,3 +127,18 @@ test.each([
   expect(Math.max(...parse.mock.calls.map(([source]) => source.length))).toBeLessThan(50);
   parse.mockRestore();
 });
+
+test("words are added to a streaming block where they belong, with no parsing", () => {
+  const parse = vi.spyOn(markdown, "parse");
+  for (const start of ["Some **bold** ", "- a\n- b ", "| a | b |\n|-|-|\n| c ", "> - `code` "]) {
+    const root = document.createElement("div");
+    const block = new GrowingBlock(root);
+    block.advance(start);
+    parse.mockClear();
+    block.advance(`${start}and more, `);
+    block.advance(`${start}and more, words`);
+    expect(parse).not.toHaveBeenCalled();
+    expect(root.innerHTML.replaceAll("\n", "")).toBe(html([`${start}and more, words`]).replaceAll("\n", ""));
+  }
+  parse.mockRestore();
+});

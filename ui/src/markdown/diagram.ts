@@ -6,10 +6,11 @@ import { messageOf } from "../backend";
 import { usePreferences } from "../preferences/preferences";
 
 const MOST_KEPT = 50;
-/** A wide diagram shrinks this far to fit, and then scrolls. */
-const LEAST_SCALE = 0.65;
+/** Its text is then as large as the page's. A wide one shrinks further to fit, and past that scrolls. */
+const SCALE = 0.85;
+const LEAST_SCALE = 0.6;
 
-const CONFIG: InitializeConfig = { securityLevel: "strict", maxTextSize: 20_000, maxEdges: 300, fontSize: 13 };
+const CONFIG: InitializeConfig = { securityLevel: "strict", maxTextSize: 20_000, maxEdges: 300 };
 
 type Picture = { url: string; width: number; height: number };
 
@@ -36,7 +37,7 @@ async function paint(image: HTMLImageElement): Promise<void> {
   const { url, width, height } = await pictureOf(image.dataset.diagram ?? "", isDark);
   image.src = url;
   image.style.aspectRatio = `${width} / ${height}`;
-  image.style.width = `clamp(${width * LEAST_SCALE}px, 100%, ${width}px)`;
+  image.style.width = `clamp(${width * LEAST_SCALE}px, 100%, ${width * SCALE}px)`;
 }
 
 function repaintAll(): void {
@@ -55,7 +56,7 @@ function pictureOf(source: string, isDark: boolean): Promise<Picture> {
 }
 
 async function render(source: string, isDark: boolean): Promise<Picture> {
-  const config: InitializeConfig = { ...CONFIG, theme: isDark ? "dark" : "neutral" };
+  const config: InitializeConfig = { ...CONFIG, theme: isDark ? "classic-dark" : "neutral" };
   const { svg, width, height } = await mermaid.render("diagram", source, { config });
   return { url: `data:image/svg+xml,${encodeURIComponent(svg)}`, width, height };
 }

@@ -9,6 +9,11 @@ import { renderBlocks } from "./render";
 const MOST_REDRAWN = 3000;
 /** Marks alone do not yet tell what a line is: a `-` under a paragraph would make that a heading. */
 const UNDECIDED_LINE = /(?<=^|\n)(?:[-+*=_|:#>`~ \t]*| *\d+[.)] *)$/;
+/** Most of what a frame adds is such words, and they need no parsing. */
+const WORDS = /^[\p{L}\p{N}\p{M} ,.;?'’，。-]*$/u;
+/** A line that has begun to read as text, and is not at the edge of a cell or inside an address. */
+const IN_TEXT = /\p{L}[^\n|]*$(?<!:\/\/\S*)/u;
+const HOLDS_TEXT = "p, li, td, h1, h2, h3, h4, h5, h6";
 const ITEMS = "ul, ol, tbody";
 
 export class GrowingBlock {
@@ -21,20 +26,31 @@ export class GrowingBlock {
   #head = "";
   /** The list or the table's body that the rest goes on with. */
   #items: Element | undefined;
-  #provisional: ChildNode[] = [];
+  #provisional: Element[] = [];
+  /** Where further words go, at the end of what is drawn. */
+  #words: Text | undefined;
 
   constructor(private readonly root: HTMLElement) {}
 
   /** A text that does not extend the last one starts afresh. */
   advance(text: string): void {
     if (!text.startsWith(this.#text)) this.#clear();
+    const added = text.slice(this.#text.length);
     this.#text = text;
+    if (this.#words && WORDS.test(added)) this.#words.appendData(added);
+    else this.#redraw(text);
+  }
+
+  #redraw(text: string): void {
     for (const node of this.#provisional) node.remove();
     const lines = text.slice(this.#settled, text.lastIndexOf("\n") + 1);
     if (lines.length > this.#parsed * (this.#parsed > MOST_REDRAWN ? 1.25 : 1)) this.#settle(lines);
     const rest = text.slice(this.#settled);
     const isLong = rest.length > MOST_REDRAWN;
     this.#provisional = isLong ? this.#drawPlain(rest) : this.#draw(rest.replace(UNDECIDED_LINE, ""));
+    const line = rest.slice(-200);
+    const holder = !isLong && IN_TEXT.test(line) ? lastWithText(this.#provisional.at(-1)) : undefined;
+    this.#words = holder?.appendChild(new Text(line.endsWith(" ") ? " " : ""));
   }
 
   #clear(): void {
@@ -44,6 +60,7 @@ export class GrowingBlock {
     this.#parsed = 0;
     this.#head = "";
     this.#items = undefined;
+    this.#words = undefined;
   }
 
   /** Draws all of these whole lines but their last block, item or row. */
@@ -69,7 +86,7 @@ export class GrowingBlock {
   }
 
   /** Returns the nodes that it added. */
-  #draw(text: string): ChildNode[] {
+  #draw(text: string): Element[] {
     if (!text.trim()) return [];
     const fragment = renderBlocks([this.#head + text]);
     typesetFormulas(fragment);
@@ -82,7 +99,7 @@ export class GrowingBlock {
     return [...items, ...blocks];
   }
 
-  #drawPlain(text: string): ChildNode[] {
+  #drawPlain(text: string): Element[] {
     const plain = Object.assign(document.createElement("p"), { className: "plain", textContent: text.trimEnd() });
     return [this.root.appendChild(plain)];
   }
@@ -90,4 +107,11 @@ export class GrowingBlock {
 
 function itemsOf(block: Element | null): Element | undefined {
   return [block, block?.lastElementChild].find((element) => element?.matches(ITEMS)) ?? undefined;
+}
+
+/** The paragraph, heading, item or cell in which a block's text ends. */
+function lastWithText(block: Element | undefined): Element | undefined {
+  const all = block ? [block, ...block.querySelectorAll("*")] : [];
+  const last = all.findLast((element) => element.matches(`${HOLDS_TEXT}, pre`) && element.textContent);
+  return last?.matches(HOLDS_TEXT) ? last : undefined;
 }

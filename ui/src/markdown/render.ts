@@ -23,18 +23,20 @@ function render(block: string, definitions?: Definitions): string {
   return markdown.renderer.render(tokens, markdown.options, {});
 }
 
-const ALLOWED = {
+// Set once: reading its settings costs more than cleaning a line.
+const sanitiser = DOMPurify(window);
+sanitiser.setConfig({
   ALLOWED_TAGS: "a blockquote br code em h1 h2 h3 h4 h5 h6 hr li ol p pre s strong table tbody td th thead tr ul".split(
     " ",
   ),
   ALLOWED_ATTR: ["class", "href", "start", "style"],
   ALLOW_DATA_ATTR: false,
-  RETURN_DOM_FRAGMENT: true as const,
-};
+  RETURN_DOM_FRAGMENT: true,
+});
 
 export function renderBlocks(blocks: string[], definitions?: Definitions): DocumentFragment {
   const html = blocks.map((block) => render(block, definitions)).join("");
-  const fragment = DOMPurify.sanitize(html, ALLOWED) ?? new DocumentFragment();
+  const fragment = sanitiser.sanitize(html, { RETURN_DOM_FRAGMENT: true }) ?? new DocumentFragment();
   for (const link of fragment.querySelectorAll("a")) {
     const url = link.getAttribute("href") ?? "";
     const file = locationOf(url);
