@@ -25,7 +25,13 @@ const RECIPES = {
           local: {
             npm: "@ai-sdk/openai-compatible",
             options: { baseURL: `${model}/v1`, apiKey: "dummy" },
-            models: { scripted: { limit: { context: 200000, output: 8000 } }, second: {} },
+            models: {
+              scripted: {
+                limit: { context: 200000, output: 8000 },
+                modalities: { input: ["text", "image"], output: ["text"] },
+              },
+              second: {},
+            },
           },
         },
       },
@@ -41,6 +47,7 @@ const RECIPES = {
       ".qwen/settings.json": {
         ...QUIET,
         security: { auth: { selectedType: "openai" } },
+        model: { generationConfig: { modalities: { image: true } } },
         tools: { todoWrite: { enabled: true } },
         memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
         ui: { enableFollowupSuggestions: false },

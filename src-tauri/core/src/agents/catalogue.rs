@@ -69,6 +69,8 @@ pub(crate) struct Profile {
     pub missing_file_reads_empty: bool,
     /// It drops the stdio MCP servers that a client gives it, though ACP requires them.
     pub ignores_stdio_servers: bool,
+    /// It drops the images of a prompt that also has a resource or a link to a file.
+    pub drops_images_beside_files: bool,
     /// It has been seen to resume a session after `session/close`.
     pub resumes_after_close: bool,
     /// The start of message chunks that are bookkeeping, not the model's words.
@@ -103,6 +105,7 @@ const PLAIN: Profile = Profile {
     read_reach: ReadReach::None,
     missing_file_reads_empty: false,
     ignores_stdio_servers: false,
+    drops_images_beside_files: false,
     resumes_after_close: false,
     bookkeeping_prefix: None,
 };
@@ -141,6 +144,7 @@ pub(super) static KNOWN: [Profile; 7] = [
         writer: Writer::Client,
         missing_file_reads_empty: true,
         bookkeeping_prefix: Some("[MODE_UPDATE] "),
+        drops_images_beside_files: true,
         ..PLAIN
     },
     Profile {

@@ -20,6 +20,8 @@ pub(super) struct Outgoing {
     briefing: Option<String>,
     takes_files: bool,
     takes_images: bool,
+    /// The agent would drop the images if files came beside them in blocks of their own kind.
+    files_as_text: bool,
 }
 
 impl Outgoing {
@@ -33,6 +35,8 @@ impl Outgoing {
             missed_from: contact.unaware_from().filter(|_| takes_context),
             takes_files: offers("promptCapabilities/embeddedContext"),
             takes_images: offers("promptCapabilities/image"),
+            files_as_text: !prompt.images.is_empty()
+                && contact.agent().profile().is_some_and(|profile| profile.drops_images_beside_files),
             prompt,
             briefing,
         }
@@ -49,8 +53,8 @@ impl Outgoing {
         let mut blocks: Vec<_> = texts.into_iter().map(|text| Block::Text { text }).collect();
         if text.contains('@') {
             let folder = seat.folder.clone();
-            blocks
-                .extend(tokio::task::spawn_blocking(move || mentioned_files(&text, &folder, self.takes_files)).await?);
+            let files = tokio::task::spawn_blocking(move || mentioned_files(&text, &folder, self.takes_files)).await?;
+            blocks.extend(files.into_iter().map(|file| if self.files_as_text { as_text(file) } else { file }));
         }
         if !images.is_empty() && !self.takes_images {
             if blocks.is_empty() {
@@ -69,4 +73,13 @@ impl Outgoing {
         }
         Ok(blocks)
     }
+}
+
+fn as_text(file: Block) -> Block {
+    let text = match file {
+        Block::Resource { uri, text: Some(text) } => format!("The user mentioned {uri}, which holds:\n\n{text}"),
+        Block::Resource { uri, text: None } | Block::Link { uri, .. } => format!("The user mentioned {uri}."),
+        Block::Text { .. } | Block::Image { .. } | Block::Audio { .. } => return file,
+    };
+    Block::Text { text: context(&text) }
 }
