@@ -99,6 +99,7 @@ export class Tab extends Viewer {
     if (!process.env.SCREENSHOTS) return;
     for (const colorScheme of ["dark", "light"]) {
       await this.page.emulateMedia({ colorScheme });
+      await this.page.waitForTimeout(300);
       await this.#save(`${name}-${colorScheme}`);
     }
   }

@@ -37,7 +37,7 @@ async function freePort() {
 export class Window extends Viewer {
   static async open(box, args = [box.ws]) {
     const automation = { TAURI_WEBVIEW_AUTOMATION: "true", TILLER_UI_DIR: join(ROOT, "ui", "dist") };
-    const env = { ...box.env, ...DESKTOP, ...automation };
+    const env = { ...DESKTOP, ...box.env, ...automation };
     const port = await freePort();
     box.spawn("WebKitWebDriver", [`--port=${port}`], { env, stdio: "ignore" });
     await expect.poll(async () => (await fetch(`http://127.0.0.1:${port}/status`)).ok).toBe(true);

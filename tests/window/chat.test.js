@@ -40,7 +40,7 @@ test("a newcomer tries the demo: chats, approves an edit from the keyboard, and 
   await window.shows("blockquote", "hello");
 });
 
-test("finished blocks are Markdown while the open one is text, and nothing from the agent runs or loads", async () => {
+test("finished blocks are drawn once while the open one grows, and nothing from the agent runs or loads", async () => {
   const { box, window } = await openOnMock({
     turns: {
       go: async ({ say, signal }) => {
@@ -115,11 +115,12 @@ test("messages queue behind a turn, a question survives a reload, and a failure 
 
   await window.type(id("composer"), "one");
   await window.keys([Key.Shift, Key.Enter]);
-  for (const text of ["line", "two", "three"]) await window.send(text);
+  for (const key of [..."line", Key.Enter]) await window.keys(key);
+  for (const text of ["two", "three"]) await window.send(text);
   await window.click(`${id("queue-item")}:last-child [aria-label=Remove]`);
   await window.shows(".queue", "2 queued");
   await window.click(`${id("queue-item")}:last-child [aria-label=Edit]`);
-  await window.keys(Key.End);
+  await window.appears(`${id("queue-item")} textarea:focus`);
   await window.keys("!");
   await window.keys(Key.Enter);
   await window.shows(id("queue-item"), "two!");

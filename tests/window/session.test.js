@@ -152,6 +152,7 @@ test("a demand for sign-in is met in an embedded terminal, and the message then 
   await window.keys(Key.Enter);
   await window.shows("[data-kind=agent]", "You said: hello");
   await window.lacks(id("sign-in"));
+  await window.appears(id("composer", ":focus"));
 });
 
 test("a conversation is imported, a form is filled in, and a used-up quota offers another agent", async () => {
