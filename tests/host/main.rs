@@ -32,7 +32,9 @@ fn main() -> ExitCode {
 #[tokio::main]
 async fn serve() -> Result<(), Box<dyn std::error::Error>> {
     let home = Home::locate()?;
-    tiller_core::start_logging(&home)?;
+    if let Err(error) = tiller_core::start_logging(&home) {
+        eprintln!("{error}");
+    }
     let mut options =
         Options::new(home, |update| println!("{}", json!({ "event": "agent-update", "payload": update })));
     if let Some(idle) = std::env::args().skip_while(|arg| arg != "--idle-ms").nth(1) {

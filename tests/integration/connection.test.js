@@ -225,3 +225,13 @@ test("an agent recognised by its name is started again with the variable that ma
   expect(JSON.parse(await thread.say("go"))).toEqual({ edit: "ask", bash: "ask" });
   expect((await thread.state()).edits).toBe("asks");
 });
+
+test.each([
+  [{ message: "The model is overloaded." }, null],
+  [{ message: "Internal error", data: { details: "quota used up" } }, null],
+  [{ message: "Internal error", data: { details: "refused", requestId: "r-17" } }, expect.stringContaining("r-17")],
+])("the error %j has details only if they add something", async (error, detail) => {
+  const { thread } = await start({ values: { error }, turns: { go: ({ error }) => Promise.reject(error) } });
+  await thread.turn("go");
+  expect(await thread.entries("notice")).toMatchObject([{ text: expect.stringContaining(error.message), detail }]);
+});

@@ -2,8 +2,9 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { restart, start } from "../support/core.js";
-import { binary } from "../support/sandbox.js";
+import { Core, restart, start } from "../support/core.js";
+import { Disk } from "../support/disk.js";
+import { binary, Sandbox } from "../support/sandbox.js";
 
 /** With this limit every write to a file fails, as on a full disk, provided that the signal is ignored. */
 const limitFiles = (pid, bytes) => execFileSync("prlimit", [`--pid=${pid}`, `--fsize=${bytes}:`]);
@@ -78,6 +79,54 @@ test("on a read-only disk no turn starts, and the error names the place", async 
   const run = box.spawn("unshare", args);
   expect(await text(run.stderr)).toMatch(new RegExp(`Could not open ${box.data}/tiller.db: Read-only file system`));
   expect([(await run.ended)[0], box.prompts()]).toEqual([1, []]);
+});
+
+test.each([
+  ["full", /disk that holds .* is full/, (disk) => disk.fill(), (disk) => disk.makeRoom()],
+  ["read-only", /Read-only file system/, (disk) => disk.mount("ro"), (disk) => disk.mount("rw")],
+])(
+  "on a %s disk threads can be read, the cause is named, and work goes on once it is put right",
+  async (_, cause, spoil, mend) => {
+    const box = new Sandbox().mock();
+    const disk = await Disk.under(box);
+    await box.tiller(["run", "--model", "acp:mock", "saved"]);
+    spoil(disk);
+    expect((await box.tiller(["threads"])).stdout).toContain("saved");
+    mend(disk);
+    // What a killed Tiller wrote is only in SQLite's log, whose index a backup or a restart of the machine may lose.
+    const killed = await new Core(box).newThread();
+    await killed.turn("logged");
+    await killed.core.kill();
+    disk.run("rm tiller.db-shm");
+    spoil(disk);
+
+    const core = new Core(box, ["--watch"]);
+    const thread = core.thread(killed.id);
+    expect((await core.call("app_start")).warning).toMatch(cause);
+    expect((await thread.open()).entries.at(-1).text).toBe("You said: logged");
+    expect(await core.call("search", { query: "said logged" })).toHaveLength(1);
+    await expect(thread.send("refused")).rejects.toThrow(cause);
+    mend(disk);
+    expect(await thread.say("again")).toBe("You said: again");
+    expect(await thread.texts("user")).toEqual(["logged", "again"]);
+  },
+);
+
+test("a turn that a full disk stopped says so, also when a later Tiller closes it", async () => {
+  const box = new Sandbox().mock({
+    turns: { go: ({ say, signal }) => signal("full").then(() => say("x".repeat(1e6))) },
+  });
+  const disk = await Disk.under(box);
+  const thread = await new Core(box).newThread();
+  await thread.send("go");
+  await expect.poll(() => box.prompts()).toHaveLength(1);
+  disk.fill();
+  box.signal("full");
+  expect(await thread.until((state) => state.unsaved)).toMatch(/disk that holds .* is full/);
+  await thread.core.kill();
+  disk.makeRoom();
+  const { entries } = await new Core(box).open(thread.id);
+  expect(entries.at(-1).text).toContain("it could not be saved");
 });
 
 test("a window and several runs stream into one store at once while it is searched, and each keeps all of its reply", async () => {

@@ -6,11 +6,11 @@ import { Core } from "../support/core.js";
 import { Registry, sha256 } from "../support/registry.js";
 import { Sandbox } from "../support/sandbox.js";
 
-async function start() {
+async function start(env) {
   const box = new Sandbox();
   const registry = await Registry.start(box);
   // Real npm, with this server as its only source.
-  Object.assign(box.env, { npm_config_registry: registry.url, npm_config_update_notifier: "false" });
+  Object.assign(box.env, { npm_config_registry: registry.url, npm_config_update_notifier: "false" }, env);
   box.env.PATH = `${box.out}/bin:${dirname(process.execPath)}:${box.env.PATH}`;
   const core = new Core(box);
   const list = async (refresh = true) => (await core.call("registry_list", { refresh })).agents;
@@ -157,6 +157,38 @@ test("an npx package is installed by npm once, and then starts offline", async (
   await install("a");
   registry.stop();
   expect(await chat("a")).toBe("You said: hi");
+});
+
+test("the install scripts of a package and of its dependencies run, whatever npm allows by default", async () => {
+  const { box, registry, install } = await start({ npm_config_strict_allow_scripts: "true" });
+  for (const [name, more] of [["helper"], ["agent", { bin: "run.sh", dependencies: { helper: "1.0.0" } }]]) {
+    const manifest = { name, version: "1.0.0", scripts: { postinstall: `touch ${box.out}/${name}` }, ...more };
+    const files = { "package/package.json": JSON.stringify(manifest), "package/run.sh": registry.program };
+    const release = {
+      ...manifest,
+      hasInstallScript: true,
+      dist: { tarball: `${registry.url}/${name}/-/${name}-1.0.0.tgz` },
+    };
+    registry.files.set(`/${name}/-/${name}-1.0.0.tgz`, registry.pack("tar.gz", files));
+    registry.files.set(`/${name}`, Buffer.from(JSON.stringify({ name, versions: { "1.0.0": release } })));
+  }
+  registry.offer("a", { npx: { package: "agent@1.0.0" } });
+  await install("a");
+  expect([box.read("../out/agent"), box.read("../out/helper")]).toEqual(["", ""]);
+});
+
+test("an agent is not installed under the id of one of the user's own, or of the demo", async () => {
+  const { box, registry, list, install, onDisk } = await start();
+  const settings = { registryUrl: `${registry.url}/registry.json`, agents: [{ id: "a", title: "Mine", command: "x" }] };
+  box.write(join(box.data, "settings.json"), JSON.stringify(settings)).write("../out/bin/gemini", "", { mode: 0o755 });
+  for (const id of ["a", "demo", "gemini"]) registry.offerBinary(id, Buffer.from(registry.program));
+  expect(Object.fromEntries((await list()).map((agent) => [agent.id, agent]))).toMatchObject({
+    a: { method: null, obstacle: expect.stringContaining("Your agent Mine has its id") },
+    demo: { method: null, obstacle: expect.stringContaining("demo agent") },
+    gemini: { method: "binary", replaces: "Gemini CLI" },
+  });
+  await expect(install("a")).rejects.toThrow("Your agent Mine has its id");
+  expect(onDisk("a")).toEqual([]);
 });
 
 test("a uvx package is installed by uv, which a cancel ends", async () => {

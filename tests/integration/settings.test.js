@@ -238,3 +238,30 @@ test.each([
   box.mock(script("new"));
   expect([await thread.say("env"), await thread.texts("notice")]).toEqual([reply, []]);
 });
+
+test("an agent cannot take the id of one that Tiller finds by itself, and an entry that does is pointed out", async () => {
+  const box = new Sandbox();
+  const { add } = editing(box);
+  await expect(add({ id: "Claude", command: "x" })).rejects.toThrow("belongs to Claude Agent");
+  await expect(add({ id: "demo", url: "wss://host.test" })).rejects.toThrow("belongs to Demo agent");
+  expect(await box.agent({ id: "demo", command: "sh" }).tiller(["agents"])).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('"demo" hides Demo agent'),
+  });
+});
+
+test("an agent that cannot start says what is there instead of its program", async () => {
+  const box = new Sandbox().write("../out/plain", "").write("../out/claude", "", { mode: 0o755 });
+  box.env.PATH += `:${box.out}`;
+  box.agent({ id: "plain", command: "plain" }).agent({ id: "folder", command: box.out });
+  const listed = (await box.tiller(["agents"])).stdout;
+  for (const [id, why] of [
+    ["plain", `${box.out}/plain is not executable`],
+    ["folder", `${box.out} is a folder`],
+    ["claude", "Claude Code is installed, but not its ACP adapter"],
+  ]) {
+    expect(listed).toContain(why);
+    expect((await box.tiller(["run", "--model", `acp:${id}`, "hi"])).stderr).toContain(why);
+  }
+  expect(listed).toMatch(/acp:codex +Codex +not installed/);
+});

@@ -100,14 +100,12 @@ test("a remote agent's form warns before a token goes unencrypted, and a project
   });
 
   await window.click(row("mock", id("test-agent")));
-  await window.shows(row("mock"), "answered");
+  await window.shows(row("mock"), /answered.*files would be forwarded.*docs would be skipped/s);
   await window.click(id("settings-tab", "[data-page=mcp]"));
-  await window.shows("[data-server=files]", "Forwarded to mock");
-  await window.shows("[data-server=docs]", "Skipped for mock. The agent takes no HTTP servers.");
   await window.shows("[data-server=lint]", /sh "scripts\/lint server.sh".*not trusted/s);
-  await window.screenshot("settings-mcp");
+  await window.screenshot("settings-mcp-trust");
   await window.click("button=Trust this file");
-  await window.shows("[data-server=lint]", "Ready");
+  await window.appears(`[data-server=lint] ${id("test-server")}`);
   box.write(".mcp.json", box.read(".mcp.json").replace("lint server", "other"));
   await window.shows("[data-server=lint]", "not trusted");
 });

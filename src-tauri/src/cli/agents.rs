@@ -41,9 +41,9 @@ pub enum Command {
 pub enum AgentsAction {
     /// Start an agent, and print what it can do or why it fails
     Test { id: String },
-    /// Add the remote agents of OAB Studio
+    /// Add the agents of OAB Studio or Zed
     Import {
-        /// Its remote.toml or agents.toml [default: the one that Studio uses]
+        /// Studio's remote.toml or agents.toml, or Zed's settings.json [default: the one that Studio uses]
         file: Option<String>,
     },
 }
@@ -55,7 +55,7 @@ impl Command {
             Self::Agents { action: None, json } => agents(&tiller, json).await,
             Self::Agents { action: Some(AgentsAction::Test { id }), json } => test(&tiller, id, json).await,
             Self::Agents { action: Some(AgentsAction::Import { file }), json } => {
-                let notes = tiller.studio_import().settings_import_studio(file).await?;
+                let notes = tiller.agent_import().settings_import_studio(file).await?;
                 if json { print_json(&notes) } else { print(&(notes.join("\n") + "\n")) }.map(|()| ExitCode::SUCCESS)
             }
             Self::Agent { model } => tiller.serve_built_in(&model).await.map(|()| ExitCode::SUCCESS),
@@ -106,6 +106,9 @@ async fn mcp(tiller: &Tiller, project: String, trust: bool, json: bool) -> Resul
         });
         print_table(&rows.collect::<Vec<_>>())?;
     }
+    for server in files().flat_map(|file| &file.servers).filter(|server| !server.ignored.is_empty()) {
+        say(&format!("tiller: In the server {}, Tiller ignores {}.", server.name, server.ignored.join(", ")));
+    }
     Ok(report_problems(&files().filter_map(|file| file.problem.clone()).collect::<Vec<_>>()))
 }
 
@@ -117,6 +120,7 @@ async fn agents(tiller: &Tiller, json: bool) -> Result<ExitCode> {
         let rows = list.agents.iter().map(|agent| [agent.model.clone(), agent.title.clone(), whereabouts(agent)]);
         print_table(&rows.collect::<Vec<_>>())?;
     }
+    list.warnings.iter().for_each(|warning| say(&format!("tiller: {warning}")));
     Ok(report_problems(&list.problems))
 }
 
@@ -127,6 +131,12 @@ fn report_problems(problems: &[String]) -> ExitCode {
 }
 
 fn whereabouts(agent: &AgentListing) -> String {
+    if let Some(obstacle) = &agent.obstacle {
+        return agent
+            .install
+            .as_ref()
+            .map_or_else(|| obstacle.clone(), |install| format!("{obstacle} Install: {install}"));
+    }
     match (agent.available, &agent.program, &agent.install) {
         (true, Some(program), _) => program.clone(),
         (true, None, _) => "built in".into(),

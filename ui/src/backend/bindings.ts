@@ -18,7 +18,11 @@ export type AgentList = { agents: Array<AgentListing>,
 /**
  * Mistakes in the settings file, each naming the file and line.
  */
-problems: Array<string>, settingsPath: string, };
+problems: Array<string>, 
+/**
+ * What in it is ignored, or hides another agent.
+ */
+warnings: Array<string>, settingsPath: string, };
 
 export type AgentListing = { id: string, 
 /**
@@ -36,7 +40,11 @@ program: string | null,
 /**
  * The shell command that installs a known agent.
  */
-install: string | null, };
+install: string | null, 
+/**
+ * Why it is not available, where there is more to say than that its command was not found.
+ */
+obstacle: string | null, };
 
 /**
  * What the agent said it can do when it last started.
@@ -443,6 +451,12 @@ export type McpFileListing = { path: string, servers: Array<McpListing>, problem
  */
 digest: string, };
 
+export type McpForm = { name: string, transport: McpTransport, 
+/**
+ * Here and below, `${…}` is as it is written in the file.
+ */
+command: string, args: Array<string>, env: Array<FormVariable>, url: string, headers: Array<FormVariable>, disabled: boolean, };
+
 export type McpListing = { name: string, 
 /**
  * What it runs or calls; in full for a project's server, which the user has to judge.
@@ -455,9 +469,21 @@ skipped: string | null,
 /**
  * Something that may keep it from starting.
  */
-warning: string | null, 
+warning: string | null, enabled: boolean, 
 /**
- * What became of it for each agent that was started or tested since Tiller started.
+ * Null for an entry that cannot be read.
+ */
+transport: McpTransport | null, 
+/**
+ * The keys of its entry that Tiller does nothing with.
+ */
+ignored: Array<string>, 
+/**
+ * It changes with the entry.
+ */
+digest: string, 
+/**
+ * What became of it, as it is set up now, for each agent that has opened a session since Tiller started.
  */
 deliveries: Array<McpDelivery>, };
 
@@ -466,6 +492,8 @@ export type McpOverview = { user: McpFileListing,
  * Absent if the project has no `.mcp.json`.
  */
 project: McpFileListing | null, };
+
+export type McpTransport = "stdio" | "http" | "sse";
 
 export type ModelGroup = { 
 /**
@@ -602,7 +630,11 @@ source: string | null, hasChecksum: boolean,
 /**
  * Why it cannot be installed here.
  */
-obstacle: string | null, installedVersion: string | null, hasUpdate: boolean, };
+obstacle: string | null, 
+/**
+ * The title of an agent on this machine that has the same id, and whose place it would take.
+ */
+replaces: string | null, installedVersion: string | null, hasUpdate: boolean, };
 
 export type RegistryList = { agents: Array<RegistryAgent>, 
 /**
@@ -682,7 +714,7 @@ category: string | null, value: OptionValue,
  */
 choices: Array<Choice>, };
 
-export type SettingsView = { path: string, problems: Array<string>, 
+export type SettingsView = { path: string, problems: Array<string>, warnings: Array<string>, 
 /**
  * Disabled ones too.
  */
@@ -754,7 +786,7 @@ lastThreadId: string | null, preferences: Preferences,
  */
 layout: JsonValue, 
 /**
- * That a damaged database was set aside.
+ * That a damaged database was set aside, or that the disk cannot be written.
  */
 warning: string | null, };
 
@@ -804,6 +836,10 @@ decisions: Array<Decision>, edits: EditApproval,
  * Why `edits` is unknown for an agent that should ask.
  */
 editsNote?: string, 
+/**
+ * The user chose to allow all edits in this thread. `edits_ask_again` takes that back.
+ */
+allowsAllEdits: boolean, 
 /**
  * Attached to the message in the composer.
  */
@@ -1106,6 +1142,8 @@ export type Commands = {
   changes_revert: { args: { threadId: string, scope: Scope, files: Array<Pick>, }; result: Array<RevertOutcome> };
   /** The file as an alterable decision would leave it, with all its hunks or only these. */
   decision_text: { args: { threadId: string, decisionId: string, hunks?: Array<number> | null, }; result: string };
+  /** Takes back "Allow all edits". If that was the agent's own option, it ends the agent, and is refused during a turn. */
+  edits_ask_again: { args: { threadId: string, }; result: null };
   /** It goes to the agent with the next prompt. */
   comment_add: { args: { threadId: string, comment: Comment, }; result: null };
   comment_remove: { args: { threadId: string, comment: Comment, }; result: null };
@@ -1133,7 +1171,7 @@ export type Commands = {
   settings_save_agent: { args: { agent: AgentForm, was?: AgentForm | null, }; result: null };
   /** Removes its entry and its secrets. */
   settings_remove_agent: { args: { id: string, }; result: null };
-  /** Adds the agents of an OAB Studio file, by default the one that Studio uses. */
+  /** Adds the agents of an OAB Studio file, by default the one that Studio uses, or of Zed's `settings.json`. */
   settings_import_studio: { args: { path?: string | null, }; result: Array<string> };
   settings_save_provider: { args: { provider: string, baseUrl: string, apiKey?: FormValue | null, }; result: null };
   /** The lists fetched last. It touches neither the network nor the keychain. */
@@ -1142,6 +1180,17 @@ export type Commands = {
   mcp_list: { args: { project?: string | null, }; result: McpOverview };
   /** Trusts the project's `.mcp.json` for as long as it has this digest. Without one, withdraws the trust. */
   mcp_trust: { args: { project: string, digest?: string | null, }; result: null };
+  /** One of the user's own servers, for editing. */
+  mcp_form: { args: { name: string, }; result: McpForm };
+  /** Writes what differs from `was`, the form as it was read. Without `was`, adds the server. */
+  mcp_save: { args: { server: McpForm, was?: McpForm | null, }; result: null };
+  /** Removes its entry and its secrets. */
+  mcp_remove: { args: { name: string, }; result: null };
+  /** Adds all the servers in a piece of JSON, or none. Returns a sentence on each. */
+  mcp_paste: { args: { text: string, }; result: Array<string> };
+  /** Connects to one of the user's servers, or with `ofProject` one of the project's, and returns its tools' names. */
+  mcp_test: { args: { name: string, project?: string | null, ofProject?: boolean | null, }; result: Array<string> };
+  mcp_stop_test: { args: { name: string, }; result: null };
   /** The index fetched last, after a try to fetch it again if `refresh`. */
   registry_list: { args: { refresh: boolean, }; result: RegistryList };
   /** Empty for the public registry. */

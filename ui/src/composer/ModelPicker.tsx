@@ -22,6 +22,8 @@ export function ModelPicker(): JSX.Element {
     !agent.available && agent.source === "known" && agent.model !== current;
   const offered = agents?.filter((agent) => !isMissing(agent));
   const missing = agents?.filter(isMissing) ?? [];
+  const isGone =
+    current?.startsWith("acp:") && agents?.every(({ model, available }) => model !== current || !available);
   const unready = groups.filter((group) => !group.ready).map((group) => group.title);
   const pick = (model: string): Promise<null> => call("thread_set_model", { threadId, model });
 
@@ -65,9 +67,13 @@ export function ModelPicker(): JSX.Element {
     </Fragment>
   );
   const trigger = (
-    <button type="button" className={current ? "quiet model" : "quiet model unchosen"} data-testid="model-picker">
+    <button
+      type="button"
+      className={current && !isGone ? "quiet model" : "quiet model unchosen"}
+      data-testid="model-picker"
+    >
       <Bot />
-      <span className="clipped">{current ? title : "Choose an agent"}</span>
+      <span className="clipped">{current ? `${title}${isGone ? " (unavailable)" : ""}` : "Choose an agent"}</span>
       <ChevronDown />
     </button>
   );
@@ -109,7 +115,7 @@ function firstModels({ provider, models }: Group, current: string | null): Model
   return [...first, models.find(({ model }) => model === current) ?? typed];
 }
 
-function note({ available, source, install }: AgentListing): string | undefined {
+function note({ available, source, install, obstacle }: AgentListing): string | undefined {
   if (source === "demo") return "Follows a script; needs no account";
-  return available ? undefined : (install ?? "Its command was not found");
+  return available ? undefined : (obstacle ?? install ?? "Its command was not found");
 }

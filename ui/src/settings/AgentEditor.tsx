@@ -1,15 +1,16 @@
-import { type JSX, type SubmitEvent, useId, useState } from "react";
+import { type JSX, useId, useState } from "react";
 import { type AgentEntry, type AgentForm, call } from "../backend";
-import { useAttempt } from "../controls/useAttempt";
+import { useAgents } from "../workspace/agents";
 import { TestOutcome, useTest } from "./AgentTest";
+import { EditorButtons, useSubmit } from "./editor";
 import { SelectField, TextField } from "./fields";
-import { FailureBanner, PageFrame } from "./parts";
+import { PageFrame } from "./parts";
 import { RemoteFields, RemoteFolder } from "./RemoteFields";
-import { reload } from "./store";
+import { reload, useSettings } from "./store";
 import { idFrom, joinWords, splitWords } from "./text";
 import { leave, useUnsaved } from "./unsaved";
 import { filled } from "./ValueInput";
-import { Variables } from "./Variables";
+import { Variables, withoutBlanks } from "./Variables";
 
 const REACHES = { command: "As a command on this machine", url: "At an address" };
 const POLICIES = { approve: "Wait for my approval", direct: "Go through; I review them afterwards" };
@@ -35,7 +36,7 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
   const [form, setForm] = useState(saved);
   const [args, setArgs] = useState(joinWords(saved.args));
   const [isRemote, setRemote] = useState(Boolean(saved.url));
-  const { busy, error, attempt } = useAttempt();
+  const takenIds = useTakenIds();
   const test = useTest();
   const formId = useId();
   const argsChanged = args !== joinWords(saved.args);
@@ -48,7 +49,7 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
   async function save(): Promise<void> {
     const words = argsChanged ? splitWords(args) : saved.args;
     if (!words) throw new Error("A quote in the arguments is not closed.");
-    const env = form.env.filter(({ name, value }) => name || filled(value));
+    const env = withoutBlanks(form.env);
     const agent = { ...form, args: words, env, token: filled(form.token), ...(isRemote ? NOT_LOCAL : NOT_REMOTE) };
     await call("settings_save_agent", { agent, was: entry?.form });
     await reload();
@@ -66,26 +67,11 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
     void test.run(id);
   }
 
-  function submit(event: SubmitEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    const wantsTest = event.nativeEvent.submitter?.dataset.action === "test";
-    void attempt(wantsTest ? saveAndTest : () => (isDirty ? save() : Promise.resolve()).then(onDone));
-  }
-
-  const footer = (
-    <>
-      {error && <FailureBanner message={error} />}
-      {/* Save comes first, because Enter in a field presses the first submit button. */}
-      <div className="row reversed">
-        <button type="submit" form={formId} className="button primary" disabled={busy}>
-          {isDirty || !entry ? "Save" : "Done"}
-        </button>
-        <button type="submit" form={formId} className="button" data-action="test" disabled={busy || test.isRunning}>
-          {isDirty || !entry ? "Save and test" : "Test"}
-        </button>
-      </div>
-    </>
-  );
+  const { submit, ...status } = useSubmit({
+    save: () => (isDirty ? save() : Promise.resolve()).then(onDone),
+    test: saveAndTest,
+  });
+  const footer = <EditorButtons {...status} formId={formId} hasChanges={isDirty || !entry} canTest={!test.isRunning} />;
   return (
     <PageFrame title={entry?.listing.title ?? "New agent"} onBack={() => leave(onDone)} footer={footer}>
       <form id={formId} className="stack" data-testid="agent-form" onSubmit={submit}>
@@ -96,7 +82,9 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
           placeholder={entry?.listing.title}
           value={form.title}
           onChange={(title) =>
-            change(!entry && form.id === idFrom(form.title) ? { title, id: idFrom(title) } : { title })
+            change(
+              !entry && form.id === idFrom(form.title, takenIds) ? { title, id: idFrom(title, takenIds) } : { title },
+            )
           }
         />
         <TextField
@@ -167,4 +155,11 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
       {test.outcome && <TestOutcome outcome={test.outcome} />}
     </PageFrame>
   );
+}
+
+/** Settings lists the disabled agents, and only the dropdown the demo. */
+function useTakenIds(): string[] {
+  const entries = useSettings((settings) => settings.view?.agents) ?? [];
+  const offered = useAgents((agents) => agents.list?.agents) ?? [];
+  return [...entries.map((entry) => entry.listing), ...offered].map((agent) => agent.id);
 }

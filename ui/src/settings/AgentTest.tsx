@@ -80,7 +80,8 @@ function Report({ agent, capabilities, authMethods, mcpServers, warnings }: Agen
             <dd>
               {mcpServers.map(({ server, skipped }) => (
                 <p key={server}>
-                  {server} <span className="faint">{skipped ? `is skipped. ${skipped}` : "is forwarded."}</span>
+                  {server}{" "}
+                  <span className="faint">{skipped ? `would be skipped. ${skipped}` : "would be forwarded."}</span>
                 </p>
               ))}
             </dd>

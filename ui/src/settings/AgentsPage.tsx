@@ -32,10 +32,10 @@ export function AgentsPage(): JSX.Element {
     );
   }
 
-  function importStudio(): void {
+  function importAgents(): void {
     ask({
-      title: "Import from OAB Studio",
-      body: "Give the path of a remote.toml or agents.toml, or leave it empty for the one that Studio uses.",
+      title: "Import agents",
+      body: "Give the path of Zed’s settings.json, or of OAB Studio’s agents.toml or remote.toml. Leave it empty for the file that Studio uses.",
       field: { label: "Path", value: "" },
       action: "Import",
       run: ({ text }) => call("settings_import_studio", { path: text }).then(setImported).finally(reload),
@@ -60,10 +60,10 @@ export function AgentsPage(): JSX.Element {
   const absent = agents.filter(isAbsent);
   const actions = (
     <>
-      <button type="button" className="quiet" onClick={importStudio}>
+      <button type="button" className="quiet" onClick={importAgents}>
         <Import /> Import
       </button>
-      <button type="button" className="quiet" onClick={() => openSettings("registry")}>
+      <button type="button" className="quiet if-wide" onClick={() => openSettings("registry")}>
         <Package /> Browse the registry
       </button>
       <button type="button" className="button" data-testid="add-agent" onClick={() => setDetail({ show: "editor" })}>
@@ -115,7 +115,7 @@ function AgentRow({ entry, hasFocus, show }: RowProps): JSX.Element {
   function remove(): void {
     ask({
       title: `${usualCommand ? "Reset" : "Remove"} ${listing.title}?`,
-      body: "Its entry in the settings and its secrets in the keychain are deleted. Its threads stay.",
+      body: `Its entry in the settings and its secrets in the keychain are deleted${usualCommand ? "" : ", and its running turns stop"}. Its threads stay.`,
       action: usualCommand ? "Reset" : "Remove",
       danger: true,
       run: () => call("settings_remove_agent", { id: form.id }).then(reload),
@@ -130,11 +130,17 @@ function AgentRow({ entry, hasFocus, show }: RowProps): JSX.Element {
             <strong className="clipped">{listing.title}</strong>
             {(form.url || form.cwd) && <span className="tag">Remote</span>}
             {listing.source === "registry" && <span className="tag">Registry</span>}
+            {usualCommand && (form.command || form.url) && (
+              <span className="tag" title={`It takes the place of the agent that Tiller knows as ${form.id}.`}>
+                Replaces the usual {form.id}
+              </span>
+            )}
             {form.writePolicy === "direct" && <span className="tag warn">Edits go through</span>}
           </span>
           <span className={`clipped mono ${inFile && !listing.available ? "bad" : "faint"}`}>
-            {listing.program ?? (inFile ? "Its command was not found" : listing.install)}
+            {listing.program ?? (inFile ? (listing.obstacle ?? "Its command was not found") : listing.install)}
           </span>
+          {!inFile && listing.obstacle && <span className="small muted">{listing.obstacle}</span>}
         </button>
         {!isThere && listing.install && (
           <CopyButton text={listing.install} label={`Copy the command that installs ${listing.title}`} />

@@ -1,24 +1,39 @@
-import type { JSX } from "react";
-import { call, type McpFileListing, type McpListing } from "../backend";
+import { ClipboardPaste, Plus } from "lucide-react";
+import { type JSX, useState } from "react";
+import { call, type McpFileListing, type McpForm } from "../backend";
 import { Banner } from "../controls/Banner";
-import { visible } from "../controls/format";
+import { McpEditor } from "./McpEditor";
+import { McpPaste } from "./McpPaste";
+import { McpRow } from "./McpRow";
 import { FilePath, PageFrame } from "./parts";
 import { currentProject, reload, useSettings } from "./store";
 
-const EXAMPLE = `{
-  "mcpServers": {
-    "files": { "command": "my-server", "args": ["--verbose"] },
-    "docs": { "url": "https://example.org/mcp" }
-  }
-}`;
+type View = { show: "list"; notes?: string[]; focus?: string } | { show: "editor"; form?: McpForm } | { show: "paste" };
 
 export function McpPage(): JSX.Element {
   const mcp = useSettings((settings) => settings.mcp);
+  const [view, setView] = useState<View>({ show: "list" });
+  if (view.show === "editor")
+    return <McpEditor opened={view.form} onDone={(focus) => setView({ show: "list", focus })} />;
+  if (view.show === "paste") return <McpPaste onDone={(notes) => setView({ show: "list", notes })} />;
+
+  const edit = async (name: string): Promise<void> =>
+    setView({ show: "editor", form: await call("mcp_form", { name }) });
+  const actions = (
+    <>
+      <button type="button" className="quiet" data-testid="paste-servers" onClick={() => setView({ show: "paste" })}>
+        <ClipboardPaste /> Paste
+      </button>
+      <button type="button" className="button" data-testid="add-server" onClick={() => setView({ show: "editor" })}>
+        <Plus /> Add a server
+      </button>
+    </>
+  );
   return (
-    <PageFrame title="MCP Servers">
-      <p className="muted">
-        Agents get the servers that they can take. Files for Claude, Cursor and VS Code work as they are.
-      </p>
+    <PageFrame title="MCP Servers" actions={actions}>
+      {view.notes?.map((note) => (
+        <Banner key={note} level="info" text={note} />
+      ))}
       {mcp?.project && <ProjectServers file={mcp.project} />}
       {mcp && (
         <section data-testid="mcp-user">
@@ -26,13 +41,22 @@ export function McpPage(): JSX.Element {
             <h4>In every project</h4>
             <FilePath path={mcp.user.path} exists={mcp.user.servers.length > 0 || mcp.user.problem !== null} />
           </div>
-          <Servers file={mcp.user} />
-          {mcp.user.servers.length === 0 && !mcp.user.problem && (
-            <div className="settings-card stack">
-              <p className="muted">None yet. Save a file like this one at that path, and they appear here.</p>
-              <pre>{EXAMPLE}</pre>
-            </div>
-          )}
+          {mcp.user.problem && <Banner level="error" text={mcp.user.problem} />}
+          <ul className="settings-list">
+            {mcp.user.servers.map((server) => (
+              <McpRow
+                key={server.name}
+                server={server}
+                hasFocus={server.name === view.focus}
+                onEdit={() => edit(server.name)}
+              />
+            ))}
+          </ul>
+          <p className="small muted">
+            {mcp.user.servers.length === 0 && !mcp.user.problem
+              ? "None yet. An MCP server gives agents further tools. Add one, or paste the JSON from its README."
+              : "Agents get the servers that they can take, from a thread’s next turn."}
+          </p>
         </section>
       )}
     </PageFrame>
@@ -66,43 +90,12 @@ function ProjectServers({ file }: { file: McpFileListing }): JSX.Element {
           </div>
         </Banner>
       )}
-      <Servers file={file} />
+      {file.problem && <Banner level="error" text={file.problem} />}
+      <ul className="settings-list">
+        {file.servers.map((server) => (
+          <McpRow key={server.name} server={server} />
+        ))}
+      </ul>
     </section>
-  );
-}
-
-function Servers({ file }: { file: McpFileListing }): JSX.Element {
-  if (file.problem) return <Banner level="error" text={file.problem} />;
-  return (
-    <ul className="settings-list">
-      {file.servers.map((server) => (
-        <Server key={server.name} {...server} />
-      ))}
-    </ul>
-  );
-}
-
-function Server({ name, summary, skipped, warning, deliveries }: McpListing): JSX.Element {
-  const forwarded = deliveries.filter((each) => !each.skipped).map((each) => each.agent);
-  return (
-    <li data-testid="mcp-server" data-server={name}>
-      <div className="settings-item">
-        <span className="row">
-          <strong>{visible(name)}</strong>
-          {skipped ? <span className="tag warn">Skipped</span> : <span className="tag good">Ready</span>}
-        </span>
-        <code className="faint">{visible(summary)}</code>
-        {(skipped ?? warning) && <p className="small muted">{skipped ?? warning}</p>}
-        {forwarded.length > 0 && <p className="small muted">Forwarded to {forwarded.join(", ")}.</p>}
-        {deliveries.map(
-          ({ agent, skipped }) =>
-            skipped && (
-              <p key={agent} className="small muted">
-                Skipped for {agent}. {skipped}
-              </p>
-            ),
-        )}
-      </div>
-    </li>
   );
 }

@@ -78,7 +78,7 @@ function Offer({ agent }: { agent: RegistryAgent }): JSX.Element {
   const remove = (): void =>
     ask({
       title: `Remove ${name}?`,
-      body: "Its files are deleted, so let its running turns end first. Its threads stay.",
+      body: "Its files are deleted, and its running turns stop. Its threads stay.",
       action: "Remove",
       danger: true,
       run: () => uninstall(id),
@@ -101,6 +101,9 @@ function Offer({ agent }: { agent: RegistryAgent }): JSX.Element {
           <p className="small faint" title={agent.source ?? undefined}>
             {[agent.authors.join(", "), agent.license, agent.obstacle ?? origin(agent)].filter(Boolean).join(" · ")}
           </p>
+          {agent.replaces && (
+            <p className="small muted">It would take the place of the {agent.replaces} on this machine.</p>
+          )}
         </div>
         {progress ? (
           <>

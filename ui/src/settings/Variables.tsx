@@ -5,11 +5,23 @@ import { IconButton } from "../controls/IconButton";
 import { Field, Input } from "./fields";
 import { useSettings } from "./store";
 import { looksSecret } from "./text";
-import { useBlankSecret, ValueInput } from "./ValueInput";
+import { filled, useBlankSecret, ValueInput } from "./ValueInput";
 
-type Props = { variables: FormVariable[]; onChange: (variables: FormVariable[]) => void };
+const WORDS = {
+  variable: { label: "Environment", name: "Variable name", example: "NAME", add: "Add a variable" },
+  header: { label: "Headers", name: "Header name", example: "Authorization", add: "Add a header" },
+};
+const WHOLE_VALUE = "Give the whole value, with its “Bearer ” if the server wants that.";
 
-export function Variables({ variables, onChange }: Props): JSX.Element {
+/** Leaves out the rows that were added and never filled in. */
+export function withoutBlanks(variables: FormVariable[]): FormVariable[] {
+  return variables.filter(({ name, value }) => name || filled(value));
+}
+
+type Props = { kind?: keyof typeof WORDS; variables: FormVariable[]; onChange: (variables: FormVariable[]) => void };
+
+export function Variables({ kind = "variable", variables, onChange }: Props): JSX.Element {
+  const words = WORDS[kind];
   const keychainProblem = useSettings((settings) => settings.keychainProblem);
   const blankSecret = useBlankSecret();
 
@@ -21,8 +33,8 @@ export function Variables({ variables, onChange }: Props): JSX.Element {
       <div key={index} className="variable" data-testid="variable">
         <Input
           className="mono"
-          aria-label="Variable name"
-          placeholder="NAME"
+          aria-label={words.name}
+          placeholder={words.example}
           autoFocus={!name}
           readOnly={!("text" in value)}
           value={name}
@@ -35,12 +47,12 @@ export function Variables({ variables, onChange }: Props): JSX.Element {
   }
   const add = (): void => onChange([...variables, { name: "", value: { type: "text", text: "" } }]);
   return (
-    <Field label="Environment" hint={variables.length > 0 && keychainProblem}>
+    <Field label={words.label} hint={variables.length > 0 && (keychainProblem ?? (kind === "header" && WHOLE_VALUE))}>
       {() => (
         <>
           {variables.map(row)}
           <button type="button" className="quiet" onClick={add}>
-            <Plus /> Add a variable
+            <Plus /> {words.add}
           </button>
         </>
       )}

@@ -17,7 +17,7 @@ export function Settings(): JSX.Element | null {
     openSettings("registry"),
   );
   useAction({ id: "settings.models", title: "Set up models and API keys" }, () => openSettings("models"));
-  useAction({ id: "settings.mcp", title: "Show MCP servers" }, () => openSettings("mcp"));
+  useAction({ id: "settings.mcp", title: "Set up MCP servers" }, () => openSettings("mcp"));
   return (
     page && (
       <Suspense>

@@ -34,11 +34,14 @@ export function PageFrame({ title, onBack, actions, footer, isBare, children }: 
 }
 
 export function Problems(): JSX.Element {
-  const problems = useSettings((settings) => settings.view?.problems);
+  const view = useSettings((settings) => settings.view);
   return (
     <>
-      {problems?.map((problem) => (
-        <Banner key={problem} level="warning" text={problem} />
+      {view?.problems.map((problem) => (
+        <Banner key={problem} level="error" text={problem} />
+      ))}
+      {view?.warnings.map((warning) => (
+        <Banner key={warning} level="warning" text={warning} />
       ))}
     </>
   );

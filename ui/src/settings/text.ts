@@ -13,13 +13,17 @@ export function joinWords(words: string[]): string {
   return words.map((word) => (/^[^\s"']+$/.test(word) ? word : quoted(word))).join(" ");
 }
 
-export function idFrom(title: string): string {
-  return (title.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-").slice(0, 64);
+/** An id for this title that is not among `taken`. */
+export function idFrom(title: string, taken: string[] = []): string {
+  const stem = (title.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-").slice(0, 60);
+  let id = stem;
+  for (let number = 2; taken.some((each) => each.toLowerCase() === id); number++) id = `${stem}-${number}`;
+  return id;
 }
 
 /** Picks where a new variable's value goes by default. The core checks again on saving. */
 export function looksSecret(name: string): boolean {
-  return /(KEY|TOKEN|SECRET|PASSWORD)$/i.test(name.trim());
+  return /(KEY|TOKEN|SECRET|PASSWORD|AUTHORIZATION)$/i.test(name.trim());
 }
 
 /** The host that would be sent a secret unencrypted, if this address is on another machine. */

@@ -99,13 +99,28 @@ impl AgentError {
                 if let Some(more) = more.map(innermost_message).filter(|more| !reason.contains(more)) {
                     reason = format!("{reason}: {more}");
                 }
-                let mut detail = format!("Error {}: {}", answer.code.value(), answer.message);
-                if let Some(data) = data {
-                    detail = format!("{detail}\n{}", readable(data));
-                }
-                error(format!("{agent} reported an error: {}", first_line(&reason, 500))).with_detail(detail)
+                let text = format!("{agent} reported an error: {}", first_line(&reason, 500));
+                let is_all_said =
+                    text.contains(answer.message.trim()) && data.is_none_or(|data| is_told_in(&text, data));
+                error(text).with_detail(if is_all_said { String::new() } else { self.agents_words() })
             }
         }
+    }
+
+    /// All of the agent's answer. Empty for another kind of failure.
+    pub fn agents_words(&self) -> String {
+        let Self::Answered(answer) = self else { return String::new() };
+        let data = answer.data.as_ref().filter(|data| !data.is_null()).map(|data| format!("\n{}", readable(data)));
+        format!("Error {}: {}{}", answer.code.value(), answer.message, data.unwrap_or_default())
+    }
+}
+
+/// Whether `data` holds nothing but words that `text` has.
+fn is_told_in(text: &str, data: &Value) -> bool {
+    match data {
+        Value::String(words) => text.contains(words.trim()),
+        Value::Object(fields) => fields.values().all(|value| is_told_in(text, value)),
+        other => other.is_null(),
     }
 }
 

@@ -6,11 +6,13 @@ use serde_json::Value;
 use tiller_models::ToolServer;
 
 use super::link::Connection;
+use super::log::secrets::Secrets;
 use super::pool::Pool;
 use super::published::Tools;
 use super::remote::gateway::MAX_TOOL_SERVERS;
 use super::router::Inbox;
 use crate::agents::{Agents, Reach, Remote};
+use crate::config::McpServer;
 
 pub(crate) struct SessionServers {
     pub entries: Vec<Value>,
@@ -59,16 +61,34 @@ async fn servers_to_publish(
     agents: &Agents,
     pool: &Pool,
 ) -> Vec<(String, Result<ToolServer, String>)> {
-    if remote.publish_servers.is_empty() {
-        return Vec::new();
+    let mut servers = Vec::new();
+    for name in &remote.publish_servers {
+        let prepared = async {
+            let server = agents.mcp().to_publish(name, project).await?.to_acp(name);
+            connection.log.hide_secrets_of(std::slice::from_ref(&server));
+            tool_server(server, project, agents, pool).await
+        };
+        servers.push((name.clone(), prepared.await));
     }
-    let known = agents.mcp().by_name(project).await;
-    let environment = agents.environment().await;
-    let prepare = |name: &str| {
-        let server = known.get(name).ok_or("There is none of that name in mcp.json.")?.as_ref()?.to_acp(name);
-        connection.log.hide_secrets_of(std::slice::from_ref(&server));
-        let server = serde_json::from_value(server).map_err(|error| format!("Its entry cannot be read: {error}."))?;
-        Ok(ToolServer::new(server, project.into(), environment.clone(), pool.tasks()))
-    };
-    remote.publish_servers.iter().map(|name| (name.clone(), prepare(name))).collect()
+    servers
+}
+
+/// Connects to the server just to learn the names of its tools. The error is a sentence, with no secret in it.
+pub(crate) async fn list_tools(
+    name: &str,
+    server: &McpServer,
+    project: &Path,
+    agents: &Agents,
+    pool: &Pool,
+) -> Result<Vec<String>, String> {
+    let server = server.to_acp(name);
+    let mut secrets = Secrets::default();
+    secrets.learn_server(&server);
+    let tools = tool_server(server, project, agents, pool).await?.list().await;
+    Ok(tools.map_err(|error| secrets.redact(&error.message))?.into_iter().map(|tool| tool.name.into()).collect())
+}
+
+async fn tool_server(server: Value, project: &Path, agents: &Agents, pool: &Pool) -> Result<ToolServer, String> {
+    let server = serde_json::from_value(server).map_err(|error| format!("Its entry cannot be read: {error}."))?;
+    Ok(ToolServer::new(server, project.into(), agents.environment().await.clone(), pool.tasks()))
 }

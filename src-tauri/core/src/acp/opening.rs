@@ -162,7 +162,7 @@ impl Opening {
                     self.outlast_replay(binding.answered).await;
                     return Ok(Ok(()));
                 }
-                Err(error) if error.may_be_lost_session() => why = error.notice("").detail.unwrap_or_default(),
+                Err(error) if error.may_be_lost_session() => why = error.agents_words(),
                 Err(error) => return Err(error),
             }
         }
@@ -253,7 +253,7 @@ impl Opening {
         match self.ask(set_request(&self.id, &id, &value)).await {
             Ok(result) => SessionChange::of_setting(id, value, &result).apply(&mut self.info),
             Err(error @ AgentError::Answered(_)) => {
-                self.warnings.push(warning.with_detail(error.notice("").detail.unwrap_or_default()));
+                self.warnings.push(warning.with_detail(error.agents_words()));
             }
             Err(error) => return Err(error),
         }

@@ -9,7 +9,8 @@ use ts_rs::TS;
 
 use super::catalogue::Profile;
 use super::launch::{Launch, Program, Reach, Remote};
-use crate::config::{AgentSettings, Reference, expand_tilde};
+use super::program::{Absence, locate_from_home};
+use crate::config::{AgentSettings, Reference, expand_arguments};
 use crate::os::Environment;
 use crate::{Error, Result};
 
@@ -69,9 +70,21 @@ impl Candidate {
         self.profile.filter(|profile| Some(profile.command) == self.settings.command.as_deref()).map(|it| it.install)
     }
 
-    /// A relative path counts from the user's home, never from the project: opening a project runs nothing from it.
-    pub fn find_program(&self, environment: &Environment) -> Option<PathBuf> {
-        find_program(self.settings.command.as_deref()?, &self.search_path(environment))
+    pub fn find_program(&self, environment: &Environment) -> Result<PathBuf, Absence> {
+        locate_from_home(self.settings.command.as_deref().ok_or(Absence::NotFound)?, &self.search_path(environment))
+    }
+
+    pub fn is_available(&self, environment: &Environment) -> bool {
+        self.settings.url.is_some() || self.find_program(environment).is_ok()
+    }
+
+    /// Why it cannot start, where there is more to say than that its command was not found.
+    pub fn obstacle(&self, environment: &Environment) -> Option<String> {
+        self.find_program(environment).err()?.explanation().or_else(|| {
+            let (command, product) = self.install().and(self.profile?.adapts)?;
+            locate_from_home(command, &self.search_path(environment)).ok()?;
+            Some(format!("{product} is installed, but not its ACP adapter."))
+        })
     }
 
     pub async fn launch(self, inherited: &Environment, settings_path: &Path) -> Result<Launch> {
@@ -101,7 +114,10 @@ impl Candidate {
     }
 
     async fn program(&self, inherited: &Environment, settings_path: &Path) -> Result<Program> {
-        let path = self.find_program(inherited).ok_or_else(|| self.not_found(inherited, settings_path))?;
+        let path =
+            self.find_program(inherited).map_err(|absence| self.cannot_start(&absence, inherited, settings_path))?;
+        let is_relay = self.settings.cwd.is_some();
+        let args = if is_relay { self.settings.args.clone() } else { expand_arguments(&path, &self.settings.args) };
         let mut env = BTreeMap::new();
         for (name, value) in &self.settings.env {
             env.insert(name.clone(), value.resolve(inherited, &format!("{name} for {}", self.title())).await?);
@@ -109,7 +125,7 @@ impl Candidate {
         let from_keychain = self.settings.env.iter().filter(|(_, value)| matches!(value, Reference::Keychain(_)));
         Ok(Program {
             path,
-            args: self.settings.args.clone(),
+            args,
             inherited: inherited.clone(),
             env,
             from_keychain: from_keychain.map(|(name, _)| name.clone()).collect(),
@@ -125,7 +141,10 @@ impl Candidate {
         }
     }
 
-    fn not_found(&self, environment: &Environment, settings: &Path) -> Error {
+    fn cannot_start(&self, absence: &Absence, environment: &Environment, settings: &Path) -> Error {
+        if let Some(why) = absence.explanation() {
+            return Error::Usage(format!("{} cannot start: {why}", self.title()));
+        }
         let command = self.settings.command.as_deref().unwrap_or_default();
         let settings = settings.display();
         let advice = match self.install() {
@@ -135,14 +154,11 @@ impl Candidate {
             }
             None => format!("Install it, or give its full path in {settings}."),
         };
-        let mut message = format!("{} cannot start: the command \"{command}\" was not found. {advice}", self.title());
+        let why = self.obstacle(environment).unwrap_or_else(|| format!("the command \"{command}\" was not found."));
+        let mut message = format!("{} cannot start: {why} {advice}", self.title());
         if !command.contains(std::path::is_separator) {
             message += &format!(" Looked in: {}", self.search_path(environment).to_string_lossy());
         }
         Error::Usage(message)
     }
-}
-
-pub(super) fn find_program(command: &str, search_path: &OsStr) -> Option<PathBuf> {
-    which::which_in(expand_tilde(command), Some(search_path), dirs::home_dir().unwrap_or_default()).ok()
 }

@@ -51,6 +51,8 @@ pub(crate) struct Profile {
     /// Its `agentInfo.name`.
     pub agent_name: &'static str,
     pub install: &'static str,
+    /// The command and the name of the product, if what speaks ACP is only an adapter for it.
+    pub adapts: Option<(&'static str, &'static str)>,
     /// What to do in a terminal when it wants a sign-in.
     pub sign_in: &'static str,
     /// Variables that make it ask before an edit.
@@ -95,6 +97,7 @@ const PLAIN: Profile = Profile {
     args: &[],
     agent_name: "",
     install: "",
+    adapts: None,
     sign_in: "",
     asking_env: &[],
     asking_modes: &[],
@@ -153,6 +156,7 @@ pub(super) static KNOWN: [Profile; 7] = [
         command: "claude-agent-acp",
         agent_name: "@agentclientprotocol/claude-agent-acp",
         install: "npm install -g @agentclientprotocol/claude-agent-acp",
+        adapts: Some(("claude", "Claude Code")),
         sign_in: "claude",
         asking_modes: &["default", "plan"],
         direct_modes: &["acceptEdits", "auto", "bypassPermissions"],
@@ -164,6 +168,7 @@ pub(super) static KNOWN: [Profile; 7] = [
         command: "codex-acp",
         agent_name: "@agentclientprotocol/codex-acp",
         install: "npm install -g @agentclientprotocol/codex-acp @openai/codex",
+        adapts: Some(("codex", "Codex")),
         sign_in: "codex login",
         asking_modes: &["read-only"],
         direct_modes: &["workspace-write", "agent", "agent-full-access"],

@@ -19,6 +19,7 @@ use crate::{Error, Home, Result};
 pub struct SettingsView {
     pub path: String,
     pub problems: Vec<String>,
+    pub warnings: Vec<String>,
     /// Disabled ones too.
     pub agents: Vec<AgentEntry>,
     pub providers: Vec<ProviderForm>,
@@ -67,6 +68,7 @@ impl SettingsEditor {
             path: self.home.settings().to_string_lossy().into(),
             agents: entries.collect(),
             providers: ProviderForm::all(&settings, environment),
+            warnings: self.roster.warnings(&settings),
             problems: settings.problems.into_iter().map(|problem| problem.message).collect(),
             registry_url: settings.registry_url.unwrap_or_default(),
         })
@@ -89,8 +91,14 @@ impl SettingsEditor {
         let old_id = was.as_ref().map(|was| was.id.as_str());
         let usual = self.roster.usual();
         let is_usual = |id: &str| usual.iter().any(|candidate| candidate.has_id(id));
+        let is_new_id = !old_id.is_some_and(|old| old.eq_ignore_ascii_case(id));
+        let is_own = !agent.command.trim().is_empty() || !agent.url.trim().is_empty();
+        if let Some(namesake) = usual.iter().find(|usual| is_new_id && is_own && usual.has_id(id)) {
+            let title = namesake.title();
+            return Err(Error::Usage(format!("The id \"{id}\" belongs to {title}. Choose another.")));
+        }
         let edit = |editor: &Editor| {
-            if !old_id.is_some_and(|old| old.eq_ignore_ascii_case(id)) && editor.has_agent(id) {
+            if is_new_id && editor.has_agent(id) {
                 return Err(Error::Usage(format!("There already is an agent with the id \"{id}\". Choose another.")));
             }
             if old_id.is_some_and(|old| !editor.has_agent(old) && !is_usual(old)) {

@@ -39,6 +39,11 @@ impl UserEnvironment {
         Self { executable, loaded: Arc::default() }
     }
 
+    /// For what must not wait for the login shell.
+    pub fn if_loaded(&self) -> Option<&Environment> {
+        self.loaded.get()
+    }
+
     pub async fn get(&self) -> &Environment {
         self.loaded.get_or_init(|| load(&self.executable)).await
     }

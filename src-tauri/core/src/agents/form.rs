@@ -120,23 +120,8 @@ impl AgentForm {
     /// Only what the user changed, so that an edit made in the file meanwhile survives.
     pub(super) fn changes_since(&self, was: &Self, secrets: &mut NewSecrets) -> Result<Patch> {
         self.check_changes(was)?;
-        let changed = self.plain_fields().into_iter().zip(was.plain_fields()).filter(|(now, was)| now != was);
-        let mut patch: Patch = changed.map(|((name, value), _)| (name.into(), value)).collect();
-        let mut env: Patch = was.env.iter().map(|old| (old.name.clone(), Value::Null)).collect();
-        for (index, variable) in self.env.iter().enumerate() {
-            let name = variable.name.trim();
-            if name.is_empty() || name.contains(['=', '\0']) {
-                return Err(Error::Usage("Each variable needs a name, with no = in it.".into()));
-            }
-            if self.env[..index].iter().any(|earlier| earlier.name.trim() == name) {
-                return Err(Error::Usage(format!("The variable {name} is given twice. Remove one.")));
-            }
-            match was.env.contains(variable) {
-                true => env.remove(&variable.name),
-                false => env.insert(name.into(), variable.value.spell(name, looks_secret(name), secrets)?.into()),
-            };
-        }
-        patch.insert("env".into(), env.into());
+        let mut patch = changed_fields(self.plain_fields(), was.plain_fields());
+        patch.insert("env".into(), changed_variables(&self.env, &was.env, |name, _| looks_secret(name), secrets)?);
         if self.token != was.token {
             let spelt = self.token.as_ref().map(|token| token.spell("The token", true, secrets)).transpose()?;
             let (token, variable) = match spelt.map(Reference::parse) {
@@ -164,8 +149,6 @@ impl AgentForm {
 
     /// A default is `null`, which keeps it out of the file.
     fn plain_fields(&self) -> [(&'static str, Value); 12] {
-        let word = |text: &str| json!(Some(text.trim()).filter(|text| !text.is_empty()));
-        let list = |items: &[String]| json!(Some(items).filter(|items| !items.is_empty()));
         [
             ("id", word(&self.id)),
             ("title", word(&self.title)),
@@ -181,6 +164,58 @@ impl AgentForm {
             ("publishProject", json!(self.publish_project.then_some(true))),
         ]
     }
+}
+
+pub(super) fn word(text: &str) -> Value {
+    json!(Some(text.trim()).filter(|text| !text.is_empty()))
+}
+
+pub(super) fn list(items: &[String]) -> Value {
+    json!(Some(items).filter(|items| !items.is_empty()))
+}
+
+pub(super) fn changed_fields<const N: usize>(now: [(&str, Value); N], was: [(&str, Value); N]) -> Patch {
+    now.into_iter().zip(was).filter(|(now, was)| now != was).map(|((name, value), _)| (name.into(), value)).collect()
+}
+
+/// The patch for a table of variables or headers. `is_secret` is given a name, and the text entered for it.
+pub(super) fn changed_variables(
+    now: &[FormVariable],
+    was: &[FormVariable],
+    is_secret: fn(&str, &str) -> bool,
+    secrets: &mut NewSecrets,
+) -> Result<Value> {
+    let mut patch: Patch = was.iter().map(|old| (old.name.clone(), Value::Null)).collect();
+    for (index, variable) in now.iter().enumerate() {
+        let name = variable.name.trim();
+        if name.is_empty() || name.contains(['=', '\0']) {
+            return Err(Error::Usage("Each value needs a name, with no = in it.".into()));
+        }
+        if now[..index].iter().any(|earlier| earlier.name.trim() == name) {
+            return Err(Error::Usage(format!("{name} is given twice. Remove one.")));
+        }
+        let is_secret = matches!(&variable.value, FormValue::Text { text } if is_secret(name, text));
+        match was.contains(variable) {
+            true => patch.remove(&variable.name),
+            false => patch.insert(name.into(), variable.value.spell(name, is_secret, secrets)?.into()),
+        };
+    }
+    Ok(patch.into())
+}
+
+/// Where a secret from another tool's file goes, and a sentence that says so. With no keychain it is left to `variable`.
+pub(super) fn brought_secret(what: &str, text: String, variable: String, has_keychain: bool) -> (FormValue, String) {
+    if has_keychain {
+        return (FormValue::Secret { text }, format!(" Its {what} is in the keychain."));
+    }
+    let fate = format!(" There is no keychain, so its {what} was not copied: put it in the variable {variable}.");
+    (FormValue::Variable { text: variable }, fate)
+}
+
+/// A valid name of a variable, made from these words.
+pub(super) fn variable_for(words: &str) -> String {
+    let name = words.to_ascii_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    if name.starts_with(|first: char| first.is_ascii_digit()) { format!("_{name}") } else { name }
 }
 
 /// Strict, so that a key pasted by mistake does not end up in the file.

@@ -12,6 +12,8 @@ pub struct AgentList {
     pub agents: Vec<AgentListing>,
     /// Mistakes in the settings file, each naming the file and line.
     pub problems: Vec<String>,
+    /// What in it is ignored, or hides another agent.
+    pub warnings: Vec<String>,
     pub settings_path: String,
 }
 
@@ -29,6 +31,8 @@ pub struct AgentListing {
     pub program: Option<String>,
     /// The shell command that installs a known agent.
     pub install: Option<String>,
+    /// Why it is not available, where there is more to say than that its command was not found.
+    pub obstacle: Option<String>,
 }
 
 impl AgentListing {
@@ -37,7 +41,7 @@ impl AgentListing {
         let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin().ascii_serialization());
         let program = match &candidate.settings.url {
             Some(url) => origin(url),
-            None => candidate.find_program(environment).map(|program| program.to_string_lossy().into()),
+            None => candidate.find_program(environment).ok().map(|program| program.to_string_lossy().into()),
         };
         Self {
             id: candidate.settings.id.clone(),
@@ -45,6 +49,7 @@ impl AgentListing {
             title: candidate.title(),
             source: candidate.source,
             available: program.is_some(),
+            obstacle: program.is_none().then(|| candidate.obstacle(environment)).flatten(),
             program: program.filter(|_| candidate.source != AgentSource::Demo),
             install: candidate.install().map(str::to_owned),
         }

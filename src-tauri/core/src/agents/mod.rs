@@ -16,26 +16,29 @@ mod login_shell;
 mod mcp;
 mod model_lists;
 mod native;
+mod program;
 mod providers;
 mod reads;
 mod registry;
 mod roster;
 mod settings_file;
+mod withdrawal;
 
 use std::path::{Path, PathBuf};
 
 pub use self::candidate::AgentSource;
+use self::candidate::Candidate;
 pub(crate) use self::catalogue::{AGENT_SETTINGS, Profile, STATE_IN_PROJECTS, Writer};
 pub(crate) use self::editing::{SettingsEditor, SettingsView};
 use self::environment::UserEnvironment;
 pub use self::environment::{inherited_environment, set_for_webview};
 pub(crate) use self::exposure::{cleartext_warning, is_exposed, is_loopback};
 pub(crate) use self::form::{AgentForm, FormValue};
-pub(crate) use self::import::StudioImport;
+pub(crate) use self::import::AgentImport;
 pub(crate) use self::jobs::{Jobs, Progress};
 pub(crate) use self::launch::{BuiltIn, Launch, Program, Reach, Remote};
 pub use self::listing::{AgentList, AgentListing};
-pub(crate) use self::mcp::{McpDelivery, McpOverview, McpServers, McpSettings};
+pub(crate) use self::mcp::{McpDelivery, McpEditor, McpForm, McpOverview, McpServers, McpSettings};
 pub(crate) use self::model_lists::{ModelGroup, ModelLists};
 use self::native::NativeModel;
 pub(crate) use self::reads::AgentReadReach;
@@ -43,6 +46,7 @@ use self::reads::ReadReach;
 pub(crate) use self::registry::{Registry, RegistryList};
 use self::roster::Roster;
 use self::settings_file::SettingsFile;
+use self::withdrawal::Withdrawal;
 use crate::config::{AgentSettings, WritePolicy, digest};
 pub(crate) use crate::os::Environment;
 use crate::{Error, Home, Result};
@@ -53,6 +57,7 @@ pub(crate) struct Agents {
     roster: Roster,
     environment: UserEnvironment,
     mcp: McpServers,
+    file: SettingsFile,
     installs: Jobs,
 }
 
@@ -62,6 +67,7 @@ impl Agents {
         Self {
             roster: Roster::new(home.clone(), executable.clone()),
             mcp: McpServers::new(home.clone(), environment.clone()),
+            file: SettingsFile::new(home.clone()),
             installs: Jobs::default(),
             home,
             executable,
@@ -78,15 +84,19 @@ impl Agents {
     }
 
     pub fn mcp_settings(&self) -> McpSettings {
-        McpSettings::new(self.home.clone(), self.mcp.clone(), self.settings_file())
+        McpSettings::new(self.home.clone(), self.mcp.clone(), self.file.clone())
+    }
+
+    pub fn mcp_editor(&self) -> McpEditor {
+        McpEditor::new(self.home.clone(), self.file.clone())
     }
 
     pub fn settings_editor(&self) -> SettingsEditor {
-        SettingsEditor::new(self.home.clone(), self.roster.clone(), self.environment.clone(), self.settings_file())
+        SettingsEditor::new(self.home.clone(), self.roster.clone(), self.environment.clone(), self.file.clone())
     }
 
-    pub fn studio_import(&self) -> StudioImport {
-        StudioImport::new(self.roster.clone(), self.settings_editor())
+    pub fn agent_import(&self) -> AgentImport {
+        AgentImport::new(self.roster.clone(), self.settings_editor())
     }
 
     pub fn model_lists(&self) -> ModelLists {
@@ -99,13 +109,23 @@ impl Agents {
             self.executable.clone(),
             self.roster.clone(),
             self.environment.clone(),
-            self.settings_file(),
+            self.file.clone(),
             self.installs.clone(),
         )
     }
 
-    fn settings_file(&self) -> SettingsFile {
-        SettingsFile::new(self.home.clone())
+    pub fn withdrawal_of(&self, launch: &Launch) -> Withdrawal {
+        Withdrawal::new(self.home.clone(), self.roster.clone(), self.file.clone(), launch.clone())
+    }
+
+    /// False for an agent that is disabled, removed or uninstalled. A mistake in its entry is for its thread to report.
+    pub fn is_offered(&self, model: &str) -> bool {
+        let Some(id) = model.strip_prefix("acp:") else { return true };
+        let settings = self.roster.settings();
+        let is_there = |candidate: &Candidate| self.environment.if_loaded().is_none_or(|it| candidate.is_available(it));
+        let mut candidates = self.roster.candidates(&settings).into_iter();
+        settings.problem_with(id).is_some()
+            || candidates.any(|it| it.has_id(id) && it.settings.enabled && is_there(&it))
     }
 
     pub async fn agents_list(&self) -> Result<AgentList> {
@@ -114,6 +134,7 @@ impl Agents {
         let enabled = self.roster.candidates(&settings).into_iter().filter(|candidate| candidate.settings.enabled);
         Ok(AgentList {
             agents: enabled.map(|candidate| AgentListing::of(&candidate, environment)).collect(),
+            warnings: self.roster.warnings(&settings),
             problems: settings.problems.into_iter().map(|problem| problem.message).collect(),
             settings_path: self.home.settings().to_string_lossy().into(),
         })

@@ -59,6 +59,21 @@ impl Roster {
         })
     }
 
+    /// The settings' own, and one for each entry that hides an installed agent or the demo by taking its id.
+    pub fn warnings(&self, settings: &Settings) -> Vec<String> {
+        // A known agent's entry is how the user says where its program is.
+        let hidden = self.usual().into_iter().filter(|usual| usual.source != AgentSource::Known).filter_map(|usual| {
+            let entry = settings.agent(&usual.settings.id).filter(|it| it.command.is_some() || it.url.is_some())?;
+            Some(format!(
+                "In {}, the agent \"{}\" hides {}, which has the same id. Give it another id to have both.",
+                self.home.settings().display(),
+                entry.id,
+                usual.title()
+            ))
+        });
+        settings.warnings.iter().cloned().chain(hidden).collect()
+    }
+
     /// The settings' agents, then the usual ones that the settings do not mention.
     pub fn candidates(&self, settings: &Settings) -> Vec<Candidate> {
         let usual = self.usual();

@@ -19,6 +19,9 @@ commands! {
     /// The file as an alterable decision would leave it, with all its hunks or only these.
     chat.decision_text(thread_id: String, decision_id: String, hunks: Option<Vec<usize>>) -> String;
 
+    /// Takes back "Allow all edits". If that was the agent's own option, it ends the agent, and is refused during a turn.
+    chat.edits_ask_again(thread_id: String) -> ();
+
     /// It goes to the agent with the next prompt.
     composer.comment_add(thread_id: String, comment: Comment) -> ();
     composer.comment_remove(thread_id: String, comment: Comment) -> ();

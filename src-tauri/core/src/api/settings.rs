@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
 use crate::agents::{
-    AgentForm, AgentList, AgentReadReach, FormValue, McpOverview, ModelGroup, Progress, RegistryList, SettingsView,
+    AgentForm, AgentList, AgentReadReach, FormValue, McpForm, McpOverview, ModelGroup, Progress, RegistryList,
+    SettingsView,
 };
 use crate::service::AgentReport;
 
@@ -23,8 +24,8 @@ commands! {
     settings.settings_save_agent(agent: AgentForm, was: Option<AgentForm>) -> ();
     /// Removes its entry and its secrets.
     settings.settings_remove_agent(id: String) -> ();
-    /// Adds the agents of an OAB Studio file, by default the one that Studio uses.
-    studio_import.settings_import_studio(path: Option<String>) -> Vec<String>;
+    /// Adds the agents of an OAB Studio file, by default the one that Studio uses, or of Zed's `settings.json`.
+    agent_import.settings_import_studio(path: Option<String>) -> Vec<String>;
     settings.settings_save_provider(provider: String, base_url: String, api_key: Option<FormValue>) -> ();
 
     /// The lists fetched last. It touches neither the network nor the keychain.
@@ -34,6 +35,17 @@ commands! {
     mcp.mcp_list(project: Option<String>) -> McpOverview;
     /// Trusts the project's `.mcp.json` for as long as it has this digest. Without one, withdraws the trust.
     mcp.mcp_trust(project: String, digest: Option<String>) -> ();
+    /// One of the user's own servers, for editing.
+    mcp_editor.mcp_form(name: String) -> McpForm;
+    /// Writes what differs from `was`, the form as it was read. Without `was`, adds the server.
+    mcp_editor.mcp_save(server: McpForm, was: Option<McpForm>) -> ();
+    /// Removes its entry and its secrets.
+    mcp_editor.mcp_remove(name: String) -> ();
+    /// Adds all the servers in a piece of JSON, or none. Returns a sentence on each.
+    mcp_editor.mcp_paste(text: String) -> Vec<String>;
+    /// Connects to one of the user's servers, or with `ofProject` one of the project's, and returns its tools' names.
+    mcp_tests.mcp_test(name: String, project: Option<String>, of_project: Option<bool>) -> Vec<String>;
+    mcp_tests.mcp_stop_test(name: String) -> ();
 
     /// The index fetched last, after a try to fetch it again if `refresh`.
     registry.registry_list(refresh: bool) -> RegistryList;

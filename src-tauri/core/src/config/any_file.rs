@@ -56,7 +56,7 @@ proptest! {
         let mut complaints: Vec<_> = Settings::load(file.path(), &|_| false).problems.into_iter().map(|it| it.message).collect();
         complaints.extend(read_studio(file.path()).err().into_iter().chain(mcp.problem));
         for entry in mcp.entries {
-            prop_assert!(entry.server.is_err() || !entry.spelling.is_empty());
+            prop_assert!(entry.server.is_err() || !entry.spelling().is_empty());
             complaints.extend(entry.server.err());
         }
         let name = file.path().to_string_lossy();

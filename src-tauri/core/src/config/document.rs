@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 const MAX_BYTES: u64 = 4 << 20;
+pub(super) const FENCE: &str = "```";
 
 #[derive(Clone)]
 pub(super) struct Document {
@@ -46,10 +48,7 @@ impl Document {
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
                 return Err(format!("{name} cannot be read: {error}."));
             }
-            Ok(size) if size as u64 > MAX_BYTES => {
-                return Err(format!("{name} is larger than {} MiB. Is it the right file?", MAX_BYTES >> 20));
-            }
-            _ => {}
+            _ => check_size(&name.to_string(), bytes.len())?,
         }
         match encoding_rs::UTF_8.decode(&bytes) {
             (text, _, false) => Ok(Self {
@@ -64,7 +63,7 @@ impl Document {
     /// The top-level object; `None` if the file holds nothing but comments.
     pub fn root(&self) -> Result<Option<Object<'_>>, String> {
         let parsed = jsonc_parser::parse_to_ast(&self.text, &CollectOptions::default(), &ParseOptions::default())
-            .map_err(|error| self.describe(&Mistake::new(&error.range(), error.kind().to_string())))?;
+            .map_err(|error| self.describe(&self.bad_syntax(&error)))?;
         match parsed.value {
             None => Ok(None),
             Some(Value::Object(object)) => Ok(Some(object)),
@@ -72,10 +71,28 @@ impl Document {
         }
     }
 
+    /// Text from a README often comes with its fence, or without its outer braces.
+    fn bad_syntax(&self, error: &ParseError) -> Mistake {
+        let is_line_start =
+            |at: &usize| self.text[..*at].trim_end_matches([' ', '\t']).chars().last().is_none_or(|it| it == '\n');
+        match self.text.find(FENCE).filter(is_line_start) {
+            Some(at) => {
+                Mistake::at(at, format!("this is a Markdown code fence; remove each line that starts with {FENCE}"))
+            }
+            None if self.text.trim_start().starts_with('"') => Mistake::at(0, "the whole file must be inside { }"),
+            None => Mistake::new(&error.range(), error.kind().to_string()),
+        }
+    }
+
     pub fn describe(&self, mistake: &Mistake) -> String {
         let line = self.text.bytes().take(mistake.at).filter(|byte| *byte == b'\n').count() + 1;
         format!("{}, line {line}: {}.", self.path.display(), mistake.message)
     }
+}
+
+pub(super) fn check_size(name: &str, bytes: usize) -> Result<(), String> {
+    let refusal = || format!("{name} is larger than {} MiB. Is it the right file?", MAX_BYTES >> 20);
+    (bytes as u64 <= MAX_BYTES).then_some(()).ok_or_else(refusal)
 }
 
 /// Whether two names differ only in letter case, padding, `_` or `-`.

@@ -1,13 +1,14 @@
-//! Changes to `settings.json` that leave the rest of the file, comments and all, as the user wrote it.
+//! Changes to a settings file that leave the rest of the file, comments and all, as the user wrote it.
 
 use std::path::Path;
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode, ObjectPropName};
 use serde_json::{Map, Value};
 
 use super::document::{Document, same_name};
-use super::{Settings, files};
+use super::settings::ZED_AGENTS;
+use super::{Settings, files, id_from};
 use crate::{Error, Result};
 
 /// Fields to set. `null` removes one, and an object changes only the fields that it names.
@@ -29,7 +30,16 @@ impl Editor {
     }
 
     pub fn patch(&self, patch: &Patch) {
-        apply(&self.tree.object_value_or_set(), patch, same_name);
+        apply(&self.root(), patch, same_name);
+    }
+
+    pub(super) fn root(&self) -> CstObject {
+        self.tree.object_value_or_set()
+    }
+
+    /// As it would be saved now.
+    pub fn text(&self) -> String {
+        self.tree.to_string()
     }
 
     /// Adds the entry if there is none.
@@ -38,7 +48,7 @@ impl Editor {
             apply(&entry, patch, same_name);
             return Ok(());
         }
-        let root = self.tree.object_value_or_set();
+        let root = self.root();
         let list = field(&root, "agents", same_name).unwrap_or_else(|| root.append("agents", CstInputValue::Null));
         if list.value().is_some_and(|value| value.as_array().is_none() && value.as_null_keyword().is_none()) {
             return Err(Error::Usage(
@@ -53,7 +63,10 @@ impl Editor {
 
     pub fn remove_agent(&self, id: &str) {
         if let Some(entry) = self.agent(id) {
-            entry.remove();
+            match entry.parent().and_then(|parent| parent.as_object_prop()) {
+                Some(named) => named.remove(),
+                None => entry.remove(),
+            }
         }
     }
 
@@ -63,7 +76,7 @@ impl Editor {
 
     /// What the file would mean if it were saved now.
     pub fn settings(&self, is_usual: &dyn Fn(&str) -> bool) -> Settings {
-        Settings::parse(Ok(Document { text: self.tree.to_string(), ..self.document.clone() }), is_usual)
+        Settings::parse(Ok(Document { text: self.text(), ..self.document.clone() }), is_usual)
     }
 
     pub fn save(self) -> Result<()> {
@@ -72,19 +85,33 @@ impl Editor {
     }
 
     fn agent(&self, id: &str) -> Option<CstObject> {
-        let entries = field(&self.tree.object_value()?, "agents", same_name)?.array_value()?.elements();
-        entries.iter().filter_map(CstNode::as_object).find(|entry| {
-            let own = field(entry, "id", same_name).and_then(|field| field.value()?.to_serde_value());
-            own.is_some_and(|own| crate::model::readable(&own).trim().eq_ignore_ascii_case(id))
+        let root = self.tree.object_value()?;
+        let listed = field(&root, "agents", same_name).and_then(|it| it.array_value()).map(|it| it.elements());
+        let listed = listed.into_iter().flatten().filter_map(|entry| Some((entry.as_object()?, None)));
+        let named = field(&root, ZED_AGENTS, same_name).and_then(|it| it.object_value()).map(|it| it.properties());
+        let named = named.into_iter().flatten().filter_map(|entry| Some((entry.object_value()?, entry.decoded_name())));
+        listed.chain(named).find_map(|(entry, name)| {
+            let own = field(&entry, "id", same_name).and_then(|field| field.value()?.to_serde_value());
+            let own = own.map(|own| crate::model::readable(&own)).or_else(|| Some(id_from(&name?)))?;
+            own.trim().eq_ignore_ascii_case(id).then_some(entry)
         })
     }
 }
 
-fn field(object: &CstObject, name: &str, same: fn(&str, &str) -> bool) -> Option<CstObjectProp> {
+pub(super) fn rename(field: &CstObjectProp, name: &str) {
+    let quoted = Value::from(name).to_string();
+    match field.name() {
+        Some(ObjectPropName::String(old)) => old.set_raw_value(quoted),
+        Some(ObjectPropName::Word(old)) => old.set_raw_value(quoted),
+        None => {}
+    }
+}
+
+pub(super) fn field(object: &CstObject, name: &str, same: fn(&str, &str) -> bool) -> Option<CstObjectProp> {
     object.properties().into_iter().find(|field| field.decoded_name().is_some_and(|own| same(&own, name)))
 }
 
-fn apply(object: &CstObject, patch: &Patch, same: fn(&str, &str) -> bool) {
+pub(super) fn apply(object: &CstObject, patch: &Patch, same: fn(&str, &str) -> bool) {
     for (name, value) in patch {
         let Some(field) = field(object, name, same) else {
             if !is_void(value) {
@@ -94,8 +121,11 @@ fn apply(object: &CstObject, patch: &Patch, same: fn(&str, &str) -> bool) {
         };
         match (value, field.object_value(), field.array_value()) {
             (Value::Null, ..) => field.remove(),
-            // The names of variables are exact.
-            (Value::Object(patch), Some(inner), _) => apply(&inner, patch, if name == "env" { str::eq } else { same }),
+            // The names of variables and headers are exact.
+            (Value::Object(patch), Some(inner), _) if name == "env" || name == "headers" => {
+                apply(&inner, patch, str::eq)
+            }
+            (Value::Object(patch), Some(inner), _) => apply(&inner, patch, same),
             (Value::Array(items), _, Some(list)) => {
                 // Items that stay keep their comments.
                 let mut old = list.elements();
@@ -116,7 +146,7 @@ fn is_void(value: &Value) -> bool {
     value.is_null() || value.as_object().is_some_and(|fields| fields.values().all(is_void))
 }
 
-fn input(value: &Value) -> CstInputValue {
+pub(super) fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(switch) => CstInputValue::Bool(*switch),

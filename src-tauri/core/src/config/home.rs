@@ -142,13 +142,6 @@ impl Home {
     }
 }
 
-/// `~/` at the start stands for the user's home folder, as in a shell.
-pub(crate) fn expand_tilde(path: impl AsRef<Path>) -> PathBuf {
-    let path = path.as_ref();
-    let rest = path.strip_prefix("~").ok().filter(|_| path.as_os_str() != "~");
-    rest.and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.into())
-}
-
 fn create_private(folder: &Path) -> std::io::Result<()> {
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]

@@ -18,7 +18,7 @@ pub fn start_logging(home: &Home) -> Result<()> {
     // The SDK's own events quote whole frames, which can hold secrets.
     let ours = tracing_subscriber::filter::Targets::new().with_target("tiller", tracing::Level::INFO);
     tracing_subscriber::registry()
-        .with(tracing_subscriber::fmt::layer().with_writer(files))
+        .with(tracing_subscriber::fmt::layer().with_writer(files).log_internal_errors(false))
         .with(ours)
         .try_init()
         .map_err(|error| Error::io("write logs to", &folder, error))

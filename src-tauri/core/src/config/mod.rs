@@ -14,20 +14,20 @@ mod project_file;
 mod secret;
 mod settings;
 mod studio;
-mod variables;
+mod tilde;
 mod watch;
 
 pub(crate) use edit::{Editor, Patch};
 pub(crate) use files::{digest, load_json, save_json};
 pub use home::Home;
-pub(crate) use home::expand_tilde;
-pub(crate) use mcp::{McpEntry, McpFile, McpServer};
+pub(crate) use mcp::{McpEntry, McpFile, McpServer, PastedServer, ServerList, Transport, WrittenServer, read_pasted};
 pub(crate) use origin::{note_project_of_worktree, project_of_worktree, worktree_state};
 pub(crate) use project_file::PROJECT_FILE;
 pub use project_file::ProjectFile;
-pub(crate) use secret::{Reference, looks_secret, variable};
-pub(crate) use settings::{AgentSettings, Settings, WritePolicy};
+pub(crate) use secret::{Reference, keychain_accounts, looks_secret, variable};
+pub(crate) use settings::{AgentSettings, Settings, WritePolicy, id_from};
 pub(crate) use studio::{StudioAgent, read_studio, studio_file};
-pub(crate) use watch::next_revision;
+pub(crate) use tilde::{expand_arguments, expand_tilde};
+pub(crate) use watch::{next_revision, revision};
 
 pub use logging::start_logging;

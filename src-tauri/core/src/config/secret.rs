@@ -59,6 +59,14 @@ impl fmt::Display for Reference {
     }
 }
 
+/// All that the text of a file refers to.
+pub(crate) fn keychain_accounts(text: &str) -> impl Iterator<Item = String> {
+    text.split("${").skip(1).filter_map(|rest| {
+        let (kind, account) = rest.split_once('}')?.0.split_once(':')?;
+        kind.eq_ignore_ascii_case("keychain").then(|| account.trim().into())
+    })
+}
+
 /// An empty variable counts as not set.
 pub(crate) fn variable(environment: &Environment, name: &str) -> Option<String> {
     environment.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(|value| value.to_string_lossy().into())

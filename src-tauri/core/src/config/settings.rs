@@ -11,7 +11,9 @@ use ts_rs::TS;
 use super::Reference;
 use super::document::{Document, Fields, Mistake};
 
-const KEYS: &[&str] = &["agents", "providers", "registryUrl"];
+/// Zed's agents: an object with an entry for each name.
+pub(super) const ZED_AGENTS: &str = "agent_servers";
+const KEYS: &[&str] = &["agents", "providers", "registryUrl", ZED_AGENTS];
 const AGENT_KEYS: &[&str] = &[
     "id",
     "title",
@@ -37,6 +39,8 @@ pub(crate) struct Settings {
     pub providers: BTreeMap<Provider, ProviderSettings>,
     pub registry_url: Option<String>,
     pub problems: Vec<Problem>,
+    /// What is ignored, each naming the file and line. Nothing fails for it.
+    pub warnings: Vec<String>,
 }
 
 /// It has a command or a URL, unless it adjusts an agent that Tiller finds by itself.
@@ -154,12 +158,6 @@ impl Settings {
         self.problems.iter().find(|problem| matches!(problem.costs, Cost::EveryAgent))
     }
 
-    pub fn keychain_accounts(&self) -> impl Iterator<Item = String> {
-        let of_agents = self.agents.iter().flat_map(|agent| agent.env.values().chain(&agent.token));
-        let references = of_agents.chain(self.providers.values().flat_map(|provider| &provider.api_key));
-        references.filter_map(|it| if let Reference::Keychain(account) = it { Some(account.clone()) } else { None })
-    }
-
     pub fn agent(&self, id: &str) -> Option<&AgentSettings> {
         self.agents.iter().find(|agent| agent.id.eq_ignore_ascii_case(id))
     }
@@ -171,15 +169,27 @@ impl Settings {
         let problem =
             |mistake: Mistake, costs| Problem { message: document.describe(&mistake), mistake: mistake.message, costs };
         let mut ignored = root.unknown(KEYS);
-        for entry in root.items("agents").map_err(|mistake| document.describe(&mistake))? {
+        let describe = |mistake| document.describe(&mistake);
+        let listed = root.items("agents").map_err(describe)?.iter().map(|entry| (entry, None));
+        let zeds = root.get(ZED_AGENTS).map_err(describe)?.map(|table| Fields::of(table, "\"agent_servers\""));
+        let zeds = zeds.transpose().map_err(describe)?.into_iter().flat_map(|table| &table.0.properties);
+        for (entry, name) in listed.chain(zeds.map(|field| (&field.value, Some(field.name.as_str())))) {
             let fields = entry.as_object().map(Fields);
-            ignored.extend(fields.into_iter().flat_map(|fields| fields.unknown(AGENT_KEYS)));
-            match settings.read_agent(entry, is_usual) {
-                Ok(agent) => settings.agents.push(agent),
-                Err(mistake) => {
-                    let id = fields.and_then(|fields| fields.word("id").ok()?);
-                    settings.problems.push(problem(mistake, id.map_or(Cost::Nothing, Cost::Agent)));
+            let id = fields.and_then(|fields| fields.word("id").ok()?).or(name.map(id_from));
+            if let Some(fields) = fields {
+                let has = |key| !matches!(fields.get(key), Ok(None));
+                if let Some(name) =
+                    name.filter(|_| !has("command") && !has("url") && !id.as_deref().is_some_and(is_usual))
+                {
+                    let advice = "has no \"command\", and is ignored; install it from the ACP Registry";
+                    ignored.push(Mistake::new(entry, format!("\"{name}\" {advice}")));
+                    continue;
                 }
+                ignored.extend(fields.unknown(&[AGENT_KEYS, if name.is_some() { &["type"] } else { &[] }].concat()));
+            }
+            match settings.read_agent(entry, name, is_usual) {
+                Ok(agent) => settings.agents.push(agent),
+                Err(mistake) => settings.problems.push(problem(mistake, id.map_or(Cost::Nothing, Cost::Agent))),
             }
         }
         if let Err(mistake) = settings.read_providers(root, &mut ignored) {
@@ -187,9 +197,9 @@ impl Settings {
         }
         match root.word("registryUrl") {
             Ok(url) => settings.registry_url = url,
-            Err(mistake) => ignored.push(mistake),
+            Err(mistake) => settings.problems.push(problem(mistake, Cost::Nothing)),
         }
-        settings.problems.extend(ignored.into_iter().map(|mistake| problem(mistake, Cost::Nothing)));
+        settings.warnings = ignored.into_iter().map(describe).collect();
         Ok(settings)
     }
 
@@ -208,15 +218,24 @@ impl Settings {
         Ok(())
     }
 
-    fn read_agent(&self, entry: &Value, is_usual: &dyn Fn(&str) -> bool) -> Result<AgentSettings, Mistake> {
+    /// An entry of Zed's has a `name`, which gives it its id and title.
+    fn read_agent(
+        &self,
+        entry: &Value,
+        name: Option<&str>,
+        is_usual: &dyn Fn(&str) -> bool,
+    ) -> Result<AgentSettings, Mistake> {
         let fields = Fields::of(entry, "each agent")?;
-        let id = fields.word("id")?.ok_or_else(|| Mistake::new(entry, "this agent needs an \"id\""))?;
+        let id = fields
+            .word("id")?
+            .or(name.map(id_from))
+            .ok_or_else(|| Mistake::new(entry, "this agent needs an \"id\""))?;
         if self.agent(&id).is_some() {
             return Err(Mistake::new(entry, format!("two agents have the id \"{id}\"; change one")));
         }
         let policies = [("approve", WritePolicy::Approve), ("direct", WritePolicy::Direct)];
         let agent = AgentSettings {
-            title: fields.word("title")?,
+            title: fields.word("title")?.or(name.filter(|name| *name != id).map(str::to_owned)),
             command: fields.word("command")?,
             args: fields.texts("args")?,
             env: fields.table("env")?.into_iter().map(|(name, value)| (name, Reference::parse(value))).collect(),
@@ -234,6 +253,13 @@ impl Settings {
         agent.check(is_usual(&agent.id)).map_err(|message| Mistake::new(entry, message))?;
         Ok(agent)
     }
+}
+
+/// The id for an agent of this name.
+pub(crate) fn id_from(name: &str) -> String {
+    let lowercase = name.to_lowercase();
+    let words: Vec<_> = lowercase.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    if words.is_empty() { "agent".into() } else { words.join("-") }
 }
 
 #[cfg(test)]
@@ -278,8 +304,8 @@ mod tests {
     fn a_misspelt_key_is_reported_and_the_agent_still_works() {
         let settings = load(CLEAN.replace("writePolicy", "writePolcy"));
         assert_eq!(settings.agents[0].write_policy, WritePolicy::Approve);
-        assert!(settings.problems[0].message.contains("\"writePolcy\" is ignored"));
-        assert!(settings.problem_with("a").is_none());
+        assert!(settings.warnings[0].contains("\"writePolcy\" is ignored"));
+        assert!(settings.problems.is_empty());
     }
 
     #[test]

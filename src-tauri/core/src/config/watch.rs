@@ -43,7 +43,8 @@ fn watch(paths: &[PathBuf], changed: Arc<Notify>) -> notify::Result<impl Watcher
     Ok(watcher)
 }
 
-fn revision(paths: &[PathBuf]) -> String {
+/// It changes when any of the files does.
+pub(crate) fn revision(paths: &[PathBuf]) -> String {
     let mut hasher = DefaultHasher::new();
     for path in paths {
         std::fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok())).hash(&mut hasher);

@@ -60,6 +60,8 @@ pub struct ThreadState {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub edits_note: Option<String>,
+    /// The user chose to allow all edits in this thread. `edits_ask_again` takes that back.
+    pub allows_all_edits: bool,
     /// Attached to the message in the composer.
     pub images: Vec<Image>,
     /// The cards of the commands that Tiller is running, which can be typed into or ended.

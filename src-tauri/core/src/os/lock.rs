@@ -37,7 +37,9 @@ impl Drop for FileLock {
     }
 }
 
-/// For writing, since Windows cannot lock a file that is open only to append.
+/// For writing, since Windows cannot lock a file that is open only to append. On a read-only disk, reading will do.
 fn open(path: &Path) -> Result<File> {
-    crate::os::private_file(path).map_err(|error| Error::io("open", path, error))
+    crate::os::private_file(path)
+        .or_else(|error| File::open(path).map_err(|_| error))
+        .map_err(|error| Error::io("open", path, error))
 }

@@ -62,7 +62,8 @@ impl AgentTests {
         let connection = job.run(connecting).await?;
         let answer = connection.ready().await.map_err(failed)?.0.clone();
         let project = project.as_deref().map_or(folder.path(), AsRef::as_ref);
-        let mut warnings = agents.mcp().forward(&launch, project, |name| connection.offers(name)).await.warnings;
+        let plan = agents.mcp().plan(&launch, project, |name| connection.offers(name)).await;
+        let mut warnings = plan.warnings;
         connection.end();
         connection.exit().await;
 
@@ -82,7 +83,7 @@ impl AgentTests {
         Ok(AgentReport {
             agent: format!("{name} {}", info.str_at("version").unwrap_or_default()).trim().into(),
             capabilities: capabilities(&answer["agentCapabilities"], ""),
-            mcp_servers: agents.mcp().deliveries_to(&launch.model),
+            mcp_servers: plan.deliveries,
             auth_methods,
             warnings,
         })

@@ -39,6 +39,10 @@ impl Chat {
         self.instruct_work(&thread_id, WorkInstruction::Answer { decision_id, answer }).await
     }
 
+    pub(crate) async fn edits_ask_again(&self, thread_id: String) -> Result<()> {
+        self.threads.instruct(&thread_id, Instruction::AskAboutEdits).await
+    }
+
     pub(crate) async fn decision_text(
         &self,
         thread_id: String,

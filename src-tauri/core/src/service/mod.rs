@@ -11,6 +11,7 @@ mod editor;
 mod export;
 mod file_search;
 mod history;
+mod mcp_tests;
 mod preferences;
 mod presets;
 mod projects;
@@ -34,6 +35,7 @@ use self::connections::Connections;
 pub(crate) use self::editor::Editor;
 pub use self::export::{Export, ExportFormat};
 use self::history::History;
+use self::mcp_tests::McpTests;
 pub use self::preferences::{Looks, Preferences, Theme, WindowSize};
 use self::presets::Presets;
 pub(crate) use self::projects::{Project, Projects, Startup};
@@ -46,7 +48,7 @@ pub(crate) use self::sign_in::SignInOutput;
 use self::sign_in::SignIns;
 pub(crate) use self::worktrees::Worktrees;
 use crate::acp::{Pool, Server, serve_on_stdio};
-use crate::agents::{AgentList, Agents, McpSettings, ModelLists, Registry, SettingsEditor, StudioImport};
+use crate::agents::{AgentImport, AgentList, Agents, McpEditor, McpSettings, ModelLists, Registry, SettingsEditor};
 use crate::model::AgentUpdate;
 use crate::store::Store;
 use crate::thread::{Services, Threads};
@@ -74,6 +76,7 @@ pub struct Tiller {
     composer: Composer,
     changes: Changes,
     agent_tests: AgentTests,
+    mcp_tests: McpTests,
 }
 
 impl Tiller {
@@ -95,7 +98,8 @@ impl Tiller {
         let threads = Threads::new(services.clone());
         let composer = Composer::new(services.clone(), threads.clone());
         let changes = Changes::new(services.clone(), threads.clone());
-        Ok(Self { threads, composer, changes, agent_tests: AgentTests::new(services.clone()), services })
+        let agent_tests = AgentTests::new(services.clone());
+        Ok(Self { threads, composer, changes, agent_tests, mcp_tests: McpTests::new(services.clone()), services })
     }
 
     pub(crate) fn agents(&self) -> &Agents {
@@ -114,8 +118,8 @@ impl Tiller {
         self.agents().settings_editor()
     }
 
-    pub fn studio_import(&self) -> StudioImport {
-        self.agents().studio_import()
+    pub fn agent_import(&self) -> AgentImport {
+        self.agents().agent_import()
     }
 
     pub(crate) fn model_lists(&self) -> ModelLists {
@@ -124,6 +128,14 @@ impl Tiller {
 
     pub fn mcp(&self) -> McpSettings {
         self.agents().mcp_settings()
+    }
+
+    pub(crate) fn mcp_editor(&self) -> McpEditor {
+        self.agents().mcp_editor()
+    }
+
+    pub(crate) fn mcp_tests(&self) -> &McpTests {
+        &self.mcp_tests
     }
 
     pub(crate) fn registry(&self) -> Registry {

@@ -34,7 +34,7 @@ pub struct Startup {
     pub preferences: Preferences,
     /// As last given to `layout_save`.
     pub layout: Value,
-    /// That a damaged database was set aside.
+    /// That a damaged database was set aside, or that the disk cannot be written.
     pub warning: Option<String>,
 }
 
@@ -67,7 +67,7 @@ impl Projects {
             last_thread_id: self.services.store.read(|db| db.threads().last_opened()).await?,
             preferences: self.looks.preferences().await?,
             layout: self.looks.layout().await?,
-            warning: self.services.store.damage.clone(),
+            warning: self.services.store.warning().await?,
         })
     }
 

@@ -80,7 +80,11 @@ impl Sessions {
                     .await?;
             }
         }
-        self.threads.get(&thread_id).await?.send(Command::Delete).await
+        self.threads.get(&thread_id).await?.send(Command::Delete).await?;
+        if let Err(error) = self.services.store.give_room_back().await {
+            tracing::warn!(%error, "a deleted thread's room is kept for later ones");
+        }
+        Ok(())
     }
 
     async fn processes(&self, thread_id: &str) -> Result<Vec<Arc<Connection>>> {

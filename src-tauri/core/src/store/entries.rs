@@ -1,11 +1,14 @@
 use std::ops::Range;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 
 use super::column::json_column;
+use super::texts::TextTable;
 use super::threads::{ThreadKey, ThreadRow};
 use crate::Result;
-use crate::model::{Batch, Entry, EntryChange, EntryId, Part};
+use crate::model::{Batch, Block, Entry, EntryChange, EntryId, Part};
+
+const DIFF_LOST: &str = "This diff was lost when the database was damaged.";
 
 pub(crate) struct EntryTable<'a>(pub(super) &'a Connection);
 
@@ -48,7 +51,11 @@ impl EntryTable<'_> {
         }
         for ((entry, name), part) in &batch.parts {
             let mut put = self.0.prepare_cached("INSERT OR REPLACE INTO details VALUES (?1, ?2, ?3, ?4)")?;
-            put.execute((thread, entry, name, serde_json::to_string(part)?))?;
+            let json = match part {
+                Part::Changes(changes) => serde_json::to_string(&self.texts(thread).store(changes)?)?,
+                part => serde_json::to_string(part)?,
+            };
+            put.execute((thread, entry, name, json))?;
         }
         Ok(())
     }
@@ -73,8 +80,19 @@ impl EntryTable<'_> {
     }
 
     pub fn parts(&self, thread: ThreadKey, entry: EntryId) -> Result<Vec<Part>> {
-        let mut query = self.0.prepare_cached("SELECT json FROM details WHERE thread = ?1 AND entry = ?2")?;
-        Ok(query.query_map((thread, entry), |row| json_column(row, "json"))?.collect::<Result<_, _>>()?)
+        let mut query = self.0.prepare_cached("SELECT part, json FROM details WHERE thread = ?1 AND entry = ?2")?;
+        let read = |row: &Row| {
+            if row.get::<_, String>("part")? != "changes" {
+                return Ok(json_column(row, "json")?);
+            }
+            let lost = || Part::Output(vec![Block::Text { text: DIFF_LOST.into() }]);
+            Ok(self.texts(thread).load(json_column(row, "json")?)?.map_or_else(lost, Part::Changes))
+        };
+        query.query_and_then((thread, entry), read)?.collect()
+    }
+
+    fn texts(&self, thread: ThreadKey) -> TextTable<'_> {
+        TextTable { connection: self.0, thread }
     }
 
     /// This thread's first, then those of the latest others in its folder.

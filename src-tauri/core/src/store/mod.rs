@@ -3,39 +3,40 @@
 mod bulletins;
 mod column;
 mod entries;
+mod failure;
 mod images;
 mod opening;
 mod preferences;
 mod projects;
+mod rescue;
 pub(crate) mod review;
+mod room;
 mod rules;
 mod salvage;
 mod schema;
 mod search;
+mod texts;
 mod threads;
 mod unsent;
 mod worktrees;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
 use rusqlite::{Connection, TransactionBehavior};
 pub(crate) use search::{Among, Candidate, Indexed};
 pub(crate) use threads::{ThreadKey, ThreadRecord, ThreadRow};
 pub(crate) use worktrees::Worktree;
 
-use crate::Result;
+use self::opening::Opened;
+use crate::{Error, Result};
 
-pub(crate) struct Store {
+pub(crate) struct Store(Arc<Database>);
+
+struct Database {
     path: PathBuf,
-    writer: Arc<Mutex<Connection>>,
-    /// Reads have a connection of their own, so that opening a thread never waits for a commit.
-    reader: Arc<Mutex<Connection>>,
-    /// Locked, shared, for as long as the database is open.
-    _in_use: std::fs::File,
-    /// What to tell the user, if opening found the database damaged.
-    pub damage: Option<String>,
+    /// Empty for as long as the disk has not let the database be opened for writing.
+    opened: OnceLock<Opened>,
 }
 
 /// One transaction. Each group of tables has its queries in a type of its own.
@@ -88,44 +89,78 @@ impl Db<'_> {
 }
 
 impl Store {
+    /// On a full or read-only disk the store can still be read, and each write tries the disk again.
     pub fn open(path: &Path) -> Result<Self> {
-        let opening::Opened { writer, reader, in_use, damage } = opening::open(path)?;
-        Ok(Self {
-            path: path.into(),
-            writer: Arc::new(Mutex::new(writer)),
-            reader: Arc::new(Mutex::new(reader)),
-            _in_use: in_use,
-            damage,
+        let database = Database { path: path.into(), opened: OnceLock::new() };
+        if let Err(error) = database.opened() {
+            let is_readable = || opening::open_to_read(path).is_ok_and(|it| Db(&it).projects().list().is_ok());
+            if opening::is_suspect(path) || !is_readable() {
+                return Err(error);
+            }
+            tracing::warn!(%error, "the database can only be read");
+        }
+        Ok(Self(Arc::new(database)))
+    }
+
+    /// What the user must know at the start: that a damaged database was set aside, or that nothing can be saved.
+    pub async fn warning(&self) -> Result<Option<String>> {
+        let unsaved =
+            |why| format!("{why} You can read your threads, but nothing can be saved until that is put right.");
+        self.run(move |database| {
+            Ok(match database.opened() {
+                Ok(opened) => opened.damage.clone().or_else(|| failure::disk_trouble(&database.path).map(unsaved)),
+                Err(error) => Some(unsaved(error.to_string())),
+            })
         })
+        .await
     }
 
     pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
-        let result = transact(self.reader.clone(), TransactionBehavior::Deferred, work).await;
-        result.map_err(|error| opening::note_damage(&self.path, error))
+        self.run(|database| match database.opened.get() {
+            Some(opened) => transact(&mut opened.reader.lock(), TransactionBehavior::Deferred, work),
+            None => transact(&mut opening::open_to_read(&database.path)?, TransactionBehavior::Deferred, work),
+        })
+        .await
     }
 
     pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
-        let result = transact(self.writer.clone(), TransactionBehavior::Immediate, work).await;
-        result.map_err(|error| opening::note_damage(&self.path, error))
+        self.run(|database| transact(&mut database.opened()?.writer.lock(), TransactionBehavior::Immediate, work)).await
+    }
+
+    /// Shrinks the file by what has been deleted.
+    pub async fn give_room_back(&self) -> Result<()> {
+        self.run(|database| room::give_back(&database.opened()?.writer.lock())).await
+    }
+
+    async fn run<T: Send + 'static>(&self, work: impl FnOnce(&Database) -> Result<T> + Send + 'static) -> Result<T> {
+        let database = self.0.clone();
+        let explain = |path: &Path, error| opening::note_damage(path, failure::blame_disk(path, error));
+        tokio::task::spawn_blocking(move || work(&database).map_err(|error| explain(&database.path, error))).await?
     }
 }
 
-async fn transact<T: Send + 'static>(
-    connection: Arc<Mutex<Connection>>,
-    behavior: TransactionBehavior,
-    work: impl FnOnce(&Db) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(move || {
-        let mut connection = connection.lock();
-        let transaction = connection.transaction_with_behavior(behavior)?;
-        let value = work(&Db(&transaction))?;
-        transaction.commit()?;
-        Ok(value)
-    })
-    .await?
+impl Database {
+    fn opened(&self) -> Result<&Opened> {
+        if let Some(opened) = self.opened.get() {
+            return Ok(opened);
+        }
+        let opened = opening::open(&self.path).map_err(|error| failure::blame_disk(&self.path, error))?;
+        Ok(self.opened.get_or_init(|| opened))
+    }
 }
 
-impl From<rusqlite::Error> for crate::Error {
+fn transact<T>(
+    connection: &mut Connection,
+    behavior: TransactionBehavior,
+    work: impl FnOnce(&Db) -> Result<T>,
+) -> Result<T> {
+    let transaction = connection.transaction_with_behavior(behavior)?;
+    let value = work(&Db(&transaction))?;
+    transaction.commit()?;
+    Ok(value)
+}
+
+impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         Self::Failed(format!("Tiller's database failed: {error}."))
     }

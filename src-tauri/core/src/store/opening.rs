@@ -1,28 +1,32 @@
-//! Opening the database, and what becomes of a damaged one.
+//! Opening the database, and setting a damaged one aside.
 
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::Connection;
+use parking_lot::Mutex;
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, OpenFlags};
 
-use super::salvage::salvage;
+use super::failure::{SIGNS_OF_DAMAGE, shows_damage};
+use super::rescue::{log_of, rescue};
 use super::schema;
-use crate::model::plural;
 use crate::os::private_file;
 use crate::{Error, Result, now};
 
 const WAIT_FOR_OTHER_PROCESS: Duration = Duration::from_secs(30);
-/// SQLite's own words for `SQLITE_CORRUPT` and `SQLITE_NOTADB`.
-const SIGNS_OF_DAMAGE: [&str; 3] =
-    ["database disk image is malformed", "malformed database schema", "file is not a database"];
+/// SQLite's smallest page. It takes an emptied file for a new database.
+const SMALLEST_DATABASE: u64 = 512;
 
 pub(super) struct Opened {
-    pub writer: Connection,
-    pub reader: Connection,
-    pub in_use: File,
+    pub writer: Mutex<Connection>,
+    /// Reads have a connection of their own, so that opening a thread never waits for a commit.
+    pub reader: Mutex<Connection>,
+    /// What to tell the user, if the database was damaged.
     pub damage: Option<String>,
+    /// Locked, shared, for as long as the database is open. It is not empty once there has been a database.
+    _in_use: File,
 }
 
 pub(super) fn open(path: &Path) -> Result<Opened> {
@@ -32,17 +36,54 @@ pub(super) fn open(path: &Path) -> Result<Opened> {
     let _turn =
         private_file(&path.with_extension("lock")).and_then(|file| file.lock().map(|()| file)).map_err(unopened)?;
     let in_use = private_file(&path.with_extension("users")).map_err(unopened)?;
-    let (writer, damage) = match prepare(path) {
+    let has_been_used = in_use.metadata().map_err(unopened)?.len() > 0;
+    let is_emptied = has_been_used && path.metadata().is_ok_and(|file| file.len() < SMALLEST_DATABASE);
+    let prepared = if is_emptied { Err(Error::Failed(SIGNS_OF_DAMAGE[0].into())) } else { prepare(path) };
+    let (writer, damage) = match prepared {
         Err(error) if shows_damage(&error) => {
             let aside = set_aside(path, &in_use).map_err(named)?;
             let mut fresh = prepare(path).map_err(named)?;
-            let damage = rescue(&aside, &mut fresh);
+            let damage = report(if is_emptied { "emptied" } else { "damaged" }, &aside, &rescue(&aside, &mut fresh));
             (fresh, Some(damage))
         }
         prepared => (prepared.map_err(named)?, None),
     };
+    if !has_been_used && let Err(error) = in_use.set_len(1) {
+        tracing::warn!(%error, "it was not noted that there is a database");
+    }
     in_use.lock_shared().map_err(unopened)?;
-    Ok(Opened { writer, reader: connect(path).map_err(named)?, in_use, damage })
+    Ok(Opened { writer: writer.into(), reader: connect(path).map_err(named)?.into(), damage, _in_use: in_use })
+}
+
+/// For one read on a disk that cannot be written.
+pub(super) fn open_to_read(path: &Path) -> Result<Connection> {
+    let address = url::Url::from_file_path(path).map_err(|()| Error::io("open", path, "the path is not absolute"))?;
+    let open = |parameters: &str, pragmas: &str| -> Result<Connection> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let connection = Connection::open_with_flags(format!("{address}?{parameters}"), flags)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        connection.execute_batch(pragmas)?;
+        if (schema::version(&connection, schema::STEPS)? as usize) < schema::STEPS.len() {
+            lend_newer_tables(&connection)?;
+        }
+        Ok(connection)
+    };
+    // Sharing a database takes a file for the index of its log. If that cannot be made, no process is writing.
+    open("mode=ro", "").or_else(|_| {
+        if log_of(path).metadata().is_ok_and(|log| log.len() > 0) {
+            open(if cfg!(windows) { "vfs=win32-none" } else { "vfs=unix-none" }, "PRAGMA locking_mode = EXCLUSIVE")
+        } else {
+            open("immutable=1", "")
+        }
+    })
+}
+
+/// An older format cannot be migrated now. SQLite looks for the tables that it lacks in an attached, empty database.
+fn lend_newer_tables(connection: &Connection) -> Result<()> {
+    let address = format!("file:/{}?vfs=memdb", crate::new_id());
+    let blank = Connection::open(&address)?;
+    blank.execute_batch(&schema::STEPS.concat())?;
+    Ok(connection.execute("ATTACH ?1 AS blank", [address]).map(drop)?)
 }
 
 /// Checking every page would slow every start, so only a start after a sign of damage does it.
@@ -53,8 +94,8 @@ pub(super) fn note_damage(path: &Path, error: Error) -> Error {
     error
 }
 
-fn shows_damage(error: &Error) -> bool {
-    SIGNS_OF_DAMAGE.iter().any(|sign| error.to_string().contains(sign))
+pub(super) fn is_suspect(path: &Path) -> bool {
+    suspicion(path).exists()
 }
 
 fn suspicion(path: &Path) -> PathBuf {
@@ -93,34 +134,19 @@ fn set_aside(path: &Path, in_use: &File) -> Result<PathBuf> {
     }
     in_use.unlock().map_err(|error| Error::io("unlock", path, error))?;
     let aside = path.with_extension(format!("damaged-{}.db", now()));
-    for suffix in ["-wal", "-shm", ""] {
-        let [from, to] = [path, &aside].map(|path| {
-            let mut name = path.as_os_str().to_owned();
-            name.push(suffix);
-            PathBuf::from(name)
-        });
+    for extension in ["db-wal", "db-shm", "db"] {
+        let from = path.with_extension(extension);
         if from.exists() {
-            std::fs::rename(&from, &to).map_err(|error| Error::io("rename", &from, error))?;
+            let renamed = std::fs::rename(&from, aside.with_extension(extension));
+            renamed.map_err(|error| Error::io("rename", &from, error))?;
         }
     }
     Ok(aside)
 }
 
-/// Returns what to tell the user.
-fn rescue(aside: &Path, fresh: &mut Connection) -> String {
-    let outcome = match salvage(aside, fresh) {
-        Ok((0, _)) => "no thread could be rescued".into(),
-        Ok((threads, 0)) => format!("{} could be rescued", plural(threads as usize, "thread")),
-        Ok((threads, lost)) => {
-            format!("{} could be rescued, but for {}", plural(threads as usize, "thread"), plural(lost, "message"))
-        }
-        Err(error) => {
-            tracing::error!(%error, "nothing was rescued from the damaged database");
-            "it could not be read".into()
-        }
-    };
+fn report(state: &str, aside: &Path, outcome: &str) -> String {
     let damage = format!(
-        "Tiller's database was damaged, so a new one was started. The old one is kept as {}; {outcome}.",
+        "Tiller's database was {state}, so a new one was started. The old one is kept as {}; {outcome}.",
         aside.display()
     );
     tracing::error!("{damage}");

@@ -20,22 +20,39 @@ const FILL_GAPS: &str = "
     )
     INSERT OR IGNORE INTO entries (thread, id, at, body) SELECT thread, id, at, ?1 FROM expected";
 
-/// Returns how many threads were rescued, and how many of their entries were not.
-pub(super) fn salvage(damaged: &Path, fresh: &mut Connection) -> Result<(u32, usize)> {
+/// A text is no use without the one that it is made from.
+const DROP_BASELESS_TEXTS: &str = "
+    WITH RECURSIVE whole (thread, digest) AS (
+        SELECT thread, digest FROM texts WHERE base IS NULL
+        UNION SELECT texts.thread, texts.digest FROM whole JOIN texts ON texts.thread = whole.thread AND base = whole.digest
+    )
+    DELETE FROM texts WHERE (thread, digest) NOT IN whole";
+
+/// More rows than a page holds. Past this many failures in a row, the search for the next good page takes longer steps.
+const SINGLE_STEPS: u32 = 1024;
+
+#[derive(Default)]
+pub(super) struct Salvaged {
+    pub threads: usize,
+    /// Of those threads.
+    pub lost_entries: usize,
+}
+
+pub(super) fn salvage(damaged: &Path, fresh: &mut Connection) -> Result<Salvaged> {
     let damaged = Connection::open_with_flags(damaged, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     // This lets a file be read that is shorter than its header says.
     damaged.pragma_update(None, "writable_schema", true)?;
     let version = |db: &Connection| db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
-    if version(&damaged)? != version(fresh)? {
-        return Ok((0, 0));
+    // Rows are copied by the names of their columns, which suits an older format too.
+    if version(&damaged)? > version(fresh)? {
+        return Ok(Salvaged::default());
     }
     let fresh = fresh.transaction()?;
     fresh.pragma_update(None, "defer_foreign_keys", true)?;
     let tables: Vec<String> = fresh.prepare(TABLES)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
     for table in tables {
-        // Reading stops at a bad page, so the rest is read from the other end.
-        if let Err(error) = copy(&damaged, &fresh, &table, "ASC").or_else(|_| copy(&damaged, &fresh, &table, "DESC")) {
-            tracing::warn!(%error, table, "a table was rescued only in part");
+        if let Err(error) = copy(&damaged, &fresh, &table) {
+            tracing::warn!(%error, table, "the end of a table was not rescued");
         }
     }
     fresh.execute_batch(
@@ -43,8 +60,10 @@ pub(super) fn salvage(damaged: &Path, fresh: &mut Connection) -> Result<(u32, us
          DELETE FROM threads WHERE NOT (json_valid(queue) AND json_valid(memory));
          DELETE FROM entries WHERE NOT json_valid(body);
          DELETE FROM details WHERE NOT json_valid(json);
+         DELETE FROM texts WHERE NOT json_valid(pieces);
          DELETE FROM sessions WHERE NOT json_valid(info);",
     )?;
+    fresh.execute(DROP_BASELESS_TEXTS, [])?;
     let mut orphans = fresh.prepare("SELECT \"table\", rowid FROM pragma_foreign_key_check")?;
     let found: Vec<(String, i64)> = orphans.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
     drop(orphans);
@@ -52,23 +71,36 @@ pub(super) fn salvage(damaged: &Path, fresh: &mut Connection) -> Result<(u32, us
         fresh.execute(&format!("DELETE FROM {table} WHERE rowid = ?1"), [rowid])?;
     }
     let gap = Body::Notice(Notice::new(NoticeLevel::Warning, "This entry was lost when the database was damaged."));
-    let lost = fresh.execute(FILL_GAPS, [serde_json::to_string(&gap)?])?;
-    let threads = fresh.query_row("SELECT count(*) FROM threads WHERE total > 0", [], |row| row.get(0))?;
+    let lost_entries = fresh.execute(FILL_GAPS, [serde_json::to_string(&gap)?])?;
+    let threads: u32 = fresh.query_row("SELECT count(*) FROM threads WHERE total > 0", [], |row| row.get(0))?;
     fresh.commit()?;
-    Ok((threads, lost))
+    Ok(Salvaged { threads: threads as usize, lost_entries })
 }
 
-/// Rows keep their rowids, which order some tables and keep a row from being copied twice.
-fn copy(damaged: &Connection, fresh: &Connection, table: &str, order: &str) -> rusqlite::Result<()> {
-    let mut read = damaged.prepare(&format!("SELECT rowid AS _rowid_, * FROM {table} ORDER BY rowid {order}"))?;
+/// Rows keep their rowids, which order some tables. Reading stops at a bad page, and goes on from a later rowid.
+fn copy(damaged: &Connection, fresh: &Connection, table: &str) -> rusqlite::Result<()> {
+    let mut read =
+        damaged.prepare(&format!("SELECT rowid AS _rowid_, * FROM {table} WHERE rowid > ?1 ORDER BY rowid"))?;
     let count = read.column_count();
     let columns = read.column_names().collect::<Vec<_>>().join(", ");
     let places = vec!["?"; count].join(", ");
     let mut write = fresh.prepare(&format!("INSERT OR IGNORE INTO {table} ({columns}) VALUES ({places})"))?;
-    let mut rows = read.query([])?;
-    while let Some(row) = rows.next()? {
-        let values = (0..count).map(|column| row.get::<_, Value>(column)).collect::<Result<Vec<_>, _>>()?;
-        write.execute(params_from_iter(values))?;
+    let mut copy_after = |last: &mut i64| -> rusqlite::Result<()> {
+        let mut rows = read.query([*last])?;
+        while let Some(row) = rows.next()? {
+            let values = (0..count).map(|column| row.get::<_, Value>(column)).collect::<Result<Vec<_>, _>>()?;
+            write.execute(params_from_iter(values))?;
+            *last = row.get::<_, i64>(0)?.max(*last);
+        }
+        Ok(())
+    };
+    let mut last = 0;
+    let mut failures = 0;
+    loop {
+        let from = last;
+        let Err(error) = copy_after(&mut last) else { return Ok(()) };
+        failures = if last == from { failures + 1 } else { 0 };
+        let step = 1_i64.checked_shl(failures / SINGLE_STEPS).filter(|step| *step > 0);
+        last = step.and_then(|step| last.checked_add(step)).ok_or(error)?;
     }
-    Ok(())
 }

@@ -13,9 +13,11 @@ pub(super) const STEPS: &[&str] = &[
         include_str!("schema/1/review.sql")
     ),
     concat!(include_str!("schema/2/unsent.sql"), include_str!("schema/2/search.sql")),
+    include_str!("schema/3/texts.sql"),
 ];
 
-pub(super) fn migrate(connection: &mut Connection, path: &Path, steps: &[&str]) -> Result<()> {
+/// Fails for a format that is too new.
+pub(super) fn version(connection: &Connection, steps: &[&str]) -> Result<u32> {
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if version as usize > steps.len() {
         return Err(Error::Failed(format!(
@@ -23,7 +25,14 @@ pub(super) fn migrate(connection: &mut Connection, path: &Path, steps: &[&str]) 
             steps.len()
         )));
     }
-    if (1..steps.len()).contains(&(version as usize)) {
+    Ok(version)
+}
+
+pub(super) fn migrate(connection: &mut Connection, path: &Path, steps: &[&str]) -> Result<()> {
+    let version = version(connection, steps)?;
+    if version == 0 {
+        super::room::allow_shrinking(connection)?;
+    } else if (version as usize) < steps.len() {
         back_up(connection, &path.with_extension(format!("v{version}.db")))?;
     }
     connection.pragma_update(None, "journal_mode", "WAL")?;
@@ -41,7 +50,11 @@ fn back_up(connection: &Connection, backup: &Path) -> Result<()> {
     let partial = backup.with_extension("partial");
     let empty = crate::os::private_file(&partial).and_then(|file| file.set_len(0).map(|()| file));
     let file = empty.map_err(|error| Error::io("create", &partial, error))?;
-    connection.execute("VACUUM INTO ?1", [partial.to_string_lossy()])?;
+    if let Err(error) = connection.execute("VACUUM INTO ?1", [partial.to_string_lossy()]) {
+        // It may be what filled the disk.
+        file.set_len(0).map_err(|error| Error::io("empty", &partial, error))?;
+        return Err(error.into());
+    }
     file.sync_all().and_then(|()| std::fs::rename(&partial, backup)).map_err(|error| Error::io("write", backup, error))
 }
 

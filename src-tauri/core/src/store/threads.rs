@@ -135,10 +135,21 @@ impl ThreadTable<'_> {
         Ok(query.query_map([cwd], ThreadRow::read)?.collect::<Result<_, _>>()?)
     }
 
-    /// The model prompted last in this project, else anywhere.
-    pub fn last_model(&self, cwd: &str) -> Result<Option<String>> {
-        let sql = "SELECT model FROM threads WHERE total > 0 ORDER BY project = ?1 DESC, updated_at DESC LIMIT 1";
-        Ok(self.0.query_row(sql, [cwd], |row| row.get(0)).optional()?.flatten())
+    /// The models that have been prompted: those of this project first, and of those the latest.
+    pub fn recent_models(&self, cwd: &str) -> Result<Vec<String>> {
+        let sql = "SELECT model FROM threads WHERE total > 0 AND model IS NOT NULL GROUP BY model
+                   ORDER BY max(iif(project = ?1, updated_at, NULL)) DESC, max(updated_at) DESC";
+        Ok(self.0.prepare(sql)?.query_map([cwd], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Gives a blank thread another model, or none, and forgets the options of the one that it had.
+    pub fn reset_model(&self, key: ThreadKey, model: Option<&str>) -> Result<()> {
+        let sql = "UPDATE threads SET model = ?2, memory = json_remove(memory, '$.choices'), revision = revision + 1
+                   WHERE key = ?1 AND total = 0";
+        if self.0.execute(sql, (key, model))? > 0 {
+            self.0.execute("DELETE FROM sessions WHERE thread = ?1", [key])?;
+        }
+        Ok(())
     }
 
     pub fn create(&self, cwd: &str, model: Option<&str>) -> Result<ThreadRow> {

@@ -90,6 +90,8 @@ pub(crate) enum Instruction {
         value: OptionValue,
         change: Option<SessionChange>,
     },
+    /// Takes back "Allow all edits".
+    AskAboutEdits,
     Agent(AgentInstruction),
     Work(WorkInstruction),
 }

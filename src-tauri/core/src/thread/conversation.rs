@@ -17,7 +17,7 @@ use super::shared::Seat;
 use super::transcript::Transcript;
 use super::turn::{Circumstances, Ending, Prompt, Stage, Turn};
 use super::unprompted::Unprompted;
-use super::work::{Aftermath, Closing, Moment, Standing, Work};
+use super::work::{Aftermath, AllEdits, Closing, Moment, Standing, Work};
 use crate::acp::{Incoming, Update};
 use crate::model::{Activity, Approve, Block, Body, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
 use crate::store::{ThreadRecord, ThreadRow};
@@ -106,6 +106,7 @@ impl Conversation {
             sign_in: self.contact.sign_in_state().clone(),
             checkpointed_files: self.work.checkpointed_files(),
             comments: self.briefing.unsent_comments(),
+            allows_all_edits: self.work.all_edits() != AllEdits::NotAllowed,
             can_retry: self.turn.can_retry() && activity == Activity::Idle,
             can_restore: self.contact.has_lost_session(),
             connection: self.contact.status(),
@@ -219,9 +220,17 @@ impl Conversation {
             }
             Instruction::AddNotice(notice) => self.transcript.notice(notice),
             Instruction::KeepChoice { id, value, change } => {
+                // A mode that the user sets says anew whether edits wait.
                 if self.contact.keep_choice(id, value, change).is_mode {
-                    self.work.follow_mode();
+                    self.stop_allowing_all_edits();
                 }
+            }
+            Instruction::AskAboutEdits => {
+                if self.work.all_edits() == AllEdits::AllowedAtAgent {
+                    self.require_idle("have this agent ask again")?;
+                    self.contact.leave_process();
+                }
+                self.work.stop_allowing_all_edits();
             }
             Instruction::Agent(instruction) => self.contact.obey(instruction, self.stage(), self.transcript.total())?,
             Instruction::Work(instruction) => {
@@ -353,9 +362,10 @@ impl Conversation {
         self.turn.follow_other_process();
     }
 
-    /// Closes the turn of a process that died. `entries` are those from its prompt on.
-    pub async fn close_orphaned_turn(&mut self, prompt: EntryId, entries: Vec<Entry>) {
-        self.turn.inherit(prompt, !entries.first().is_some_and(|entry| matches!(entry.body, Body::User { .. })));
+    /// Closes a turn that no process drives. `entries` are those from its prompt on.
+    pub async fn close_orphaned_turn(&mut self, prompt: EntryId, entries: Vec<Entry>, ending: Ending) {
+        let is_unprompted = !entries.first().is_some_and(|entry| matches!(entry.body, Body::User { .. }));
+        self.turn.inherit(prompt, is_unprompted, ending);
         self.transcript.stop_stored_calls(entries);
         self.close_turn_now().await;
     }
@@ -557,6 +567,13 @@ impl Conversation {
         closed.notice.into_iter().for_each(|notice| self.transcript.notice(notice));
         self.work.end_turn(closed.prompt, self.unprompted.prompt(), self.contact.agent(), &mut self.transcript).await;
         self.unprompted.end_turn();
+    }
+
+    fn stop_allowing_all_edits(&mut self) {
+        if self.work.all_edits() == AllEdits::AllowedAtAgent {
+            self.contact.renew_process();
+        }
+        self.work.stop_allowing_all_edits();
     }
 
     fn require_idle(&self, action: &str) -> Result<()> {

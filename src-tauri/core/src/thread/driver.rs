@@ -11,7 +11,7 @@ use super::conversation::{Conversation, Due};
 use super::journal::{Journal, Unsaved};
 use super::lock::busy_elsewhere;
 use super::shared::{Seat, Services};
-use super::turn::Stage;
+use super::turn::{Ending, Stage};
 use super::work::{Closing, Standing};
 use crate::model::{Activity, Body, EntryId, Page, ThreadSnapshot, ThreadState, ThreadSummary};
 use crate::{Error, Result};
@@ -128,7 +128,9 @@ impl Driver {
         match self.open_turn().filter(|_| self.journal.is_locked()) {
             Some(prompt) => {
                 let entries = self.journal.page(prompt..EntryId::MAX).await?.entries;
-                self.conversation.close_orphaned_turn(prompt, entries).await;
+                let was_unsaved = self.journal.take_failure_mark() || self.unsaved.is_some();
+                let ending = if was_unsaved { Ending::Unsaved } else { Ending::Interrupted };
+                self.conversation.close_orphaned_turn(prompt, entries, ending).await;
             }
             None => self.conversation.follow_other_process(),
         }
@@ -302,6 +304,7 @@ impl Driver {
             Unsaved::Overtaken => None,
             Unsaved::Failed(error) => {
                 tracing::error!(%error, "a thread could not be saved");
+                self.journal.mark_failure();
                 Some(format!(
                     "The thread was stopped because it cannot be saved. {error} Check that the disk has room and can be written to."
                 ))

@@ -231,6 +231,23 @@ impl Journal {
         Ok(())
     }
 
+    /// For whoever closes the open turn later. An empty file fits even on a full disk.
+    pub fn mark_failure(&self) {
+        if self.row.record.open_turn.is_some()
+            && let Err(error) = crate::os::private_file(&self.failure_mark())
+        {
+            tracing::warn!(%error, "it was not noted why a turn is left open");
+        }
+    }
+
+    pub fn take_failure_mark(&self) -> bool {
+        std::fs::remove_file(self.failure_mark()).is_ok()
+    }
+
+    fn failure_mark(&self) -> PathBuf {
+        self.lock_path().with_extension("unsaved")
+    }
+
     fn lock_path(&self) -> PathBuf {
         ThreadLock::path(&self.services.home, &self.row.id)
     }

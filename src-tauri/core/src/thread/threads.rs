@@ -197,6 +197,9 @@ impl Threads {
         };
         if let Some(model) = model {
             self.thread_set_model(blank.id.clone(), model).await?;
+        } else if blank.record.model.as_ref().is_some_and(|model| !self.services.agents.is_offered(model)) {
+            let model = self.last_model(cwd).await?;
+            self.services.store.write(move |db| db.threads().reset_model(blank.key, model.as_deref())).await?;
         }
         Ok(self.snapshot(&blank.id).await?.state.summary)
     }
@@ -205,10 +208,8 @@ impl Threads {
     pub async fn new_thread(&self, cwd: String, model: Option<String>) -> Result<ThreadSummary> {
         let model = model.map(|model| self.services.agents.canonical(&model)).transpose()?;
         let cwd = self.add_project(cwd).await?;
-        let created = self.services.store.write(move |db| {
-            let model = if model.is_some() { model } else { db.threads().last_model(&cwd)? };
-            db.threads().create(&cwd, model.as_deref())
-        });
+        let model = if model.is_some() { model } else { self.last_model(cwd.clone()).await? };
+        let created = self.services.store.write(move |db| db.threads().create(&cwd, model.as_deref()));
         Ok(created.await?.summary(Activity::Idle))
     }
 
@@ -223,9 +224,10 @@ impl Threads {
         Ok(rows.into_iter().find(|row| row.total > 0 && !row.archived).map(|row| row.id))
     }
 
-    /// The model that a new thread in `cwd` would get.
+    /// The model that a new thread in `cwd` would get: the one prompted last that is still there.
     pub async fn last_model(&self, cwd: String) -> Result<Option<String>> {
-        self.services.store.read(move |db| db.threads().last_model(&cwd)).await
+        let recent = self.services.store.read(move |db| db.threads().recent_models(&cwd)).await?;
+        Ok(recent.into_iter().find(|model| self.services.agents.is_offered(model)))
     }
 
     pub async fn thread_set_model(&self, thread_id: String, model: String) -> Result<()> {

@@ -16,6 +16,7 @@ use rmcp::{Peer, RoleClient};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
+use super::failure;
 use super::process::Process;
 use crate::endpoint::http_client;
 use crate::text::clip;
@@ -83,17 +84,17 @@ impl Link {
         // Most servers expect `initialize`, and some die of anything else; the newest protocol has dropped it.
         let service = match self.connect(ClientLifecycleMode::Initialize, process).await? {
             Ok(service) => service,
-            Err(ClientInitializeError::ConnectionClosed(_)) => return Err("it closed the connection".into()),
+            Err(closed @ ClientInitializeError::ConnectionClosed(_)) => return Err(failure::of_handshake(&closed)),
             Err(refusal) => {
                 Process::stop(process.take()).await;
                 let discover = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] };
-                self.connect(discover, process).await?.map_err(|_| refusal.to_string())?
+                self.connect(discover, process).await?.map_err(|_| failure::of_handshake(&refusal))?
             }
         };
         if service.peer_info().is_some_and(|server| server.capabilities.tools.is_none()) {
             return Ok((service, Vec::new()));
         }
-        let tools = service.list_all_tools().await.map_err(|error| error.to_string())?;
+        let tools = service.list_all_tools().await.map_err(|error| failure::of_request(&error))?;
         Ok((service, tools))
     }
 
@@ -109,7 +110,8 @@ impl Link {
         match &self.server {
             McpServer::Stdio(server) => {
                 let spawned = Process::spawn(server, &self.folder, &self.environment);
-                let (child, pipes) = spawned.map_err(|error| format!("{}: {error}", server.command.display()))?;
+                let (child, pipes) =
+                    spawned.map_err(|error| format!("{} could not be run: {error}", server.command.display()))?;
                 *process = Some(child);
                 Ok(client.serve_with_lifecycle(pipes, lifecycle).await)
             }

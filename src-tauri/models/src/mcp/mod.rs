@@ -1,5 +1,6 @@
 //! The tools of a session's MCP servers.
 
+mod failure;
 mod link;
 mod process;
 pub(crate) mod tool_server;

@@ -41,7 +41,14 @@ impl Process {
         let environment: Vec<(OsString, OsString)> = environment.clone().into_iter().chain(own).collect();
         let path = environment.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, value)| value);
         // Looked up here, since Windows would not find `npx.cmd` by itself.
-        let mut command = Command::new(which::which_in(&server.command, path, folder).map_err(io::Error::other)?);
+        let program = which::which_in(&server.command, path, folder).map_err(|_| {
+            io::Error::other(if folder.join(&server.command).is_file() {
+                "it is not executable"
+            } else {
+                "it was not found"
+            })
+        })?;
+        let mut command = Command::new(program);
         command.args(&server.args).current_dir(folder).env_clear().envs(environment);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut command = CommandWrap::from(command);

@@ -1,7 +1,7 @@
 //! What an agent wrote and what was said to it. Writing only copies; secrets are taken out when the log is read.
 
 mod history;
-mod secrets;
+pub(super) mod secrets;
 
 use std::collections::VecDeque;
 use std::sync::Arc;

@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use super::servers::{McpDelivery, McpServers, PROJECT_FILE, usable};
 use crate::agents::settings_file::SettingsFile;
-use crate::config::{McpEntry, McpFile, save_json};
+use crate::config::{McpEntry, McpFile, Transport, save_json};
 use crate::{Error, Home, Result, project_path};
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -39,7 +39,14 @@ pub struct McpListing {
     pub skipped: Option<String>,
     /// Something that may keep it from starting.
     pub warning: Option<String>,
-    /// What became of it for each agent that was started or tested since Tiller started.
+    pub enabled: bool,
+    /// Null for an entry that cannot be read.
+    pub transport: Option<Transport>,
+    /// The keys of its entry that Tiller does nothing with.
+    pub ignored: Vec<String>,
+    /// It changes with the entry.
+    pub digest: String,
+    /// What became of it, as it is set up now, for each agent that has opened a session since Tiller started.
     pub deliveries: Vec<McpDelivery>,
 }
 
@@ -61,23 +68,28 @@ impl McpSettings {
         held_back: Option<&str>,
         project: &Path,
     ) -> McpListing {
-        let found = match usable(entry) {
-            Ok(server) => self.servers.locate(server, project).await.is_some(),
-            Err(_) => true,
+        let warning = match usable(entry) {
+            Ok(server) => self.servers.locate(server.clone(), project).await.trouble,
+            Err(_) => None,
         };
         let skipped = usable(entry).err().or(held_back.map(str::to_owned));
         McpListing {
             name: entry.name.clone(),
             summary: summary.into(),
-            warning: (!found).then(|| "Its command was not found on this machine.".into()),
-            deliveries: if skipped.is_none() { self.servers.deliveries_of(&entry.name) } else { Vec::new() },
+            enabled: entry.enabled,
+            transport: entry.written.as_ref().ok().map(|it| it.transport_to(it.url.as_deref().unwrap_or_default())),
+            ignored: entry.ignored.clone(),
+            digest: entry.digest.clone(),
+            deliveries: if skipped.is_none() { self.servers.deliveries_of(entry) } else { Vec::new() },
+            warning,
             skipped,
         }
     }
 
     pub async fn mcp_list(&self, project: Option<String>) -> Result<McpOverview> {
-        // With no project, any folder that has no such file will do.
-        let folder = project.as_deref().map(project_path).transpose()?.map_or_else(|| self.home.logs(), PathBuf::from);
+        // With no project, or one whose folder is gone, any folder that has no such file will do.
+        let folder =
+            project.and_then(|project| project_path(&project).ok()).map_or_else(|| self.home.logs(), PathBuf::from);
         let files = self.servers.files(&folder).await;
         let listing = |path: &Path, file: &McpFile, trusted| McpFileListing {
             path: path.to_string_lossy().into(),
@@ -89,13 +101,13 @@ impl McpSettings {
         let mut user = listing(&self.home.mcp(), &files.user, true);
         for entry in &files.user.entries {
             let replaced = files.replaces(&entry.name).then_some("The project's server of this name replaces it.");
-            user.servers.push(self.list_server(entry, &entry.outline, replaced, &folder).await);
+            user.servers.push(self.list_server(entry, &entry.outline(), replaced, &folder).await);
         }
         let path = folder.join(PROJECT_FILE);
         let mut project = listing(&path, &files.project, files.trusted);
         for entry in &files.project.entries {
             let untrusted = (!files.trusted).then_some("The file is not trusted.");
-            project.servers.push(self.list_server(entry, &entry.spelling, untrusted, &folder).await);
+            project.servers.push(self.list_server(entry, &entry.spelling(), untrusted, &folder).await);
         }
         Ok(McpOverview { user, project: path.exists().then_some(project) })
     }

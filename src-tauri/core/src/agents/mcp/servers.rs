@@ -13,9 +13,11 @@ use ts_rs::TS;
 use crate::Home;
 use crate::agents::environment::UserEnvironment;
 use crate::agents::launch::{Launch, Reach};
-use crate::config::{McpEntry, McpFile, McpServer, expand_tilde, load_json, project_of_worktree};
+use crate::agents::program::{Absence, locate};
+use crate::config::{McpEntry, McpFile, McpServer, expand_arguments, load_json, project_of_worktree};
 
 pub(super) const PROJECT_FILE: &str = ".mcp.json";
+const NO_SUCH_SERVER: &str = "There is none of that name in mcp.json.";
 const IGNORED: &str = "The agent is known to ignore stdio servers from a client. Add it to the agent's own settings.";
 
 pub(crate) struct Forwarded {
@@ -23,6 +25,7 @@ pub(crate) struct Forwarded {
     pub servers: Vec<Value>,
     /// What the user has to put right, as opposed to what this agent cannot take.
     pub warnings: Vec<String>,
+    pub deliveries: Vec<McpDelivery>,
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -32,6 +35,16 @@ pub struct McpDelivery {
     pub agent: String,
     /// Why it was not forwarded.
     pub skipped: Option<String>,
+    /// Of the server's entry as it was then.
+    #[serde(skip)]
+    digest: String,
+}
+
+/// A server as it would start on this machine.
+pub(super) struct Located {
+    pub server: McpServer,
+    /// Why its command cannot be run from here. The agent may yet find it.
+    pub trouble: Option<String>,
 }
 
 pub(super) struct Files {
@@ -65,8 +78,15 @@ impl McpServers {
         Self { home, environment, deliveries: Arc::default() }
     }
 
-    /// `offers` tells the agent's capabilities, by their path under `agentCapabilities`.
+    /// For a session. `offers` tells the agent's capabilities, by their path under `agentCapabilities`.
     pub async fn forward(&self, launch: &Launch, project: &Path, offers: impl Fn(&str) -> bool) -> Forwarded {
+        let forwarded = self.plan(launch, project, offers).await;
+        self.deliveries.lock().insert(launch.model.clone(), forwarded.deliveries.clone());
+        forwarded
+    }
+
+    /// What `forward` would do.
+    pub async fn plan(&self, launch: &Launch, project: &Path, offers: impl Fn(&str) -> bool) -> Forwarded {
         let files = self.files(project).await;
         let mut warnings: Vec<_> = files.user.problem.iter().chain(&files.project.problem).cloned().collect();
         if !files.trusted && files.project.entries.iter().any(|entry| entry.enabled) {
@@ -77,50 +97,70 @@ impl McpServers {
         }
         let mut servers = Vec::new();
         let mut deliveries = Vec::new();
-        for McpEntry { name, server, .. } in files.in_force().filter(|entry| entry.enabled) {
-            let skipped = match server {
-                Ok(server) => obstacle(name, server, launch, &offers).map(str::to_owned),
-                Err(why) => {
-                    warnings.push(format!("The MCP server \"{name}\" was left out. {why}"));
-                    Some(why.clone())
-                }
+        for entry @ McpEntry { name, digest, .. } in files.in_force().filter(|entry| entry.enabled) {
+            let obstacle = entry.server.as_ref().ok().and_then(|server| obstacle(name, server, launch, &offers));
+            let skipped = match obstacle {
+                Some(why) => Some(why.to_owned()),
+                None => match entry.unlock().await {
+                    Ok(server) => {
+                        // Such a server is still sent, since a later release of the agent may accept it.
+                        let is_ignored = matches!(server, McpServer::Stdio { .. })
+                            && launch.profile.is_some_and(|it| it.ignores_stdio_servers);
+                        let is_here = launch.remote_cwd().is_none();
+                        servers.push(
+                            if is_here { self.locate(server, project).await.server } else { server }.to_acp(name),
+                        );
+                        is_ignored.then(|| IGNORED.into())
+                    }
+                    Err(why) => {
+                        warnings.push(format!("The MCP server \"{name}\" was left out. {why}"));
+                        Some(why)
+                    }
+                },
             };
-            // Such a server is still sent, since a later release of the agent may accept it.
-            let is_ignored = matches!(server, Ok(McpServer::Stdio { .. }))
-                && launch.profile.is_some_and(|it| it.ignores_stdio_servers);
-            if let (Ok(server), None) = (server, &skipped) {
-                let located = if launch.remote_cwd().is_none() { self.locate(server, project).await } else { None };
-                servers.push(located.as_ref().unwrap_or(server).to_acp(name));
-            }
-            let skipped = skipped.or(is_ignored.then(|| IGNORED.into()));
-            deliveries.push(McpDelivery { server: name.clone(), agent: launch.title.clone(), skipped });
+            deliveries.push(McpDelivery {
+                server: name.clone(),
+                agent: launch.title.clone(),
+                digest: digest.clone(),
+                skipped,
+            });
         }
-        self.deliveries.lock().insert(launch.model.clone(), deliveries);
-        Forwarded { servers, warnings }
+        Forwarded { servers, warnings, deliveries }
     }
 
-    /// Every server in force, ready to start on this machine, or why it is not.
-    pub async fn by_name(&self, project: &Path) -> BTreeMap<String, Result<McpServer, String>> {
-        let mut servers = BTreeMap::new();
-        for entry in self.files(project).await.in_force() {
-            let server = match usable(entry) {
-                Ok(server) => Ok(self.locate(server, project).await.unwrap_or_else(|| server.clone())),
-                Err(why) => Err(why),
-            };
-            servers.insert(entry.name.clone(), server);
-        }
-        servers
+    /// The server in force that has this name, ready to start on this machine, or why it is not.
+    pub async fn to_publish(&self, name: &str, project: &Path) -> Result<McpServer, String> {
+        let files = self.files(project).await;
+        let entry = files.in_force().find(|entry| entry.name == name).ok_or(NO_SUCH_SERVER)?;
+        usable(entry)?;
+        Ok(self.locate(entry.unlock().await?, project).await.server)
     }
 
-    /// ACP wants a command's absolute path. `None` if it is not found, though the agent may yet find it.
-    pub(super) async fn locate(&self, server: &McpServer, project: &Path) -> Option<McpServer> {
-        let mut server = server.clone();
-        if let McpServer::Stdio { command, env, .. } = &mut server {
+    /// A disabled server can be tested too, but none from a file that is not trusted.
+    pub async fn to_test(&self, name: &str, project: &Path, of_project: bool) -> Result<McpServer, String> {
+        let files = self.files(project).await;
+        if of_project && !files.trusted {
+            return Err(format!("A test would run it, so trust this project's {PROJECT_FILE} first."));
+        }
+        let entries = if of_project { &files.project.entries } else { &files.user.entries };
+        let entry = entries.iter().find(|entry| entry.name == name).ok_or(NO_SUCH_SERVER)?;
+        let Located { server, trouble } = self.locate(entry.unlock().await?, project).await;
+        trouble.map_or(Ok(server), Err)
+    }
+
+    /// ACP wants a command's absolute path.
+    pub(super) async fn locate(&self, mut server: McpServer, project: &Path) -> Located {
+        let mut trouble = None;
+        if let McpServer::Stdio { command, args, env } = &mut server {
             let inherited = self.environment.get().await.get(OsStr::new("PATH")).map(AsRef::as_ref);
-            let search_path = env.get("PATH").map(OsStr::new).or(inherited);
-            *command = which::which_in(expand_tilde(&command), search_path, project).ok()?;
+            let search_path = env.get("PATH").map(OsStr::new).or(inherited).unwrap_or_default();
+            *args = expand_arguments(command, args);
+            match locate(command, search_path, project) {
+                Ok(program) => *command = program,
+                Err(absence) => trouble = Some(explain(&absence, command)),
+            }
         }
-        Some(server)
+        Located { server, trouble }
     }
 
     pub(super) async fn files(&self, folder: &Path) -> Files {
@@ -148,15 +188,17 @@ impl McpServers {
         McpFile::digest_of(&self.home.mcp()) + &in_force.unwrap_or_default()
     }
 
-    /// What became of the servers when this model last got them.
-    pub fn deliveries_to(&self, model: &str) -> Vec<McpDelivery> {
-        self.deliveries.lock().get(model).cloned().unwrap_or_default()
+    /// What became of this server, as it is set up now, for each model that got it.
+    pub(super) fn deliveries_of(&self, entry: &McpEntry) -> Vec<McpDelivery> {
+        let is_of_entry = |each: &&McpDelivery| each.server == entry.name && each.digest == entry.digest;
+        self.deliveries.lock().values().flatten().filter(is_of_entry).cloned().collect()
     }
+}
 
-    /// What became of this server for each model that got it.
-    pub(super) fn deliveries_of(&self, server: &str) -> Vec<McpDelivery> {
-        self.deliveries.lock().values().flatten().filter(|each| each.server == server).cloned().collect()
-    }
+fn explain(absence: &Absence, command: &Path) -> String {
+    let has_arguments = command.to_string_lossy().contains(' ');
+    let advice = if has_arguments { " The command is the program alone; its arguments go apart." } else { "" };
+    absence.explanation().unwrap_or_else(|| format!("Its command was not found on this machine.{advice}"))
 }
 
 /// The files that decide which servers are in force.

@@ -16,6 +16,7 @@ use ts_rs::TS;
 
 use self::index::{Distribution, InstallMethod, Offer};
 use self::installed::Shelf;
+use super::candidate::{AgentSource, Candidate};
 use super::environment::UserEnvironment;
 use super::form::NewSecrets;
 use super::jobs::{Job, Jobs, Progress};
@@ -54,6 +55,8 @@ pub struct RegistryAgent {
     pub has_checksum: bool,
     /// Why it cannot be installed here.
     pub obstacle: Option<String>,
+    /// The title of an agent on this machine that has the same id, and whose place it would take.
+    pub replaces: Option<String>,
     pub installed_version: Option<String>,
     pub has_update: bool,
 }
@@ -96,10 +99,12 @@ impl Registry {
         let home = self.home.clone();
         tokio::task::spawn_blocking(move || Shelf::clear_abandoned(&home)).await??;
         let mut installed = Installed::all(&self.home);
+        let others = self.roster.candidates(&self.roster.settings());
         let mut listed = Vec::new();
         for offer in offers {
             let own = installed.iter().position(|own| own.id == offer.id).map(|at| installed.remove(at).version);
-            listed.push(RegistryAgent::of(offer, own, environment));
+            let namesake = others.iter().find(|other| own.is_none() && other.has_id(&offer.id));
+            listed.push(RegistryAgent::of(offer, own, namesake, environment));
         }
         // One that has left the index can still be removed.
         listed.extend(installed.into_iter().map(|Installed { id, name, version, .. }| RegistryAgent {
@@ -123,6 +128,10 @@ impl Registry {
         let offers = self.cached_index().map(|cached| index::offers(&cached.index)).unwrap_or_default();
         let missing = || Error::Usage(format!("The registry lists no agent \"{id}\". Refresh it, and pick one."));
         let offer = offers.into_iter().find(|offer| offer.id == id).ok_or_else(missing)?;
+        let is_update = Installed::all(&self.home).iter().any(|installed| installed.id == id);
+        if let Some(why) = self.roster.find(&id).ok().filter(|_| !is_update).as_ref().and_then(id_clash) {
+            return Err(Error::Usage(why));
+        }
         let shelf = Shelf::take(&self.home, &id)?;
         // The release that an update replaces stays until the next one, since a thread may still be running it.
         let shelf = tokio::task::spawn_blocking(move || shelf.sweep().map(|()| shelf)).await??;
@@ -152,6 +161,7 @@ impl Registry {
         if adjusted && !self.roster.usual().iter().any(|candidate| candidate.has_id(&id)) {
             self.file.remove_agent(&id).await?;
         }
+        self.file.announce_edit();
         Ok(())
     }
 
@@ -215,16 +225,35 @@ fn choose(offer: &Offer, environment: &Environment) -> Result<(InstallMethod, Di
     Err(obstacle.unwrap_or("It has no release for this system."))
 }
 
+/// Why an agent cannot be installed under the id that `namesake` has.
+fn id_clash(namesake: &Candidate) -> Option<String> {
+    let title = namesake.title();
+    let id = &namesake.settings.id;
+    match namesake.source {
+        AgentSource::Settings => {
+            Some(format!("Your agent {title} has its id, \"{id}\". Give that one another id first."))
+        }
+        AgentSource::Demo => Some(format!("Its id, \"{id}\", is that of Tiller's demo agent.")),
+        AgentSource::Known | AgentSource::Registry => None,
+    }
+}
+
 impl RegistryAgent {
-    fn of(offer: Offer, installed_version: Option<String>, environment: &Environment) -> Self {
-        let way = choose(&offer, environment);
+    fn of(
+        offer: Offer,
+        installed_version: Option<String>,
+        namesake: Option<&Candidate>,
+        environment: &Environment,
+    ) -> Self {
+        let way = namesake.and_then(id_clash).map_or_else(|| choose(&offer, environment).map_err(String::from), Err);
         Self {
             authors: offer.authors(),
             license: offer.license(),
             website: offer.website(),
             method: way.as_ref().ok().map(|(method, _)| *method),
             has_checksum: way.as_ref().is_ok_and(|(_, distribution)| distribution.sha256.is_some()),
-            obstacle: way.as_ref().err().map(|why| why.to_string()),
+            obstacle: way.as_ref().err().cloned(),
+            replaces: namesake.filter(|it| way.is_ok() && it.is_available(environment)).map(Candidate::title),
             source: way.ok().map(|(_, distribution)| distribution.source),
             has_update: installed_version.as_ref().is_some_and(|version| offer.is_newer_than(version)),
             installed_version,

@@ -10,8 +10,8 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
 use super::index::InstallMethod;
-use crate::agents::candidate::find_program;
 use crate::agents::jobs::{Job, cancelled};
+use crate::agents::program::locate_from_home;
 use crate::config::load_json;
 use crate::model::first_line;
 use crate::os::Environment;
@@ -25,7 +25,7 @@ pub(super) fn installer(method: InstallMethod, environment: &Environment) -> Res
         InstallMethod::Uvx => ("uv", "It needs uv, which was not found. Install uv first."),
         _ => ("npm", "It needs npm, which was not found. Install Node.js first."),
     };
-    environment.get(OsStr::new("PATH")).and_then(|path| find_program(command, path)).ok_or(advice)
+    environment.get(OsStr::new("PATH")).and_then(|path| locate_from_home(command, path).ok()).ok_or(advice)
 }
 
 /// Returns the program's path. `executable` is the supervisor that runs the installer.
@@ -44,6 +44,9 @@ pub(super) async fn install(
         command.env("UV_TOOL_DIR", folder.join("tools")).env("UV_TOOL_BIN_DIR", folder.join("bin"));
         run(command.args(["tool", "install", "--", package]), "uv", job).await?;
     } else {
+        // npm 12 skips install scripts, and an agent whose packages need theirs would be broken. Those packages run as
+        // the user once the agent starts, so their scripts get nothing more. The user's `ignore-scripts` still wins.
+        command.env("npm_config_dangerously_allow_all_scripts", "true");
         command.args(["install", "--save", "--no-audit", "--no-fund", "--loglevel=http", "--prefix"]).arg(folder);
         run(command.args(["--", package]), "npm", job).await?;
     }

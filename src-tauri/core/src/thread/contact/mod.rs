@@ -203,8 +203,11 @@ impl Contact {
                 }
                 Some(Development::NotOpened(failure, purpose)) => self.not_opened(failure, purpose, turn, transcript),
                 Some(Development::Died(notice)) => transcript.notice(notice),
+                Some(Development::Withdrawn(notice)) if matches!(turn.stage(), Stage::Running | Stage::Stopping) => {
+                    turn.cut_off(notice);
+                }
                 Some(Development::RetryIsDue) => self.session.reconnect(&self.agent, turn.stage(), transcript.total()),
-                None => {}
+                Some(Development::Withdrawn(_)) | None => {}
             },
         }
         Vec::new()
@@ -288,6 +291,16 @@ impl Contact {
 
     pub fn release_session(&mut self) {
         self.session.release();
+    }
+
+    /// The next session gets a new process.
+    pub fn leave_process(&mut self) {
+        self.session.leave_process();
+    }
+
+    /// As `leave_process`, but before the next turn, and only if the agent keeps its memory through that.
+    pub fn renew_process(&mut self) {
+        self.session.outdate();
     }
 
     pub fn end_for_good(&mut self) {

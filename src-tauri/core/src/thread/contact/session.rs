@@ -63,13 +63,19 @@ pub(crate) enum Job {
     InboxClosed,
     LinkDown { exit: Exit, agent: String },
     Died { exit: Exit, agent: String },
+    Withdrawn(String),
     RetryIsDue,
 }
 
 pub(super) enum Development {
-    Opened { backlog: Vec<Update>, notice: Option<Notice> },
+    Opened {
+        backlog: Vec<Update>,
+        notice: Option<Notice>,
+    },
     NotOpened(Failure, Purpose),
     Died(Notice),
+    /// The settings no longer allow the agent, so the session has been let go.
+    Withdrawn(Notice),
     RetryIsDue,
 }
 
@@ -175,6 +181,11 @@ impl Session {
                 return Some(Development::Died(Notice { level: NoticeLevel::Warning, text, ..notice }));
             }
             Job::Died { .. } => {}
+            Job::Withdrawn(why) => {
+                self.open().filter(|_| stage == Stage::Running).into_iter().for_each(acp::Session::cancel);
+                self.leave_process();
+                return Some(Development::Withdrawn(Notice::new(NoticeLevel::Warning, why)));
+            }
             Job::RetryIsDue => {
                 self.outage.stop_waiting();
                 return Some(Development::RetryIsDue);
@@ -248,10 +259,21 @@ impl Session {
         let now = services.agents.fingerprint(&connection.launch.model, &self.seat.folder);
         let is_unused = matches!(open.origin, Some(Origin::New));
         let may_restart = is_unused || connection.can_restore() || connection.launch.remote_cwd().is_some();
-        if now.is_some() && now != self.fingerprint && may_restart {
-            services.pool.retire(connection);
-            self.release();
+        let is_withdrawn = services.agents.withdrawal_of(&connection.launch).reason().is_some();
+        if is_withdrawn || (now.is_some() && now != self.fingerprint && may_restart) {
+            self.leave_process();
         }
+    }
+
+    /// The next turn finds the session as it would after a change of settings.
+    pub fn outdate(&mut self) {
+        self.fingerprint = None;
+    }
+
+    /// The next session gets a new process.
+    pub fn leave_process(&mut self) {
+        self.connection().into_iter().for_each(|connection| self.seat.services.pool.retire(connection));
+        self.release();
     }
 
     pub fn forget_failures(&mut self) {
@@ -332,6 +354,8 @@ impl Session {
         agent.meet(session.connection(), info, matches!(origin, Origin::Resumed | Origin::Loaded));
         self.has_failed = false;
         self.outage.end();
+        self.jobs
+            .wait(self.seat.services.agents.withdrawal_of(&session.connection().launch).wait().map(Job::Withdrawn));
         self.state = State::Open(Box::new(Open { session, origin: Some(origin), late_replay, warnings }));
         let notice = (purpose == Purpose::Recover).then(|| {
             self.memory.regain_lost();

@@ -41,9 +41,13 @@ pub(super) struct Prompt {
 
 pub(super) enum Ending {
     Reason(String),
-    Stopped { prompt_went_out: bool },
+    Stopped {
+        prompt_went_out: bool,
+    },
     Failed(Notice),
     Interrupted,
+    /// It was stopped because the store failed, and is closed now that the store works again.
+    Unsaved,
 }
 
 /// The agent's answer to the prompt.
@@ -277,12 +281,18 @@ impl Turn {
         }
     }
 
-    /// Takes over the turn of a process that died, in order to close it.
-    pub fn inherit(&mut self, entry: EntryId, is_unprompted: bool) {
+    /// Ends the turn without the agent's answer, which is dropped if it still comes.
+    pub fn cut_off(&mut self, why: Notice) {
+        self.answer.clear();
+        self.end(Ending::Failed(why));
+    }
+
+    /// Takes over a turn that was left open, in order to close it.
+    pub fn inherit(&mut self, entry: EntryId, is_unprompted: bool, ending: Ending) {
         let prompt = Prompt { entry, text: String::new(), images: Vec::new() };
         let open =
             Open { prompt, since: now(), has_reply: true, had_rejection: true, is_inherited: true, is_unprompted };
-        let ending = self.stop_reason.clone().map_or(Ending::Interrupted, Ending::Reason);
+        let ending = self.stop_reason.clone().map_or(ending, Ending::Reason);
         self.phase = Phase::Open(open, Progress::Settling(ending));
     }
 
@@ -320,11 +330,15 @@ impl Turn {
                 let text = "This turn was interrupted: Tiller closed before it ended.";
                 (None, Some(Notice::new(NoticeLevel::Warning, text)), true)
             }
+            Ending::Unsaved => {
+                let text = "This turn was stopped because it could not be saved: the disk was full, or not writable.";
+                (None, Some(Notice::new(NoticeLevel::Warning, text)), true)
+            }
         };
         let is_complete = matches!(ending, Ending::Reason(_)) && !open.is_inherited && !open.is_unprompted;
         let closed = Closed {
             prompt: open.prompt.entry,
-            got_through: is_complete || (open.has_reply && !matches!(ending, Ending::Interrupted)),
+            got_through: is_complete || (open.has_reply && !matches!(ending, Ending::Interrupted | Ending::Unsaved)),
             has_failed: matches!(ending, Ending::Failed(_)),
             is_complete,
             notice,

@@ -31,7 +31,7 @@ fn after_a_crash(turn: &Turn) -> Turn {
     turn.store(&mut record);
     let mut next = Turn::default();
     next.restore(&record);
-    next.inherit(record.open_turn.unwrap(), false);
+    next.inherit(record.open_turn.unwrap(), false, Ending::Interrupted);
     next
 }
 

@@ -20,6 +20,8 @@ pub(crate) struct Gate {
     grants: Grants,
     approve: Approve,
     allows_all_edits: bool,
+    /// That was said to the running agent, which has stopped asking.
+    agent_knows_of_it: bool,
     /// The user chose "always" among the agent's own options, and only the agent knows what that covers.
     has_standing_leave: bool,
 }
@@ -30,6 +32,15 @@ pub(crate) struct Standing {
     rules: Rules,
     protected: Protected,
     pub(super) offenders: Offenders,
+}
+
+/// Who holds the user's "Allow all edits".
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum AllEdits {
+    NotAllowed,
+    AllowedHere,
+    /// ACP has no way to take that back, but an agent forgets it when it ends.
+    AllowedAtAgent,
 }
 
 pub(super) struct Taken {
@@ -101,8 +112,22 @@ impl Gate {
         self.allows_all_edits = true;
     }
 
+    pub(super) fn let_agent_make_all_edits(&mut self) {
+        self.allows_all_edits = true;
+        self.agent_knows_of_it = true;
+    }
+
     pub(super) fn stop_allowing_all_edits(&mut self) {
         self.allows_all_edits = false;
+        self.agent_knows_of_it = false;
+    }
+
+    pub(super) fn all_edits(&self) -> AllEdits {
+        match (self.allows_all_edits, self.agent_knows_of_it) {
+            (false, _) => AllEdits::NotAllowed,
+            (true, false) => AllEdits::AllowedHere,
+            (true, true) => AllEdits::AllowedAtAgent,
+        }
     }
 
     pub(super) fn edit_approval(&self, agent: &Agent) -> EditApproval {
@@ -132,7 +157,7 @@ impl Gate {
 
     pub(super) fn forget_agent(&mut self) {
         self.grants = Grants::default();
-        self.allows_all_edits = false;
+        self.stop_allowing_all_edits();
         self.has_standing_leave = false;
     }
 }

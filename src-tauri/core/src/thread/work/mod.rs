@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 use self::agent_commands::AgentCommands;
 pub(crate) use self::checkpointing::Closing;
 use self::gate::Gate;
-pub(super) use self::gate::Standing;
+pub(super) use self::gate::{AllEdits, Standing};
 use self::interlude::Interlude;
 pub(super) use self::moment::Moment;
 use self::recording::{Recorded, Recording};
@@ -28,7 +28,7 @@ use self::scene::Scene;
 use self::unasked::UnaskedEdits;
 use super::contact::{Agent, Contact};
 use super::shared::Seat;
-use super::transcript::Transcript;
+use super::transcript::{Call, Transcript};
 use crate::Result;
 use crate::acp::Request;
 use crate::changes::Closed;
@@ -223,10 +223,22 @@ impl Work {
         if !self.gate.expects_questions(agent) {
             self.unasked.excuse_turn();
         }
+        let is_unjudged_edit = |call: &Call| {
+            let Tool { status, verdict, .. } = call.tool();
+            *status == ToolStatus::Completed && verdict.is_none() && !call.awaits_verdict() && !call.edits().is_empty()
+        };
+        if self.all_edits() != AllEdits::NotAllowed && transcript.calls().get(card).is_some_and(is_unjudged_edit) {
+            let label = "You allowed all edits in this thread".into();
+            transcript
+                .set_verdict(card, Verdict { outcome: VerdictOutcome::Allowed, label, reason: None, notable: false });
+        }
     }
 
-    /// A mode that the user sets says anew whether edits wait.
-    pub fn follow_mode(&mut self) {
+    pub fn all_edits(&self) -> AllEdits {
+        self.gate.all_edits()
+    }
+
+    pub fn stop_allowing_all_edits(&mut self) {
         self.gate.stop_allowing_all_edits();
     }
 

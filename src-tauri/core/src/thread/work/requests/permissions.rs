@@ -218,7 +218,7 @@ impl Allowed {
             && permission.actions.iter().all(is_in_project)
             && scene.agent.profile().is_none_or(|profile| profile.always_covers_all_edits)
         {
-            scene.gate.allow_all_edits();
+            scene.gate.let_agent_make_all_edits();
         }
         let mut expected = Vec::new();
         for Proposal { target, change, .. } in permission.proposals.into_iter().filter(|it| it.change.placed) {

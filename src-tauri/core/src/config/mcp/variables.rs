@@ -1,10 +1,16 @@
-//! The `${…}` forms that Claude, Cursor and VS Code allow in `mcp.json`.
+//! The `${…}` forms that Claude, Cursor and VS Code allow in `mcp.json`, and OpenCode's `{env:…}`.
 
 use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR_STR, Path};
+use std::sync::LazyLock;
 
-use super::variable;
+use regex::Regex;
+
+use crate::config::variable;
 use crate::os::Environment;
+
+static VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?:\$\{([^}]*)|\{((?:env|file):[^}]*))\}").expect("a valid pattern"));
 
 pub(super) struct Variables<'a> {
     pub environment: &'a Environment,
@@ -15,16 +21,16 @@ pub(super) struct Variables<'a> {
 
 impl Variables<'_> {
     /// Values are put in as they are, and not searched for more variables.
-    pub fn expand(&self, mut text: &str) -> Result<String, String> {
+    pub fn expand(&self, text: &str) -> Result<String, String> {
         let mut expanded = String::new();
-        while let Some((before, (name, after))) =
-            text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
-        {
-            expanded += before;
+        let mut done = 0;
+        for found in VARIABLE.captures_iter(text) {
+            let (_, [name]) = found.extract();
+            expanded += &text[done..found.get_match().start()];
             expanded += &self.value(name)?;
-            text = after;
+            done = found.get_match().end();
         }
-        Ok(expanded + text)
+        Ok(expanded + &text[done..])
     }
 
     fn value(&self, name: &str) -> Result<String, String> {
@@ -35,6 +41,9 @@ impl Variables<'_> {
             let name = id.to_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
             let value = variable(self.environment, &name).or_else(|| self.inputs.get(id).cloned());
             return value.ok_or_else(|| format!("${{input:{id}}} has no value; set the variable {name}"));
+        }
+        if name.starts_with("file:") {
+            return Err("a value cannot come from {file:…}; use a variable, an \"envFile\" or the keychain".into());
         }
         Ok(match name {
             "workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR" => self.project.to_string_lossy().into(),

@@ -1,0 +1,79 @@
+//! Changes to the servers of a file, in the place and under the keys that the file has them.
+
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp};
+
+use super::layout::{SECTION, TABLES};
+use super::written::{is_server_key, same_key};
+use crate::config::document::same_name;
+use crate::config::edit::{Editor, Patch, apply, field, input, rename};
+use crate::{Error, Result};
+
+pub(crate) struct ServerList {
+    /// The object that has the tables of servers, or else the servers themselves.
+    section: CstObject,
+}
+
+impl ServerList {
+    pub fn of(editor: &Editor) -> Self {
+        let root = editor.root();
+        Self { section: field(&root, SECTION, same_name).and_then(|it| it.object_value()).unwrap_or(root) }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    pub fn add(&self, name: &str, entry: &Patch) -> Result<()> {
+        let table = match self.tables().next() {
+            Some(table)
+                if table.value().is_some_and(|it| it.as_object().is_none() && it.as_null_keyword().is_none()) =>
+            {
+                return Err(Error::Usage(
+                    "The list of servers must be an object in { }. Correct the file first.".into(),
+                ));
+            }
+            Some(table) => table.object_value_or_set(),
+            None if self.entries().is_empty() => {
+                self.section.append(TABLES[0], CstInputValue::Null).object_value_or_set()
+            }
+            None => self.section.clone(),
+        };
+        table.append(name, input(&entry.clone().into()));
+        Ok(())
+    }
+
+    pub fn change(&self, name: &str, new_name: &str, patch: &Patch) -> Result<()> {
+        let gone = || Error::Usage("This server has just been removed from the file. Add it again.".into());
+        let entry = self.find(name).ok_or_else(gone)?;
+        apply(&entry.object_value_or_set(), patch, same_key);
+        if name != new_name {
+            rename(&entry, new_name);
+        }
+        Ok(())
+    }
+
+    pub fn remove(&self, name: &str) {
+        while let Some(entry) = self.find(name) {
+            entry.remove();
+        }
+    }
+
+    fn find(&self, name: &str) -> Option<CstObjectProp> {
+        self.entries().into_iter().find(|entry| entry.decoded_name().is_some_and(|own| own.trim() == name))
+    }
+
+    fn tables(&self) -> impl Iterator<Item = CstObjectProp> {
+        TABLES.into_iter().filter_map(|name| field(&self.section, name, same_name))
+    }
+
+    fn entries(&self) -> Vec<CstObjectProp> {
+        if self.tables().next().is_some() {
+            return self.tables().filter_map(|table| table.object_value()).flat_map(|it| it.properties()).collect();
+        }
+        let is_server = |entry: &CstObjectProp| {
+            let keys = entry.object_value().map(|object| object.properties()).unwrap_or_default();
+            keys.iter().filter_map(CstObjectProp::decoded_name).any(|key| is_server_key(&key))
+        };
+        self.section.properties().into_iter().filter(is_server).collect()
+    }
+}
