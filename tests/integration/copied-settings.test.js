@@ -38,7 +38,6 @@ test("OpenCode's remote server is an HTTP one, and a key that Tiller ignores is 
 
 test("a tilde in an argument is this machine's home, unless the argument goes to another machine", async () => {
   const box = new Sandbox().mock().write("../out/ssh", '#!/bin/sh\necho "$2" >&2; exit 3\n', { mode: 0o755 });
-  box.env.PATH += `:${box.out}`;
   const [mock] = box.agents;
   box
     .write(join(box.home, "mock.json"), box.read(mock.args[1]))
@@ -55,7 +54,7 @@ test("a tilde in an argument is this machine's home, unless the argument goes to
 
   box.agent({ ...mock, cwd: "/srv", localAccess: true });
   expect((await argsSent())[0]).toEqual(["~/notes", "HEAD~1"]);
-  box.agent({ id: "desk", command: "ssh", args: ["desk", "~/bin/agent"] });
+  box.agent({ id: "desk", command: join(box.out, "ssh"), args: ["desk", "~/bin/agent"] });
   expect((await box.tiller(["agents", "test", "desk"])).stderr).toContain("status 3.\n~/bin/agent");
 });
 

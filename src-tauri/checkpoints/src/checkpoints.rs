@@ -33,7 +33,7 @@ impl Checkpoints {
         let bounds = Bounds { own: vec![storage.clone(), folder.clone()], ..Bounds::default() };
         let store = Store::open(&folder)?;
         let checkpoints = Self { root, storage, folder, store, bounds, tracked: TrackedLists::default() };
-        if checkpoints.has_unfinished_restore()? {
+        if checkpoints.store.marks.note(checkpoints.has_unfinished_restore())? {
             checkpoints.lease()?;
         }
         Ok(checkpoints)
@@ -116,12 +116,16 @@ impl Checkpoints {
         progress: Option<&Progress>,
         work: impl FnOnce(&Batch) -> Result<T>,
     ) -> Result<T> {
-        let _reading = self.reading(progress)?;
         let batch = self.store.batch();
-        let result = work(&batch);
-        // Saved after a cancelled record too, so that the next one need not read those files again.
-        batch.save()?;
-        result
+        let result = self.reading(progress).and_then(|_reading| {
+            let result = work(&batch);
+            // Saved after a cancelled record too, so that the next one need not read those files again.
+            batch.save().and(result)
+        });
+        if let Err(Error::DiskFull) = result {
+            self.take_back(batch.into_saved())?;
+        }
+        self.store.marks.note(result)
     }
 
     pub(crate) fn reading(&self, progress: Option<&Progress>) -> Result<Reading> {

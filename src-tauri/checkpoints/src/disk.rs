@@ -160,3 +160,16 @@ pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)
 }
+
+/// `None` where that is not known.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub(crate) fn free_bytes(folder: &Path) -> Option<u64> {
+    // Some file systems report no size at all.
+    #[cfg(unix)]
+    return rustix::fs::statvfs(folder)
+        .ok()
+        .filter(|disk| disk.f_blocks > 0)
+        .map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize));
+    #[cfg(not(unix))]
+    None
+}

@@ -1,13 +1,14 @@
 //! The database: compressed objects under their hashes, and the tables that other modules keep beside them.
 
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use flate2::Compression;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
+use crate::mend::Marks;
 use crate::version::Hash;
 use crate::{Error, ProjectPath, Result, Version};
 
@@ -27,22 +28,25 @@ const SCHEMA: &str = "
 /// Bounds both memory and how long other processes wait for the database.
 const BATCH_BYTES: usize = 8 << 20;
 
-pub(crate) struct Store(Mutex<Connection>);
+/// Left free on the disk, so that threads can still be saved and a checkpoint that does not fit can be deleted again.
+const RESERVE_BYTES: u64 = 2 << 20;
+
+pub(crate) struct Store {
+    database: Mutex<Connection>,
+    folder: PathBuf,
+    pub marks: Marks,
+}
 
 impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
-        let database = Connection::open(folder.join(FILE_NAME))?;
-        database.busy_timeout(Duration::from_secs(60))?;
-        match database.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            0 => database.execute_batch(SCHEMA)?,
-            1 => {}
-            _ => return Err(Error::Failed("These checkpoints were made by a newer Tiller. Update Tiller.".into())),
-        }
-        Ok(Self(Mutex::new(database)))
+        let marks = Marks::of(folder);
+        let database = marks.note(connect(&folder.join(FILE_NAME), marks.was_made()))?;
+        marks.note_made()?;
+        Ok(Self { database: database.into(), folder: folder.into(), marks })
     }
 
     pub fn database(&self) -> MutexGuard<'_, Connection> {
-        locked(&self.0)
+        locked(&self.database)
     }
 
     pub fn has(&self, hash: Hash) -> Result<bool> {
@@ -50,14 +54,17 @@ impl Store {
     }
 
     pub fn get(&self, hash: Hash) -> Result<Vec<u8>> {
+        self.marks.note(self.read(hash))
+    }
+
+    fn read(&self, hash: Hash) -> Result<Vec<u8>> {
         let compressed: Vec<u8> = self
             .database()
             .prepare_cached("SELECT content FROM objects WHERE hash = ?")?
             .query_row([hash.0], |row| row.get(0))
             .optional()?
             .ok_or(Error::Pruned)?;
-        let mut content = Vec::new();
-        flate2::bufread::ZlibDecoder::new(&compressed[..]).read_to_end(&mut content).map_err(Error::damaged)?;
+        let content = decompress(&compressed)?;
         if Hash::of(&content) != hash {
             return Err(Error::damaged("a copy does not match its checksum"));
         }
@@ -67,6 +74,18 @@ impl Store {
     pub fn batch(&self) -> Batch<'_> {
         Batch { store: self, pending: Mutex::default() }
     }
+}
+
+fn connect(path: &Path, was_made: bool) -> Result<Connection> {
+    let database = Connection::open(path)?;
+    database.busy_timeout(Duration::from_secs(60))?;
+    match database.pragma_query_value(None, "user_version", |row| row.get(0))? {
+        0 if was_made => return Err(Error::damaged("their file was emptied or deleted")),
+        0 => database.execute_batch(SCHEMA)?,
+        1 => {}
+        _ => return Err(Error::Failed("These checkpoints were made by a newer Tiller. Update Tiller.".into())),
+    }
+    Ok(database)
 }
 
 /// Rows are saved in the order they were added, so nothing stored refers to something that is not.
@@ -79,6 +98,8 @@ pub(crate) struct Batch<'a> {
 struct Pending {
     rows: Vec<Row>,
     bytes: usize,
+    /// The objects that this batch has saved so far, oldest first.
+    saved: Vec<Hash>,
 }
 
 enum Row {
@@ -120,6 +141,10 @@ impl Batch<'_> {
         self.write(&mut locked(&self.pending))
     }
 
+    pub fn into_saved(self) -> Vec<Hash> {
+        std::mem::take(&mut locked(&self.pending).saved)
+    }
+
     fn add(&self, bytes: usize, row: Row) -> Result<()> {
         let mut pending = locked(&self.pending);
         pending.rows.push(row);
@@ -130,6 +155,11 @@ impl Batch<'_> {
     fn write(&self, pending: &mut Pending) -> Result<()> {
         if pending.rows.is_empty() {
             return Ok(());
+        }
+        // Pages are not filled to the brim.
+        let needed = (pending.bytes + pending.bytes / 2) as u64 + RESERVE_BYTES;
+        if crate::disk::free_bytes(&self.store.folder).is_some_and(|free| free < needed) {
+            return Err(Error::DiskFull);
         }
         let mut database = self.store.database();
         let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -148,7 +178,10 @@ impl Batch<'_> {
             }?;
         }
         transaction.commit()?;
-        *pending = Pending::default();
+        let objects =
+            pending.rows.drain(..).filter_map(|row| if let Row::Object(hash, _) = row { Some(hash) } else { None });
+        pending.saved.extend(objects);
+        pending.bytes = 0;
         Ok(())
     }
 }
@@ -162,6 +195,12 @@ pub(crate) fn compress(content: &[u8]) -> Result<Vec<u8>> {
     let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), Compression::fast());
     let compressed = encoder.write_all(content).and_then(|()| encoder.finish());
     compressed.map_err(|error| Error::Failed(format!("A file could not be compressed: {error}.")))
+}
+
+pub(crate) fn decompress(compressed: &[u8]) -> Result<Vec<u8>> {
+    let mut content = Vec::new();
+    flate2::bufread::ZlibDecoder::new(compressed).read_to_end(&mut content).map_err(Error::damaged)?;
+    Ok(content)
 }
 
 /// A panic leaves nothing half done behind these locks: an open transaction rolls back as it is dropped.

@@ -10,10 +10,7 @@ const TITLE = "Stop allowing all edits in this thread";
 /** Shown for as long as the user's "Allow all edits" holds. */
 export function AskAgain(): JSX.Element {
   const threadId = useThread().id;
-  async function askAgain(): Promise<void> {
-    await call("edits_ask_again", { threadId });
-    document.getElementById("composer")?.focus();
-  }
+  const askAgain = (): Promise<null> => call("edits_ask_again", { threadId });
   useAction({ id: "edits.askAgain", title: TITLE }, askAgain);
   return <IconButton icon={X} label={TITLE} data-testid="ask-again" onClick={askAgain} />;
 }

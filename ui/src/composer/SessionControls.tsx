@@ -7,6 +7,7 @@ import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Menu, MenuChoice, MenuLabel } from "../controls/Menu";
 import { useView } from "../thread/context";
+import { AskAgain } from "./AskAgain";
 import { AgentActions, OptionActions, RememberItem, usePreparedAgent, useSetOption } from "./options";
 
 /** These get a dropdown each; the rest share one. */
@@ -14,6 +15,7 @@ const PROMINENT = ["mode", "model"];
 
 export function SessionOptions(): JSX.Element {
   const options = useView((view) => view.session.options);
+  const allowsAllEdits = useView((view) => view.state.allowsAllEdits);
   usePreparedAgent();
   const prominent = options.filter((option) => PROMINENT.includes(option.category ?? "") && option.choices.length > 0);
   const others = options.filter((option) => !prominent.includes(option));
@@ -24,7 +26,9 @@ export function SessionOptions(): JSX.Element {
         <OptionActions key={option.id} option={option} />
       ))}
       {prominent.map((option) => {
-        const name = option.choices.find((choice) => choice.value === option.value)?.name ?? String(option.value);
+        const chosen = option.choices.find((choice) => choice.value === option.value)?.name ?? String(option.value);
+        // An agent that was told "always" may go on reporting the mode in which it asks.
+        const name = allowsAllEdits && option.category === "mode" ? `${chosen}, edits allowed` : chosen;
         const trigger = (
           <button
             type="button"
@@ -101,6 +105,7 @@ const APPROVAL = {
 export function EditApproval(): JSX.Element {
   const edits = useView((view) => view.state.edits);
   const note = useView((view) => view.state.editsNote);
+  const allowsAllEdits = useView((view) => view.state.allowsAllEdits);
   const { Icon, text, title } = note
     ? { ...APPROVAL.direct, text: "Has edited unasked", title: note }
     : APPROVAL[edits];
@@ -113,6 +118,7 @@ export function EditApproval(): JSX.Element {
     >
       <Icon /> <span className="clipped">{text}</span>
       {note && <span className="unseen">{visible(note)}</span>}
+      {allowsAllEdits && <AskAgain />}
     </span>
   );
 }

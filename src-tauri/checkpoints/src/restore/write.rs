@@ -7,6 +7,7 @@ use std::path::Path;
 use super::outcome::Outcome;
 use crate::disk::{self, Found, if_present};
 use crate::lease::Lease;
+use crate::new_folders::NewFolders;
 use crate::path::os_name;
 use crate::version::{Kind, Version};
 use crate::writer::{Expected, WriteError};
@@ -55,14 +56,13 @@ impl PathWrite<'_> {
         }
         let Some(wanted) = wanted else { return Ok(()) };
         // One at a time, so that the root is not made anew if it was moved or deleted.
-        for folder in path.folders().iter().map(|folder| folder.under(self.root)).filter(|folder| !folder.is_dir()) {
-            fs::create_dir(folder)?;
-        }
+        let folders = NewFolders::make(path.folders().iter().map(|folder| folder.under(self.root)))?;
         match wanted.kind {
             Kind::Folder => Ok(fs::create_dir(&real)?),
             Kind::Symlink => writer.put_link(os_name(content).as_ref(), expected),
             Kind::File | Kind::TooLarge | Kind::Unreadable => writer.put_file(content, Some(wanted.mode), expected),
         }
+        .map(|()| folders.keep())
     }
 
     /// Removes the folders that a removal emptied, and makes the change outlast a power cut.

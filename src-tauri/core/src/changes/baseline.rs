@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use parking_lot::Mutex;
 use tiller_checkpoints::{
-    Account, Change, CheckpointId, Checkpoints, Opening, Progress, ProjectPath, RecordOptions, Recorded, Remark,
-    Result, Version,
+    Account, Change, CheckpointId, Checkpoints, Error, Opening, Progress, ProjectPath, RecordOptions, Recorded, Remark,
+    Result, Version, mend,
 };
 
 use super::attribution::Evidence;
@@ -18,6 +18,8 @@ use super::text_file::normalise;
 use crate::Home;
 use crate::model::{ChangeSize, Doubt, EntryId, FileChange, Step};
 
+/// It ends the notice of a turn that has no checkpoint.
+pub(crate) const NOT_RECORDED: &str = "What this turn changes on disk cannot be listed or undone.";
 const AT_HOME: &str = "This project holds your home folder, so Tiller records only the files that git tracks or that a \
                        tool call names. Commands may have changed others.";
 
@@ -27,6 +29,8 @@ pub(crate) struct Baseline {
     project: PathBuf,
     /// `None` if the process that recorded the checkpoint has died.
     opening: Option<Opening>,
+    /// Where the damaged checkpoints went that this one could not join.
+    set_aside: Option<PathBuf>,
     /// Files that tool calls named, as they were then. The checkpoint lacks them if they are ignored.
     named: Mutex<BTreeMap<ProjectPath, Option<Version>>>,
     departures: Mutex<Departures>,
@@ -43,7 +47,18 @@ pub(crate) struct Closed {
 }
 
 impl Baseline {
+    /// Checkpoints that are damaged are set aside first, and with them the one that `gap` begins at.
     pub fn record(home: &Home, project: PathBuf, gap: Option<Gap>, progress: &Progress) -> Result<Self> {
+        let mut set_aside = mend(&home.checkpoints(), &project)?;
+        let mut recorded = Self::record_as_is(home, project.clone(), gap.filter(|_| set_aside.is_none()), progress);
+        if let Err(Error::Damaged(_)) = recorded {
+            set_aside = mend(&home.checkpoints(), &project)?.or(set_aside);
+            recorded = Self::record_as_is(home, project, None, progress);
+        }
+        Ok(Self { set_aside, ..recorded? })
+    }
+
+    fn record_as_is(home: &Home, project: PathBuf, gap: Option<Gap>, progress: &Progress) -> Result<Self> {
         let checkpoints = checkpoints_of(home, &project)?;
         let Recorded { id, unreadable, survey } =
             checkpoints.record(RecordOptions { progress: Some(progress), ..Default::default() })?;
@@ -52,21 +67,34 @@ impl Baseline {
         }
         let missed = gap.map(|gap| gap.missed(&checkpoints, id)).transpose()?.unwrap_or_default();
         let opening = Some(Opening::new(&checkpoints, survey));
-        Ok(Self { id, checkpoints, project, opening, missed, named: Mutex::default(), departures: Mutex::default() })
+        Ok(Self { opening, missed, ..Self::bare(id, checkpoints, project) })
     }
 
     /// One that an earlier process recorded.
     pub fn reopen(home: &Home, project: PathBuf, id: CheckpointId) -> Result<Self> {
-        let checkpoints = checkpoints_of(home, &project)?;
-        Ok(Self {
+        Ok(Self::bare(id, checkpoints_of(home, &project)?, project))
+    }
+
+    fn bare(id: CheckpointId, checkpoints: Checkpoints, project: PathBuf) -> Self {
+        Self {
             id,
             checkpoints,
             project,
             opening: None,
             missed: Vec::new(),
+            set_aside: None,
             named: Mutex::default(),
             departures: Mutex::default(),
-        })
+        }
+    }
+
+    /// What the user must know of the folder's checkpoints.
+    pub fn warning(&self) -> Option<String> {
+        Some(format!(
+            "This project's checkpoints were damaged, so Tiller started them anew. Some changes of earlier turns may no \
+             longer be shown or undone. The damaged file is kept as {}.",
+            self.set_aside.as_ref()?.display()
+        ))
     }
 
     /// `paths` are those that a call names, and the words of its command in order.

@@ -20,7 +20,7 @@ mod write;
 pub(crate) use anchors::{anchored, follow_lines};
 pub(crate) use attribution::{Activity, Evidence};
 pub(crate) use base::Base;
-pub(crate) use baseline::{Baseline, Closed};
+pub(crate) use baseline::{Baseline, Closed, NOT_RECORDED};
 pub(crate) use folder::checkpoints_of;
 pub(crate) use gap::Gap;
 pub use listing::ChangedFile;

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use tiller_checkpoints::{Expected, Lease, WriteError};
+use tiller_checkpoints::{Expected, Lease, NewFolders, WriteError};
 
 use crate::Home;
 
@@ -40,17 +40,18 @@ impl Staging {
         if path.metadata().is_ok_and(|old| old.permissions().readonly()) {
             return Err(std::io::Error::new(ErrorKind::PermissionDenied, "it is read-only").into());
         }
+        let missing: Vec<_> = path.ancestors().skip(1).take_while(|folder| !folder.is_dir()).collect();
+        let folders = NewFolders::make(missing.into_iter().rev().map(PathBuf::from))?;
         let staged = self.announce(path)?;
         let written = lease.writer(path, &staged).put_file(content, None, expected);
         remove(&self.note);
-        written
+        written.map(|()| folders.keep())
     }
 
     /// A free name beside `path`, which the note holds from now on.
     fn announce(&self, path: &Path) -> std::io::Result<PathBuf> {
         let folder = path.parent().ok_or(ErrorKind::IsADirectory)?;
         let staged = folder.join(format!("{PREFIX}{}", crate::new_id()));
-        std::fs::create_dir_all(folder)?;
         std::fs::write(&self.note, staged.to_string_lossy().as_bytes())?;
         Ok(staged)
     }

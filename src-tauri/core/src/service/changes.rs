@@ -9,7 +9,7 @@ use tiller_checkpoints::CheckpointId;
 use ts_rs::TS;
 
 use crate::changes::{
-    Basis, ChangedFile, Comparison, NetFile, Review, Scope, Span, checkpoints_of, restore_step, size_of_steps,
+    Basis, ChangedFile, Comparison, NOT_RECORDED, NetFile, Review, Scope, Span, checkpoints_of, restore_step, size_of_steps,
 };
 use crate::model::{EntryId, Step, plural};
 use crate::thread::{Command, Instruction, Services, Threads, WorkInstruction};
@@ -108,6 +108,15 @@ impl Changes {
             Ok(ThreadPatch { notes: remarks.chain(doubts).chain(gone).chain(left_out).collect(), text: patch.text })
         };
         self.review(thread_id, Scope::Since { entry_id: 0 }, patch).await
+    }
+
+    /// `None` if it has its checkpoints.
+    pub(super) async fn why_last_turn_is_unrecorded(&self, thread_id: &str) -> Result<Option<String>> {
+        let key = self.threads.row(thread_id).await?.key;
+        let notice = self.services.store.read(move |db| {
+            db.review().notice_after(key, db.review().last_prompt(key)?.unwrap_or(EntryId::MAX), NOT_RECORDED)
+        });
+        Ok(notice.await?.map(|notice| notice.trim_end_matches(NOT_RECORDED).trim_end().into()))
     }
 
     /// A restore that a crash cut short is finished when its checkpoints are next opened. This makes it an entry.

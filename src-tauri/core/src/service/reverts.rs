@@ -5,10 +5,10 @@ use tiller_checkpoints::{Item, Outcome, Status};
 use ts_rs::TS;
 
 use super::changes::{Changes, Pick, picked};
-use crate::Result;
 use crate::changes::{FileRevert, Review, Scope, carry_out_revert, preview_revert, restore_step};
 use crate::model::{FileDiff, Step, plural};
 use crate::thread::Threads;
+use crate::{Error, Result};
 
 /// The agent is told the name of this many files, and the lines of this many.
 const NAMED_IN_NOTE: usize = 100;
@@ -112,7 +112,13 @@ impl Reverts {
         let scope = Scope::LastTurn;
         let mut picks = Vec::new();
         let mut left = Vec::new();
-        for file in self.changes.changes_list(thread_id.into(), scope).await? {
+        let files = self.changes.changes_list(thread_id.into(), scope).await?;
+        if files.is_empty()
+            && let Some(why) = self.changes.why_last_turn_is_unrecorded(thread_id).await?
+        {
+            return Err(Error::Failed(format!("The last turn cannot be undone, because it was not recorded. {why}")));
+        }
+        for file in files {
             match file.doubt {
                 Some(why) => {
                     let paths = file.old_path.into_iter().chain([file.path]);

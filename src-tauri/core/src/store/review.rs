@@ -53,6 +53,13 @@ impl ReviewTables<'_> {
         Ok(self.0.query_row(sql, [thread], |row| row.get(0)).optional()?)
     }
 
+    /// The text of the last notice after this entry that ends in `ending`.
+    pub fn notice_after(&self, thread: ThreadKey, entry: EntryId, ending: &str) -> Result<Option<String>> {
+        let sql = "SELECT body ->> 'text' FROM entries WHERE thread = ?1 AND id > ?2 AND body ->> 'kind' = 'notice'
+                   AND substr(body ->> 'text', -length(?3)) = ?3 ORDER BY id DESC LIMIT 1";
+        Ok(self.0.query_row(sql, (thread, entry, ending), |row| row.get(0)).optional()?)
+    }
+
     /// The other threads in this one's folder that began or ended a turn since `at` (true), or have one open (false).
     pub fn neighbours(&self, thread: ThreadKey, cwd: &str, at: i64) -> Result<Vec<(String, bool)>> {
         let mut query = self.0.prepare_cached(

@@ -11,7 +11,7 @@ use super::checkpointing::{Closing, record_baseline};
 use super::moment::Moment;
 use super::pruning::prune;
 use crate::agents::{Launch, Reach};
-use crate::changes::{Baseline, Closed, Evidence, Gap};
+use crate::changes::{Baseline, Closed, Evidence, Gap, NOT_RECORDED};
 use crate::model::{AgentMemory, ChangeSize, EntryId, FileChange, Notice, NoticeLevel};
 use crate::thread::contact::Contact;
 use crate::thread::jobs::Jobs;
@@ -124,6 +124,9 @@ impl Recording {
             Job::SetupEnded => self.reach(Stage::Idle),
             Job::Opened(baseline) => {
                 self.turn.baseline = unless_failed(baseline, transcript).flatten();
+                if let Some(warning) = self.turn.baseline.as_ref().and_then(|baseline| baseline.warning()) {
+                    transcript.notice(Notice::new(NoticeLevel::Warning, warning));
+                }
                 self.reach(Stage::Ready);
             }
             Job::Closed(closed) => self.reach(Stage::Done(unless_failed(closed, transcript))),
@@ -324,7 +327,7 @@ async fn record_if_wanted(
 }
 
 fn unless_failed<T>(result: Result<T>, transcript: &mut Transcript) -> Option<T> {
-    let warning = |error| format!("{error} What this turn changes on disk cannot be listed or undone.");
+    let warning = |error| format!("{error} {NOT_RECORDED}");
     result.map_err(|error| transcript.notice(Notice::new(NoticeLevel::Warning, warning(error)))).ok()
 }
 
