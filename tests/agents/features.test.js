@@ -63,3 +63,16 @@ test.each(Object.entries(OFFERS))("%s: commands, plans, its shell, modes, models
   for (const [category, value] of Object.entries(chosen)) expect((await option(category)).value).toBe(value);
   expect((await thread.entries("notice")).filter(({ text }) => /could not be set|not know/.test(text))).toEqual([]);
 });
+
+test("claude: a model that a resumed session lists by its full id stays chosen, with no warning", async () => {
+  let thread = await new Core(await install(new Sandbox(), "claude")).newThread(modelOf("claude"));
+  await thread.say("say hi");
+  await thread.call("agent_set_option", { optionId: "model", value: "fable" });
+  await thread.say("say hi");
+  for (const _ of ["once", "twice"]) {
+    thread = await restart(thread);
+    await thread.say("say hi");
+  }
+  expect((await thread.open()).session.options.find(({ id }) => id === "model").value).toContain("fable");
+  expect(await thread.texts("notice")).toEqual([]);
+});

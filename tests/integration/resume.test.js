@@ -175,3 +175,24 @@ test("neither a replay that comes after the next prompt, nor that prompt's echo,
     ["A", "B"],
   ]);
 });
+
+test("a choice that a restored session lists under another value is known by its name", async () => {
+  const model = (currentValue, value) => {
+    const options = [
+      { value: "usual", name: "Usual" },
+      { value, name: "Large" },
+    ];
+    return { session: { configOptions: [{ id: "model", name: "Model", type: "select", currentValue, options }] } };
+  };
+  const methods = { "session/set_config_option": () => ({}) };
+  let { box, thread } = await start({ methods, ...model("usual", "large") });
+  await thread.say("one");
+  await thread.call("agent_set_option", { optionId: "model", value: "large" });
+  for (const current of ["large-2", "usual"]) {
+    box.mock({ methods, ...model(current, "large-2") });
+    thread = await restart(thread);
+    await thread.say("again");
+  }
+  expect(box.sent("session/set_config_option").map(({ value }) => value)).toEqual(["large", "large-2"]);
+  expect(await thread.texts("notice")).toEqual([]);
+});

@@ -20,7 +20,7 @@ use super::session::Session;
 use super::update::Update;
 use crate::agents::Agents;
 use crate::config::WritePolicy;
-use crate::model::{Binding, Lenient, Notice, NoticeLevel, OptionValue, SessionInfo};
+use crate::model::{Binding, Lenient, Notice, NoticeLevel, OptionValue, SessionInfo, SessionOption};
 
 /// Takes the agent's questions to the thread while it has no session. The limit on open requests bounds it.
 pub(crate) type Asides = tokio::sync::mpsc::UnboundedSender<Incoming>;
@@ -55,6 +55,8 @@ pub(crate) struct Opening {
     warnings: Vec<Notice>,
     /// The user's choices as they were when they were set.
     choices: BTreeMap<String, OptionValue>,
+    /// The options among which they were made.
+    earlier_options: Vec<SessionOption>,
     asides: Asides,
     project: PathBuf,
     /// The `mcpServers` of new, load and resume.
@@ -99,6 +101,7 @@ impl Opening {
             servers: Vec::new(),
             inbox: connection.inbox(),
             choices: BTreeMap::new(),
+            earlier_options: Vec::new(),
             replaying: false,
             replayed_a_reply: false,
             connection,
@@ -122,6 +125,10 @@ impl Opening {
 
     pub fn doubt_memory(&mut self) {
         self.origin = Origin::MayHaveExpired;
+    }
+
+    pub fn recall_options(&mut self, options: Vec<SessionOption>) {
+        self.earlier_options = options;
     }
 
     pub fn has_set(&self, choices: &BTreeMap<String, OptionValue>) -> bool {
@@ -240,9 +247,11 @@ impl Opening {
     }
 
     async fn set(&mut self, id: String, value: OptionValue) -> Result<(), AgentError> {
-        let Some(option) = self.info.options.iter().find(|option| option.id == id && option.value != value) else {
+        let Some(option) = self.info.options.iter().find(|option| option.id == id) else { return Ok(()) };
+        let value = option.now_spelt(&value, &self.earlier_options);
+        if option.value == value {
             return Ok(());
-        };
+        }
         let text =
             format!("{} could not be set to {}. Check it under the composer.", option.name, serde_json::json!(value));
         let warning = Notice::new(NoticeLevel::Warning, text);

@@ -55,6 +55,20 @@ impl SessionOption {
         }
     }
 
+    /// What `value` is now, if it was chosen among `earlier`. An agent may list a choice under another value in a
+    /// restored session, such as a model's full id for its alias, while its name stays.
+    pub(crate) fn now_spelt(&self, value: &OptionValue, earlier: &[Self]) -> OptionValue {
+        let renamed = || {
+            let OptionValue::Choice(value) = value else { return None };
+            let was =
+                earlier.iter().find(|option| option.id == self.id)?.choices.iter().find(|it| it.value == *value)?;
+            let mut namesakes = self.choices.iter().filter(|it| it.name == was.name && it.group == was.group);
+            let only = namesakes.next().filter(|_| namesakes.next().is_none())?;
+            Some(OptionValue::Choice(only.value.clone()))
+        };
+        renamed().filter(|_| !self.accepts(value)).unwrap_or_else(|| value.clone())
+    }
+
     pub(crate) fn accepts(&self, value: &OptionValue) -> bool {
         match value {
             OptionValue::Switch(_) => matches!(self.value, OptionValue::Switch(_)),

@@ -96,6 +96,11 @@ impl Agent {
         self.process = connection.process;
         self.version = Some(connection.agent_version().unwrap_or_default().into());
         let earlier = std::mem::take(&mut self.info);
+        for option in &info.options {
+            self.choices
+                .entry(option.id.clone())
+                .and_modify(|value| *value = option.now_spelt(value, &earlier.options));
+        }
         if is_restored {
             info.usage = info.usage.or(earlier.usage);
         }

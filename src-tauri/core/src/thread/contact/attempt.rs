@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::replay::LateReplay;
 use crate::Result;
 use crate::acp::{AgentError, Asides, Connection, Opening, Origin, session_may_have_expired};
-use crate::model::{Binding, OptionValue};
+use crate::model::{Binding, OptionValue, SessionOption};
 use crate::thread::shared::{Seat, Services};
 
 /// How far back a late replay is recognised.
@@ -28,6 +28,8 @@ pub(super) struct Attempt {
     /// The agent died while restoring this session, and would only die again.
     pub fatal_session: Option<String>,
     pub choices: BTreeMap<String, OptionValue>,
+    /// As the thread last knew them.
+    pub options: Vec<SessionOption>,
     /// How many entries the thread has.
     pub total: u32,
 }
@@ -90,6 +92,7 @@ impl Attempt {
         } else {
             opening.create(Origin::New).await.map_err(fail)?;
         }
+        opening.recall_options(self.options.clone());
         opening.configure(self.choices.clone()).await.map_err(fail)?;
         let late_replay = self.check_restore(&mut opening).await.map_err(|error| fail(error.into()))?;
         Ok(Success { opening, late_replay })

@@ -325,6 +325,7 @@ impl Session {
             asides: self.asides.clone(),
             binding: binding.filter(|binding| binding.model == model).cloned(),
             choices: agent.choices().clone(),
+            options: agent.info().options.clone(),
             purpose,
             model,
             fatal_session,
