@@ -5,20 +5,13 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Core, start } from "../support/core.js";
-import { Disk } from "../support/disk.js";
-import { ROOT, Sandbox } from "../support/sandbox.js";
+import { Sandbox } from "../support/sandbox.js";
 
 const PAGE = 4096;
 const database = (box) => join(box.data, "tiller.db");
 const sqlite = (box, input) => execFileSync("sqlite3", [database(box)], { input, encoding: "utf8" });
 const size = (box) =>
   ["", "-wal"].reduce((sum, end) => sum + (fs.statSync(database(box) + end, { throwIfNoEntry: false })?.size ?? 0), 0);
-
-function ofFirstRelease(box) {
-  fs.mkdirSync(box.data, { recursive: true });
-  sqlite(box, `${fs.readFileSync(join(ROOT, "tests/fixtures/version-1.sql"))}\nPRAGMA journal_mode = WAL;`);
-  return box;
-}
 
 function overwrite(box, change) {
   fs.writeFileSync(database(box), change(fs.readFileSync(database(box))));
@@ -47,12 +40,9 @@ test("an edit of a large file costs about its own size, and its diff is whole, i
   expect(await core.thread(branch.id).changedLines(last)).toEqual(changed);
 });
 
-test.each([
-  ["a new database", (box) => box],
-  ["one of the first release", ofFirstRelease],
-])("deleting a thread gives its room in %s back", async (_, prepare) => {
+test("deleting a thread gives its room back", async () => {
   const long = ({ tool }) => tool({ content: [{ type: "content", content: { type: "text", text: "x".repeat(4e6) } }] });
-  const box = prepare(new Sandbox().mock({ turns: { long } }));
+  const box = new Sandbox().mock({ turns: { long } });
   const core = new Core(box);
   const kept = await core.newThread();
   await kept.turn("hello");
@@ -65,18 +55,6 @@ test.each([
     "You said: again",
     "ok\n",
   ]);
-});
-
-test("a database of the first release can be read on a disk that has no room to migrate it", async () => {
-  const box = ofFirstRelease(new Sandbox());
-  const disk = await Disk.under(box);
-  disk.fill();
-  const core = new Core(box);
-  const [{ id }] = await core.call("threads_list");
-  expect((await core.open(id)).entries[0].text).toBe("hello");
-  disk.makeRoom();
-  await core.thread(id).call("thread_rename", { title: "Renamed" });
-  expect(await core.call("threads_list")).toMatchObject([{ title: "Renamed" }]);
 });
 
 test("an emptied database is reported once, and what its log still holds is rescued", async () => {
@@ -103,15 +81,6 @@ test.each([100, PAGE])("a database whose first %i bytes are zeroed is rescued wh
   expect((await core.call("app_start")).warning).toMatch(/was damaged.*1 thread could be rescued\.$/);
   const [{ id }] = await core.call("threads_list");
   expect(await core.thread(id).texts("agent")).toEqual(["You said: hello"]);
-});
-
-test("a damaged database of the first release is rescued, diffs and all", async () => {
-  const box = ofFirstRelease(new Sandbox());
-  overwrite(box, (bytes) => bytes.fill(0, 0, 100));
-  const core = new Core(box);
-  expect((await core.call("app_start")).warning).toMatch(/1 thread could be rescued\.$/);
-  const [{ id }] = await core.call("threads_list");
-  expect(await core.thread(id).changedLines(5)).toContain("+2 export function greeting(name) {");
 });
 
 test("the pages between two damaged ones are rescued", async () => {

@@ -4,6 +4,8 @@ mod bulletins;
 mod column;
 mod entries;
 mod failure;
+#[cfg(test)]
+mod first_release;
 mod images;
 mod opening;
 mod preferences;
