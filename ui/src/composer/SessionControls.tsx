@@ -110,16 +110,18 @@ export function EditApproval(): JSX.Element {
     ? { ...APPROVAL.direct, text: "Has edited unasked", title: note }
     : APPROVAL[edits];
   return (
-    <span
-      className={note ? "indicator warn" : "indicator"}
-      title={visible(`${text}. ${title}`)}
-      data-testid="edit-approval"
-      data-edits={edits}
-    >
-      <Icon /> <span className="clipped">{text}</span>
-      {note && <span className="unseen">{visible(note)}</span>}
+    <>
+      <span
+        className={note ? "indicator warn" : "indicator"}
+        title={visible(`${text}. ${title}`)}
+        data-testid="edit-approval"
+        data-edits={edits}
+      >
+        <Icon /> <span className="clipped">{text}</span>
+        {note && <span className="unseen">{visible(note)}</span>}
+      </span>
       {allowsAllEdits && <AskAgain />}
-    </span>
+    </>
   );
 }
 

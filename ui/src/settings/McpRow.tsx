@@ -108,7 +108,7 @@ function Remarks({ enabled, skipped, warning, ignored, deliveries }: McpListing)
   const remarks = [
     enabled && (skipped ?? warning),
     ignored.length > 0 && `Tiller ignores its ${ignored.map((key) => `“${key}”`).join(", ")}.`,
-    forwarded.length > 0 && `Forwarded to ${forwarded.join(", ")}.`,
+    forwarded.length > 0 && `Forwarded to ${forwarded.join(", ")}${warning ? " all the same" : ""}.`,
     ...deliveries.map(({ agent, skipped }) => skipped && `Skipped for ${agent}. ${skipped}`),
   ].filter((remark) => typeof remark === "string");
   if (remarks.length === 0) return null;
