@@ -9,7 +9,8 @@ use tiller_checkpoints::CheckpointId;
 use ts_rs::TS;
 
 use crate::changes::{
-    Basis, ChangedFile, Comparison, NOT_RECORDED, NetFile, Review, Scope, Span, checkpoints_of, restore_step, size_of_steps,
+    Basis, ChangedFile, Comparison, NOT_RECORDED, NetFile, Review, Scope, Span, checkpoints_of, restore_step,
+    size_of_steps,
 };
 use crate::model::{EntryId, Step, plural};
 use crate::thread::{Command, Instruction, Services, Threads, WorkInstruction};

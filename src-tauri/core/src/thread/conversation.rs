@@ -229,6 +229,8 @@ impl Conversation {
                 if self.work.all_edits() == AllEdits::AllowedAtAgent {
                     self.require_idle("have this agent ask again")?;
                     self.contact.leave_process();
+                    // The restored session says which mode it is in.
+                    self.warm_up();
                 }
                 self.work.stop_allowing_all_edits();
             }

@@ -6,10 +6,14 @@ use super::unasked::Offenders;
 use crate::Result;
 use crate::approval::{Grants, Permit, Policy, Protected, Request, Rules, Ruling, decide, suggest_rule};
 use crate::client::protected_paths;
-use crate::model::{AgentMemory, Approve, EditApproval, Effect, EntryId, FolderAccess, Rule, Target};
+use crate::model::{
+    AgentMemory, Approve, EditApproval, Effect, EntryId, FolderAccess, Rule, Target, Tool, ToolKind, ToolStatus,
+    Verdict, VerdictOutcome,
+};
 use crate::store::ThreadRow;
 use crate::thread::contact::Agent;
 use crate::thread::shared::Services;
+use crate::thread::transcript::Call;
 
 #[derive(Default)]
 pub(crate) struct Gate {
@@ -128,6 +132,15 @@ impl Gate {
             (true, false) => AllEdits::AllowedHere,
             (true, true) => AllEdits::AllowedAtAgent,
         }
+    }
+
+    /// For an edit that the agent made unasked because the user had allowed all edits.
+    pub(super) fn standing_verdict(&self, call: &Call) -> Option<Verdict> {
+        let Tool { tool_kind, status, verdict, .. } = call.tool();
+        let is_edit = *tool_kind == ToolKind::Edit || !call.edits().is_empty();
+        let is_unasked = *status == ToolStatus::Completed && verdict.is_none() && !call.awaits_verdict();
+        let allowed = || Verdict::new(VerdictOutcome::Allowed, "You allowed all edits in this thread".into());
+        (self.allows_all_edits && is_edit && is_unasked).then(allowed)
     }
 
     pub(super) fn edit_approval(&self, agent: &Agent) -> EditApproval {

@@ -28,7 +28,7 @@ use self::scene::Scene;
 use self::unasked::UnaskedEdits;
 use super::contact::{Agent, Contact};
 use super::shared::Seat;
-use super::transcript::{Call, Transcript};
+use super::transcript::Transcript;
 use crate::Result;
 use crate::acp::Request;
 use crate::changes::Closed;
@@ -223,14 +223,8 @@ impl Work {
         if !self.gate.expects_questions(agent) {
             self.unasked.excuse_turn();
         }
-        let is_unjudged_edit = |call: &Call| {
-            let Tool { status, verdict, .. } = call.tool();
-            *status == ToolStatus::Completed && verdict.is_none() && !call.awaits_verdict() && !call.edits().is_empty()
-        };
-        if self.all_edits() != AllEdits::NotAllowed && transcript.calls().get(card).is_some_and(is_unjudged_edit) {
-            let label = "You allowed all edits in this thread".into();
-            transcript
-                .set_verdict(card, Verdict { outcome: VerdictOutcome::Allowed, label, reason: None, notable: false });
+        if let Some(verdict) = transcript.calls().get(card).and_then(|call| self.gate.standing_verdict(call)) {
+            transcript.set_verdict(card, verdict);
         }
     }
 
