@@ -70,3 +70,13 @@ test("an edit that was allowed, the user's own save and the direct policy raise 
   await direct.thread.turn("edit");
   expect(await direct.thread.texts("notice")).toEqual([]);
 });
+
+test("a denied command that ran unasked is pointed out", async () => {
+  const { box, core, thread } = await start({ turns });
+  await core.call("rule_add", { rule: { effect: "deny", kind: "command", pattern: "git status", project: null } });
+  box.signal("saved");
+  await thread.turn("looks");
+  expect(await thread.entries("notice")).toMatchObject([
+    { text: expect.stringContaining("your rule “git status” denies"), detail: "git status" },
+  ]);
+});

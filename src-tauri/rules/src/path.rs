@@ -56,6 +56,7 @@ fn fault(pattern: &str) -> Option<&'static str> {
         "" => "The pattern is empty.",
         "." | "./" | "/" => "Write “**” for the whole project.",
         _ if pattern.contains(char::is_control) => "A rule has one pattern, on one line.",
+        _ if is_list(pattern) => "Make one rule for each pattern. If that is one name, start its path with “/”.",
         _ if pattern.starts_with('!') => "A rule cannot make an exception with “!”. A deny rule wins over the others.",
         _ if pattern.starts_with('#') => "Write “\\#” for a name that starts with “#”.",
         _ if has_drive || ["~", "//", "$HOME", "../"].iter().any(|start| pattern.starts_with(start)) => {
@@ -66,6 +67,12 @@ fn fault(pattern: &str) -> Option<&'static str> {
         _ if compiled(pattern).is_none() => "A bracket, a brace or a backslash is out of place.",
         _ => return None,
     })
+}
+
+/// Such as `.env, *.pem`. Commas between braces belong to the pattern.
+fn is_list(pattern: &str) -> bool {
+    let outside_braces = pattern.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("-");
+    !pattern.starts_with('/') && [",", ";", "|", " *", " ."].iter().any(|gap| outside_braces.contains(gap))
 }
 
 /// Claude Code writes `Read(.env)`.

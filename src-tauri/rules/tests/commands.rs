@@ -397,6 +397,7 @@ fn suggestions_see_past_tails_and_runners() {
         ("uv run python -m pytest a", Some("uv run python -m pytest"), Some("uv run python -m pytest")),
         ("uv run python -c 1", None, Some("uv")),
         ("git -C app push", None, Some("git push")),
+        ("git --no-pager diff | head", Some("git --no-pager diff"), Some("git diff")),
         ("sudo rm -r x", None, Some("rm")),
         ("bash -lc \"git push > log\"", None, Some("git push")),
         ("", None, None),
@@ -404,4 +405,28 @@ fn suggestions_see_past_tails_and_runners() {
         let parsed = CommandLine::parse(line);
         assert_eq!((parsed.suggest_allow().as_deref(), parsed.suggest_deny().as_deref()), (allow, deny), "{line}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn force_and_recursion_are_denied_however_they_are_spelt() {
+    for line in ["rm -Rf src", "rm --recursive --force src", "rm -r --force src", "git push -f", "git push -uf origin"]
+    {
+        assert!(command_denied(&["rm -rf", "git push --force"], line), "{line}");
+    }
+    for line in ["rm --force a", "rm -R a", "git push --follow-tags"] {
+        assert!(!command_denied(&["rm -rf", "git push --force"], line), "{line}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_most_particular_rule_is_the_one_that_fell_short() {
+    let why = CommandLine::parse("git commit -m \"$(cat message)\"").allowed_by(&["cat", "git commit"]).unwrap_err();
+    assert!(why.unwrap().starts_with("Your rule “git commit”"));
+}
+
+#[test]
+fn a_list_of_commands_is_refused() {
+    assert!(checked_command_pattern("git push, rm -rf").unwrap_err().contains("one rule for each"));
 }

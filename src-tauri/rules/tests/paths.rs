@@ -74,3 +74,13 @@ fn a_pattern_that_cannot_work_is_refused_with_an_example() {
     }
     assert_eq!(checked_path_pattern("\u{feff}Read(./.env)\r\n").as_deref(), Ok("./.env"));
 }
+
+#[test]
+fn a_list_of_patterns_is_refused() {
+    for list in [".env, *.pem", ".env,*.pem", ".env *.pem", "*.pem .env", "a; b"] {
+        assert!(checked_path_pattern(list).unwrap_err().contains("one rule for each"), "{list}");
+    }
+    for one in ["*.{pem,key}", "My Notes/**", "/a, b.txt"] {
+        assert_eq!(checked_path_pattern(one).as_deref(), Ok(one));
+    }
+}

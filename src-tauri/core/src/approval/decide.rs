@@ -54,8 +54,10 @@ enum Ground {
 enum Concern {
     Outside,
     Protected(String),
-    /// What the user's rules have to do with it.
-    Rules(String),
+    /// A deny rule may cover it.
+    MayBeDenied(String),
+    /// An allow rule fell short.
+    NotAllowed(String),
 }
 
 enum Finding {
@@ -95,7 +97,7 @@ fn judge(action: &Action, doer: Doer, Policy { rules, grants, protected, stance,
     // 3 and 4
     let protection = protection(action, protected);
     let outside = is_off_limits(action, grants).then_some(Concern::Outside);
-    let concerns: Vec<_> = outside.into_iter().chain(rules.may_deny(action).map(Concern::Rules)).collect();
+    let concerns: Vec<_> = outside.into_iter().chain(rules.may_deny(action).map(Concern::MayBeDenied)).collect();
     if !concerns.is_empty() {
         return Finding::Ask(concerns.into_iter().chain(protection).collect());
     }
@@ -124,7 +126,7 @@ fn judge(action: &Action, doer: Doer, Policy { rules, grants, protected, stance,
         (_, Action::Inform) => Finding::Ask(Vec::new()),
         (Approve::All, _) | (Approve::Edits, Action::Write { .. }) => allow(Ground::ApproveFlag),
         // 9
-        _ => Finding::Ask(shortfall.map(Concern::Rules).into_iter().collect()),
+        _ => Finding::Ask(shortfall.map(Concern::NotAllowed).into_iter().collect()),
     }
 }
 
@@ -227,7 +229,15 @@ impl Ask {
 
     /// Why the user's rules did not settle it.
     pub fn shortfall(&self) -> Option<&str> {
-        self.concerns.iter().find_map(|each| if let Concern::Rules(why) = each { Some(why.as_str()) } else { None })
+        self.concerns.iter().find_map(|each| match each {
+            Concern::MayBeDenied(why) | Concern::NotAllowed(why) => Some(why.as_str()),
+            Concern::Outside | Concern::Protected(_) => None,
+        })
+    }
+
+    /// Whether a new allow rule could answer it.
+    pub fn yields_to_a_rule(&self) -> bool {
+        self.concerns.iter().all(|each| matches!(each, Concern::NotAllowed(_)))
     }
 
     /// The user has picked an option of this kind.

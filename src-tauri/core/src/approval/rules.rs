@@ -1,6 +1,8 @@
 //! The user's rules that hold in one project, and what they make of an action.
 
-use tiller_rules::{Usage, path_allowed, path_denied};
+use std::cell::LazyCell;
+
+use tiller_rules::{CommandLine, Usage, path_allowed, path_denied};
 
 use super::action::{Action, Named, Place, Run};
 use super::patterns::{why_off, within_project};
@@ -28,6 +30,12 @@ impl Rules {
 
     pub fn denied_reads(&self) -> Vec<String> {
         self.patterns(Effect::Deny, RuleKind::Read).map(str::to_owned).collect()
+    }
+
+    /// The pattern that denies this command line.
+    pub fn denying_command(&self, line: &str) -> Option<&str> {
+        let parsed = LazyCell::new(|| CommandLine::parse(line));
+        self.patterns(Effect::Deny, RuleKind::Command).find(|pattern| parsed.is_denied_by(pattern))
     }
 
     pub(super) fn denying(&self, action: &Action) -> Option<&str> {

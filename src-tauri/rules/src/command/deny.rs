@@ -5,6 +5,8 @@ use super::programs::{is_inert, program_name};
 
 /// A longer word such as `-delete` is one option and not several.
 const MAX_JOINED_OPTIONS: usize = 3;
+/// The destructive options that most programs spell in these ways.
+const SPELLINGS: [(&str, &str); 2] = [("--force", "f"), ("--recursive", "rR")];
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Run {
@@ -43,9 +45,15 @@ fn has_arguments(arguments: &[String], pattern: &Pattern) -> bool {
 /// `--force` is also in `--force=yes`, and `-rf` in `-fr` and in `-r -f`.
 fn has_option(arguments: &[String], option: &str) -> bool {
     let is_given = |argument: &String| fits(option, argument) || argument.split('=').next() == Some(option);
-    let has_letter = |letter| arguments.iter().filter_map(|each| short_options(each)).any(|all| all.contains(letter));
+    let has_exactly = |letter| arguments.iter().filter_map(|each| short_options(each)).any(|all| all.contains(letter));
+    let is_spelt =
+        |(long, letters): &(&str, &str)| arguments.iter().any(|it| it == long) || letters.chars().any(has_exactly);
+    let has_letter =
+        |letter| has_exactly(letter) || SPELLINGS.iter().filter(|(_, it)| it.contains(letter)).any(is_spelt);
     let letters = short_options(option).filter(|letters| letters.len() <= MAX_JOINED_OPTIONS);
-    arguments.iter().any(is_given) || letters.is_some_and(|letters| letters.chars().all(has_letter))
+    arguments.iter().any(is_given)
+        || letters.is_some_and(|letters| letters.chars().all(has_letter))
+        || SPELLINGS.iter().filter(|(long, _)| *long == option).any(is_spelt)
 }
 
 fn short_options(word: &str) -> Option<&str> {

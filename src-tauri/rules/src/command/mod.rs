@@ -56,7 +56,8 @@ impl CommandLine {
             Ok(used) if used.is_empty() => Err(None),
             Ok(used) => Ok(used),
             Err(obstacle) => {
-                let near = patterns.iter().find(|pattern| self.may_run(pattern));
+                let near =
+                    patterns.iter().rev().filter(|pattern| self.may_run(pattern)).max_by_key(|it| it.words.len());
                 Err(near.map(|pattern| format!("Your rule “{}” does not cover {obstacle}.", pattern.written)))
             }
         }

@@ -69,6 +69,9 @@ pub fn checked_command_pattern(pattern: &str) -> Result<String, String> {
     let Spelling { words, has_open_end } = Spelling::of(pattern);
     let command = only_command(words).filter(|command| !command.words.is_empty() && !words.contains('\n'));
     let command = command.ok_or(EXAMPLE)?;
+    if words.contains(", ") && command.words.iter().any(|word| word.text.ends_with(',')) {
+        return Err(format!("Make one rule for each command. {EXAMPLE}"));
+    }
     if wrapped_line(&command).is_some() {
         return Err(format!("Leave out the shell: rules apply to the commands inside it. {EXAMPLE}"));
     }

@@ -24,7 +24,9 @@ pub(super) fn for_denying(runs: &[Run]) -> Option<String> {
         let start = words.iter().position(|word| !is_wrapping(word) && !word.contains('='))?;
         match words[start..] {
             ["cd" | "for" | "in" | "case" | "[" | "[[", ..] => None,
-            [program, "-C" | "-c", _, subcommand, ..] if has_subcommands(program) => {
+            [program, "-C" | "-c", _, subcommand, ..] | [program, "--no-pager", subcommand, ..]
+                if has_subcommands(program) =>
+            {
                 pattern(&[program, subcommand]).or_else(|| pattern(&[program]))
             }
             ref words => pattern(&words[..specific_length(words, MAX_RUNNERS).unwrap_or(1)]),
@@ -43,7 +45,7 @@ fn specific_length(words: &[&str], runners: usize) -> Option<usize> {
         ["cargo" | "go", "run", ..] => 2,
         ["npm" | "pnpm" | "yarn", "run", ..] => 3,
         [program, "run" | "exec" | "dlx" | "x", ..] if has_subcommands(program) => behind(2)?,
-        [program, "compose", ..] if has_subcommands(program) => 3,
+        [program, "compose" | "--no-pager", ..] if has_subcommands(program) => 3,
         [program, _, ..] if has_subcommands(program) => 2,
         _ => 1,
     };

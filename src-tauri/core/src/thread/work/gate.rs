@@ -152,6 +152,10 @@ impl Gate {
         !self.has_standing_leave && self.edit_approval(agent) == EditApproval::Asks
     }
 
+    pub(super) fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
     pub(super) fn denied_reads(&self) -> Vec<String> {
         self.rules.denied_reads()
     }

@@ -25,7 +25,7 @@ use self::reported_edits::ReportedEdits;
 use self::requests::Requests;
 pub(super) use self::scene::Aftermath;
 use self::scene::Scene;
-use self::unasked::UnaskedEdits;
+use self::unasked::{UnaskedEdits, name_bypassed_rules};
 use super::contact::{Agent, Contact};
 use super::shared::Seat;
 use super::transcript::Transcript;
@@ -328,6 +328,7 @@ impl Work {
     ) {
         self.gate.end_turn();
         self.requests.end_turn();
+        name_bypassed_rules(self.gate.rules(), prompt, transcript);
         let living = self.living_commands();
         if let Some(Recorded { closed }) = self.recording.end_turn() {
             self.interlude.begin(closed.as_ref().map(|closed| closed.checkpoint));

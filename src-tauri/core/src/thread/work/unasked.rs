@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use tiller_rules::{CommandLine, Usage};
 
 use crate::Result;
-use crate::model::{EntryId, Notice, NoticeLevel, Step, ToolKind, ToolStatus, VerdictOutcome, plural, shown_path};
+use crate::approval::Rules;
+use crate::model::{
+    EntryId, Notice, NoticeLevel, Step, Tool, ToolKind, ToolStatus, VerdictOutcome, plural, shown_path,
+};
 use crate::store::Db;
 use crate::thread::contact::Agent;
 use crate::thread::shared::Seat;
@@ -96,6 +99,18 @@ impl UnaskedEdits {
         if let Err(error) = stored.await {
             tracing::warn!(%error, "it was not stored that an agent edits unasked");
         }
+    }
+}
+
+/// Says which rules did not hold in the turn from `prompt` on, since the agent ran what they deny without a question.
+pub(super) fn name_bypassed_rules(rules: &Rules, prompt: EntryId, transcript: &mut Transcript) {
+    let ran_unasked = |tool: &&Tool| tool.verdict.is_none() && tool.status == ToolStatus::Completed;
+    let lines =
+        transcript.calls().since(prompt).map(Call::tool).filter(ran_unasked).filter_map(|it| it.command.clone());
+    let bypassed: BTreeMap<_, _> = lines.filter_map(|line| Some((rules.denying_command(&line)?, line))).collect();
+    for (pattern, line) in bypassed {
+        let text = format!("Without asking, the agent ran a command that your rule “{pattern}” denies.");
+        transcript.notice(Notice::new(NoticeLevel::Warning, text).with_detail(line));
     }
 }
 

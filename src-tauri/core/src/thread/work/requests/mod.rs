@@ -228,9 +228,7 @@ impl Requests {
         }
         scene.transcript.await_verdict(card);
         let (mut decision, alterable) = case.decision(card, &ask, scene);
-        // No allow rule would answer for these.
-        let always_asks = ask.is_outside() || ask.protection().is_some();
-        decision.rule = scene.gate.suggest(ask.request(), Effect::Allow).filter(|_| !always_asks);
+        decision.rule = scene.gate.suggest(ask.request(), Effect::Allow).filter(|_| ask.yields_to_a_rule());
         decision.deny_rule = scene.gate.suggest(ask.request(), Effect::Deny);
         let withdrawal = case.reply.withdrawal().happens();
         self.questions.put(Question::new(decision, alterable, ask, case), withdrawal);
