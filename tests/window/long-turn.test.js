@@ -20,6 +20,7 @@ function look() {
     request: find("request").innerText,
     step: find("pinned-plan")?.innerText,
     place: `${Math.round(left)} ${Math.round(bottom)}`,
+    diffsAbove: document.querySelectorAll("[data-testid=transcript] [data-testid=diff]").length,
     isFollowing: !find("jump-to-latest"),
   };
 }
@@ -51,7 +52,10 @@ test.each(["claude", "codex"])("a long turn of the real %s is answered, followed
     expect(step).toMatch(/Switch the modules to cents\s+1 of 4 done/);
   }
   const move = questions.find(({ request }) => request.includes(MOVE));
-  expect(move.request).toMatch(/The agent says: Rename the page on prices\s+\S+\/project/);
+  expect(move.request).toMatch(/\/project\s*$/);
+  // Codex's adapter passes a command's description on only in ACP 2.
+  if (agent === "claude") expect(move.request).toContain("The agent says: Rename the page on prices");
+  expect(questions.filter(({ diffsAbove }) => diffsAbove > 0)).toEqual([]);
   expect(new Set(questions.map(({ place }) => place)).size).toBe(1);
   expect(questions.filter(({ isFollowing }) => !isFollowing)).toEqual([]);
 

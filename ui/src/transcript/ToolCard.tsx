@@ -43,8 +43,8 @@ const ICONS: Record<ToolKind, LucideIcon> = {
 export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> }): JSX.Element {
   const asking = useView((view) => view.state.decisions.some((decision) => decision.entryId === entry.id));
   const changes = entry.files.length > 0;
-  // An edit that the user has answered was shown in its question.
-  const isUnseenEdit = changes && entry.verdict?.outcome !== "rejected" && !entry.verdict?.byUser;
+  // An edit that the user answered was shown in its question. One that is still to come would stand above another's.
+  const isUnseenEdit = changes && entry.status === "completed" && entry.verdict?.outcome !== "rejected" && !entry.verdict?.byUser;
   const isWorthALook = hasFailed(entry) || (entry.terminal !== null && !isRoutine(entry)) || isUnseenEdit;
   // While it is asked about, the question shows it.
   const [open, toggle] = useUnfolded(entry.id, isWorthALook && !asking);
