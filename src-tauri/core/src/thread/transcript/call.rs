@@ -187,7 +187,8 @@ impl Call {
             self.tool.folder = self.input.folder.as_ref().and_then(|folder| other_folder(folder, project));
         }
         if self.terminal_id.is_none() {
-            let failure = report.exit_in_output.filter(|code| *code != 0 && self.tool.command.is_some());
+            let failure =
+                report.exit_in_output.filter(|code| *code != 0 && self.tool.command.is_some() && !self.is_interrupted);
             let exit = report.exit.clone().or(failure.map(|code| TerminalExit { code: Some(code), signal: None }));
             self.show_output(report.printed.as_deref().unwrap_or_default(), exit, batch);
         }
@@ -285,7 +286,8 @@ impl Call {
         match reported {
             ToolStatus::Failed if is_withdrawn => ToolStatus::Stopped,
             ToolStatus::Completed | ToolStatus::Failed if is_agents_command => match code {
-                None if self.is_interrupted => ToolStatus::Stopped,
+                Some(0) if reported == ToolStatus::Completed => reported,
+                _ if self.is_interrupted => ToolStatus::Stopped,
                 None | Some(0) => reported,
                 Some(_) => ToolStatus::Failed,
             },

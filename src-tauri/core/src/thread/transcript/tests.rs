@@ -128,6 +128,7 @@ fn a_command_ends_as_it_did_whatever_the_agent_calls_that() {
     assert_eq!(ending(false, "completed", json!({ "exitCode": 0 })), (ToolStatus::Completed, None));
     assert_eq!(ending(true, "completed", json!({ "exitCode": 0 })), (ToolStatus::Completed, None));
     assert_eq!(ending(true, "completed", Value::Null), (ToolStatus::Stopped, None));
+    assert_eq!(ending(true, "failed", json!({ "exitCode": 143 })), (ToolStatus::Stopped, None));
     assert_eq!(ending(true, "failed", Value::Null), (ToolStatus::Stopped, None));
 }
 
