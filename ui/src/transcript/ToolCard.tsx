@@ -44,7 +44,8 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
   const asking = useView((view) => view.state.decisions.some((decision) => decision.entryId === entry.id));
   const changes = entry.files.length > 0;
   // An edit that the user answered was shown in its question. One that is still to come would stand above another's.
-  const isUnseenEdit = changes && entry.status === "completed" && entry.verdict?.outcome !== "rejected" && !entry.verdict?.byUser;
+  const isUnseenEdit =
+    changes && entry.status === "completed" && entry.verdict?.outcome !== "rejected" && !entry.verdict?.byUser;
   const isWorthALook = hasFailed(entry) || (entry.terminal !== null && !isRoutine(entry)) || isUnseenEdit;
   // While it is asked about, the question shows it.
   const [open, toggle] = useUnfolded(entry.id, isWorthALook && !asking);
