@@ -79,7 +79,7 @@ impl CallReport {
             terminal_id: wire.items_at("content").iter().find_map(|item| item.string_at("terminalId")),
             printed: ["terminal_output_delta", "terminal_output"].iter().find_map(|key| meta[key].string_at("data")),
             exit: meta.get("terminal_exit").filter(|exit| exit.is_object()).map(exit),
-            exit_in_output: exit_in_output(&wire["rawOutput"], &content),
+            exit_in_output: EXIT_POINTERS.iter().find_map(|pointer| wire["rawOutput"].pointer(pointer)?.as_i64()),
             status,
             input,
             content,
@@ -142,14 +142,6 @@ fn location(place: &Value) -> Option<Location> {
 fn raw_output(raw: &Value) -> Option<String> {
     let text = ["output", "content", "text"].iter().find_map(|key| raw.string_at(key));
     (!raw.is_null() && raw != "").then(|| text.unwrap_or_else(|| readable(raw)))
-}
-
-fn exit_in_output(raw: &Value, content: &[Block]) -> Option<i64> {
-    EXIT_POINTERS.iter().find_map(|pointer| raw.pointer(pointer)?.as_i64()).or_else(|| match content {
-        // What stands in for the output of a command that printed nothing.
-        [Block::Text { text }] => text.strip_prefix("Command exited with code: ")?.parse().ok(),
-        _ => None,
-    })
 }
 
 fn diff(diff: &Value) -> Option<Diff> {
