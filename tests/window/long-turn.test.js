@@ -64,9 +64,14 @@ test.each(["claude", "codex"])("a long turn of the real %s is answered, followed
   await window.screenshot(`${agent}-long-end`);
   await window.click(id("review"));
   await window.shows(id("changes-summary"), `${CHANGED_FILES} files`);
-  await window.click(id("changed-file", '[data-path="src/billing/cart.js"]'));
+  // WebDriver would scroll the tree first, and a virtual list takes no click while it scrolls.
+  const cart = id("changed-file", '[data-path="src/billing/cart.js"]');
+  await window.appears(cart);
+  await window.run((cart) => document.querySelector(cart).click(), cart);
+  await window.shows(id("top-title"), "cart.js");
   await window.shows('[data-file="src/billing/checkout.js"] .diff-line.added', "item.cents");
   await window.screenshot(`${agent}-long-review`);
+  expect((await window.texts(id("top-title")))[0]).toContain("cart.js");
 
   await window.keys([Key.Ctrl, "d"]);
   await window.run(() => document.querySelector("[data-testid=transcript]").focus());

@@ -134,7 +134,9 @@ export function ContextUsed(): JSX.Element | null {
   return (
     <span className="indicator" title={title} data-testid="usage">
       <span className="gauge" style={{ backgroundImage: `conic-gradient(currentColor ${percent}%, transparent 0)` }} />
-      {percent}%{amount > 0 && ` · ${amount.toFixed(2)} ${currency}`}
+      <span className="figures">
+        {percent}%{amount > 0 && ` · ${amount.toFixed(2)} ${currency}`}
+      </span>
     </span>
   );
 }
