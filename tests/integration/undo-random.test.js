@@ -66,6 +66,7 @@ test.each(seeds)("an undo takes nothing of the user's, spares git, and can be un
   const shape = () => sh(box, "find . ../away -name .git -prune -o -printf '%p %y %m\\n' | sort");
   const repositories = () => sh(box, "find . ../away -path '*/.git/*' -type f -exec md5sum {} + | sort");
   const before = disk();
+  const stash = sh(box, "git rev-parse stash");
 
   const commands = Array.from({ length: 2 + random(7) }, () => anyCommand(random));
   const story = commands.join("\n");
@@ -75,7 +76,10 @@ test.each(seeds)("an undo takes nothing of the user's, spares git, and can be un
   const undone = disk();
 
   const stillThere = onDisk(undone);
-  const lost = [...onDisk(after.disk)].filter((line) => !stillThere.has(line));
+  // A pop that fails half way writes files and keeps the stash, which is where they were before the turn.
+  const isStillStashed = sh(box, "git stash list --format=%H").includes(stash);
+  const isSafe = (line) => stillThere.has(line) || (isStillStashed && line.startsWith("user stash"));
+  const lost = [...onDisk(after.disk)].filter((line) => !isSafe(line));
   expect(lost, story).toEqual([]);
   expect(repositories(), story).toBe(after.repositories);
   sh(box, "find . ../away -name .git -type d | while read -r git; do git --git-dir=$git fsck --no-dangling; done");

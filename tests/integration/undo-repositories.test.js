@@ -134,6 +134,14 @@ describe("git's work", () => {
     expect(box.read("a")).toBe(LINES.replace("one", "theirs"));
   });
 
+  test("in a merge stays in the files when a soft reset takes the commit back", async () => {
+    const { box, run, listed } = await undoing();
+    commitFiles(box, { a: LINES });
+    sh(box, "git switch -qc next; sed -i s/one/1/ a; echo b > b; git add -A; git commit -qm next; git switch -q main");
+    await run("git merge -q next", "git reset -q --soft HEAD~1", "echo agent > made");
+    expect([await listed(), box.read("b")]).toEqual([["made"], "b\n"]);
+  });
+
   test("in a stash pop stays in the files, also in one that was then moved", async () => {
     const { box, run, undo } = await twoBranches();
     sh(box, "sed -i s/two/mine/ a; echo draft > draft; echo sketch > sketch; git stash -qu");

@@ -159,8 +159,16 @@ impl GitWork {
 
     fn touches(&self, path: &ProjectPath) -> bool {
         (self.head.contains_key(path) && !self.is_only_committed(path))
+            || self.reset_away(path).is_some()
             || self.unfinished.contains(path)
             || self.stashes.iter().any(|stash| stash.contains_key(path))
+    }
+
+    /// The reset that took `HEAD` back over what git had brought to the path, so that `head` does not show it.
+    fn reset_away(&self, path: &ProjectPath) -> Option<&[Option<TreeEntry>; 2]> {
+        let mut steps = self.own.iter().filter_map(|(kind, differences)| Some((*kind, differences.get(path)?)));
+        let (kind, entries) = steps.next()?;
+        (kind == MoveKind::Reset && steps.next().is_none() && !self.head.contains_key(path)).then_some(entries)
     }
 
     /// Whether the agent's commits are all that happened to the path.
@@ -239,6 +247,12 @@ fn shift(
             }
         }
         start = merge_files(stored(first)?.as_ref(), start.as_ref(), gits.as_ref())?;
+    }
+    // A soft reset leaves in the file what git had put there.
+    if let Some([brought, first]) = work.reset_away(path)
+        && stored(brought)? == after
+    {
+        start = merge_files(stored(first)?.as_ref(), start.as_ref(), after.as_ref())?;
     }
     for [old, new] in work.stashes.iter().filter_map(|stash| stash.get(path)) {
         let old = stored(old)?;
