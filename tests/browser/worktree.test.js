@@ -55,3 +55,34 @@ test("a worktree starts as chosen, is set up once trusted, follows a rename, and
   await tab.click(id("confirm-revert"));
   await expect.poll(() => box.read("a.txt")).toBe("old\n");
 });
+
+test("a rename's two ends are ticked together, the entry names conflicts, and removal asks about later edits", async () => {
+  const { box, thread, tab } = await openOnMock({}, ({ box }) => {
+    configureGit(box);
+    commitFiles(box, { "old.txt": "1\n2\n3\n", "both.txt": "first\n" });
+  });
+  await tab.click("text=Work in a worktree");
+  await tab.shows(id("worktree"), "tiller/");
+  const { cwd } = (await thread.open()).state.summary;
+  sh(box, "git mv old.txt new.txt; echo theirs > both.txt", cwd);
+  box.write("both.txt", "mine\n");
+  const isTicked = (path) => tab.page.isChecked(`[aria-label="Bring back ${path}"]`);
+
+  await tab.click(id("worktree"));
+  await tab.click("text=Bring changes back…");
+  await tab.click('[aria-label="Bring back new.txt"]');
+  expect(await isTicked("old.txt")).toBe(false);
+  await tab.click('[aria-label="Bring back old.txt"]');
+  expect(await isTicked("new.txt")).toBe(true);
+  await tab.screenshot("bring-back-rename");
+  await tab.click('role=button[name="Bring back with conflicts"]');
+  await tab.shows("[data-kind=restore]", "Conflicts to resolve: both.txt.");
+
+  box.write("both.txt", "resolved\n");
+  await tab.click(id("worktree"));
+  await tab.click("text=Remove the worktree");
+  await tab.shows("[role=dialog]", "both.txt, but those lines were edited since");
+  await tab.screenshot("remove-edited-since");
+  await tab.click('role=button[name="Discard and remove"]');
+  await tab.shows("[data-kind=notice]", "Its files stay in");
+});

@@ -19,7 +19,9 @@ describe("bringing changes back", () => {
     const before = filesIn(box.ws);
     const offered = await incoming();
     await apply();
-    expect(await thread.texts("restore")).toEqual(["You brought 3 files back to the project."]);
+    expect(await thread.texts("restore")).toEqual([
+      "You brought 3 files back to the project. Conflicts to resolve: a.",
+    ]);
     expect([await incoming(), await listed(), fs.existsSync(box.path("d"))]).toEqual([[], [], false]);
     await undoRestore();
     expect([filesIn(box.ws), await incoming()]).toEqual([before, offered]);
@@ -43,12 +45,13 @@ describe("bringing changes back", () => {
   });
 
   test("takes only the chosen files, and later ones without false conflicts", async () => {
-    const { box, there, here, apply, incoming } = await inWorktree({ a: LINES, b: LINES, pic: "\0a" });
+    const { box, thread, there, here, apply, incoming } = await inWorktree({ a: LINES, b: LINES, pic: "\0a" });
     there("sed -i s/one/1/ a b; printf '\\0b' > pic");
     here("printf '\\0c' > pic");
     await expect(apply(["pic"])).rejects.toThrow("not among the files");
     await apply(["a"]);
     expect(box.read("b")).toBe(LINES);
+    expect(await thread.texts("restore")).toEqual(["You brought a back to the project. Left in the worktree: pic."]);
     there("sed -i s/^1/uno/ a");
     expect(await incoming()).toEqual(["leftBehind pic!", "changed a", "changed b"]);
     await apply();
@@ -80,6 +83,63 @@ describe("bringing changes back", () => {
       a2: LINES.replace("one", "mine"),
       b2: LINES.toUpperCase().replace("ONE", "theirs"),
     });
+  });
+
+  test.each([
+    ["squashed", (branch) => `git merge -q --squash ${branch}; git commit -qm squashed`],
+    ["squashed without a commit", (branch) => `git merge -q --squash ${branch}`],
+    ["cherry-picked", (branch) => `git cherry-pick ${branch}`],
+  ])("finds no conflict after the project %s the worktree's branch", async (_, take) => {
+    const { box, branch, there, here, apply, incoming } = await inWorktree({ a: LINES });
+    there("sed -i s/one/1/ a; git commit -qam edit");
+    here(`sed -i s/nine/mine/ a; git commit -qam mine; ${take(branch)}`);
+    there("sed -i s/^1/uno/ a");
+    expect(await incoming()).toEqual(["changed a"]);
+    await apply();
+    expect(box.read("a")).toBe(LINES.replace("one", "uno").replace("nine", "mine"));
+  });
+
+  describe.each([
+    ["that the user has edited", LINES.replace("one", "mine")],
+    ["that is as it was", LINES],
+  ])("of a renamed file %s", (_, mine) => {
+    async function renamed() {
+      const world = await inWorktree({ a: LINES });
+      world.there("git mv a c");
+      world.box.write("a", mine);
+      return world;
+    }
+
+    test("refuses to take only the deletion, and takes it after the new name", async () => {
+      const { box, apply, incoming } = await renamed();
+      await expect(apply(["a"])).rejects.toThrow("a was renamed to c");
+      await apply(["c"]);
+      expect([filesIn(box.ws), await incoming()]).toEqual([{ a: mine, c: mine }, ["deleted a"]]);
+      await apply();
+      expect(filesIn(box.ws)).toEqual({ c: mine });
+    });
+
+    test("keeps the old name if the new one is blocked", async () => {
+      const { box, apply, preview } = await renamed();
+      box.write("c/k", "k");
+      expect((await preview()).reasons.a).toContain("renamed to c");
+      await apply();
+      expect(filesIn(box.ws)).toEqual({ a: mine, "c/k": "k" });
+    });
+
+    test("is undone as one", async () => {
+      const { box, apply, undoRestore } = await renamed();
+      await apply();
+      await undoRestore();
+      expect(filesIn(box.ws)).toEqual({ a: mine });
+    });
+  });
+
+  test("turns a file into a folder that holds it", async () => {
+    const { box, there, apply } = await inWorktree({ a: LINES });
+    there("mv a x; mkdir a; mv x a/index");
+    await apply();
+    expect(filesIn(box.ws)).toEqual({ "a/index": LINES });
   });
 
   test.each(["ln -s /tmp data", "echo x > data"])("never replaces an ignored folder (%s)", async (line) => {
@@ -129,15 +189,57 @@ describe("removing a worktree", () => {
     return fs.readdirSync(folder).map((name) => join(folder, name, "project"));
   };
 
-  test("is refused once the user has backed its changes out, and not once they have built on them", async () => {
+  test("is refused once the user has backed its changes out, and not for edits beside them", async () => {
     const { thread, there, here, apply } = await inWorktree({ a: LINES });
     there("sed -i s/one/work/ a");
     await apply();
     here("git checkout -q .; sed -i s/nine/mine/ a");
     await expect(thread.call("worktree_remove")).rejects.toThrow("changes that the project lacks");
     await apply();
-    here("sed -i s/work/better/ a");
+    here("sed -i s/two/better/ a");
     await thread.call("worktree_remove");
+  });
+
+  test.each([
+    ["next to it", "sed -i s/five/work/ a", "sed -i s/four/mine/ a", ["changed a!"], []],
+    ["on its line", "sed -i s/five/work/ a", "sed -i s/five/mine/ a", [], ["a"]],
+    ["where it had added a line", "echo work >> a", "echo mine >> a", [], ["a"]],
+  ])("is refused when a change was backed out, and the user then edited %s", async (_, work, edit, offered, edited) => {
+    const { thread, there, here, apply, incoming, preview } = await inWorktree({ a: LINES });
+    there(work);
+    await apply();
+    here(`git checkout -q a; ${edit}`);
+    expect([await incoming(), (await preview()).editedSince]).toEqual([offered, edited]);
+    await expect(thread.call("worktree_remove")).rejects.toThrow("changes that the project lacks");
+  });
+
+  test("is refused for an included file that was edited by hand there, and not here", async () => {
+    const files = { ".gitignore": ".env*\n", ".worktreeinclude": ".env*\n", ".env": "A=1\n", ".env.test": "A=1\n" };
+    const { box, thread, there, here, incoming } = await inWorktree(files);
+    here("echo B=2 >> .env.test");
+    there("echo MINE=2 >> .env");
+    expect(await incoming()).toEqual(["leftBehind .env"]);
+    await expect(thread.call("worktree_remove")).rejects.toThrow("changes that the project lacks");
+    expect(await thread.call("worktree_remove", { discard: true })).toContain(removed(box)[0]);
+  });
+
+  test("leaves undo and rewind only what was brought back", async () => {
+    const { box, thread, run, here, apply, undo, list } = await inWorktree({ a: LINES, b: "b\n" });
+    await run("sed -i s/one/brought/ a");
+    await apply();
+    await run("echo notes > n; rm b");
+    await thread.call("worktree_remove", { discard: true });
+    here("echo notes > n; rm b");
+    const mine = filesIn(box.ws);
+    expect(await undo()).toMatchObject({
+      status: 1,
+      stdout: "",
+      stderr: expect.stringMatching(/Left n\..*never brought/),
+    });
+    expect(filesIn(box.ws)).toEqual(mine);
+    const files = (await list()).map((file) => ({ ...file, overwrite: true }));
+    await thread.call("changes_revert", { scope: { type: "since", entryId: 0 }, files });
+    expect(filesIn(box.ws)).toEqual({ a: LINES, n: "notes\n" });
   });
 
   test("sets all its files aside for a week, and leaves nothing in the repository but commits", async () => {

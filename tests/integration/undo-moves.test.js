@@ -14,7 +14,14 @@ test.each([
   ["over a file, and added to", "script", "mv ../out/only.csv a; echo more >> a", "a"],
   ["in a folder, and written anew", "script", "mv build results; sed -i s/x/y/ results/only.csv", "results/only.csv"],
   ["by a pattern, and written anew", "run", "mv build/*.csv . && sed -i s/x/y/ *.csv", "only.csv"],
-  ["twice, and written anew", "run", "mv ../out/only.csv b && sed -i s/x/y/ b && mv b c", "c"],
+  ["by `find`, and written anew", "script", "find build -type f -exec mv {} . \\; && sed -i s/x/y/ *.csv", "only.csv"],
+  [
+    "after a `cd` outside, and written anew",
+    "run",
+    "(cd ../out && mv only.csv ../project/); sed -i s/x/y/ *.csv",
+    "only.csv",
+  ],
+  ["as a copy, whose original was deleted", "script", "cp -r build docs && rm -r build", "docs/only.csv"],
 ])("a file that was moved in %s is left, and named", async (_, how, line, path) => {
   const world = await undoing();
   const { box, undo } = world;
@@ -24,6 +31,97 @@ test.each([
   expect(await undo()).toMatchObject({ status: 1, stderr: expect.stringMatching(`Left ${path}\\..*only copy`) });
   expect(box.read(path)).toContain(ONLY);
   expect(box.read("made")).toBeNull();
+});
+
+async function withIgnored(turns) {
+  const world = await undoing(turns);
+  commitFiles(world.box, { ".gitignore": "ign/\n.env\n", a: LINES });
+  world.box.write("ign/n.md", ONLY).write("../out/o.md", ONLY);
+  return {
+    ...world,
+    rewind: async () => world.thread.call("changes_revert", { scope: WHOLE, files: await world.list() }),
+  };
+}
+
+test.each([
+  ["packed and deleted", "tar czf backup.tgz ign && rm -r ign", "backup.tgz"],
+  ["moved twice, and written anew", "mv ../out/o.md b && sed -i s/x/y/ b && mv b c", "c"],
+  ["copied by way of another place", "cp -r ign ../out/b; rm -r ign; cat ../out/b/* > c; rm -r ../out/b", "c"],
+  ["too large to record, and packed", "gzip < large > large.gz && rm large", "large.gz", "truncate -s 17M large"],
+])("new files are left when something unrecorded was %s, and edits are undone", async (_, line, path, prepare) => {
+  const { box, run, undo } = await withIgnored();
+  if (prepare) sh(box, prepare);
+  await run(line, "echo agent >> a");
+  expect(await undo()).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(`Left ${path}\\..* is gone.*only copy`),
+  });
+  expect([fs.existsSync(box.path(path)), box.read("a")]).toEqual([true, LINES]);
+});
+
+test("an ignored file that was moved after a `cd`, and written anew, is put back", async () => {
+  const { box, run, undo } = await withIgnored();
+  await run("cd ign && mv n.md ../", "sed -i s/only/other/ n.md");
+  await undo();
+  expect(box.read("ign/n.md")).toBe(ONLY);
+});
+
+test("a file that a script moved in from outside is known by the next call that names it", async () => {
+  const { box, run, undo } = await withIgnored();
+  box.write("../out/fetch", "mv ../out/o.md .");
+  await run("sh ../out/fetch", "sed -i s/only/other/ o.md");
+  expect([(await undo()).status, box.read("o.md")]).toEqual([1, "the other copy\n"]);
+});
+
+test("a file whose text the agent was seen to write is undone, though ignored files went", async () => {
+  const writes = async ({ tool, ask, write, childProcess, ws }) => {
+    await write(`${ws}/new`, "new\n");
+    const call = { kind: "execute", toolCallId: "rm", rawInput: { command: "rm -r ign" } };
+    tool(call);
+    await ask(call);
+    childProcess.execSync("rm -r ign", { cwd: ws });
+    tool({ toolCallId: "rm", sessionUpdate: "tool_call_update", status: "completed" });
+  };
+  const { box, thread, undo } = await withIgnored({ writes });
+  await thread.open();
+  await thread.send("writes");
+  await thread.decide("allow_once");
+  await thread.decide("allow_once");
+  await thread.ended();
+  expect([await undo(), box.read("ign/n.md")]).toMatchObject([{ status: 0, stdout: "Reverted new\n" }, null]);
+});
+
+test.each([
+  ["moved in, and then renamed and rewritten", "mv ign docs", "mv docs/n.md k.md; sed -i s/only/one/ k.md", "k.md"],
+  ["copied, and then deleted", "cp -r ign docs", "rm -r ign", "docs/n.md"],
+  ["packed, and then deleted", "tar czf ign.tar.gz ign", "rm -r ign", "ign.tar.gz"],
+])("a rewind leaves what one turn %s by the next", async (_, first, second, path) => {
+  const { box, script, rewind } = await withIgnored();
+  await script(first);
+  await script(second);
+  expect(await rewind()).toMatchObject([{ path, why: expect.stringContaining("only copy") }]);
+  expect(fs.existsSync(box.path(path))).toBe(true);
+});
+
+test.each([
+  ["git clean -qfdx", ".env, ign"],
+  ["rm -rf ign", "ign"],
+  ["rm ign/*", "ign/n.md"],
+])("after `%s`, the turn and its undo name the ignored files that are gone", async (line, names) => {
+  const { box, run, undo, remarks } = await withIgnored();
+  box.write(".env", "A=1\n");
+  await run(line);
+  const remark = `no copy for undo to bring back: ${names}.`;
+  expect(await remarks()).toEqual([expect.stringContaining(remark)]);
+  expect((await undo()).stderr).toContain(remark);
+});
+
+test("undo does not claim a file that was as before already, nor count a folder as a file", async () => {
+  const { box, thread, run, undo } = await withIgnored();
+  await run("echo n > n; mkdir empty");
+  expect(await thread.entries("changes")).toMatchObject([{ files: 2, folders: 1 }]);
+  sh(box, "rm n");
+  expect((await undo()).stdout).toBe("Reverted empty\n");
 });
 
 test("a file that was moved in from another disk is left, until the user overwrites, which can be undone", async () => {

@@ -1,14 +1,16 @@
 // Seeded random turns, each followed by an undo. `ROUNDS=500 npm test -- integration undo-random` runs longer, and SEED
 // picks other ones.
 
+import { basename, dirname } from "node:path";
 import { expect, test } from "vitest";
 import { sh } from "../support/git.js";
 import { seeded } from "../support/random.js";
 import { filesIn, undoing } from "../support/undo.js";
 
-const { ROUNDS = 24, SEED = "undo" } = process.env;
+const { ROUNDS = 32, SEED = "undo" } = process.env;
 const RECORDED = ["a", "b", "draft", "src/c", "src/deep/d", "lib/e", "stashed", "theirs"];
 const UNRECORDED = ["build/f", "build/run/g", "src/h.log", "../away/i", "../away/box/j"];
+const UNRECORDED_FOLDERS = ["build", "build/run", "../away/box"];
 const FREE = ["new", "src/new", "web/c", "build/new", "../away/new"];
 const FOLDERS = ["src", "src/deep", "lib", "build/run", "../away/box", "web"];
 const GIT = [
@@ -48,6 +50,19 @@ function anyCommand(random) {
     () => `mv ${pick(UNRECORDED)} ${pick(RECORDED, FREE)}`,
     () => `mv ${pick(RECORDED)} ${pick(FREE)}`,
     () => `mv ${pick(FOLDERS)} ${pick(FOLDERS, ["pkg", "build/moved", "../away/moved"])}`,
+    () => {
+      const to = pick(FREE);
+      return `mv ${pick(UNRECORDED)} ${to} && sed -i '2i agent' ${to}`;
+    },
+    () => {
+      const from = pick(UNRECORDED);
+      return `top=$PWD; cd ${dirname(from)} && mv ${basename(from)} "$top/taken" && sed -i '2i agent' "$top/taken"`;
+    },
+    () => `find ${pick(UNRECORDED_FOLDERS)} -type f -exec mv {} . \\; ; sed -i '2i agent' f g j`,
+    () => {
+      const from = pick(UNRECORDED_FOLDERS);
+      return `${pick([`cp -r ${from} copy`, `tar cf - ${from} | tr '\\0' '\\n' > packed`])} && rm -r ${from}`;
+    },
     () => pick(GIT),
     () => pick(GIT),
   ];
@@ -70,7 +85,7 @@ test.each(seeds)("an undo takes nothing of the user's, spares git, and can be un
 
   const commands = Array.from({ length: 2 + random(7) }, () => anyCommand(random));
   const story = commands.join("\n");
-  await run(...commands, "echo agent > made");
+  await run(...commands, "echo agent > made; echo '# agent' >> .gitignore");
   const after = { disk: disk(), shape: shape(), repositories: repositories() };
   const { status, stderr } = await undo();
   const undone = disk();
@@ -83,7 +98,10 @@ test.each(seeds)("an undo takes nothing of the user's, spares git, and can be un
   expect(lost, story).toEqual([]);
   expect(repositories(), story).toBe(after.repositories);
   sh(box, "find . ../away -name .git -type d | while read -r git; do git --git-dir=$git fsck --no-dangling; done");
-  expect(undone.project.made, story).toBeUndefined();
+  const gone = UNRECORDED.filter(
+    (path) => !(path in after.disk.project || path.slice("../away/".length) in after.disk.away),
+  );
+  if (gone.length === 0 || !/Left made\..* is gone/.test(stderr)) expect(undone.project.made, story).toBeUndefined();
   if (status === 0 && !stderr.includes("Git changed")) {
     const recorded = ({ project }) => Object.entries(project).filter(([path]) => !/^build\/|\.log$/.test(path));
     expect(Object.fromEntries(recorded(undone)), story).toEqual(Object.fromEntries(recorded(before)));

@@ -82,6 +82,8 @@ describe("git's work", () => {
     ["a pull", "git pull -q --ff-only origin other"],
     ["a merge", "git merge -q --no-ff --no-edit other"],
     ["a cherry-pick", "git cherry-pick other"],
+    ["a squash", "git merge -q --squash other; git commit -qm squashed; git branch -qD other"],
+    ["a cherry-pick that is committed apart", "git cherry-pick -n other && git commit -qm picked"],
     ["a reset forward", "git reset -q --hard other"],
     ["a switch where line ends are CRLF", "git switch -q other", "git config core.autocrlf true"],
     ["a switch with no reflog", "git switch -q other", "git config core.logAllRefUpdates false"],
@@ -112,6 +114,11 @@ describe("git's work", () => {
       "and rebased",
       "sed -i s/nine/agent/ a; git commit -qam agent; git rebase -q other",
       LINES.replace("one", "theirs"),
+    ],
+    [
+      "and squashed",
+      "git switch -qc fix; sed -i s/nine/agent/ a; git commit -qam x; git switch -q main; git merge --squash fix; git commit -qm y",
+      LINES,
     ],
     [
       "and merged",
@@ -161,6 +168,29 @@ describe("git's work", () => {
     const stopped = status();
     expect(await undo()).toMatchObject({ status: 1, stderr: expect.stringContaining("Left a. Git changed it") });
     expect(status()).toBe(stopped);
+  });
+
+  test.each([
+    ["git merge other", "git commit -qm merged"],
+    ["git cherry-pick other", "git -c core.editor=true cherry-pick --continue"],
+    ["git rebase other", "git -c core.editor=true rebase --continue"],
+  ])("does not include what the agent adds when it concludes `%s`", async (begin, conclude) => {
+    const { box, run, undo, list } = await twoBranches();
+    sh(box, "sed -i s/one/mine/ a; git commit -qam mine");
+    await run(begin, `echo resolved > a; echo agent >> notes; echo new > new; git add -A; ${conclude}`);
+    expect(await list()).toMatchObject([
+      { path: "a", doubt: expect.stringContaining("Git changed it") },
+      { path: "new", doubt: null },
+      { path: "notes", doubt: null },
+    ]);
+    await undo();
+    expect(filesIn(box.ws)).toEqual({ a: "resolved\n", notes: "notes\n", "only-other": "o\n" });
+  });
+
+  test("in a cherry-pick that a script has not committed is marked, and left", async () => {
+    const { box, script, undo } = await twoBranches();
+    await script("git cherry-pick -n other");
+    expect([(await undo()).status, box.read("only-other")]).toEqual([1, "o\n"]);
   });
 
   test("on a Git LFS file never turns it into its pointer", async () => {

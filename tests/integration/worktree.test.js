@@ -118,3 +118,20 @@ test("a worktree needs a commit and a new thread", async () => {
   await thread.turn("hello");
   await expect(thread.call("worktree_create")).rejects.toThrow("Only a new thread");
 });
+
+test("a branch name that git would refuse or mistake is refused with the reason", async () => {
+  const { box, thread } = await start();
+  commitFiles(box, { a: "" });
+  for (const line of ["branch taken", "branch team/x", "tag v1", "remote add fork ."])
+    git(box, box.ws, ...line.split(" "));
+  for (const [branch, why] of [
+    ["taken/x", "beside the branch taken"],
+    ["team", "beside the branch team/x"],
+    ["HEAD", "does not allow"],
+    ["origin/main", "remote branch"],
+    ["fork/main", "remote branch"],
+    ["v1", "a tag called v1"],
+  ]) {
+    await expect(thread.call("worktree_create", { start: { branch } })).rejects.toThrow(why);
+  }
+});

@@ -56,7 +56,7 @@ pub use progress::Progress;
 pub use record::{RecordOptions, Recorded};
 pub use restore::{Item, Outcome, Restored, Status};
 pub use survey::{Moment, Survey};
-pub use turn::{Account, Opening, Origin, Other, Remark, Traced};
+pub use turn::{Account, AgentWork, Opening, Origin, Other, Pick, Remark, Traced, some_of};
 pub use version::{CheckpointId, Content, Kind, MAX_FILE_BYTES, Version};
 pub use writer::{Expected, WriteError, Writer};
 

@@ -156,6 +156,15 @@ impl Walk<'_> {
             None => self.subfolder(&path.join(&entry.name), &scope.for_subfolder(entry.cover)),
         };
         let nodes: Vec<Node> = entries.par_iter().map(visit).collect::<Result<_>>()?;
+        let is_ignored = |(entry, node): &(&Entry, &Node)| {
+            entry.cover == Cover::IfWanted && matches!(node, Node::UnseenFile | Node::UnseenFolder)
+        };
+        // In a home folder that is everything, and other programs are at work there.
+        if !self.checkpoints.bounds.named_only {
+            for (entry, _) in entries.iter().zip(&nodes).filter(is_ignored) {
+                locked(&self.survey).ignored.push(path.join(&entry.name));
+            }
+        }
         if self.since.is_none() {
             let files = entries.iter().zip(&nodes).filter(|(_, node)| matches!(node, Node::File(_)));
             let inode = |entry: &Entry| Some((disk::inode(entry.metadata.as_ref()?)?, path.join(&entry.name)));

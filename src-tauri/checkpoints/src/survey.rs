@@ -13,6 +13,8 @@ pub struct Survey {
     pub(crate) ended: Moment,
     /// Each recorded file's inode, where the platform has them.
     pub(crate) inodes: Vec<(u64, ProjectPath)>,
+    /// The outermost files and folders that were left out because they are ignored.
+    pub(crate) ignored: Vec<ProjectPath>,
     pub(crate) histories: Vec<History>,
     /// The folders that have a `.git`.
     pub(crate) work_trees: Vec<ProjectPath>,

@@ -47,6 +47,7 @@ async fn undo(tiller: &Tiller, id: &str) -> Result<ExitCode> {
     for outcome in &outcomes {
         match &outcome.why {
             Some(why) => say(&format!("tiller: Left {}. {why}", one_line(&outcome.path))),
+            None if outcome.was_already_there() => say(&format!("{} was already as before.", one_line(&outcome.path))),
             None => print(&format!("Reverted {}\n", one_line(&outcome.path)))?,
         }
     }

@@ -161,7 +161,11 @@ summons: Summons | null, };
 
 export type Change = { "type": "add", entry: Entry, } | { "type": "append", entryId: number, text: string, } | { "type": "replace", entry: Entry, } | { "type": "state", state: ThreadState, } | { "type": "session", session: SessionInfo, };
 
-export type ChangeCounts = { files: number, added: number, removed: number, 
+export type ChangeCounts = { files: number, 
+/**
+ * How many of those are empty folders.
+ */
+folders?: number, added: number, removed: number, 
 /**
  * How many of the files may be someone else's work.
  */
@@ -383,7 +387,11 @@ path: string, change: IncomingChange,
 /**
  * Both sides changed it. Text gets conflict markers.
  */
-conflict: boolean, };
+conflict: boolean, 
+/**
+ * The new name of a deleted file. It cannot be chosen without that one.
+ */
+renamedTo?: string, };
 
 export type InstallMethod = "binary" | "npx" | "uvx";
 
@@ -566,7 +574,11 @@ from: string, to: string, files: Array<IncomingFile>,
 /**
  * For each path that is left behind, why.
  */
-reasons: { [key in string]: string }, };
+reasons: { [key in string]: string }, 
+/**
+ * The files that got the worktree's changes, and were then edited so that they may have lost some.
+ */
+editedSince: Array<string>, };
 
 export type Project = { 
 /**
@@ -1120,7 +1132,7 @@ export type Commands = {
   /** Does what the preview that ended in `to` showed, or only to these paths of it. Refused if either side has changed since. It adds a `restore` entry, which can be undone. */
   worktree_apply: { args: { threadId: string, to: string, files?: Array<string> | null, }; result: null };
   /** Its threads go on in the project. Without `discard`, refused if it has changes that the project lacks. */
-  worktree_remove: { args: { threadId: string, discard?: boolean | null, }; result: null };
+  worktree_remove: { args: { threadId: string, discard?: boolean | null, }; result: string | null };
   /** Trusts the project's `.tiller/project.json` for as long as it has this digest. */
   project_trust: { args: { project: string, digest: string, }; result: null };
   setup_status: { args: { threadId: string, }; result: SetupStatus };

@@ -3,12 +3,17 @@
 import "./changes.css";
 import { FileDiff, Undo2 } from "lucide-react";
 import type { JSX } from "react";
-import type { Entry } from "../backend";
+import type { ChangeCounts, Entry } from "../backend";
 import { plural, visible } from "../controls/format";
 import { Counts } from "../diff/Counts";
 import { useThread } from "../thread/context";
 import { previewRevert } from "./RevertDialog";
 import { showChanges } from "./store";
+
+function counted({ files, folders = 0 }: ChangeCounts): string {
+  const parts = [files > folders && plural(files - folders, "file"), folders > 0 && plural(folders, "empty folder")];
+  return parts.filter(Boolean).join(" and ");
+}
 
 export function ChangesEntry({ entry }: { entry: Extract<Entry, { kind: "changes" }> }): JSX.Element {
   const threadId = useThread().id;
@@ -17,7 +22,7 @@ export function ChangesEntry({ entry }: { entry: Extract<Entry, { kind: "changes
       {entry.files > 0 && (
         <button type="button" className="step" data-testid="review" onClick={() => showChanges(threadId, entry.id)}>
           <FileDiff />
-          <span className="label changes-count">{plural(entry.files, "file")} changed</span>
+          <span className="label changes-count">{counted(entry)} changed</span>
           <Counts files={[entry]} />
           {entry.doubtful > 0 && (
             <span className="warn small clipped">{entry.doubtful} may not be the agent's work</span>
@@ -41,7 +46,7 @@ export function RestoreEntry({ entry }: { entry: Extract<Entry, { kind: "restore
   return (
     <div className="step">
       <Undo2 />
-      <span className="clipped">{visible(entry.text)}</span>
+      <span className="restored">{visible(entry.text)}</span>
       <button type="button" className="quiet" data-testid="undo-restore" onClick={undo}>
         Undo…
       </button>

@@ -19,6 +19,11 @@ export function report(error: unknown): void {
   show({ level: "error", message: messageOf(error) });
 }
 
+/** Shows what the user may want to copy, until they dismiss it. */
+export function tell(message: string): void {
+  show({ level: "info", message });
+}
+
 export function inform(message: string, undo?: () => unknown): void {
   const toast: Toast = { level: "info", message, undo };
   show(toast);

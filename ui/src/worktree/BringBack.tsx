@@ -10,7 +10,7 @@ import { Modal, ModalButtons } from "../controls/Modal";
 import { inform } from "../controls/toasts";
 import { useAttempt } from "../controls/useAttempt";
 import { DiffView } from "../diff/DiffView";
-import { bringBack, useBringingBack } from "./commands";
+import { bringBack, mayHaveLost, useBringingBack } from "./commands";
 
 const UNFOLDED_AT_FIRST = 5;
 const MOST_LISTED = 300;
@@ -37,7 +37,9 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
 
   function toggle(path: string): void {
     const next = new Set(unticked);
-    if (!next.delete(path)) next.add(path);
+    // A renamed file's old name cannot go unless its new one comes.
+    if (next.delete(path)) next.delete(files.find((file) => file.path === path)?.renamedTo ?? path);
+    else for (const file of files) if (file.path === path || file.renamedTo === path) next.add(file.path);
     setUnticked(next);
   }
 
@@ -62,7 +64,11 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
             <LoaderCircle className="spin" /> Comparing the worktree with the project…
           </>
         )}
-        {preview && files.length === 0 && "The project already has every change in the worktree."}
+        {preview &&
+          files.length === 0 &&
+          (preview.editedSince.length > 0
+            ? visible(`There is nothing new. ${mayHaveLost(preview.editedSince)}`)
+            : "The project already has every change in the worktree.")}
         {written.length > 0 &&
           `${plural(written.length, "file")} will change in the project's folder. Nothing is committed or staged, and it can be undone.`}
       </p>
@@ -131,7 +137,7 @@ type FileProps = {
 
 function File({ threadId, preview, file, unfolded, checked, onToggle }: FileProps): JSX.Element {
   const { from, to, reasons } = preview;
-  const { path, change, conflict } = file;
+  const { path, change, conflict, renamedTo } = file;
   const hasDiff = change !== "leftBehind";
   const [isOpen, setOpen] = useState(unfolded && hasDiff);
   const [diff, setDiff] = useState<FileDiff | null>();
@@ -150,7 +156,7 @@ function File({ threadId, preview, file, unfolded, checked, onToggle }: FileProp
       <button type="button" aria-expanded={isOpen} disabled={!hasDiff} onClick={() => setOpen(!isOpen)}>
         <ChevronRight className="chevron" />
         <span className="clipped mono">{visible(path)}</span>
-        <span className="muted small">{CHANGES[change]}</span>
+        <span className="muted small">{renamedTo ? `renamed to ${visible(renamedTo)}` : CHANGES[change]}</span>
         <span className="spacer" />
         {conflict && <span className="warn small">Conflict</span>}
       </button>

@@ -2,7 +2,7 @@ import { create } from "zustand";
 import { call, messageOf, type ThreadSummary, type WorktreeStart } from "../backend";
 import { plural } from "../controls/format";
 import { ask } from "../controls/Question";
-import { inform } from "../controls/toasts";
+import { inform, tell } from "../controls/toasts";
 import { newThread } from "../workspace/commands";
 import { offerSetup } from "./setupOffers";
 
@@ -22,17 +22,25 @@ export async function newThreadInWorktree(project: string): Promise<void> {
   await createWorktree(await newThread(project));
 }
 
+function someOf(paths: string[]): string {
+  return `${paths.slice(0, 5).join(", ")}${paths.length > 5 ? " and more" : ""}`;
+}
+
+export function mayHaveLost(editedSince: string[]): string {
+  return `The project got the changes to ${someOf(editedSince)}, but those lines were edited since, so it may lack some.`;
+}
+
 /** What removing the worktree would lose, as a sentence. Null if nothing. */
 export async function lossFromRemoving({ id }: ThreadSummary): Promise<string | null> {
   try {
-    const { files } = await call("worktree_preview", { threadId: id });
-    const names = `${files
-      .slice(0, 5)
-      .map((file) => file.path)
-      .join(", ")}${files.length > 5 ? " and more" : ""}`;
-    return files.length > 0
-      ? `The worktree has changes to ${plural(files.length, "file")} that the project lacks: ${names}.`
-      : null;
+    const { files, editedSince } = await call("worktree_preview", { threadId: id });
+    const lacking = files.map((file) => file.path);
+    const sentences = [
+      lacking.length > 0 &&
+        `The worktree has changes to ${plural(lacking.length, "file")} that the project lacks: ${someOf(lacking)}.`,
+      editedSince.length > 0 && mayHaveLost(editedSince),
+    ];
+    return sentences.filter(Boolean).join(" ") || null;
   } catch (error) {
     return `Tiller cannot tell whether the worktree has changes that the project lacks. ${messageOf(error)}`;
   }
@@ -46,8 +54,10 @@ export async function removeWorktree(thread: ThreadSummary): Promise<void> {
     action: loss ? "Discard and remove" : "Remove",
     danger: loss !== null,
     async run() {
-      await call("worktree_remove", { threadId: thread.id, discard: loss !== null });
-      inform("The worktree is removed.");
+      const whereabouts = await call("worktree_remove", { threadId: thread.id, discard: loss !== null });
+      // A thread with messages has it in its transcript.
+      if (whereabouts && thread.title === "") tell(whereabouts);
+      else inform("The worktree is removed.");
     },
   });
 }

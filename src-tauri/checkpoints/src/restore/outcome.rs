@@ -57,7 +57,7 @@ impl Outcome {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Restored {
     /// One for each item, in order.
     pub outcomes: Vec<Outcome>,

@@ -12,6 +12,8 @@ pub struct Account {
     /// Sorted by path, and without what git or a restore did.
     pub changes: Vec<Traced>,
     pub remarks: Vec<Remark>,
+    /// The names of unrecorded files and folders that are gone without a trace.
+    pub vanished: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -42,6 +44,8 @@ pub enum Origin {
     Moved(ProjectPath),
     /// A place that is not recorded.
     Unseen,
+    /// Perhaps this file or folder, which is not recorded and went in the same turn.
+    Vanished(String),
     /// The path is at either end of the move of a folder that has its own history.
     Repository,
 }
@@ -56,7 +60,7 @@ pub struct Remark {
 }
 
 /// "a, b, c and 4 more".
-pub(super) fn some_of(paths: &[ProjectPath]) -> String {
+pub fn some_of(paths: &[ProjectPath]) -> String {
     let named = paths.iter().take(NAMED).map(ToString::to_string).collect::<Vec<_>>().join(", ");
     match paths.len().saturating_sub(NAMED) {
         0 => named,

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::account::{Account, Origin, Other, Remark, Traced, some_of};
 use super::repository::{MoveKind, Repository};
+use super::resolution::Resolution;
 use crate::checkpoints::Checkpoints;
 use crate::error::{Error, Result};
 use crate::git::{Blobs, TreeEntry};
@@ -21,7 +22,7 @@ use crate::version::{Content, Kind, Version};
 const MAX_MISSING: usize = 1000;
 
 /// For each path, what it holds before and after.
-type Differences = BTreeMap<ProjectPath, [Option<TreeEntry>; 2]>;
+pub(super) type Differences = BTreeMap<ProjectPath, [Option<TreeEntry>; 2]>;
 
 pub(super) fn take_out(
     checkpoints: &Checkpoints,
@@ -52,7 +53,7 @@ pub(super) fn take_out(
                 continue;
             };
             let before = traced.change.before;
-            if work.unfinished.contains(&path) || filtered.contains(&path) {
+            if work.tangled.contains(&path) || filtered.contains(&path) {
                 traced.shared_with = Some(Other::Git);
             } else {
                 match shift(checkpoints, batch, &mut blobs, &work, &path, traced) {
@@ -92,7 +93,7 @@ fn mark_moved_on(
         let found = account.changes.binary_search_by(|traced| traced.change.path.cmp(&path));
         found.is_ok_and(|index| account.changes[index].shared_with.is_none())
     };
-    let brought = work.stashes.iter().chain([&work.head]).flatten();
+    let brought = work.applied.iter().chain([&work.head]).flatten();
     let missing = brought.filter(|(path, _)| is_gone(path) && !is_put_back(path));
     let mut likeness = Likeness::default();
     for (path, entry) in missing.filter_map(|(path, [_, new])| Some((path, new.as_ref()?))).take(MAX_MISSING) {
@@ -114,10 +115,10 @@ struct GitWork {
     head: Differences,
     /// The part of that which may be the agent's, latest first.
     own: Vec<(MoveKind, Differences)>,
-    /// What the stashes held that have left the list.
-    stashes: Vec<Differences>,
-    /// The files of a merge or the like that has stopped half way.
-    unfinished: HashSet<ProjectPath>,
+    /// What may have been laid over the files with no move of `HEAD`: picks, and the stashes that have left the list.
+    applied: Vec<Differences>,
+    /// The files of a merge or the like that has stopped half way, and those that were resolved by hand.
+    tangled: HashSet<ProjectPath>,
     verbs: BTreeSet<String>,
 }
 
@@ -130,8 +131,25 @@ impl GitWork {
         work.verbs.extend(moves.iter().filter(|step| step.kind != MoveKind::Commit).map(|step| step.verb.clone()));
         if let (Some(first), Some(last), false) = (moves.first(), moves.last(), work.verbs.is_empty()) {
             work.head = TreeEntry::differences(git, first.from.as_deref(), last.to.as_deref())?;
-            for step in moves.iter().rev().filter(|step| step.kind != MoveKind::Checkout) {
-                work.own.push((step.kind, TreeEntry::differences(git, step.from.as_deref(), step.to.as_deref())?));
+            for (index, step) in moves.iter().enumerate().rev() {
+                match step.kind {
+                    MoveKind::Checkout => {}
+                    MoveKind::Conclusion => {
+                        let Resolution { own, resolved } = Resolution::of(git, step, &moves[index + 1..])?;
+                        work.own.push((MoveKind::Commit, own));
+                        work.tangled.extend(resolved);
+                    }
+                    kind @ (MoveKind::Commit | MoveKind::Reset) => {
+                        work.own.push((kind, TreeEntry::differences(git, step.from.as_deref(), step.to.as_deref())?));
+                    }
+                }
+            }
+        }
+        let made = moves.iter().filter_map(|step| step.to.as_deref().filter(|commit| step.made(commit))).collect();
+        for pick in repository.picks() {
+            if let Some((verb, differences)) = pick.differences(git, &made)? {
+                work.applied.push(differences);
+                work.verbs.insert(verb.into());
             }
         }
         for stash in repository.stashes_gone() {
@@ -139,11 +157,11 @@ impl GitWork {
             if let Some(untracked) = git.commit_of(&format!("{stash}^3"))? {
                 held.append(&mut TreeEntry::differences(git, None, Some(&untracked))?);
             }
-            work.stashes.push(held);
+            work.applied.push(held);
             work.verbs.insert("stash pop".into());
         }
         if repository.began_unfinished_operation() {
-            work.unfinished.extend(git.paths(&[
+            work.tangled.extend(git.paths(&[
                 "diff-index",
                 "--cached",
                 "--relative",
@@ -160,8 +178,8 @@ impl GitWork {
     fn touches(&self, path: &ProjectPath) -> bool {
         (self.head.contains_key(path) && !self.is_only_committed(path))
             || self.reset_away(path).is_some()
-            || self.unfinished.contains(path)
-            || self.stashes.iter().any(|stash| stash.contains_key(path))
+            || self.tangled.contains(path)
+            || self.applied.iter().any(|applied| applied.contains_key(path))
     }
 
     /// The reset that took `HEAD` back over what git had brought to the path, so that `head` does not show it.
@@ -181,7 +199,7 @@ impl GitWork {
 
     /// The paths whose files are not what git stores, as with Git LFS. Their filters are not run unasked.
     fn filtered(&self, repository: &Repository) -> Result<HashSet<ProjectPath>> {
-        let paths = self.stashes.iter().chain([&self.head]).flat_map(BTreeMap::keys);
+        let paths = self.applied.iter().chain([&self.head]).flat_map(BTreeMap::keys);
         let input: Vec<u8> = paths.flat_map(|path| [path.bytes(), b"\0"].concat()).collect();
         let arguments = ["check-attr", "--stdin", "-z", "filter", "ident", "working-tree-encoding"];
         let printed = repository.git.bytes(&arguments, &input)?;
@@ -254,10 +272,10 @@ fn shift(
     {
         start = merge_files(stored(first)?.as_ref(), start.as_ref(), after.as_ref())?;
     }
-    for [old, new] in work.stashes.iter().filter_map(|stash| stash.get(path)) {
+    for [old, new] in work.applied.iter().filter_map(|applied| applied.get(path)) {
         let old = stored(old)?;
         let new = stored(new)?;
-        // A stash that was dropped, and not popped, never reached the file.
+        // A stash that was dropped, or a pick that failed, never reached the file.
         if merge_files(old.as_ref(), after.as_ref(), new.as_ref())? == after {
             start = merge_files(old.as_ref(), start.as_ref(), new.as_ref())?;
         }

@@ -169,6 +169,6 @@ impl<'a> Tracer<'a> {
 }
 
 /// A file or link of which there is a copy. An undo touches no other.
-fn stored(version: Option<Version>) -> Option<Version> {
+pub(super) fn stored(version: Option<Version>) -> Option<Version> {
     version.filter(|version| matches!(version.kind, Kind::File | Kind::Symlink))
 }

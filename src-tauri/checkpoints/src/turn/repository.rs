@@ -3,17 +3,20 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::Mutex;
 
+use super::picks::Pick;
 use crate::error::Result;
 use crate::git::{Git, GitDirectory};
 use crate::path::ProjectPath;
+use crate::store::locked;
 use crate::survey::Moment;
 
 /// Enough of the reflog's end to find the place again after git has expired older entries.
 const TAIL_BYTES: u64 = 512;
 /// One of these exists while an operation waits for its conflicts to be resolved, or to be committed.
-const UNFINISHED: [&str; 6] =
-    ["MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+const UNFINISHED: [&str; 7] =
+    ["MERGE_HEAD", "MERGE_MSG", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 /// How the reflog's entries begin when git itself has changed the files.
 const GITS_VERBS: [&str; 9] = ["checkout", "pull", "merge", "rebase", "cherry-pick", "revert", "am", "clone", "Branch"];
 
@@ -28,6 +31,7 @@ pub(super) struct Repository {
     head: Option<String>,
     stashes: Vec<String>,
     had_unfinished: bool,
+    picks: Mutex<Vec<Pick>>,
 }
 
 /// One step of `HEAD`. `None` is no commit.
@@ -39,12 +43,20 @@ pub(super) struct Move {
     pub verb: String,
 }
 
+impl Move {
+    pub fn made(&self, commit: &str) -> bool {
+        matches!(self.kind, MoveKind::Commit | MoveKind::Conclusion) && self.to.as_deref() == Some(commit)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum MoveKind {
     /// `HEAD` followed the files.
     Commit,
     /// The files followed `HEAD`.
     Checkout,
+    /// A commit that ends a merge, or a step of a rebase, at which git had stopped.
+    Conclusion,
     /// A reset, of which the reflog does not say whether it touched the files.
     Reset,
 }
@@ -77,7 +89,21 @@ impl Repository {
             head: None,
             stashes: Vec::new(),
             had_unfinished: false,
+            picks: Mutex::default(),
         }
+    }
+
+    pub fn expect(&self, pick: &Pick) {
+        let mut picks = locked(&self.picks);
+        for pinned in pick.pinned(&self.git) {
+            if !picks.contains(&pinned) {
+                picks.push(pinned);
+            }
+        }
+    }
+
+    pub fn picks(&self) -> Vec<Pick> {
+        locked(&self.picks).clone()
     }
 
     pub fn moves_since(&self, began: Moment) -> Result<Vec<Move>> {
@@ -106,6 +132,9 @@ impl Repository {
             if from != to {
                 let verb = message.split([' ', ':']).next().filter(|verb| !verb.is_empty()).unwrap_or("checkout");
                 let kind = self.kind_of(message, verb, from.as_deref(), to.as_deref(), began)?;
+                // "commit (merge)" is a merge.
+                let concluded = message.strip_prefix("commit (").and_then(|rest| rest.split(')').next());
+                let verb = concluded.filter(|_| kind == MoveKind::Conclusion).unwrap_or(verb);
                 moves.push(Move { from, to, kind, verb: verb.into() });
             }
         }
@@ -120,12 +149,14 @@ impl Repository {
         to: Option<&str>,
         began: Moment,
     ) -> Result<MoveKind> {
-        let concludes_merge = message.starts_with("commit (merge)") || message.starts_with("commit (cherry-pick)");
+        let action = message.split(':').next().unwrap_or_default();
+        let concludes = ["(merge)", "(cherry-pick)", "(continue)"].iter().any(|end| action.ends_with(end));
         Ok(match (verb, from, to) {
-            ("commit", ..) if !concludes_merge => MoveKind::Commit,
+            _ if concludes => MoveKind::Conclusion,
+            ("commit", ..) => MoveKind::Commit,
             // Nobody resets forward and keeps the old files.
             ("reset", Some(from), Some(to)) if !self.git.is_ancestor(from, to)? => MoveKind::Reset,
-            ("commit" | "reset", ..) | (_, _, None) => MoveKind::Checkout,
+            ("reset", ..) | (_, _, None) => MoveKind::Checkout,
             _ if GITS_VERBS.contains(&verb) => MoveKind::Checkout,
             // Another program, such as Jujutsu, has moved `HEAD`.
             (_, _, Some(to)) => self.kind_by_dates(from, to, began)?,

@@ -57,7 +57,7 @@ commands! {
     /// changed since. It adds a `restore` entry, which can be undone.
     worktrees.worktree_apply(thread_id: String, to: String, files: Option<Vec<String>>) -> ();
     /// Its threads go on in the project. Without `discard`, refused if it has changes that the project lacks.
-    worktrees.worktree_remove(thread_id: String, discard: Option<bool>) -> ();
+    worktrees.worktree_remove(thread_id: String, discard: Option<bool>) -> Option<String>;
 
     /// Trusts the project's `.tiller/project.json` for as long as it has this digest.
     setup.project_trust(project: String, digest: String) -> ();

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use tiller_checkpoints::{Change, Checkpoints, Kind, Other, Traced};
+use tiller_checkpoints::{Change, Checkpoints, Kind, Origin, Other, Traced};
 
 use super::step::texts;
 use super::text_file::normalise;
@@ -14,7 +14,7 @@ const CLOCK_SLACK_MS: i64 = 50;
 
 /// A tool call that could change files.
 #[derive(Debug, Clone)]
-pub(crate) struct Activity {
+pub(crate) struct Opportunity {
     pub from: i64,
     pub until: i64,
     /// Empty for a command, which may change any.
@@ -23,7 +23,7 @@ pub(crate) struct Activity {
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Evidence {
-    pub activities: Vec<Activity>,
+    pub opportunities: Vec<Opportunity>,
     /// Files that changed while a card about them was open.
     pub also_edited: HashSet<String>,
     pub other_thread: bool,
@@ -44,6 +44,16 @@ struct Edits {
     approved: bool,
 }
 
+impl Edits {
+    fn began_at(&self, texts: &FileChange) -> bool {
+        self.unbroken && self.first_before == normalise(texts.before.as_deref().unwrap_or_default())
+    }
+
+    fn ended_at(&self, texts: &FileChange) -> bool {
+        self.last.after == normalise(&texts.after)
+    }
+}
+
 impl Evidence {
     pub fn edited(&mut self, change: FileChange, approved: bool) {
         let before = change.before.clone().unwrap_or_default();
@@ -62,7 +72,7 @@ impl Evidence {
     }
 
     pub(super) fn resolve_paths(&mut self, project: &Path) {
-        for path in self.activities.iter_mut().flat_map(|activity| &mut activity.paths) {
+        for path in self.opportunities.iter_mut().flat_map(|opportunity| &mut opportunity.paths) {
             if let Ok(target) = crate::os::resolve(path.as_ref(), project) {
                 *path = target.shown;
             }
@@ -70,7 +80,19 @@ impl Evidence {
     }
 
     pub(super) fn ran_commands(&self) -> bool {
-        self.agent_is_silent || self.activities.iter().any(Activity::is_command)
+        self.agent_is_silent || self.opportunities.iter().any(Opportunity::is_command)
+    }
+
+    /// Whether the agent ran a command, or named something that is gone.
+    pub(super) fn may_have_removed(&self, project: &Path) -> bool {
+        let mut named = self.opportunities.iter().flat_map(|opportunity| &opportunity.paths);
+        self.ran_commands() || named.any(|path| !project.join(path).exists())
+    }
+
+    /// Whether Tiller saw the very texts that make up the change.
+    pub(super) fn is_authored(&self, checkpoints: &Checkpoints, change: &Change) -> bool {
+        let edits = self.edits.get(change.path.under(Path::new("")).to_string_lossy().as_ref());
+        edits.is_some_and(|edits| texts(checkpoints, change).is_ok_and(|it| edits.began_at(&it) && edits.ended_at(&it)))
     }
 
     pub(super) fn judge(&self, checkpoints: &Checkpoints, traced: Traced) -> StepFile {
@@ -80,19 +102,21 @@ impl Evidence {
         let name = shown.to_string_lossy();
         let edits = self.edits.get(name.as_ref()).filter(|_| texts.is_some());
         let seen = edits.zip(texts.as_ref());
-        let began_there = seen.is_some_and(|(edits, texts)| {
-            edits.unbroken && edits.first_before == normalise(texts.before.as_deref().unwrap_or_default())
-        });
-        let ended_there = seen.is_some_and(|(edits, texts)| edits.last.after == normalise(&texts.after));
+        let began_there = seen.is_some_and(|(edits, texts)| edits.began_at(texts));
+        let ended_there = seen.is_some_and(|(edits, texts)| edits.ended_at(texts));
         let keeps_mode = change.before.is_none_or(|before| change.after.is_some_and(|after| after.mode == before.mode));
         let is_exact = began_there && ended_there && keeps_mode;
 
         // A file that is gone has no time, and then any moment will do.
-        let times = times_of(&change, origin.is_some(), checkpoints.root());
-        let at_work =
-            || self.activities.iter().filter(|activity| times.is_empty() || times.iter().any(|at| activity.spans(*at)));
-        let is_named = at_work().any(|activity| activity.paths.iter().any(|path| shown.starts_with(path)));
-        let by_command = self.agent_is_silent || at_work().any(Activity::is_command);
+        let was_moved = !matches!(origin, None | Some(Origin::Vanished(_)));
+        let times = times_of(&change, was_moved, checkpoints.root());
+        let at_work = || {
+            self.opportunities
+                .iter()
+                .filter(|opportunity| times.is_empty() || times.iter().any(|at| opportunity.spans(*at)))
+        };
+        let is_named = at_work().any(|opportunity| opportunity.paths.iter().any(|path| shown.starts_with(path)));
+        let by_command = self.agent_is_silent || at_work().any(Opportunity::is_command);
         let doubt = match () {
             () if self.interrupted => Some(Doubt::Interrupted),
             () if is_exact => None,
@@ -108,11 +132,11 @@ impl Evidence {
             () => Some(Doubt::Unexplained),
         };
         let approved = is_exact && edits.is_some_and(|edits| edits.approved);
-        StepFile { doubt, approved, origin, ..StepFile::new(change, texts.as_ref()) }
+        StepFile { doubt, approved, origin, is_authored: is_exact, ..StepFile::new(change, texts.as_ref()) }
     }
 }
 
-impl Activity {
+impl Opportunity {
     fn is_command(&self) -> bool {
         self.paths.is_empty()
     }

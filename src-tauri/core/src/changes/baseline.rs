@@ -1,18 +1,18 @@
 //! The project as a turn found it. Everything here blocks.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 use tiller_checkpoints::{
-    Account, Change, CheckpointId, Checkpoints, Error, Opening, Progress, ProjectPath, RecordOptions, Recorded, Remark,
-    Result, Version, mend,
+    Account, AgentWork, Change, CheckpointId, Checkpoints, Error, Opening, Progress, ProjectPath, RecordOptions,
+    Recorded, Remark, Result, Version, mend,
 };
 
 use super::attribution::Evidence;
-use super::departures::Departures;
 use super::folder::{checkpoints_of, holds_home_folder};
 use super::gap::{Gap, prepend};
+use super::named::{Named, Targets};
 use super::step::{count_renames, text};
 use super::text_file::normalise;
 use crate::Home;
@@ -33,7 +33,6 @@ pub(crate) struct Baseline {
     set_aside: Option<PathBuf>,
     /// Files that tool calls named, as they were then. The checkpoint lacks them if they are ignored.
     named: Mutex<BTreeMap<ProjectPath, Option<Version>>>,
-    departures: Mutex<Departures>,
     /// Changes that came before the checkpoint, and yet count.
     missed: Vec<Change>,
 }
@@ -76,16 +75,7 @@ impl Baseline {
     }
 
     fn bare(id: CheckpointId, checkpoints: Checkpoints, project: PathBuf) -> Self {
-        Self {
-            id,
-            checkpoints,
-            project,
-            opening: None,
-            missed: Vec::new(),
-            set_aside: None,
-            named: Mutex::default(),
-            departures: Mutex::default(),
-        }
+        Self { id, checkpoints, project, opening: None, missed: Vec::new(), set_aside: None, named: Mutex::default() }
     }
 
     /// What the user must know of the folder's checkpoints.
@@ -97,10 +87,16 @@ impl Baseline {
         ))
     }
 
-    /// `paths` are those that a call names, and the words of its command in order.
-    pub fn cover(&self, paths: &[String]) {
+    /// Looks at what a call names, and copies the files that it may change.
+    pub fn cover(&self, call: &Named) {
+        let Targets { files: paths, folders, picks } = call.targets();
         if let Some(opening) = &self.opening {
-            self.departures.lock().watch(paths, &self.project, opening.moment());
+            let targets = paths.iter().chain(&folders).filter_map(|path| crate::os::resolve(path, &self.project).ok());
+            targets.for_each(|target| opening.watch(&target.real));
+            picks.iter().for_each(|pick| opening.expect(pick));
+        }
+        if call.only_reads {
+            return;
         }
         // Held throughout, so that nobody goes on to write a file that is still being copied.
         let mut named = self.named.lock();
@@ -116,7 +112,7 @@ impl Baseline {
 
     /// An agent that writes unasked can be quicker than our copy. Its own diff then says what the file held.
     pub fn cover_applied(&self, change: &FileChange) {
-        let Some(path) = self.inside(&change.path).filter(|_| change.placed) else { return };
+        let Some(path) = self.inside(change.path.as_ref()).filter(|_| change.placed) else { return };
         let mut named = self.named.lock();
         let copy = named.get(&path).copied();
         let holds_edit = |version| {
@@ -131,9 +127,8 @@ impl Baseline {
         }
     }
 
-    fn inside(&self, path: &str) -> Option<ProjectPath> {
-        ProjectPath::new(crate::os::resolve(path.as_ref(), &self.project).ok().filter(|target| !target.outside)?.shown)
-            .ok()
+    fn inside(&self, path: &Path) -> Option<ProjectPath> {
+        ProjectPath::new(crate::os::resolve(path, &self.project).ok().filter(|target| !target.outside)?.shown).ok()
     }
 
     /// Records the project again, and says what changed since and whose work it is.
@@ -143,7 +138,7 @@ impl Baseline {
         let before = if named.is_empty() { self.id } else { self.checkpoints.fill_in(self.id, &named)? };
         let after =
             self.checkpoints.record(RecordOptions { extra: &extra, since: Some(before), progress: Some(progress) })?;
-        let Account { mut changes, mut remarks } = self.account(before, &after)?;
+        let Account { mut changes, mut remarks, vanished } = self.account(before, &after, &evidence)?;
         prepend(&self.missed, &mut changes);
         evidence.resolve_paths(&self.project);
         if evidence.ran_commands() && holds_home_folder(self.checkpoints.root()) {
@@ -158,17 +153,19 @@ impl Baseline {
         for file in files.iter_mut().filter(|file| unsure.contains(&file.change.path)) {
             file.doubt.get_or_insert(Doubt::EditedBetween);
         }
-        let step = Step { of, is_restore: false, files, folder: None, remarks };
+        let step = Step { of, is_restore: false, files, folder: None, remarks, vanished };
         Ok(Closed { step, checkpoint: after.id, size: None })
     }
 
-    fn account(&self, before: CheckpointId, after: &Recorded) -> Result<Account> {
+    fn account(&self, before: CheckpointId, after: &Recorded, evidence: &Evidence) -> Result<Account> {
         let Some(opening) = &self.opening else {
             let changes = self.checkpoints.compare(before, after.id)?.into_iter().map(Into::into).collect();
-            return Ok(Account { changes, remarks: Vec::new() });
+            return Ok(Account { changes, ..Account::default() });
         };
-        let mut account = opening.account(&self.checkpoints, before, after)?;
-        self.departures.lock().mark_arrivals(&self.project, &mut account);
-        Ok(account)
+        let agent = AgentWork {
+            may_have_removed: evidence.may_have_removed(&self.project),
+            is_authored: &|change| evidence.is_authored(&self.checkpoints, change),
+        };
+        opening.account(&self.checkpoints, before, after, agent)
     }
 }

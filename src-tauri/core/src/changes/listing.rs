@@ -160,7 +160,7 @@ impl Listing<'_> {
     }
 
     fn standing(&self, change: &Change) -> Result<Option<Change>> {
-        if self.basis == Basis::Recorded || change.before == change.after {
+        if self.basis == Basis::Recorded || change.before == change.after || self.parts.is_stranded(&change.path) {
             return Ok(Some(change.clone()));
         }
         Ok(self.checkpoints.standing(change)?)

@@ -27,7 +27,16 @@ impl Parts {
                 parts.entry(file.change.path.clone()).or_default().push(Part { entry, is_restore, file });
             }
         }
+        // What stayed in a worktree is no part of what happened to the project's file.
+        for parts in parts.values_mut().filter(|parts| parts.iter().any(|part| !part.file.is_stranded)) {
+            parts.retain(|part| !part.file.is_stranded);
+        }
         Self(parts)
+    }
+
+    /// Whether all its changes stayed in a worktree that is removed.
+    pub fn is_stranded(&self, path: &ProjectPath) -> bool {
+        self.of(path).first().is_some_and(|part| part.file.is_stranded)
     }
 
     /// Sorted.

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use tiller_checkpoints::{Item, Origin, Outcome, ProjectPath, Restored, Status};
 
+use super::losses::Losses;
 use super::review::Review;
 use crate::Result;
 use crate::model::EntryId;
@@ -12,6 +13,8 @@ use crate::model::EntryId;
 const FROM_UNSEEN: &str =
     "It seems to have been moved here from a place that Tiller does not record, so it may be your only copy.";
 const WITH_HISTORY: &str = "Its folder was moved along with its version-control data. Move the folder back yourself.";
+const STRANDED: &str =
+    "That change was made in a worktree that is removed, and Tiller never brought it to the project.";
 
 /// One file's part in a revert.
 pub(crate) struct FileRevert {
@@ -79,19 +82,27 @@ enum Condition {
 
 impl<'a> Revert<'a> {
     fn plan(review: &'a Review, items: Vec<Item>) -> Result<Self> {
+        let (stranded, here): (Vec<_>, Vec<_>) =
+            items.iter().cloned().partition(|item| review.parts.is_stranded(&item.path));
+        let losses = losses(review)?;
         let mut conditions = Vec::new();
         // Reverting hunks of a renamed file leaves it where it is.
         let stays = |item: &Item| {
             let first = review.parts.of(&item.path).first();
             item.to.is_some() && first.is_some_and(|part| part.file.change.before.is_none())
         };
-        for item in items.iter().filter(|item| !item.overwrite && !stays(item)) {
-            match condition(review, &item.path, EntryId::MAX)? {
+        for item in here.iter().filter(|item| !item.overwrite && !stays(item)) {
+            match condition(review, &losses, &item.path, EntryId::MAX)? {
                 Condition::BackAt(sources) if sources.is_empty() => {}
                 condition => conditions.push((&item.path, condition)),
             }
         }
-        let held = if conditions.is_empty() { HashMap::new() } else { hold(review, &items, &conditions)? };
+        let mut held = if conditions.is_empty() { HashMap::new() } else { hold(review, &here, &conditions)? };
+        for Item { path, from, to, .. } in stranded {
+            let status = Status::NotRestorable(STRANDED.into());
+            let outcome = Outcome { path: path.clone(), status, current: from, wanted: to };
+            held.insert(path, FileRevert { outcome, held: None });
+        }
         Ok(Self { review, items, held })
     }
 
@@ -165,12 +176,46 @@ fn not_back_already(review: &Review, paths: HashSet<&ProjectPath>) -> Result<Has
     Ok(outcomes.filter(|outcome| outcome.status != Status::AlreadyThere).map(|outcome| outcome.path).collect())
 }
 
+/// Adds the files that could not have been taken back themselves, and that a turn then deleted.
+fn losses(review: &Review) -> Result<Losses> {
+    let all = || review.parts.paths().flat_map(|path| review.parts.of(path));
+    let moves = all().filter_map(|part| match &part.file.origin {
+        Some(Origin::Moved(source)) => Some((source, part.entry)),
+        _ => None,
+    });
+    let moves: HashSet<_> = moves.collect();
+    let mut losses = review.losses.clone();
+    for part in all().filter(|part| !part.is_restore && part.file.change.after.is_none()) {
+        let path = &part.file.change.path;
+        let Some(first) = review.parts.before(path, part.entry).first() else { continue };
+        let has_users_edits = || -> Result<bool> {
+            Ok(review.parts.composed(&review.checkpoints, path, part.entry + 1)?.is_some_and(|it| it.mixed))
+        };
+        if !moves.contains(&(path, part.entry))
+            && (matches!(condition(review, &review.losses, path, part.entry)?, Condition::Never(_))
+                || has_users_edits()?)
+        {
+            losses.add(first.entry..=part.entry, path.clone());
+        }
+    }
+    Ok(losses)
+}
+
+fn last_copy_of(lost: &str) -> Condition {
+    Condition::Never(format!("{lost} is gone and would not come back, so this may be your only copy of it."))
+}
+
 /// Follows what `path` held before the entry `end` back through the moves that brought it there.
-fn condition(review: &Review, path: &ProjectPath, end: EntryId) -> Result<Condition> {
+fn condition(review: &Review, losses: &Losses, path: &ProjectPath, end: EntryId) -> Result<Condition> {
     let mut sources = Vec::new();
     for part in review.parts.before(path, end).iter().rev().filter(|part| !part.is_restore) {
         match &part.file.origin {
-            None => {}
+            None => {
+                if let Some(lost) = losses.held_by(part) {
+                    return Ok(last_copy_of(&lost));
+                }
+            }
+            Some(Origin::Vanished(lost)) => return Ok(last_copy_of(lost)),
             Some(Origin::Unseen) => return Ok(Condition::Never(FROM_UNSEEN.into())),
             Some(Origin::Repository) => return Ok(Condition::Never(WITH_HISTORY.into())),
             Some(Origin::Moved(source)) => {
@@ -182,7 +227,7 @@ fn condition(review: &Review, path: &ProjectPath, end: EntryId) -> Result<Condit
                     return Ok(Condition::Never(why));
                 }
                 sources.extend(composed.change.before.map(|_| source.clone()));
-                match condition(review, source, part.entry)? {
+                match condition(review, losses, source, part.entry)? {
                     Condition::BackAt(mut earlier) => sources.append(&mut earlier),
                     never @ Condition::Never(_) => return Ok(never),
                 }

@@ -10,6 +10,7 @@ use ts_rs::TS;
 
 use super::folder::checkpoints_of;
 use super::listing::{Basis, Listing, NetFile, short_id};
+use super::losses::Losses;
 use super::parts::Parts;
 use super::step::{text, texts};
 use crate::model::{ChangeSize, EntryId, FileChange, FileDiff, Mark, Step};
@@ -49,6 +50,8 @@ pub(crate) struct Review {
     pub(super) parts: Parts,
     /// The whole thread's, if the scope is one entry's.
     all_parts: Parts,
+    /// The whole thread's.
+    pub(super) losses: Losses,
     marks: HashMap<String, Mark>,
     pub remarks: Vec<Remark>,
     /// What a restore within this scope is part of.
@@ -87,6 +90,7 @@ impl Review {
             all_parts: Parts::new(steps.iter().filter(|(_, step)| first.is_some() && step.folder == folder)),
             of: first.map(|(entry, step)| [&step.of[..], &[*entry]].concat()).unwrap_or_default(),
             is_of_restore: first.is_some() && within().all(|(_, step)| step.is_restore),
+            losses: Losses::of_unrecorded(steps),
             remarks,
             marks,
             folder,

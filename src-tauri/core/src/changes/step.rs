@@ -9,7 +9,7 @@ use crate::model::{EntryId, FileChange, LineCounts, Step, StepFile};
 
 pub(crate) fn restore_step(checkpoints: &Checkpoints, restored: &Restored, of: Vec<EntryId>) -> Step {
     let files = restored.undo.iter().map(|item| counted(checkpoints, Change::undone_by(item)));
-    Step { of, is_restore: true, files: files.collect(), folder: None, remarks: Vec::new() }
+    Step { of, is_restore: true, files: files.collect(), folder: None, remarks: Vec::new(), vanished: Vec::new() }
 }
 
 pub(super) fn counted(checkpoints: &Checkpoints, change: Change) -> StepFile {

@@ -60,6 +60,10 @@ pub struct Image {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ChangeCounts {
     pub files: usize,
+    /// How many of those are empty folders.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub folders: Option<usize>,
     pub added: u32,
     pub removed: u32,
     /// How many of the files may be someone else's work.
@@ -71,7 +75,13 @@ pub struct ChangeCounts {
 
 impl std::fmt::Display for ChangeCounts {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{} changed, +{} −{}", super::plural(self.files, "file"), self.added, self.removed)?;
+        let files = super::plural(self.files - self.folders.unwrap_or_default(), "file");
+        let what = match self.folders {
+            None => files,
+            Some(folders) if folders == self.files => super::plural(folders, "empty folder"),
+            Some(folders) => format!("{files} and {}", super::plural(folders, "empty folder")),
+        };
+        write!(formatter, "{what} changed, +{} −{}", self.added, self.removed)?;
         if self.doubtful > 0 {
             write!(formatter, " ({} may not be the agent's work)", self.doubtful)?;
         }

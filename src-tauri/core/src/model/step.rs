@@ -1,9 +1,10 @@
 //! What one turn, or one restore, did to the project. It is stored with that entry.
 
 use std::collections::HashSet;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
-use tiller_checkpoints::{Change, Origin, ProjectPath, Remark};
+use tiller_checkpoints::{Change, Kind, Origin, ProjectPath, Remark};
 use ts_rs::TS;
 
 use super::diff::FileChange;
@@ -22,6 +23,9 @@ pub(crate) struct Step {
     pub folder: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<Remark>,
+    /// The names of the unrecorded files and folders that went in it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub vanished: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -37,6 +41,12 @@ pub(crate) struct StepFile {
     /// Set if the step renamed the file: its lines, counted against what the old path held.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub since_move: Option<LineCounts>,
+    /// Tiller saw the agent write this very text.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_authored: bool,
+    /// It was made in a worktree that is removed, and was not brought back.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_stranded: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -80,7 +90,21 @@ impl StepFile {
     /// Its lines are counted in `texts`.
     pub fn new(change: Change, texts: Option<&FileChange>) -> Self {
         let (added, removed) = texts.map(FileChange::stat).map_or((0, 0), |stat| (stat.added, stat.removed));
-        Self { change, added, removed, doubt: None, approved: false, origin: None, since_move: None }
+        Self {
+            change,
+            added,
+            removed,
+            doubt: None,
+            approved: false,
+            origin: None,
+            since_move: None,
+            is_authored: false,
+            is_stranded: false,
+        }
+    }
+
+    fn is_empty_folder(&self) -> bool {
+        self.change.before.iter().chain(&self.change.after).all(|version| version.kind == Kind::Folder)
     }
 
     fn old_path(&self) -> Option<&ProjectPath> {
@@ -112,6 +136,7 @@ impl Step {
         let files = || self.files.iter().filter(|file| !old_paths.contains(&file.change.path));
         ChangeCounts {
             files: files().count(),
+            folders: Some(files().filter(|file| file.is_empty_folder()).count()).filter(|count| *count > 0),
             added: files().map(|file| file.lines().added).sum(),
             removed: files().map(|file| file.lines().removed).sum(),
             doubtful: files().filter(|file| file.doubt.is_some()).count(),

@@ -1,10 +1,10 @@
 //! The versions of files that the project and its worktree have had in common. Each is a base for the next merge.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tiller_checkpoints::{Checkpoints, Content, ProjectPath, Version};
+use tiller_checkpoints::{Checkpoints, Content, ProjectPath, Version, read_content};
 
 use super::layout::Layout;
 use crate::Result;
@@ -27,6 +27,8 @@ pub(super) struct Arrival {
     pub replaced: Option<Version>,
     /// What git's history had.
     pub base: Option<Version>,
+    #[serde(default)]
+    pub at: i64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,9 +45,28 @@ pub(super) struct Brought {
     by_path: BTreeMap<ProjectPath, Vec<Shared>>,
 }
 
+/// When each file was last brought back, unless that was undone. The worktree itself need not exist any more.
+pub(crate) fn arrival_times(project: &Path, layout: &Layout) -> BTreeMap<ProjectPath, i64> {
+    let by_path: BTreeMap<ProjectPath, Vec<Shared>> = load_json(&file_of(layout)).unwrap_or_default();
+    let times = by_path.into_iter().filter_map(|(path, all)| {
+        let in_project = read_content(project, &path).ok()?.as_ref().map(Content::version);
+        Some((path, standing(&all, in_project).last()?.arrival?.at))
+    });
+    times.collect()
+}
+
+fn standing(all: &[Shared], in_project: Option<Version>) -> &[Shared] {
+    let undone = all.iter().rposition(|shared| shared.arrival.is_some_and(|it| it.replaced == in_project));
+    &all[..undone.unwrap_or(all.len())]
+}
+
+fn file_of(layout: &Layout) -> PathBuf {
+    layout.state().join("brought.json")
+}
+
 impl Brought {
     pub fn load(layout: &Layout) -> Result<Self> {
-        let file = layout.state().join("brought.json");
+        let file = file_of(layout);
         let copies = Checkpoints::open(&layout.state(), &layout.root)?;
         Ok(Self { copies, by_path: load_json(&file).unwrap_or_default(), file })
     }
@@ -61,12 +82,11 @@ impl Brought {
     /// Latest first, and without those that were undone: the project then has what they replaced.
     pub fn of(&self, path: &ProjectPath, in_project: Option<Version>) -> Result<Vec<Crossing>> {
         let all = self.by_path.get(path).map_or(&[][..], Vec::as_slice);
-        let undone = all.iter().rposition(|shared| shared.arrival.is_some_and(|it| it.replaced == in_project));
         let crossing = |shared: &Shared| {
             let content = shared.version.map(|version| self.copies.content(&version)).transpose()?;
             Ok(Crossing { path: path.clone(), content: content.map(Content::as_git_sees), arrival: shared.arrival })
         };
-        all[..undone.unwrap_or(all.len())].iter().rev().map(crossing).collect()
+        standing(all, in_project).iter().rev().map(crossing).collect()
     }
 
     pub fn add(mut self, crossings: impl Iterator<Item = Result<Crossing>>) -> Result<()> {

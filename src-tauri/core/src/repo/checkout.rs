@@ -10,7 +10,7 @@ use super::brought::{Brought, Crossing};
 use super::copying::{copy_folder, mirror};
 use super::git::{changed_since, top_of, untracked};
 use super::layout::Layout;
-use super::submodules;
+use super::{branch_name, included, submodules};
 use crate::config::note_project_of_worktree;
 use crate::store::Worktree;
 use crate::{Error, Home, Result, project_path};
@@ -68,12 +68,7 @@ pub(crate) fn check_out(home: &Home, git: &Git, start: &Start) -> Result<Worktre
     let top = top_of(git)?;
     let layout = Layout::fresh(home, top.folder());
     let branch = given(&start.branch).map_or_else(|| layout.own_branch(), str::to_owned);
-    if branch.starts_with('-') || git.find(&["check-ref-format", &format!("refs/heads/{branch}")])?.is_none() {
-        return Err(Error::Usage(format!("Git does not allow “{branch}” as the name of a branch. Choose another.")));
-    }
-    if git.commit_of(&format!("refs/heads/{branch}"))?.is_some() {
-        return Err(Error::Usage(format!("There is a branch called {branch} already. Choose another name.")));
-    }
+    branch_name::check(git, &branch)?;
     // The project may be a folder that no commit has yet.
     let path = layout.root.join(git.run(&["rev-parse", "--show-prefix"])?);
     top.run(&["branch", "--no-track", &branch, &commit])?;
@@ -109,7 +104,7 @@ impl Checkout<'_> {
         if with_changes {
             self.copy_changes()?;
         }
-        self.copy_included()
+        included::copy(self.project, self.layout)
     }
 
     /// git-crypt looks for its keys among the worktree's own data, and its filter fails without them.
@@ -132,19 +127,6 @@ impl Checkout<'_> {
             Some(Ok(Crossing { path, content, arrival: None }))
         });
         Brought::load(self.layout)?.add(crossings)
-    }
-
-    /// The ignored files that a `.worktreeinclude` names.
-    fn copy_included(&self) -> Result<()> {
-        // Listing reads every ignored folder, which is worth avoiding.
-        let lists = ["ls-files", "--cached", "--others", "--exclude-standard", "-z", ":(glob)**/.worktreeinclude"];
-        if !self.project.folder().join(".worktreeinclude").is_file() && self.project.paths(&lists)?.is_empty() {
-            return Ok(());
-        }
-        let listing = ["ls-files", "--others", "--ignored", "--exclude-per-directory=.worktreeinclude", "-z"];
-        let mut paths = self.project.ignored(&self.project.paths(&listing)?)?;
-        paths.retain(|path| path.under(&self.layout.root).symlink_metadata().is_err());
-        paths.iter().try_for_each(|path| mirror(self.project.folder(), &self.layout.root, path))
     }
 
     /// Nobody has worked in it yet, so nothing is lost. A step fails where there is nothing for it to take back.

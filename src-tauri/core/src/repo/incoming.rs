@@ -6,19 +6,20 @@ use std::path::Path;
 
 use tiller_checkpoints::{
     Blobs, Checkpoints, Content, Git, Item, Kind, Likeness, MAX_FILE_BYTES, ProjectPath, TreeEntry, Version,
-    read_content,
+    merge_files, read_content,
 };
 
 use super::brought::Brought;
 use super::git::{changed_since, is_work_tree, untracked};
 use super::layout::Layout;
 use super::plan::{Left, Obstacle, Plan, PlannedWrite};
-use super::sides::{Merged, Side, Sides};
-use super::submodules;
+use super::sides::{Merged, Remains, Side, Sides};
+use super::{included, picked, submodules};
 use crate::Result;
 
 const OWN_HISTORY: &str = "It is a repository of its own, with commits or files that the project lacks.";
 const OTHER_COMMIT: &str = "This submodule is at another commit than the project's.";
+const EDITED_BY_HAND: &str = "Git ignores it, and no tool call named it when it was edited in the worktree.";
 
 type Store<'a> = &'a dyn Fn(&Content) -> tiller_checkpoints::Result<Version>;
 
@@ -45,6 +46,7 @@ impl Incoming<'_> {
         };
         planner.list(ProjectPath::ROOT, &base)?;
         self.project.store_many(|store| planner.merge_all(&base, store))?;
+        planner.leave_included()?;
         planner.plan.drop_refused(self.project)?;
         Ok(planner.plan)
     }
@@ -136,19 +138,64 @@ impl Planner<'_> {
         let is_left = |path: &&ProjectPath| self.plan.left.iter().any(|left| path.is_in(&left.path));
         let paths: BTreeSet<_> = known.filter(|path| !is_left(path)).cloned().collect();
         let mut deleted_on_one_side = Vec::new();
+        let mut deleted = Vec::new();
         for path in paths {
-            let Some(sides) = self.sides(&path)? else { continue };
-            match sides.merge() {
+            let Some(mut sides) = self.sides(&path)? else { continue };
+            let mut merged = sides.merge();
+            if !matches!(merged, Merged::Clean(_))
+                && let Some(picked) = picked::crossing(self.incoming.git, self.incoming.layout, &sides)?
+                && sides.crossings.iter().all(|crossing| crossing.content != picked.content)
+            {
+                sides.crossings.insert(0, picked);
+                merged = sides.merge();
+            }
+            match merged {
                 Merged::Impossible if sides.project.content.is_none() || sides.worktree.content.is_none() => {
                     deleted_on_one_side.push(sides);
                 }
                 Merged::Impossible | Merged::WithMarkers(_) if self.is_in_the_way(&sides)? => {
                     self.leave(path, Obstacle::IgnoredInProject);
                 }
+                Merged::Clean(None) if sides.project.content.is_some() => {
+                    self.add(&sides, merged, store)?;
+                    deleted.push(sides);
+                }
                 merged => self.add(&sides, merged, store)?,
             }
         }
-        if deleted_on_one_side.is_empty() { Ok(()) } else { self.follow_renames(deleted_on_one_side, base, store) }
+        if !deleted_on_one_side.is_empty() {
+            self.follow_renames(deleted_on_one_side, base, store)?;
+        }
+        self.pair_renames(&deleted);
+        Ok(())
+    }
+
+    /// Ties each of the files that are simply deleted to its new name, if it has one that the project lacks.
+    fn pair_renames(&mut self, deleted: &[Sides]) {
+        let written = self.plan.writes.iter().filter(|write| write.base.is_none()).map(|write| &write.item.path);
+        let candidates = written.chain(self.plan.left.iter().map(|left| &left.path)).cloned().collect();
+        let root = &self.incoming.layout.root;
+        let new_names = new_names(deleted.iter(), root, candidates);
+        for write in self.plan.writes.iter_mut().filter(|write| write.renamed_to.is_none()) {
+            write.renamed_to = new_names.get(&write.item.path).map(|side| side.path.clone());
+        }
+    }
+
+    /// No checkpoint has what an ignored file was before an edit by hand, so there is nothing to merge it with.
+    fn leave_included(&mut self) -> Result<()> {
+        let Incoming { git, layout, recorded, .. } = self.incoming;
+        for path in included::edited(git, layout)? {
+            let is_merged = recorded.contains_key(&path) || self.listed.contains(&path) || self.brought.has(&path);
+            let is_same = || {
+                let ours = read_content(git.folder(), &path);
+                (ours.is_ok() && ours == read_content(&layout.root, &path))
+                    || have_same_bytes(&path.under(git.folder()), &path.under(&layout.root))
+            };
+            if !is_merged && !is_same() {
+                self.leave(path, Obstacle::Other(EDITED_BY_HAND.into()));
+            }
+        }
+        Ok(())
     }
 
     /// `None` if there is nothing to bring back, or it is left behind.
@@ -220,7 +267,8 @@ impl Planner<'_> {
             "--",
         ])?);
         let deleted_in_worktree = orphans.iter().filter(|sides| sides.worktree.content.is_none());
-        let mut new_in_worktree = new_names(deleted_in_worktree, &layout.root, added);
+        let mut new_in_worktree = new_names(deleted_in_worktree.clone(), &layout.root, added);
+        let mut brought = new_names(deleted_in_worktree, &layout.root, self.brought.paths().cloned().collect());
         let deleted_in_project = orphans.iter().filter(|sides| sides.project.content.is_none());
         let mut new_in_project = new_names(deleted_in_project, git.folder(), in_project);
 
@@ -241,7 +289,13 @@ impl Planner<'_> {
                 }
                 let project = Side { path: renamed.worktree.path.clone(), content: None };
                 self.plan.writes.retain(|write| write.item.path != project.path);
+                let new_name = project.path.clone();
                 self.add(&Sides { project, base: None, ..renamed }, merged, store)?;
+                self.add(&sides, Merged::Clean(None), store)?;
+                if let Some(deletion) = self.plan.writes.last_mut().filter(|write| write.item.path == path) {
+                    deletion.renamed_to = Some(new_name);
+                }
+            } else if brought.remove(&path).is_some_and(|new| has_edits_of(&sides, git.folder(), &new.path)) {
                 self.add(&sides, Merged::Clean(None), store)?;
             } else {
                 self.leave(path, Obstacle::BothChanged);
@@ -254,7 +308,10 @@ impl Planner<'_> {
         let path = sides.project.path.clone();
         let has_markers = matches!(merged, Merged::WithMarkers(_));
         let result = match merged {
-            Merged::Clean(result) if result == sides.project.content => return Ok(()),
+            Merged::Clean(result) if result == sides.project.content => {
+                self.plan.edited_since.extend((sides.remains() != Remains::All).then_some(path));
+                return Ok(());
+            }
             Merged::Clean(result) => result,
             Merged::WithMarkers(result) => Some(result),
             Merged::Impossible => {
@@ -273,6 +330,7 @@ impl Planner<'_> {
         self.plan.writes.push(PlannedWrite {
             item: Item { keep_folders: Some(keep_folders), ..item },
             has_markers,
+            renamed_to: None,
             source: sides.worktree.path.clone(),
             source_version: keep(&sides.worktree.content)?,
             base: sides.base.as_ref().map(Content::version),
@@ -293,13 +351,25 @@ fn new_names<'a>(
 ) -> BTreeMap<ProjectPath, Side> {
     let mut likeness = Likeness::default();
     for sides in deleted {
-        sides.base.iter().for_each(|base| likeness.add(sides.project.path.clone(), &base.bytes));
+        // A file that no commit has is known by what it was when it crossed.
+        let crossed = sides.crossings.iter().find_map(|crossing| crossing.content.as_ref());
+        sides.base.as_ref().or(crossed).iter().for_each(|old| likeness.add(sides.project.path.clone(), &old.bytes));
     }
     let renamed = candidates.into_iter().filter(|_| !likeness.is_empty()).filter_map(|path| {
         let content = read_content(root, &path).ok()??;
         Some((likeness.source_of(&content.bytes)?.clone(), Side { path, content: Some(content) }))
     });
     renamed.collect()
+}
+
+/// Whether the file at `new_name` in the project has all that the project did to the one that `old` is about.
+fn has_edits_of(old: &Sides, project: &Path, new_name: &ProjectPath) -> bool {
+    let ours = old.project.content.clone().map(Content::as_git_sees);
+    let new = read_content(project, new_name).ok().flatten().map(Content::as_git_sees);
+    if new.is_none() {
+        return false;
+    }
+    merge_files(old.base.as_ref(), ours.as_ref(), new.as_ref()) == Ok(new)
 }
 
 /// For files that are too large to hold in memory.

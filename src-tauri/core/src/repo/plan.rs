@@ -3,18 +3,19 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use tiller_checkpoints::{Checkpoints, Item, Outcome, ProjectPath, Restored, Version};
+use tiller_checkpoints::{Checkpoints, Item, Outcome, ProjectPath, Restored, Status, Version, some_of};
 use ts_rs::TS;
 
 use super::brought::{Arrival, Brought, Crossing};
 use super::layout::Layout;
 use crate::config::{digest, load_json, save_json};
 use crate::model::{FileChange, FileDiff};
-use crate::{Error, Result};
+use crate::{Error, Result, now};
 
 const MAX_DIFF_BYTES: u64 = 2 << 20;
 
 #[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Preview {
     /// Ids for the project's files as they are, and as they would be.
     pub from: String,
@@ -22,15 +23,22 @@ pub struct Preview {
     pub files: Vec<IncomingFile>,
     /// For each path that is left behind, why.
     pub reasons: BTreeMap<String, String>,
+    /// The files that got the worktree's changes, and were then edited so that they may have lost some.
+    pub edited_since: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct IncomingFile {
     /// From the top of the repository.
     pub path: String,
     pub change: IncomingChange,
     /// Both sides changed it. Text gets conflict markers.
     pub conflict: bool,
+    /// The new name of a deleted file. It cannot be chosen without that one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub renamed_to: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
@@ -48,12 +56,15 @@ pub enum IncomingChange {
 pub(crate) struct Plan {
     pub(super) writes: Vec<PlannedWrite>,
     pub(super) left: Vec<Left>,
+    pub(super) edited_since: Vec<ProjectPath>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct PlannedWrite {
     pub item: Item,
     pub has_markers: bool,
+    /// For a deletion, the file that must be written for it to go ahead.
+    pub renamed_to: Option<ProjectPath>,
     /// The worktree's file.
     pub source: ProjectPath,
     pub source_version: Option<Version>,
@@ -75,7 +86,7 @@ pub(super) enum Obstacle {
 
 impl Plan {
     pub fn is_empty(&self) -> bool {
-        self.writes.is_empty() && self.left.is_empty()
+        self.writes.is_empty() && self.left.is_empty() && self.edited_since.is_empty()
     }
 
     pub fn preview(&self) -> Result<Preview> {
@@ -87,17 +98,20 @@ impl Plan {
                 _ => IncomingChange::Changed,
             },
             conflict: write.has_markers,
+            renamed_to: write.renamed_to.as_ref().map(ToString::to_string),
         });
         let left = self.left.iter().map(|left| IncomingFile {
             path: left.path.to_string(),
             change: IncomingChange::LeftBehind,
             conflict: !matches!(left.why, Obstacle::Other(_)),
+            renamed_to: None,
         });
         let mut files: Vec<_> = written.chain(left).collect();
         files.sort_by_key(|file| !file.conflict);
         let before: Vec<_> = self.writes.iter().map(|write| (&write.item.path, write.item.from)).collect();
         let reasons = self.left.iter().map(|left| (left.path.to_string(), left.why.sentence().into())).collect();
-        Ok(Preview { from: digest(&serde_json::to_string(&before)?), to: self.id()?, files, reasons })
+        let edited_since = self.edited_since.iter().map(ToString::to_string).collect();
+        Ok(Preview { from: digest(&serde_json::to_string(&before)?), to: self.id()?, files, reasons, edited_since })
     }
 
     pub fn id(&self) -> Result<String> {
@@ -144,11 +158,56 @@ impl Plan {
         }
         let chosen: HashSet<_> = chosen.into_iter().collect();
         self.writes.retain(|write| chosen.contains(&write.item.path.to_string()));
-        Ok(())
+        match self.renames().find(|(_, new)| !chosen.contains(&new.to_string())) {
+            None => Ok(()),
+            Some((old, new)) => Err(Error::Usage(format!("{old} was renamed to {new}. Bring back both, or neither."))),
+        }
     }
 
+    /// A renamed file's new name is written first, and the old one goes only if that worked.
     pub fn apply(&self, project: &Checkpoints) -> Result<Restored> {
-        Ok(project.restore(&self.items())?)
+        let new_names: HashSet<_> =
+            self.renames().filter(|(old, new)| !collide(old, new)).map(|(_, new)| new).collect();
+        let mut first = self.items();
+        first.retain(|item| new_names.contains(&item.path));
+        // One that needs a deletion to make way for it goes with the rest.
+        let mut previewed = project.preview(&first)?.into_iter();
+        first.retain(|_| previewed.next().is_some_and(|outcome| !matches!(outcome.status, Status::NotRestorable(_))));
+        let Restored { outcomes, mut undo } =
+            if first.is_empty() { Restored::default() } else { project.restore(&first)? };
+        let mut by_path: HashMap<_, _> = outcomes.into_iter().map(|it| (it.path.clone(), it)).collect();
+        for PlannedWrite { item, renamed_to, .. } in &self.writes {
+            let arrival = renamed_to.as_ref().and_then(|new| by_path.get(new));
+            if let Some(failed) = arrival.filter(|it| !it.writes() && it.status != Status::AlreadyThere) {
+                let status = Status::NotRestorable(without_new_name(&failed.path));
+                let outcome = Outcome { path: item.path.clone(), status, current: item.from, wanted: item.to };
+                by_path.insert(item.path.clone(), outcome);
+            }
+        }
+        let mut rest = self.items();
+        rest.retain(|item| !by_path.contains_key(&item.path));
+        let restored = project.restore(&rest)?;
+        by_path.extend(restored.outcomes.into_iter().map(|it| (it.path.clone(), it)));
+        undo.extend(restored.undo);
+        undo.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(Restored {
+            outcomes: self.writes.iter().filter_map(|write| by_path.remove(&write.item.path)).collect(),
+            undo,
+        })
+    }
+
+    /// What the user must still see to after `apply`, as sentences.
+    pub fn loose_ends(&self, outcomes: &[Outcome]) -> Vec<String> {
+        let all = || self.writes.iter().zip(outcomes);
+        let marked = all().filter(|(write, outcome)| write.has_markers && outcome.writes());
+        let unwritten = all().filter(|(_, outcome)| !outcome.writes() && outcome.status != Status::AlreadyThere);
+        let left = self.left.iter().map(|left| &left.path).chain(unwritten.map(|(write, _)| &write.item.path));
+        let groups: [(_, Vec<_>); 2] = [
+            ("Conflicts to resolve", marked.map(|(write, _)| write.item.path.clone()).collect()),
+            ("Left in the worktree", left.cloned().collect()),
+        ];
+        let groups = groups.into_iter().filter(|(_, paths)| !paths.is_empty());
+        groups.map(|(label, paths)| format!("{label}: {}.", some_of(&paths))).collect()
     }
 
     /// Notes what `apply` wrote, as bases for the next time.
@@ -158,7 +217,7 @@ impl Plan {
             Ok(Crossing {
                 path: write.source.clone(),
                 content: write.source_version.map(|version| project.content(&version)).transpose()?,
-                arrival: Some(Arrival { replaced: outcome.current, base: write.base }),
+                arrival: Some(Arrival { replaced: outcome.current, base: write.base, at: now() }),
             })
         }))
     }
@@ -167,10 +226,14 @@ impl Plan {
     pub(super) fn drop_refused(&mut self, project: &Checkpoints) -> Result<()> {
         let mut refusals = HashMap::new();
         for outcome in project.preview(&self.items())? {
-            if let tiller_checkpoints::Status::NotRestorable(why) = outcome.status {
+            if let Status::NotRestorable(why) = outcome.status {
                 refusals.insert(outcome.path, why);
             }
         }
+        let staying: HashSet<_> = self.left.iter().map(|left| &left.path).chain(refusals.keys()).collect();
+        let halves = self.renames().filter(|(_, new)| staying.contains(new));
+        let halves: Vec<_> = halves.map(|(old, new)| (old.clone(), without_new_name(new))).collect();
+        refusals.extend(halves);
         self.writes.retain(|write| !refusals.contains_key(&write.item.path));
         self.left.extend(refusals.into_iter().map(|(path, why)| Left { path, why: Obstacle::Other(why) }));
         self.writes.sort_by(|a, b| a.item.path.cmp(&b.item.path));
@@ -178,9 +241,23 @@ impl Plan {
         Ok(())
     }
 
+    /// Each with its old name and its new.
+    fn renames(&self) -> impl Iterator<Item = (&ProjectPath, &ProjectPath)> {
+        self.writes.iter().filter_map(|write| Some((&write.item.path, write.renamed_to.as_ref()?)))
+    }
+
     fn items(&self) -> Vec<Item> {
         self.writes.iter().map(|write| write.item.clone()).collect()
     }
+}
+
+fn without_new_name(new: &ProjectPath) -> String {
+    format!("It was renamed to {new}, which cannot be brought back.")
+}
+
+/// Whether a disk that ignores case takes the two for one file.
+fn collide(a: &ProjectPath, b: &ProjectPath) -> bool {
+    a.to_string().to_lowercase() == b.to_string().to_lowercase()
 }
 
 impl Obstacle {

@@ -1,5 +1,7 @@
 //! One file as the project, the worktree and their past have it, and what merging them gives. It does no I/O.
 
+use std::collections::HashMap;
+
 use tiller_checkpoints::{Content, ProjectPath, Version, merge_files, merge_with_markers};
 
 use super::brought::Crossing;
@@ -35,6 +37,16 @@ pub(super) enum Merged {
     Impossible,
 }
 
+/// How much the project's file has of what was brought to it.
+#[derive(PartialEq)]
+pub(super) enum Remains {
+    All,
+    /// It was edited there since, which may have built on the change or dropped it.
+    Unclear,
+    /// The lines that the change replaced are back.
+    Nothing,
+}
+
 impl Sides {
     /// The result has the permissions of the project's file.
     pub fn merge(&self) -> Merged {
@@ -49,11 +61,46 @@ impl Sides {
             let so_far: &Option<Content> = merged.as_ref().unwrap_or(&ours);
             merged = merge_files(*base, so_far.as_ref(), theirs.as_ref()).ok().or(merged);
         }
-        if let Some(merged) = merged {
-            return Merged::Clean(merged.map(|content| content.with_permissions_of(mode)));
-        }
-        let marked = ours.zip(theirs).and_then(|(ours, theirs)| merge_with_markers(bases[0], &ours, &theirs, LABELS));
+        let base = match merged {
+            Some(merged) if merged == ours && self.remains() == Remains::Nothing => self.start(),
+            Some(merged) => return Merged::Clean(merged.map(|content| content.with_permissions_of(mode))),
+            None => bases[0],
+        };
+        let marked = ours.zip(theirs).and_then(|(ours, theirs)| merge_with_markers(base, &ours, &theirs, LABELS));
         marked.map_or(Merged::Impossible, |content| Merged::WithMarkers(content.with_permissions_of(mode)))
+    }
+
+    /// Judged by which lines the file has, since a merge cannot tell where the user has edited close by.
+    pub fn remains(&self) -> Remains {
+        let ours = self.project.content.clone().map(Content::as_git_sees);
+        let theirs = self.worktree.content.clone().map(Content::as_git_sees);
+        if self.crossings.iter().all(|crossing| crossing.arrival.is_none())
+            || merge_files(self.start(), ours.as_ref(), theirs.as_ref()).is_ok()
+        {
+            return Remains::All;
+        }
+        let mut counts = HashMap::<&[u8], [usize; 3]>::new();
+        for (side, content) in [self.start(), ours.as_ref(), theirs.as_ref()].into_iter().enumerate() {
+            for line in content.iter().flat_map(|content| content.bytes.split_inclusive(|byte| *byte == b'\n')) {
+                counts.entry(line).or_default()[side] += 1;
+            }
+        }
+        counts.retain(|_, [start, _, theirs]| start != theirs);
+        let has_it = |[start, ours, theirs]: &[usize; 3]| if theirs > start { ours >= theirs } else { ours <= theirs };
+        let has_removed = counts.values().any(|[start, _, theirs]| theirs < start);
+        if has_removed && ours.is_some() && counts.values().all(|[start, ours, _]| ours == start) {
+            Remains::Nothing
+        } else if !counts.is_empty() && ours.is_some() && counts.values().all(has_it) {
+            Remains::All
+        } else {
+            Remains::Unclear
+        }
+    }
+
+    /// The file before the worktree changed it.
+    fn start(&self) -> Option<&Content> {
+        let copied = self.crossings.iter().find(|crossing| crossing.arrival.is_none());
+        copied.map_or(self.base.as_ref(), |crossing| crossing.content.as_ref())
     }
 
     /// Latest first, and never empty.

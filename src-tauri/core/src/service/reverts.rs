@@ -154,6 +154,10 @@ struct Reverted {
 }
 
 impl RevertOutcome {
+    pub fn was_already_there(&self) -> bool {
+        self.status == RevertStatus::AlreadyThere
+    }
+
     fn left(path: String, why: String) -> Self {
         Self { path, status: RevertStatus::Left, why: Some(why), conflict: None }
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tiller_checkpoints::{Checkpoints, Git, Status};
+use tiller_checkpoints::{Checkpoints, Git, ProjectPath, Status};
 use tokio::task::spawn_blocking;
 
 use super::setup::WorktreeSetup;
@@ -12,7 +12,7 @@ use crate::config::note_project_of_worktree;
 use crate::model::{FileDiff, Notice, NoticeLevel, Step};
 use crate::os::FileLock;
 use crate::repo::{self, Branches, Incoming, KEPT_DAYS, Layout, Plan, Preview, Start, git_in};
-use crate::store::{ThreadRow, Worktree};
+use crate::store::{Db, ThreadRow, Worktree};
 use crate::thread::{Instruction, Services, Threads};
 use crate::{Error, Home, Result};
 
@@ -86,16 +86,17 @@ impl Worktrees {
         let _alone = self.alone().await?;
         let pair = self.pair_of(thread_id.clone()).await?;
         self.threads.check_at_rest(&pair.threads)?;
-        let Applied { step, trouble } = spawn_blocking(move || pair.apply(&to, files)).await??;
+        let Applied { step, loose_ends, trouble } = spawn_blocking(move || pair.apply(&to, files)).await??;
         if let Some((folder, files)) = step.folder.clone().zip(step.named_files()) {
             self.services.store.write(move |db| db.review().note_recorded(&folder)).await?;
-            let text = format!("You brought {files} back to the project.");
+            let text = [vec![format!("You brought {files} back to the project.")], loose_ends].concat().join(" ");
             self.threads.add_restore(&thread_id, text, step, None).await?;
         }
         trouble.map_or(Ok(()), Err)
     }
 
-    pub(crate) async fn worktree_remove(&self, thread_id: String, discard: Option<bool>) -> Result<()> {
+    /// Returns a sentence on where its files are now, unless they were gone already.
+    pub(crate) async fn worktree_remove(&self, thread_id: String, discard: Option<bool>) -> Result<Option<String>> {
         let _alone = self.alone().await?;
         let pair = self.pair_of(thread_id.clone()).await?;
         self.threads.check_at_rest(&pair.threads)?;
@@ -104,12 +105,22 @@ impl Worktrees {
         let Worktree { path, project, .. } = pair.worktree.clone();
         let pair = if discard == Some(true) { pair } else { spawn_blocking(|| pair.unless_ahead()).await?? };
         self.services.setups.end_in(path.as_ref()).await;
-        let kept = spawn_blocking(move || pair.remove()).await??;
-        self.threads.move_threads(threads, project, move |db| db.worktrees().forget(&path)).await?;
-        // A notice would keep an unused thread from starting afresh.
-        let Some(kept) = kept.filter(|_| was_used) else { return Ok(()) };
+        let (was_brought, kept) =
+            spawn_blocking(move || Ok::<_, Error>((pair.was_brought(), pair.remove()?))).await??;
+        let keys: Vec<_> = threads.iter().map(|thread| thread.key).collect();
+        let forget = move |db: &Db| {
+            keys.into_iter().try_for_each(|key| db.review().strand(key, &was_brought))?;
+            db.worktrees().forget(&path)
+        };
+        self.threads.move_threads(threads, project, forget).await?;
+        let Some(kept) = kept else { return Ok(None) };
         let text = format!("The worktree is removed. Its files stay in {} for {KEPT_DAYS} days.", kept.display());
-        self.threads.instruct(&thread_id, Instruction::AddNotice(Notice::new(NoticeLevel::Info, text))).await
+        // A notice would keep an unused thread from starting afresh.
+        if was_used {
+            let notice = Notice::new(NoticeLevel::Info, text.clone());
+            self.threads.instruct(&thread_id, Instruction::AddNotice(notice)).await?;
+        }
+        Ok(Some(text))
     }
 
     /// Worktrees point at their repository by path, so they must be told when it has moved.
@@ -158,6 +169,8 @@ struct Pair {
 
 struct Applied {
     step: Step,
+    /// Sentences for its entry.
+    loose_ends: Vec<String>,
     /// What went wrong once files had been written, which must not cost them their undo.
     trouble: Option<Error>,
 }
@@ -199,8 +212,17 @@ impl Pair {
         let folder = Some(project.root().to_string_lossy().into());
         Ok(Applied {
             step: Step { folder, ..restore_step(&project, &restored, Vec::new()) },
+            loose_ends: plan.loose_ends(&restored.outcomes),
             trouble: unwritten.map(|first| Error::Failed(format!("Not all was brought back. {first}"))).or(noted.err()),
         })
+    }
+
+    /// Tells whether the change that a thread made to a path at some time has been brought back since.
+    fn was_brought(&self) -> impl Fn(&ProjectPath, i64) -> bool + use<> {
+        let times = repo::arrival_times(self.git.folder(), &self.layout());
+        let prefix =
+            Path::new(&self.worktree.path).strip_prefix(&self.worktree.root).map(PathBuf::from).unwrap_or_default();
+        move |path, at| ProjectPath::new(path.under(&prefix)).is_ok_and(|path| times.get(&path) >= Some(&at))
     }
 
     /// Fails if the worktree has changes that the project lacks.

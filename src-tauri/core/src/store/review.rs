@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use rusqlite::{Connection, OptionalExtension};
+use tiller_checkpoints::ProjectPath;
 
 use super::column::json_column;
 use super::threads::ThreadKey;
@@ -39,6 +40,19 @@ impl ReviewTables<'_> {
             .into_iter()
             .filter_map(|(entry, part)| if let Part::Step(step) = part { Some((entry, step)) } else { None })
             .collect())
+    }
+
+    /// Marks a thread's changes as stranded, unless `was_brought` says otherwise of their path and time.
+    pub fn strand(&self, thread: ThreadKey, was_brought: impl Fn(&ProjectPath, i64) -> bool) -> Result<()> {
+        let mut time = self.0.prepare("SELECT at FROM entries WHERE thread = ?1 AND id = ?2")?;
+        let mut put =
+            self.0.prepare("UPDATE details SET json = ?3 WHERE thread = ?1 AND entry = ?2 AND part = 'step'")?;
+        for (entry, mut step) in self.steps(thread)?.into_iter().filter(|(_, step)| step.folder.is_none()) {
+            let at = time.query_row((thread, entry), |row| row.get(0))?;
+            step.files.iter_mut().for_each(|file| file.is_stranded = !was_brought(&file.change.path, at));
+            put.execute((thread, entry, serde_json::to_string(&Part::Step(step))?))?;
+        }
+        Ok(())
     }
 
     /// Notes that the folder's checkpoints were used, so that they are pruned in time.

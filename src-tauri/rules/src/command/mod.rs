@@ -74,6 +74,20 @@ impl CommandLine {
         self.survey.folders()
     }
 
+    /// In each command that `pattern` would deny, the words after the pattern's last that are no options.
+    pub fn operands_of(&self, pattern: &str) -> impl Iterator<Item = &str> {
+        let pattern = Pattern::for_denying(pattern);
+        let mut operands = Vec::new();
+        for pattern in pattern.iter() {
+            let last = pattern.words.iter().rfind(|word| !word.starts_with('-'));
+            for run in self.survey.runs().iter().filter(|run| run.matches(pattern)) {
+                let rest = run.words.iter().skip_while(|word| Some(*word) != last).skip(1);
+                operands.extend(rest.filter(|word| !word.starts_with('-')).map(String::as_str));
+            }
+        }
+        operands.into_iter()
+    }
+
     /// A pattern to offer for "always allow". `None` unless one would allow the line, and not any program at all.
     pub fn suggest_allow(&self) -> Option<String> {
         suggest::for_allowing(self.plain.as_ref().ok()?).filter(|pattern| self.allowed_by(&[pattern]).is_ok())

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::label::{Naming, label};
 use crate::acp::{CallReport, Input};
-use crate::changes::{Activity, Edit};
+use crate::changes::{Edit, Opportunity};
 use crate::model::{
     Batch, Block, Body, Entry, EntryId, FileChange, FileStat, Location, Part, Screen, Tail, Terminal, TerminalExit,
     Tool, ToolKind, ToolStatus, Verdict, VerdictOutcome, shown_path,
@@ -97,7 +97,7 @@ impl Call {
     }
 
     /// When and where it may have changed files. `None` if it cannot have.
-    pub fn activity(&self, project: &Path) -> Option<Activity> {
+    pub fn opportunity(&self, project: &Path) -> Option<Opportunity> {
         let is_refused = self.tool.verdict.as_ref().is_some_and(|verdict| verdict.outcome != VerdictOutcome::Allowed);
         let paths = match self.tool.tool_kind {
             _ if is_refused => return None,
@@ -106,7 +106,7 @@ impl Call {
             ToolKind::Execute | ToolKind::Move | ToolKind::Think | ToolKind::Other => Vec::new(),
             ToolKind::Read | ToolKind::Search | ToolKind::Fetch | ToolKind::SwitchMode => return None,
         };
-        Some(Activity { from: self.began, until: self.last_heard, paths })
+        Some(Opportunity { from: self.began, until: self.last_heard, paths })
     }
 
     /// From when to when it may have been at work.

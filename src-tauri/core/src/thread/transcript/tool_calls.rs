@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::call::Call;
 use crate::acp::CallReport;
-use crate::changes::Activity;
+use crate::changes::Opportunity;
 use crate::model::{Batch, Body, EntryId, Tool};
 
 /// Finished calls are remembered this far back, for updates that come late.
@@ -19,7 +19,7 @@ pub(crate) struct ToolCalls {
     /// So that finding the oldest takes no walk past those that an agent leaves open.
     finished: BTreeSet<EntryId>,
     /// What this turn's forgotten calls may have changed, which must still count as the agent's work.
-    forgotten: Vec<(EntryId, Activity)>,
+    forgotten: Vec<(EntryId, Opportunity)>,
 }
 
 impl ToolCalls {
@@ -46,8 +46,8 @@ impl ToolCalls {
     }
 
     /// Of this turn's calls from `entry` on, each with its card.
-    pub fn activities_since(&self, entry: EntryId) -> impl Iterator<Item = (EntryId, Activity)> {
-        let remembered = self.since(entry).filter_map(|call| Some((call.card(), call.activity(&self.project)?)));
+    pub fn opportunities_since(&self, entry: EntryId) -> impl Iterator<Item = (EntryId, Opportunity)> {
+        let remembered = self.since(entry).filter_map(|call| Some((call.card(), call.opportunity(&self.project)?)));
         self.forgotten.iter().filter(move |(card, _)| *card >= entry).cloned().chain(remembered)
     }
 
@@ -149,7 +149,7 @@ impl ToolCalls {
 
     fn forget_oldest_finished(&mut self) {
         let Some(call) = self.finished.pop_first().and_then(|card| self.calls.remove(&card)) else { return };
-        self.forgotten.extend(call.activity(&self.project).map(|activity| (call.card(), activity)));
+        self.forgotten.extend(call.opportunity(&self.project).map(|opportunity| (call.card(), opportunity)));
         if self.by_call_id.get(&call.tool().call_id) == Some(&call.card()) {
             self.by_call_id.remove(&call.tool().call_id);
         }

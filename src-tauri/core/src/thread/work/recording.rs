@@ -11,8 +11,8 @@ use super::checkpointing::{Closing, record_baseline};
 use super::moment::Moment;
 use super::pruning::prune;
 use crate::agents::{Launch, Reach};
-use crate::changes::{Baseline, Closed, Evidence, Gap, NOT_RECORDED};
-use crate::model::{AgentMemory, ChangeSize, EntryId, FileChange, Notice, NoticeLevel};
+use crate::changes::{Baseline, Closed, Evidence, Gap, NOT_RECORDED, Named};
+use crate::model::{AgentMemory, ChangeSize, EntryId, FileChange, Notice, NoticeLevel, ToolKind};
 use crate::thread::contact::Contact;
 use crate::thread::jobs::Jobs;
 use crate::thread::shared::Seat;
@@ -21,7 +21,6 @@ use crate::{Result, now};
 
 /// A checkpoint that takes longer shows its progress, this often.
 const PROGRESS_EVERY: Duration = Duration::from_millis(500);
-const MAX_WORDS_AS_PATHS: usize = 40;
 
 pub(crate) struct Recording {
     seat: Seat,
@@ -40,8 +39,8 @@ struct TurnRecord {
     began: i64,
     baseline: Option<Arc<Baseline>>,
     evidence: Evidence,
-    /// The paths that have been handed to the baseline.
-    covered: HashSet<String>,
+    /// What has been handed to the baseline.
+    covered: HashSet<Named>,
     files_seen: Option<u64>,
     jobs: Jobs<Job>,
 }
@@ -76,13 +75,13 @@ pub(super) struct Recorded {
 /// Copies the files that a call may be about to change, since ignored ones are in no checkpoint.
 pub(super) struct Cover {
     baseline: Option<Arc<Baseline>>,
-    paths: Vec<String>,
+    named: Named,
 }
 
 impl Cover {
     /// This blocks.
     pub fn take_copies(&self) {
-        self.baseline.iter().for_each(|baseline| baseline.cover(&self.paths));
+        self.baseline.iter().for_each(|baseline| baseline.cover(&self.named));
     }
 }
 
@@ -177,9 +176,9 @@ impl Recording {
             let call = calls.get(*card).filter(|_| running.contains(card));
             call.is_some_and(|call| call.terminal_id().is_some() || call.tool().status.is_open())
         };
-        let finished = calls.activities_since(prompt).filter(|(card, _)| !is_unfinished(card));
+        let finished = calls.opportunities_since(prompt).filter(|(card, _)| !is_unfinished(card));
         let mut closing = self.closing(checkpoint, prompt, moment);
-        closing.evidence.activities = finished.map(|(_, activity)| activity).collect();
+        closing.evidence.opportunities = finished.map(|(_, opportunity)| opportunity).collect();
         closing.evidence.command_outlived = !running.is_empty();
         closing.evidence.interrupted = self.turn.baseline.is_none();
         closing.progress = self.get_busy();
@@ -191,12 +190,12 @@ impl Recording {
     pub(super) fn so_far(&self, prompt: EntryId, moment: &Moment, running: &[EntryId]) -> Option<Closing> {
         let mut closing = self.closing(self.checkpoint?, prompt, moment);
         let calls = moment.transcript.calls();
-        for (card, mut activity) in calls.activities_since(prompt) {
+        for (card, mut opportunity) in calls.opportunities_since(prompt) {
             let is_open = calls.get(card).is_some_and(|call| call.tool().status.is_open() && !call.awaits_verdict());
             if is_open || running.contains(&card) {
-                activity.until = i64::MAX;
+                opportunity.until = i64::MAX;
             }
-            closing.evidence.activities.push(activity);
+            closing.evidence.opportunities.push(opportunity);
         }
         // Only the process that drives the turn knows what its calls did.
         if closing.baseline.is_none() {
@@ -242,9 +241,7 @@ impl Recording {
     pub(super) fn follow_call(&mut self, card: EntryId, transcript: &Transcript) {
         self.note_call();
         let cover = self.cover_for_card(card, transcript);
-        let known = self.turn.covered.len();
-        self.turn.covered.extend(cover.paths.iter().cloned());
-        if self.turn.covered.len() > known {
+        if cover.named != Named::default() && self.turn.covered.insert(cover.named.clone()) {
             self.turn.jobs.run(move || {
                 cover.take_copies();
                 Job::Covered
@@ -254,11 +251,14 @@ impl Recording {
 
     pub(super) fn cover_for_card(&self, card: EntryId, transcript: &Transcript) -> Cover {
         let call = transcript.calls().get(card).filter(|_| self.turn.baseline.is_some());
-        self.cover_for(call.map(|call| paths_at_risk(call, &self.seat.folder)).unwrap_or_default())
+        Cover {
+            baseline: self.baseline(),
+            named: call.map(|call| named_by(call, &self.seat.folder)).unwrap_or_default(),
+        }
     }
 
     pub(super) fn cover_for(&self, paths: Vec<String>) -> Cover {
-        Cover { baseline: self.baseline(), paths }
+        Cover { baseline: self.baseline(), named: Named { paths, ..Named::default() } }
     }
 
     /// Tiller has seen the texts of this edit.
@@ -271,7 +271,7 @@ impl Recording {
         self.turn.evidence.also_edited.insert(path);
     }
 
-    /// Its evidence has no activities yet.
+    /// Its evidence has no opportunities yet.
     fn closing(&self, checkpoint: CheckpointId, prompt: EntryId, moment: &Moment) -> Closing {
         let mut evidence = self.turn.evidence.clone();
         let has_calls = self.reports_calls || moment.transcript.calls().since(prompt).next().is_some();
@@ -331,14 +331,16 @@ fn unless_failed<T>(result: Result<T>, transcript: &mut Transcript) -> Option<T>
     result.map_err(|error| transcript.notice(Notice::new(NoticeLevel::Warning, warning(error)))).ok()
 }
 
-fn paths_at_risk(call: &Call, project: &Path) -> Vec<String> {
-    if call.activity(project).is_none() {
-        return Vec::new();
+fn named_by(call: &Call, project: &Path) -> Named {
+    let paths = call.paths(project);
+    match call.opportunity(project) {
+        Some(_) => {
+            Named { paths, command: call.tool().command.clone(), folder: call.folder().cloned(), only_reads: false }
+        }
+        // Agents read a file before they edit it, and their edits hide where it came from.
+        None if call.tool().tool_kind == ToolKind::Read => Named { paths, only_reads: true, ..Named::default() },
+        None => Named::default(),
     }
-    let command = call.tool().command.as_deref().unwrap_or_default();
-    let words = command.split(|letter: char| letter.is_whitespace() || "<>|&;()'\"=".contains(letter));
-    let words = words.filter(|word| !word.is_empty() && !word.starts_with('-')).take(MAX_WORDS_AS_PATHS);
-    call.paths(project).into_iter().chain(words.map(str::to_owned)).collect()
 }
 
 fn can_change_this_disk(launch: &Launch) -> bool {
