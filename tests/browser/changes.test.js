@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { id, openOnMock } from "../support/browser.js";
-import { LINES } from "../support/review.js";
+import { LINES, shell } from "../support/review.js";
 
 test("Changes follows a running command, shows a rename as one, and leaves out what was taken back by hand", async () => {
   const go = async ({ tool, update, childProcess, signal, ws }) => {
@@ -34,4 +34,46 @@ test("Changes follows a running command, shows a rename as one, and leaves out w
   await tab.click(id("confirm-revert"));
   await expect.poll(() => [box.read("src/cart.txt"), box.read("src/basket.txt")]).toEqual([LINES, null]);
   await tab.lacks(id("thread-size"));
+});
+
+/** The review of a turn that changed the first and last line of `a`, and ran `more`. */
+async function review(more = "") {
+  const { box, tab } = await openOnMock({ turns: { shell } });
+  box.write("a", LINES).write("old", LINES.toUpperCase()).write("gone", "x\n");
+  box.write("../out/command", `sed -i 's/one/ONE/; s/nine/NINE/' a; ${more}`);
+  await tab.turn("shell");
+  await tab.click(id("review"));
+  await tab.appears('[data-file="a"] [data-hunk="1"]');
+  return { box, tab };
+}
+
+test("Revert file asks first if a hunk was kept, and leaves that hunk", async () => {
+  const { box, tab } = await review();
+  await tab.press("Alt+k");
+  await tab.shows('[data-hunk="0"]', "Kept");
+  await tab.click("role=button[name='Revert file']");
+  await tab.shows(id("revert-file"), "Leaves the hunks that you kept.");
+  expect(box.read("a")).toMatch(/ONE.*NINE/s);
+  await tab.click(id("confirm-revert"));
+  await expect.poll(() => box.read("a")).toBe(LINES.replace("one", "ONE"));
+});
+
+test("keys keep and revert only with the focus among the changes, and Ctrl+Enter sends a comment", async () => {
+  const { box, tab } = await review();
+  await tab.click(id("composer"));
+  await tab.press("Alt+r", "Alt+k", "Alt+c");
+  await tab.hasFocus(".line-comment textarea");
+  await tab.press("Alt+r", "Alt+k");
+  await tab.page.locator(".line-comment textarea").fill("Why shout?");
+  await tab.press("Control+Enter");
+  await tab.shows("[data-kind=agent]", "address my comments");
+  expect(box.prompts().at(-1)[0]).toContain("a:1\n> ONE\nWhy shout?");
+  await tab.idle();
+  expect(await tab.texts(`${id("diffs")} .kept, [data-kind=restore]`)).toEqual([]);
+
+  await tab.click(id("composer"));
+  await tab.press("Alt+ArrowDown");
+  await tab.appears('[data-hunk="1"][data-current=true]');
+  await tab.press("Alt+r");
+  await expect.poll(() => box.read("a")).toBe(LINES.replace("one", "ONE"));
 });

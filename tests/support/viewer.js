@@ -52,7 +52,7 @@ export class Viewer {
   async readOn(kind = "allow_once") {
     const page = (option) => {
       if (document.querySelector(option)) return true;
-      document.querySelector("[data-testid=long-command], [data-testid=more-changes]")?.click();
+      document.querySelector("[data-testid=long-command], [data-testid=more-to-read]")?.click();
     };
     const option = id("decision-option", `[data-kind=${kind}]:enabled`);
     await expect.poll(() => this.run(page, option), { message: option }).toBe(true);

@@ -21,7 +21,7 @@ test("a newcomer tries the demo: chats, approves an edit from the keyboard, and 
   await window.turn("hello");
   await window.send("edit");
   await window.appears(id("diff"));
-  await window.answerable();
+  await window.readOn();
   await window.screenshot("demo-approval");
   expect(await window.run(() => document.activeElement.id)).toBe("composer");
   await window.keys([Key.Alt, "y"]);

@@ -10,7 +10,7 @@ import { id, Key, Window } from "../support/window.js";
 function look() {
   const find = (name, more = "") => document.querySelector(`[data-testid=${name}]${more}`);
   if (find("thread-view", "[data-phase=idle]")) return { isOver: true };
-  find("more-changes")?.click();
+  find("more-to-read")?.click();
   const allow = find("decision-option", "[data-kind=allow_once]:enabled");
   if (!allow) return null;
   const { left, bottom } = allow.getBoundingClientRect();

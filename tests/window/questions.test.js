@@ -24,6 +24,12 @@ const isInSight = (window, selector) =>
     return element.contains(document.elementFromPoint(left + width / 2, top + height / 2));
   }, selector);
 
+/** Reads the question to its end, and goes back to its top. */
+async function readThrough(window) {
+  await window.readOn();
+  await window.run(() => document.querySelector("[data-testid=request]").scrollTo({ top: 0 }));
+}
+
 /** Presses Alt+Y, and again in the very moment that the page shows `text`. */
 const doubledAllow = (window, text) =>
   window.browser.executeAsync((text, done) => {
@@ -104,7 +110,7 @@ test("a covered question is uncovered by its key, not answered, and fits a small
     turns: { go: ({ write, ws }) => write(`${ws}/notes.txt`, "A new line\n".repeat(40)) },
   });
   await window.send("go");
-  await window.answerable();
+  await readThrough(window);
   await window.keys([Key.Ctrl, "d"]);
   await window.click("aria/Fill the window");
   expect(await isInSight(window, id("covered-question"))).toBe(true);
@@ -160,7 +166,7 @@ test("a plan to approve is Markdown, once, and its card then shows the answer", 
   await window.shows(`${id("request")} h2`, "Split the cart");
   expect((await window.texts("main"))[0].match(/Split the cart/g)).toHaveLength(1);
   await window.shows(id("option-names"), "Allow answers “Yes, and approve each edit”");
-  await window.answerable();
+  await window.readOn();
   await window.screenshot("question-plan");
   await window.decide("allow_once");
   await window.shows("[data-kind=tool]", /Ready to code\?\s+Yes, and approve each edit/);
@@ -183,7 +189,7 @@ test("through a run of edits, each question shows its own diff and the transcrip
   await window.run(() => document.querySelector("[data-testid=transcript]").focus());
   for (let n = 0; n < 9; n++) {
     await window.shows(id("decision"), new RegExp(`Wants to change ${n}.txt.*file ${n} changed`, "s"));
-    await window.appears(id("more-changes"));
+    await window.appears(id("more-to-read"));
     if (n === 2) await window.screenshot("question-edit");
     await window.readOn();
     expect(await window.texts(id("jump-to-latest"))).toEqual([]);
@@ -208,7 +214,7 @@ test("an edit can be allowed only once its last hunk has been shown, also in a d
   await window.appears(`${id("request")} .diff-scroller`);
   await window.appears(`${REJECT}:enabled`);
   await window.appears(`${ALLOW}:disabled`);
-  while ((await window.texts(id("more-changes"))).length > 0) {
+  while ((await window.texts(id("more-to-read"))).length > 0) {
     await window.keys([Key.Alt, "y"]);
     await window.browser.executeAsync((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
   }
@@ -229,7 +235,7 @@ test("in a small window a question keeps its buttons beside a queue and a long d
     turns: { go: ({ write, ws }) => write(`${ws}/notes.txt`, "A new line\n".repeat(40)) },
   });
   await window.send("go");
-  await window.answerable();
+  await readThrough(window);
   await window.keys([Key.Ctrl, "d"]);
   await window.appears(id("panel"));
   const rows = () =>

@@ -65,6 +65,8 @@ test("changes are walked, kept and commented from the keyboard; a rewind is prev
   await window.turn("shell");
   await window.keys([Key.Ctrl, "d"]);
   await window.shows(id("changes-summary"), "2 not yet seen");
+  await window.appears('[data-hunk="0"][data-current=true]');
+  await window.keys([Key.Alt, Key.ArrowUp]);
   await window.keys([Key.Alt, "k"]);
   await window.appears('[data-hunk="1"][data-current=true]');
   await window.keys([Key.Alt, "k"]);

@@ -72,7 +72,8 @@ async function preview(request: Request): Promise<Line[]> {
   const files = listed.filter(({ id, status }) => status !== "reverted" && (!only || id === only.id));
   const picks: Pick[] = [];
   for (const file of files) {
-    picks.push(only ?? (purpose === "revert" ? await unkept(request, file) : { id: file.id, path: file.path }));
+    if (only?.hunks) picks.push(only);
+    else picks.push(purpose === "revert" ? await unkept(request, file) : { id: file.id, path: file.path });
   }
   const outcomes = await call("changes_preview", { threadId, scope, files: picks });
   return files.flatMap((file, index) => {
@@ -80,7 +81,7 @@ async function preview(request: Request): Promise<Line[]> {
     const outcome = outcomes[index];
     if (!pick || !outcome || outcome.status === "alreadyThere") return [];
     const checked = !outcome.why && !file.doubt && !(file.mark === "kept" && purpose === "revert");
-    return [{ file, pick, outcome, checked, sparesKept: !only && pick.hunks !== undefined }];
+    return [{ file, pick, outcome, checked, sparesKept: !only?.hunks && pick.hunks !== undefined }];
   });
 }
 

@@ -10,6 +10,8 @@ type ChangesView = {
   wholeThread: boolean;
   split: boolean;
   isFinding: boolean;
+  /** The user has asked to review, so the changes take the focus once they show. */
+  wantsFocus: boolean;
 };
 
 export const useChangesView = create<ChangesView>(() => ({
@@ -17,10 +19,11 @@ export const useChangesView = create<ChangesView>(() => ({
   wholeThread: true,
   split: false,
   isFinding: false,
+  wantsFocus: false,
 }));
 keepInLayout("changes", useChangesView, ["turn", "wholeThread", "split"]);
 
 export function showChanges(threadId: string, entryId: number): void {
-  useChangesView.setState({ turn: { threadId, entryId }, wholeThread: false });
+  useChangesView.setState({ turn: { threadId, entryId }, wholeThread: false, wantsFocus: true });
   usePanel.setState({ tab: "changes" });
 }

@@ -1,4 +1,4 @@
-// What can be done right now. The palette lists these, the native menus run them, and their shortcuts work everywhere.
+// What can be done right now. The palette lists these, and the native menus and their shortcuts run them.
 
 import { useEffect, useEffectEvent } from "react";
 import { useShortcut } from "./keys";
@@ -8,6 +8,8 @@ export type Action = {
   id: string;
   title: string;
   shortcut?: string;
+  /** A selector for what must have the focus for the shortcut to work. Without one, it works anywhere. */
+  focusOn?: string;
   run: () => unknown;
 };
 
@@ -22,10 +24,13 @@ export function runAction(id: string): void {
 }
 
 /** Offers an action for as long as the component is mounted and `run` is given. */
-export function useAction({ id, title, shortcut }: Omit<Action, "run">, run: (() => unknown) | undefined): void {
+export function useAction(
+  { id, title, shortcut, focusOn }: Omit<Action, "run">,
+  run: (() => unknown) | undefined,
+): void {
   const runLatest = useEffectEvent(() => run?.());
   const isPossible = run !== undefined;
-  useShortcut(shortcut ?? "", shortcut ? run : undefined);
+  useShortcut(shortcut ?? "", shortcut ? run : undefined, focusOn);
   useEffect(() => {
     if (!isPossible) return;
     offered.set(id, { id, title, shortcut, run: () => runLatest() });

@@ -45,11 +45,14 @@ export function hasDialog(): boolean {
   return document.querySelector("[role=dialog]") !== null;
 }
 
-/** A shortcut for as long as the component is mounted. It does nothing while a dialog is open. */
-export function useShortcut(shortcut: string, run: (() => unknown) | undefined): void {
+/**
+ * A shortcut for as long as the component is mounted. It does nothing while a dialog is open, or while the focus is on
+ * something that does not match the selector `focusOn`.
+ */
+export function useShortcut(shortcut: string, run: (() => unknown) | undefined, focusOn?: string): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (!run || event.repeat || event.defaultPrevented || !matches(event, shortcut)) return;
-    if (hasDialog()) return;
+    if (hasDialog() || (focusOn && !document.activeElement?.matches(focusOn))) return;
     event.preventDefault();
     run();
   });

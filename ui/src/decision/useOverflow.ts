@@ -1,16 +1,17 @@
 import { type RefObject, useLayoutEffect, useState } from "react";
 
 const AT_END_PX = 3;
-const LEGIBLE_PX = 16;
 /** A page keeps a little of the one before in view. */
 const PAGE_SHARE = 0.8;
 
 type Overflow = {
   hasMore: boolean;
   hasShownEnd: boolean;
-  /** Each diff has been shown as far as its last hunk. */
+  /** Each diff has been shown as far as its last changed line. */
   hasShownChanges: boolean;
   pageDown: () => void;
+  /** Goes to the end of the first long diff that has more, or else of the box. */
+  skipToEnd: () => void;
 };
 
 /** How far a box that scrolls has shown this `content`, which lies in its one child. A long diff scrolls within it. */
@@ -22,9 +23,13 @@ export function useOverflow(box: RefObject<HTMLElement | null>, content: string)
     const element = box.current;
     if (!element?.firstElementChild) return;
     const shown = new Set<Element>();
+    // A long text is drawn over several frames, and the end of its first part is not its end.
+    let lengthAtEnd = -1;
     const look = (): void => {
       setHasMore([element, ...longDiffsIn(element)].some(canScroll));
-      if (!canScroll(element)) setEnded(content);
+      const { length } = element.textContent;
+      if (!canScroll(element)) lengthAtEnd = Math.max(lengthAtEnd, length);
+      setEnded(length <= lengthAtEnd ? content : null);
       const diffs = [...element.querySelectorAll("[data-has-changes=true]")];
       for (const diff of diffs) if (showsLastChange(diff, element)) shown.add(diff);
       setChangesShown(diffs.every((diff) => shown.has(diff)) ? content : null);
@@ -52,7 +57,15 @@ export function useOverflow(box: RefObject<HTMLElement | null>, content: string)
     else inner?.scrollBy({ top: page });
   }
 
-  return { hasMore, hasShownEnd: ended === content, hasShownChanges: changesShown === content, pageDown };
+  function skipToEnd(): void {
+    const outer = box.current;
+    if (!outer) return;
+    const inner = longDiffsIn(outer).find(canScroll);
+    inner?.scrollTo({ top: inner.scrollHeight });
+    outer.scrollBy({ top: inner ? bottomOf(inner) - bottomOf(outer) : outer.scrollHeight });
+  }
+
+  return { hasMore, hasShownEnd: ended === content, hasShownChanges: changesShown === content, pageDown, skipToEnd };
 }
 
 function longDiffsIn(box: Element): Element[] {
@@ -68,6 +81,6 @@ function bottomOf(element: Element): number {
 }
 
 function showsLastChange(diff: Element, box: Element): boolean {
-  const top = diff.querySelector("[data-last-change]")?.getBoundingClientRect().top ?? Infinity;
-  return top + LEGIBLE_PX <= Math.min(bottomOf(diff), bottomOf(box));
+  const row = diff.querySelector("[data-last-change]");
+  return row !== null && bottomOf(row) - AT_END_PX <= Math.min(bottomOf(diff), bottomOf(box));
 }

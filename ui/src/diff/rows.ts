@@ -76,11 +76,10 @@ export class Rows {
     return section && this.#inContext(section, index, at);
   }
 
-  /** The row that shows what the last hunk brings: its first added line, or else its first removed one. */
+  /** The last row of the last hunk. */
   lastChange(): number {
-    const hunk = this.sections.findLast((section) => section.type === "hunk");
-    const skipped = hunk && hunk.added.length > 0 && !this.layout.split ? hunk.removed.length : 0;
-    return (this.hunkStarts.at(-1) ?? 0) + Number(this.layout.hunkRows) + skipped;
+    const after = this.sections.findLastIndex((section) => section.type === "hunk") + 1;
+    return (this.#starts[after] ?? this.length) - 1;
   }
 
   /** The hunk that holds this row, or else the next one. */

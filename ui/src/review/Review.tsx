@@ -35,7 +35,7 @@ export function startFinding(): void {
 }
 
 export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
-  const { split, isFinding } = useChangesView();
+  const { split, isFinding, wantsFocus } = useChangesView();
   const treeHidden = useLayout((layout) => layout.treeHidden);
   const treeEdge = useLayout((layout) => layout.treeEdge);
   const [folded, setFolded] = useState<Choices["folded"]>(new Map());
@@ -52,7 +52,8 @@ export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
     if (hunk !== undefined) noteKept(file.path, hunk);
     onSeen(file);
   });
-  useKeys({ outline, current, goTo, verdictsOn, onComment: comments.begin, onFind: startFinding });
+  const enter = (): void => scroller.current?.focus({ preventScroll: true });
+  useKeys({ outline, current, goTo, verdictsOn, onComment: comments.begin, onFind: startFinding, enter });
 
   const { parts } = outline;
   const next = [
@@ -63,6 +64,11 @@ export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
   ].find((part) => part && isUnread(part))?.file;
   useEffect(() => next && read(next), [next, comparisons]);
   useEffect(() => () => useChangesView.setState({ isFinding: false }), []);
+  useEffect(() => {
+    if (!wantsFocus) return;
+    useChangesView.setState({ wantsFocus: false });
+    if (!document.activeElement?.matches("input, textarea")) enter();
+  }, [wantsFocus]);
 
   function onFound(now: Found): void {
     setFound(now);
@@ -72,7 +78,7 @@ export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
   function stopFinding(): void {
     useChangesView.setState({ isFinding: false });
     setFound({});
-    scroller.current?.focus();
+    enter();
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -131,7 +137,13 @@ export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only takes a shortcut from the controls within
-    <div className="review-panes" style={{ "--tree-edge": `${treeEdge}%` } as CSSProperties} onKeyDown={onKeyDown}>
+    <div
+      className="review-panes"
+      style={{ "--tree-edge": `${treeEdge}%` } as CSSProperties}
+      // On macOS a click gives a button no focus, and this then takes it.
+      tabIndex={-1}
+      onKeyDown={onKeyDown}
+    >
       {!treeHidden && (
         <>
           <FileTree files={files} current={current?.path} onPick={pick} />

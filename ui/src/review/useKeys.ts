@@ -4,6 +4,9 @@ import { changedLine, type DiffLine, hunksOf } from "../diff/rows";
 import { isUnread, type Outline, type Stop } from "./outline";
 import { KEEP, REVERT, type VerdictsOn } from "./verdicts";
 
+/** A key that was meant for a text box must change no file and no mark. */
+const AMONG_CHANGES = ".panel :not(input, textarea)";
+
 type Review = {
   outline: Outline;
   current: Stop | undefined;
@@ -11,21 +14,25 @@ type Review = {
   verdictsOn: VerdictsOn;
   onComment: (diff: FileDiff, line: DiffLine) => void;
   onFind: () => void;
+  /** Puts the focus among the changes. */
+  enter: () => void;
 };
 
 /** The review from the keyboard and the palette. */
-export function useKeys({ outline, current, goTo, verdictsOn, onComment, onFind }: Review): void {
+export function useKeys({ outline, current, goTo, verdictsOn, onComment, onFind, enter }: Review): void {
   const part = outline.partOf(current?.path);
   // A folded file shows no change to act on.
   const { keep, revert } = part && !part.isFolded ? verdictsOn(part) : {};
 
   function move(step: 1 | -1): void {
+    enter();
     // An unread file's hunks would be passed over.
     const next = current && part && !isUnread(part) && outline.beside(current, step);
     if (next) goTo(next);
   }
 
   function moveFile(step: 1 | -1): void {
+    enter();
     const next = part && outline.parts[outline.indexAt(part.start) + step];
     if (next) goTo({ path: next.file.path });
   }
@@ -44,11 +51,11 @@ export function useKeys({ outline, current, goTo, verdictsOn, onComment, onFind 
     moveFile(-1),
   );
   useAction(
-    { id: "changes.keep", title: "Keep this change", shortcut: KEEP },
+    { id: "changes.keep", title: "Keep this change", shortcut: KEEP, focusOn: AMONG_CHANGES },
     keep && (() => keep(current?.hunk).then(() => move(1))),
   );
   useAction(
-    { id: "changes.revert", title: "Revert this change", shortcut: REVERT },
+    { id: "changes.revert", title: "Revert this change", shortcut: REVERT, focusOn: AMONG_CHANGES },
     revert && (() => revert(current?.hunk)),
   );
   useAction({ id: "changes.comment", title: "Comment on this change", shortcut: "Alt+C" }, comment);

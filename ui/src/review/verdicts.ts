@@ -15,6 +15,11 @@ type Verdict = (hunk?: number) => Promise<void>;
 /** What can be done with a file now. Nothing can while the diff on screen is of an earlier change. */
 export type VerdictsOn = (part: Part) => { keep?: Verdict; revert?: Verdict };
 
+/** A folded file may not have been read. Keeping a hunk marks its file as seen. */
+function mayHoldKept({ file: { id, mark }, compared }: Part): boolean {
+  return mark === "kept" || (compared?.id === id ? compared.keptHunks.length > 0 : mark !== "unseen");
+}
+
 export function useVerdicts(
   scope: Scope,
   onStale: () => void,
@@ -37,8 +42,11 @@ export function useVerdicts(
     }
 
     async function revert(hunk?: number): Promise<void> {
-      const [outcome] = await call("changes_revert", { threadId, scope, files: [pick(hunk)] }).finally(onStale);
-      if (outcome?.why) previewRevert({ threadId, scope, purpose: "revert", only: pick(hunk) });
+      const only = pick(hunk);
+      const askFirst = (): void => previewRevert({ threadId, scope, purpose: "revert", only });
+      if (!only.hunks && mayHoldKept(part)) return askFirst();
+      const [outcome] = await call("changes_revert", { threadId, scope, files: [only] }).finally(onStale);
+      if (outcome?.why) askFirst();
       else if (outcome?.status === "alreadyThere") inform(`Nothing to revert: ${path} no longer has this change.`);
     }
 
