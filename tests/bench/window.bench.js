@@ -193,7 +193,7 @@ async function longestFrameOfDiff(files) {
     await window.click(id("review"));
     await window.appears(".diff-line.added");
     await window.browser.executeAsync((done) => {
-      const list = document.querySelector(".diff.fills > div");
+      const list = document.querySelector("[data-testid=diffs]");
       let left = 200;
       (function scroll() {
         list.scrollTop += left % 20 === 0 ? list.scrollHeight / 12 : 120;

@@ -77,3 +77,33 @@ test("keys keep and revert only with the focus among the changes, and Ctrl+Enter
   await tab.press("Alt+r");
   await expect.poll(() => box.read("a")).toBe(LINES.replace("one", "ONE"));
 });
+
+test("the panel marks and finds files by name, and looks at the disk again when the pointer or focus returns", async () => {
+  const { box, tab } = await review("mv old moved; rm gone; echo y > fresh");
+  await tab.shows(id("changes-summary"), "4 files");
+  expect(await tab.texts(".status-letter")).toEqual(["", "N", "D", "R"]);
+  expect(await tab.texts(`${id("file-title")} .path`).then(([first]) => first.trim())).toBe("a");
+  await tab.press("Control+f", ..."moved");
+  await tab.shows("[data-found] .path", "moved");
+  await tab.screenshot("changes-marks");
+
+  await tab.click(id("composer"));
+  box.write("a", LINES);
+  await tab.page.hover(id("changes-summary"));
+  await tab.shows(id("changes-summary"), "3 files");
+  box.write("gone", "x\n");
+  await tab.press("Alt+ArrowUp");
+  await tab.shows(id("changes-summary"), "2 files");
+});
+
+test("a rename that cannot be merged says that it stays, and what a tick does instead", async () => {
+  const { box, tab } = await review("mv old moved; sed -i s/FIVE/5/ moved");
+  box.write("moved", box.read("moved").replace("5", "mine"));
+  await tab.click("role=button[name='Revert all…']");
+  const line = id("revert-file", "[data-path=moved]");
+  await tab.shows(line, /Stays as it is\..*Tick it to replace it with old as that was/s);
+  await tab.click(`${line} input`);
+  await tab.shows(line, "Loses the edits made since.");
+  await tab.click(id("confirm-revert"));
+  await expect.poll(() => [box.read("old"), box.read("moved")]).toEqual([LINES.toUpperCase(), null]);
+});

@@ -83,6 +83,10 @@ test.each([
   ["\\[1\\] and `$a$`", "<p>[1] and <code>$a$</code></p>"],
   ["```math\na\n```", '<code class="math displayed">a</code>'],
   ["$5 and $6, $5-$10, $PATH:$HOME", "<p>$5 and $6, $5-$10, $PATH:$HOME</p>"],
+  ...[`\${a}_\${b}_\${c}`, "$HOME/$USER", `$a/\${b}`, "$(pwd)/$(date)", `\${a:-x}$`].map((text) => [
+    text,
+    `<p>${text}</p>`,
+  ]),
   ["[a][B]\n\n[b]: https://b.org 'B'\n[c]: unused", /<a href="https:\/\/b.org".*>a<\/a><\/p>\n<p>\[c\]: unused/],
   ["[a][b]\n\n[b]: javascript:x", "<p>[a][b]</p>\n<p>[b]: javascript:x</p>"],
   ["[a][b]\n\n```\n[b]: https://b.org\n```", "<p>[a][b]</p>"],

@@ -59,4 +59,5 @@ test("find takes its text as written, in any case", () => {
     { path: "c", rowInFile: 6 },
   ]);
   expect(matchesIn(outline, patternOf(".*"))).toEqual([]);
+  expect(matchesIn(outline, patternOf("UNREAD"))).toEqual([{ path: "unread", rowInFile: 0 }]);
 });

@@ -106,7 +106,7 @@ test("a diff that comes in parts is whole, to its last hunk", async () => {
   await window.click(id("review"));
   await window.shows(".diff-hunk", "1 of 3000");
   const atEnd = () => {
-    const list = document.querySelector(".diff.fills > div");
+    const list = document.querySelector("[data-testid=diffs]");
     list.scrollTop = list.scrollHeight;
     return list.innerText;
   };

@@ -6,7 +6,7 @@ import { Virtualizer } from "virtua";
 import { create } from "zustand";
 import { type ChangedFile, call, callInParts, type Pick, type RevertOutcome, type Scope } from "../backend";
 import { Banner } from "../controls/Banner";
-import { plural } from "../controls/format";
+import { plural, visible } from "../controls/format";
 import { Modal, ModalButtons } from "../controls/Modal";
 import { Path } from "../controls/Path";
 import { useAttempt } from "../controls/useAttempt";
@@ -59,9 +59,11 @@ async function unkept({ threadId, scope }: Request, { id, path, status, mark }: 
 }
 
 function effectOf({ file, pick, outcome, checked, sparesKept }: Line): string {
+  if (outcome.why) return checked ? "Loses the edits made since." : "Stays as it is.";
   if (sparesKept) return `Leaves ${file.oldPath ? "its new name and " : ""}the hunks that you kept.`;
   const whole = pick.hunks ? "" : EFFECTS[file.status];
-  const effect = outcome.status === "merged" ? "Keeps the edits made since." : whole;
+  const merged = `${file.oldPath ? whole : ""} Keeps the edits made since.`.trim();
+  const effect = outcome.status === "merged" ? merged : whole;
   if (file.mark !== "kept") return effect;
   return checked ? `${effect || "Will be taken back."} You had kept it.` : "You chose to keep this.";
 }
@@ -137,8 +139,9 @@ function Preview(request: Request): JSX.Element {
 function FileLine({ request, line, onToggle }: { request: Request; line: Line; onToggle: () => void }): JSX.Element {
   const { file, pick, outcome, checked } = line;
   const [diff, setDiff] = useState(outcome.conflict);
-  const warning =
-    outcome.status === "conflict" ? `${outcome.why} Tick it to overwrite it like this.` : (outcome.why ?? file.doubt);
+  const forced =
+    file.oldPath && !pick.hunks ? `replace it with ${visible(file.oldPath)} as that was` : "overwrite it like this";
+  const warning = outcome.status === "conflict" ? `${outcome.why} Tick it to ${forced}.` : (outcome.why ?? file.doubt);
   async function toggleDiff(): Promise<void> {
     const { threadId, scope } = request;
     setDiff(diff ? null : (outcome.conflict ?? (await call("changes_compare", { threadId, scope, file: pick })).diff));

@@ -32,6 +32,8 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   // A list of completions would take the arrow keys from the history.
   const completion = useCompletion(history.isRecalled ? "" : text, caret, replace);
   const nextMode = useNextMode();
+  // Until the agent has started, it is not known whether Shift+Tab has modes to step through.
+  const awaitsModes = useView(({ session }) => session.agent.images === null && !!model?.startsWith("acp:"));
 
   function replace(start: number, end: number, words: string): void {
     const box = input.current;
@@ -78,9 +80,9 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
       event.preventDefault();
       // A key that is still held from pressing a button, which then passed the focus here, sends nothing.
       if (!event.repeat) void send();
-    } else if (nextMode && event.code === "Tab" && event.shiftKey) {
+    } else if ((nextMode || awaitsModes) && event.code === "Tab" && event.shiftKey) {
       event.preventDefault();
-      void nextMode();
+      void nextMode?.();
     } else if (event.key === "Escape" && isBusy) {
       void stop();
     }

@@ -1,6 +1,6 @@
 // What the agent offers for its session, and what the user should know of it while they write.
 
-import { ChevronDown, ShieldAlert, ShieldCheck, ShieldQuestionMark, SlidersHorizontal } from "lucide-react";
+import { ChevronDown, Cpu, ShieldAlert, ShieldCheck, ShieldQuestionMark, SlidersHorizontal } from "lucide-react";
 import { Fragment, type JSX } from "react";
 import type { OptionValue, SessionOption } from "../backend";
 import { visible } from "../controls/format";
@@ -32,10 +32,11 @@ export function SessionOptions(): JSX.Element {
         const trigger = (
           <button
             type="button"
-            className="quiet"
+            className={`quiet for-${option.category}`}
             title={visible(`${option.name}: ${name}`)}
             data-testid={`option-${option.category}`}
           >
+            {option.category === "model" && <Cpu className="stand-in" />}
             <span className="clipped">{visible(name)}</span> <ChevronDown />
           </button>
         );

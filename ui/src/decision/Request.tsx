@@ -9,13 +9,13 @@ import { useView } from "../thread/context";
 import { Blocks } from "../toolcall/Blocks";
 import { Fields } from "../toolcall/Fields";
 import { splitPlan } from "../toolcall/plan";
+import { purposeIn } from "../toolcall/purpose";
 import { Command, CommandFolder, DiffTitle } from "../toolcall/ToolDetail";
 import { NO_DETAIL } from "../toolcall/useDetail";
 import { HunkChoice } from "./alteration";
 
 /** ACP leaves a tool's input to the agent. These are the names that agents give its parts. */
 const COMMAND_FIELDS = ["command", "cmd", "args", "env"];
-const PURPOSE_FIELDS = ["description", "justification"];
 const FOLDER_FIELDS = ["cwd", "workdir", "directory", "dir_path", "working_directory"];
 
 type Props = { decision: Decision; tool: Tool; detail: EntryDetail | null };
@@ -56,7 +56,7 @@ type CommandProps = { decision: Decision; command: string; named: string | undef
 
 function CommandRequest({ decision, command, named, detail: { input, output } }: CommandProps): JSX.Element {
   const cwd = useView((view) => view.state.summary.cwd);
-  const purpose = input.find(({ name }) => PURPOSE_FIELDS.includes(name));
+  const purpose = purposeIn(input);
   const others = input.filter((each) => each !== purpose && ![...COMMAND_FIELDS, ...FOLDER_FIELDS].includes(each.name));
   const remarks = output.filter((block) => block.type !== "text" || block.text !== purpose?.value);
   // A remark may name another folder, and the thread's would then contradict it.

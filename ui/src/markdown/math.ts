@@ -5,9 +5,11 @@ import { visible } from "../controls/format";
 
 /** A single dollar hugs its formula and touches no word, so that prices and shell variables are none. */
 const INLINE =
-  /(?<![\w$])\$(?![\s$])((?:[^$\\\n`]|\\.){1,1000})(?<!\s)\$(?![\w$])|\$`([^`\n]{1,1000})`\$|\\\((.{1,1000}?)\\\)/y;
+  /(?<![\w$])\$(?![\s$])((?:[^$\\\n`]|\\.){1,1000})(?<!\s)\$(?![\w${(@#])|\$`([^`\n]{1,1000})`\$|\\\((.{1,1000}?)\\\)/y;
 /** Escaped brackets around a word or a number, as in `\[1\]`, are only that. */
 const DISPLAYED = /\$\$([^$`]{1,4000})\$\$|\\\[(?![\w ]*\\\])([\s\S]{1,4000}?)\\\]/y;
+/** A shell's `${name}` opens no formula, and an underscore that joins it to more opens no emphasis. */
+const VARIABLE = /\$\{[#!]?\w[^\s`{}]{0,100}\}(?:_(?=[\w$]))?/y;
 const CLOSING: Record<string, string> = { $$: "$$", "\\[": "\\]" };
 const MOST_LINES = 100;
 
@@ -27,6 +29,13 @@ export function math(markdown: MarkdownIt): void {
 
 function inline(state: StateInline, silent: boolean): boolean {
   if (!"$\\".includes(state.src.charAt(state.pos))) return false;
+  VARIABLE.lastIndex = state.pos;
+  const variable = VARIABLE.exec(state.src)?.[0];
+  if (variable && VARIABLE.lastIndex <= state.posMax) {
+    if (!silent) state.pending += variable;
+    state.pos = VARIABLE.lastIndex;
+    return true;
+  }
   for (const pattern of [DISPLAYED, INLINE]) {
     pattern.lastIndex = state.pos;
     const source = pattern.exec(state.src)?.slice(1).join("");

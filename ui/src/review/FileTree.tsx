@@ -1,7 +1,7 @@
 import { Check, ChevronRight, CircleHelp } from "lucide-react";
 import { type CSSProperties, type JSX, memo, useEffect, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
-import type { ChangedFile } from "../backend";
+import type { ChangedFile, FileStatus } from "../backend";
 import { visible } from "../controls/format";
 import { Counts } from "../diff/Counts";
 import { type TreeRow, treeOf } from "./tree";
@@ -9,6 +9,8 @@ import { type TreeRow, treeOf } from "./tree";
 const ROW_PX = 26;
 const INDENT_PX = 10;
 export const STATUS = { created: "New", renamed: "Renamed", deleted: "Deleted", reverted: "Reverted", changed: "" };
+
+const LETTERS: Partial<Record<FileStatus, string>> = { created: "N", renamed: "R", deleted: "D" };
 
 type Props = { files: ChangedFile[]; current: string | undefined; onPick: (path: string) => void };
 
@@ -55,6 +57,9 @@ export const FileTree = memo(({ files, current, onPick }: Props): JSX.Element =>
         <span className="spacer" />
         {file.doubt && <CircleHelp className="warn" role="img" aria-label="May not be the agent's work" />}
         {file.added + file.removed > 0 && <Counts files={[file]} />}
+        <span className="status-letter" title={STATUS[file.status]} aria-hidden>
+          {LETTERS[file.status]}
+        </span>
       </button>
     );
   }

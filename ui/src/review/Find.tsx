@@ -32,7 +32,7 @@ export function Find({ outline, onFound, onClose }: Props): JSX.Element {
       <input
         id={FIND_INPUT}
         aria-label="Find in the changes"
-        placeholder="Find in the unfolded files"
+        placeholder="Find in file names and unfolded files"
         spellCheck={false}
         // biome-ignore lint/a11y/noAutofocus: the user has just asked to find
         autoFocus

@@ -88,6 +88,8 @@ export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
   }
 
   const pick = useCallback((path: string) => goTo({ path }), [goTo]);
+  const isFound = ({ file }: Part, rowInFile: number): true | undefined =>
+    (found.match?.path === file.path && found.match.rowInFile === rowInFile) || undefined;
   const top = parts[firstInView];
   const titleOf = (part: Part): JSX.Element => (
     <FileTitle
@@ -127,9 +129,8 @@ export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
     if (!part) return <div key={row} />;
     const { path } = part.file;
     const rowInFile = row - part.start;
-    const isFound = found.match?.path === path && found.match.rowInFile === rowInFile;
     return (
-      <div key={`${rowInFile} ${path}`} data-file={path} data-found={isFound || undefined}>
+      <div key={`${rowInFile} ${path}`} data-file={path} data-found={isFound(part, rowInFile)}>
         {contentOf(part, rowInFile)}
       </div>
     );
@@ -160,6 +161,11 @@ export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
       <div className="review-diffs">
         {isFinding && <Find outline={outline} onFound={onFound} onClose={stopFinding} />}
         <div className="diff fills">
+          {top && (
+            <div className="top-title" data-testid="top-title" data-found={isFound(top, 0)}>
+              {titleOf(top)}
+            </div>
+          )}
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard */}
           <div ref={scroller} tabIndex={0} data-testid="diffs">
             <Virtualizer
@@ -173,11 +179,6 @@ export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
               {draw}
             </Virtualizer>
           </div>
-          {top && (
-            <div className="top-title" data-testid="top-title">
-              {titleOf(top)}
-            </div>
-          )}
         </div>
       </div>
     </div>

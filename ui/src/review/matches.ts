@@ -11,11 +11,13 @@ export function patternOf(text: string): RegExp | undefined {
 /** Diffs arrive one by one, and those searched before are not searched again. */
 const searched = new WeakMap<Rows, { pattern: RegExp; found: number[] }>();
 
-/** The lines that hold the pattern, among those that the review shows. */
+/** The titles and lines that hold the pattern, among those that the review shows. */
 export function matchesIn(outline: Outline, pattern: RegExp): Match[] {
-  return outline.parts.flatMap(({ file: { path }, rows }) =>
-    rows ? rowsWith(rows, pattern).map((row) => ({ path, rowInFile: ROWS_BEFORE_DIFF + row })) : [],
-  );
+  return outline.parts.flatMap(({ file: { path, oldPath }, rows }) => {
+    const title = pattern.test(path) || pattern.test(oldPath ?? "") ? [0] : [];
+    const lines = rows ? rowsWith(rows, pattern).map((row) => ROWS_BEFORE_DIFF + row) : [];
+    return [...title, ...lines].map((rowInFile) => ({ path, rowInFile }));
+  });
 }
 
 function rowsWith(rows: Rows, pattern: RegExp): number[] {

@@ -50,10 +50,19 @@ export function useFiles(scope: Scope): Files {
     };
   }, [threadId, scope, version, refreshes]);
 
-  // The user may have edited the files, or used git, in another window.
+  // The user may have edited the files, or used git, in another window, and may look back without a click.
   useEffect(() => {
-    window.addEventListener("focus", refresh);
-    return () => window.removeEventListener("focus", refresh);
+    const listening = new AbortController();
+    const { signal } = listening;
+    const panel = document.querySelector<HTMLElement>(".panel");
+    window.addEventListener("focus", refresh, { signal });
+    panel?.addEventListener("pointerenter", refresh, { signal });
+    panel?.addEventListener(
+      "focusin",
+      ({ relatedTarget }) => panel.contains(relatedTarget as Node | null) || refresh(),
+      { signal },
+    );
+    return () => listening.abort();
   }, [refresh]);
 
   const files = useMemo(

@@ -22,9 +22,10 @@ import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Counts } from "../diff/Counts";
 import { useView } from "../thread/context";
+import { usePurpose } from "../toolcall/purpose";
 import { ToolDetail } from "../toolcall/ToolDetail";
 import { openPath } from "../workspace/editor";
-import { hasFailed, isRoutine } from "./runs";
+import { hasFailed, wasEnded } from "./runs";
 import { useUnfolded } from "./useUnfolded";
 
 const ICONS: Record<ToolKind, LucideIcon> = {
@@ -46,7 +47,11 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
   // An edit that the user answered was shown in its question. One that is still to come would stand above another's.
   const isUnseenEdit =
     changes && entry.status === "completed" && entry.verdict?.outcome !== "rejected" && !entry.verdict?.byUser;
-  const isWorthALook = hasFailed(entry) || (entry.terminal !== null && !isRoutine(entry)) || isUnseenEdit;
+  // An agent may call a command finished while it runs on in the background.
+  const runsOn = useView((view) => view.state.commands.some((each) => each.entryId === entry.id));
+  const isUnfinished = entry.terminal !== null && (runsOn || entry.status !== "completed" || wasEnded(entry));
+  const isWorthALook = hasFailed(entry) || isUnfinished || isUnseenEdit;
+  const purpose = usePurpose(entry.id, entry);
   // While it is asked about, the question shows it.
   const [open, toggle] = useUnfolded(entry.id, isWorthALook && !asking);
   const place = entry.locations[0] ?? (entry.files[0] && { path: entry.files[0].path, line: null });
@@ -57,7 +62,8 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
         <button type="button" className="step" aria-expanded={open} title={entry.label} onClick={toggle}>
           <Icon />
           <span className="clipped label">
-            {open && entry.command !== null && !changes ? "Command" : visible(entry.label)}
+            {visible(purpose ?? entry.label)}
+            {purpose && !open && <span className="faint line"> {visible(entry.command ?? "")}</span>}
           </span>
           {!open && entry.folder !== undefined && (
             <span className="clipped faint place">in {visible(entry.folder)}</span>
@@ -104,7 +110,7 @@ function Status({ tool }: { tool: Tool & { id: number } }): JSX.Element | null {
   if (runsOn) return <span className="status">Still running</span>;
   if (verdict?.outcome === "rejected") return <span className="status bad">Rejected</span>;
   if (verdict?.outcome === "withdrawn" && status !== "completed") return <span className="status">Not answered</span>;
-  if (terminal?.exit?.signal) return <span className="status">Ended</span>;
+  if (wasEnded(tool)) return <span className="status">Ended</span>;
   if (terminal?.exit?.code) return <span className="status bad">Exit status {terminal.exit.code}</span>;
   switch (status) {
     case "pending":

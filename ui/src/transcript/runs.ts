@@ -12,6 +12,8 @@ const SUMMARIES: Record<string, (calls: Tool[]) => string> = {
   read: (calls) => `read ${plural(new Set(calls.flatMap(filesOf)).size, "file")}`,
   search: ({ length }) => `searched ${length === 1 ? "once" : plural(length, "time")}`,
   fetch: ({ length }) => `fetched ${plural(length, "page")}`,
+  edit: (calls) =>
+    `changed ${plural(new Set(calls.flatMap(({ files }) => files.map(({ path }) => path))).size, "file")}`,
   execute: ({ length }) => `ran ${plural(length, "command")}`,
 };
 
@@ -23,12 +25,23 @@ export function hasFailed({ status, verdict, terminal }: Tool): boolean {
   return (!verdict || verdict.outcome === "allowed") && (status === "failed" || !!terminal?.exit?.code);
 }
 
-/** It ended well, and changed no file that it tells of. */
-export function isRoutine(tool: Tool): boolean {
-  const { toolKind, status, verdict, files, terminal } = tool;
+/** A shell that is interrupted or terminated reports 128 and the signal's number. */
+export function wasEnded({ terminal }: Tool): boolean {
+  return !!terminal?.exit?.signal || [130, 143].includes(terminal?.exit?.code ?? 0);
+}
+
+function kindOf({ toolKind, files }: Tool): string {
+  return files.length > 0 ? "edit" : toolKind;
+}
+
+/** It ended well, and changed no file but as the user saw and allowed. */
+function isRoutine(tool: Tool): boolean {
+  const { status, verdict, files, terminal } = tool;
   // An agent may call a command finished while it runs on in the background.
   const endedWell = status === "completed" && (!terminal || terminal.exit?.code === 0);
-  return toolKind in SUMMARIES && endedWell && files.length === 0 && (!verdict || verdict.outcome === "allowed");
+  if (!endedWell || (verdict && verdict.outcome !== "allowed")) return false;
+  if (kindOf(tool) === "edit") return files.length > 0 && !!verdict?.byUser && !verdict.notable;
+  return kindOf(tool) in SUMMARIES;
 }
 
 /** The ids of the run that holds this entry, or none. A run ends with its page, so that it is always loaded whole. */
@@ -49,7 +62,7 @@ export function runAround(entries: Entries, id: number): number[] {
 export function summaryOf(entries: Entries, run: number[]): string {
   const calls = run.map((id) => entries.get(id)).filter((entry) => entry?.kind === "tool");
   const parts = Object.entries(SUMMARIES).flatMap(([kind, summarise]) => {
-    const ofKind = calls.filter((call) => call.toolKind === kind);
+    const ofKind = calls.filter((call) => kindOf(call) === kind);
     return ofKind.length > 0 ? [summarise(ofKind)] : [];
   });
   return parts.join(", ").replace(/^./, (letter) => letter.toUpperCase());
