@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { Core, restart } from "../support/core.js";
+import { Core, restart, start } from "../support/core.js";
 import { sh } from "../support/git.js";
 import { LINES, reviewing } from "../support/review.js";
 import { filesIn } from "../support/undo.js";
@@ -184,4 +184,20 @@ test("a thread's summary has the net size of its changes, which listing reads fr
   const again = await restart(thread);
   fs.rmSync(`${box.data}/checkpoints`, { recursive: true });
   expect(await size(again.core)).toEqual({ files: 1, added: 1, removed: 1 });
+});
+
+test("the thread's size follows what git took back, and a reverted rename counts as one file", async () => {
+  const go = ({ fs, ws }) => {
+    fs.renameSync(`${ws}/old`, `${ws}/new`);
+    fs.writeFileSync(`${ws}/b`, "changed\n");
+  };
+  const { box, thread } = await start({ turns: { go } });
+  box.write("old", "1\n2\n3\n").write("b", "b\n");
+  await thread.turn("go");
+  box.write("b", "b\n");
+  const scope = { type: "since", entryId: 0 };
+  const renamed = (await thread.call("changes_list", { scope })).find(({ status }) => status === "renamed");
+  expect((await thread.state()).summary.changed).toEqual({ files: 1, added: 0, removed: 0 });
+  await thread.call("changes_revert", { scope, files: [{ id: renamed.id, path: renamed.path }] });
+  expect(await thread.texts("restore")).toEqual([expect.stringMatching(/^You reverted (old|new)\.$/)]);
 });

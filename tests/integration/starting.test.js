@@ -107,9 +107,17 @@ describe("tiller run", () => {
   ])("sends nothing with %j", async (flags, message) => {
     const box = new Sandbox().mock(SCRIPT);
     const run = await box.tiller(["run", "--model", "claude", ...flags, "hello"]);
-    expect(run.status).not.toBe(0);
+    expect(run.status).toBe(2);
+    expect(await box.json(["threads"])).toEqual([]);
     expect(run.stderr).toContain(message);
     expect(box.prompts()).toEqual([]);
+  });
+
+  test("says when a continued thread's mode lets edits through", async () => {
+    const box = new Sandbox().mock(SCRIPT);
+    await box.tiller(["run", "--model", "claude", "--mode", "bypassPermissions", "hello"]);
+    expect((await box.tiller(["run", "-c", "--approve", "none", "more"])).stderr).toContain("edits go through unasked");
+    expect((await box.tiller(["run", "-c", "--mode", "default", "more"])).stderr).not.toContain("unasked");
   });
 
   test("continues the folder's latest thread, or one named by the start of its id", async () => {

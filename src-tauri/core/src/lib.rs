@@ -26,8 +26,9 @@ pub use api::call;
 pub use config::{Home, start_logging};
 pub use helper::run_helper;
 pub use model::{
-    Activity, AgentUpdate, Answer, Approve, Body, Change, Decision, Entry, EntryId, Error, FileDiff, Notice,
-    NoticeLevel, OptionKind, Outcome, Result, Section, Subject, ThreadState, ThreadSummary, Tool, ToolStatus, Turn,
+    Activity, AgentUpdate, Answer, Approve, Body, Change, Decision, EditApproval, Entry, EntryId, Error, FileDiff,
+    Notice, NoticeLevel, OptionKind, Outcome, Result, Section, Subject, ThreadState, ThreadSummary, Tool, ToolStatus,
+    Turn,
 };
 use model::{new_id, now};
 pub use os::project_path;

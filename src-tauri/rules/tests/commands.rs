@@ -430,3 +430,11 @@ fn the_most_particular_rule_is_the_one_that_fell_short() {
 fn a_list_of_commands_is_refused() {
     assert!(checked_command_pattern("git push, rm -rf").unwrap_err().contains("one rule for each"));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_line_that_is_still_quoted_as_one_word_is_denied_and_never_allowed() {
+    let line = r#""git push origin 'a "'!b'"'""#;
+    assert!(command_denied(&["git push"], line));
+    assert!(!command_allowed(&["git push"], line));
+}

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use tiller_core::{Error, OptionWish, Options, Outcome, Result, Tiller};
+use tiller_core::{EditApproval, Error, OptionWish, Options, Outcome, Result, ThreadState, Tiller};
 use tokio::sync::mpsc::unbounded_channel;
 
 use super::approval::Approve;
@@ -65,13 +65,21 @@ impl Run {
         }
         let mut watch = Watch::new(&tiller, &thread, updates, self.approve, self.json);
         let outcome = watch.turn(prompt, self.wishes()).await;
-        let seen = tiller.threads().thread_mark_read(thread.clone()).await;
+        let is_refused = matches!(outcome, Ok(Outcome::Failed { is_wrong_usage: true, .. }));
+        // A thread that holds nothing but a mistyped option would be the one that --continue takes.
+        let seen = match is_refused && self.thread.is_none() && !self.continues && !self.worktree.is_asked_for() {
+            true => tiller.sessions().thread_delete(thread.clone(), None).await,
+            false => tiller.threads().thread_mark_read(thread.clone()).await,
+        };
         tiller.quit().await;
         watch.finish()?;
         match outcome.and_then(|outcome| seen.map(|()| outcome))? {
             // Its notice has been printed.
-            Outcome::Failed { .. } if !self.json && watch.said_why => Ok(ExitCode::FAILURE),
-            Outcome::Failed { message } => Err(Error::Failed(message)),
+            Outcome::Failed { .. } if !self.json && watch.said_why => {
+                Ok(ExitCode::from(if is_refused { 2 } else { 1 }))
+            }
+            Outcome::Failed { message, .. } if is_refused => Err(Error::Usage(message)),
+            Outcome::Failed { message, .. } => Err(Error::Failed(message)),
             Outcome::Ended { stop_reason } => {
                 if self.json {
                     print_json(&JsonLine::End { stop_reason: &stop_reason })?;
@@ -117,7 +125,10 @@ impl Run {
             self.worktree.create_if_asked(tiller, &id).await?;
             return Ok(id);
         };
-        let thread = tiller.threads().snapshot(id).await?.state.summary;
+        let ThreadState { summary: thread, edits, .. } = tiller.threads().snapshot(id).await?.state;
+        if edits == EditApproval::Direct && self.mode.is_none() && self.approve.is_none_or(|it| it == Approve::None) {
+            say("tiller: In this thread edits go through unasked, by its mode or settings, whatever --approve says.");
+        }
         if self.cwd.as_deref().map(tiller_core::project_path).transpose()?.is_some_and(|cwd| cwd != thread.cwd) {
             return Err(Error::Usage(format!(
                 "This thread belongs to {}. Leave out --cwd to continue it there.",

@@ -23,6 +23,10 @@ pub struct Worktree {
 
 impl Worktree {
     /// Returns once the project's setup has ended there.
+    pub fn is_asked_for(&self) -> bool {
+        self.worktree
+    }
+
     pub async fn create_if_asked(&self, tiller: &Tiller, thread: &str) -> Result<()> {
         if !self.worktree {
             return Ok(());

@@ -30,7 +30,7 @@ pub(crate) use named::Named;
 pub(crate) use placement::{Edit, Proposal, applied, claimed, propose};
 pub(crate) use revert::{FileRevert, carry_out_revert, preview_revert};
 pub use review::{Comparison, Scope};
-pub(crate) use review::{Review, Span, size_of_steps};
+pub(crate) use review::{Review, Span, size_of_files, size_of_steps};
 pub(crate) use staging::Staging;
 pub(crate) use step::{first_versions, restore_step};
 pub(crate) use text_file::{FileError, TextFile, line_range, normalise};

@@ -9,7 +9,7 @@ use tiller_checkpoints::{Checkpoints, Item, Kind, Remark, Version, apply_hunks, 
 use ts_rs::TS;
 
 use super::folder::checkpoints_of;
-use super::listing::{Basis, Listing, NetFile, short_id};
+use super::listing::{Basis, ChangedFile, Listing, NetFile, short_id};
 use super::losses::Losses;
 use super::parts::Parts;
 use super::step::{text, texts};
@@ -180,15 +180,19 @@ impl Review {
     }
 }
 
-/// The net size of all that a thread's `steps` did, whatever has become of the files since.
+/// The net size of all that a thread's `steps` did and the disk still has.
 pub(crate) fn size_of_steps(home: &Home, cwd: &str, steps: &[(EntryId, Step)]) -> Result<ChangeSize> {
-    let files = Review::open(home, cwd, steps, HashMap::new(), Span::Since(0))?.files(Basis::Recorded, |_| true)?;
-    let standing = || files.iter().map(|file| &file.listed).filter(|file| !file.is_reverted());
-    Ok(ChangeSize {
-        files: standing().count(),
-        added: standing().map(|file| file.added).sum(),
-        removed: standing().map(|file| file.removed).sum(),
-    })
+    let files = Review::open(home, cwd, steps, HashMap::new(), Span::Since(0))?.files(Basis::Disk, |_| true)?;
+    Ok(size_of_files(files.iter().map(|file| &file.listed)))
+}
+
+pub(crate) fn size_of_files<'a>(files: impl Iterator<Item = &'a ChangedFile>) -> ChangeSize {
+    let standing: Vec<_> = files.filter(|file| !file.is_reverted()).collect();
+    ChangeSize {
+        files: standing.len(),
+        added: standing.iter().map(|file| file.added).sum(),
+        removed: standing.iter().map(|file| file.removed).sum(),
+    }
 }
 
 /// By content and first line, so that a hunk keeps its id when another is reverted.

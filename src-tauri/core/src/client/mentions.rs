@@ -20,7 +20,7 @@ static MENTION: LazyLock<Regex> =
 
 /// Punctuation that may follow a path. A dot with a letter after it belongs to the name.
 #[expect(clippy::unwrap_used, reason = "the pattern is fixed, and tested")]
-static END: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"[,;:!?)\]`'"*”’）。：]|\.\B"#).unwrap());
+static END: LazyLock<Regex> = LazyLock::new(|| Regex::new(r##"[#,;:!?)\]`'"*”’）。：]|\.\B"##).unwrap());
 
 /// What each mention names: the longest start of its word that is a file or folder.
 fn mentioned(text: &str, project: &Path) -> Vec<Target> {

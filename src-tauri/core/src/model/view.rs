@@ -108,8 +108,16 @@ pub enum Turn {
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Outcome {
-    Ended { stop_reason: String },
-    Failed { message: String },
+    Ended {
+        stop_reason: String,
+    },
+    Failed {
+        message: String,
+        /// The agent does not offer an option that was wished for, so the prompt was not sent.
+        #[serde(skip)]
+        #[ts(skip)]
+        is_wrong_usage: bool,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use crate::changes::{
     Basis, ChangedFile, Comparison, NOT_RECORDED, NetFile, Review, Scope, Span, checkpoints_of, restore_step,
-    size_of_steps,
+    size_of_files, size_of_steps,
 };
 use crate::model::{EntryId, Step, plural};
 use crate::thread::{Command, Instruction, Services, Threads, WorkInstruction};
@@ -50,10 +50,17 @@ impl Changes {
     pub(crate) async fn changes_list(&self, thread_id: String, scope: Scope) -> Result<Vec<ChangedFile>> {
         self.adopt_recovered_restores(&thread_id).await?;
         self.listed_so_far.lock().remove(&thread_id);
-        self.review(&thread_id, scope, |review| {
-            Ok(review.files(Basis::Disk, |_| true)?.into_iter().map(|file| file.listed).collect())
-        })
-        .await
+        let list = |review: &Review| Ok(review.files(Basis::Disk, |_| true)?.into_iter().map(|it| it.listed).collect());
+        let files: Vec<_> = self.review(&thread_id, scope, list).await?;
+        if matches!(scope, Scope::Since { entry_id: 0 }) {
+            // Git or an editor may have taken changes back since the thread's summary counted them.
+            let size = size_of_files(files.iter());
+            let record = self.threads.row(&thread_id).await?.record;
+            if record.open_turn.is_none() && record.memory.changed.is_some_and(|counted| counted != size) {
+                self.recount(&thread_id).await;
+            }
+        }
+        Ok(files)
     }
 
     pub(crate) async fn changes_compare(&self, thread_id: String, scope: Scope, file: Pick) -> Result<Comparison> {

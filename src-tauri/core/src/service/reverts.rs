@@ -87,7 +87,14 @@ impl Reverts {
             let (files, restored) = carry_out_revert(review, groups(review)?)?;
             let step = restore_step(&review.checkpoints, &restored, review.of.clone());
             let step = Step { folder: review.folder.clone(), ..step };
-            let text = step.named_files().map(|files| match (hunks, scope) {
+            // A renamed file is two of the step's, and one of the user's.
+            let written = files.iter().filter(|file| file.held.is_none() && file.outcome.writes());
+            let named = step.named_files().map(|named| match &written.collect::<Vec<_>>()[..] {
+                [] => named,
+                [only] => only.outcome.path.to_string(),
+                several => plural(several.len(), "file"),
+            });
+            let text = named.map(|files| match (hunks, scope) {
                 _ if review.folder.is_some() => format!("You undid an earlier change to {files} in the project."),
                 _ if review.is_of_restore => format!("You undid an earlier restore of {files}."),
                 (Some(hunks), _) => format!("You reverted {} in {files}.", plural(hunks, "hunk")),
@@ -191,7 +198,8 @@ fn told(review: &Review, files: Vec<FileRevert>) -> Vec<RevertOutcome> {
 }
 
 fn note_for_agent(review: &Review, step: &Step) -> String {
-    let mut note = "The user reverted changes on disk. This is what that did:".to_owned();
+    let deed = if review.is_of_restore { "undid an earlier revert" } else { "reverted changes on disk" };
+    let mut note = format!("The user {deed}. This is what that did:");
     for (index, change) in step.files.iter().map(|file| &file.change).take(NAMED_IN_NOTE).enumerate() {
         note += &format!("\n- {} ", change.path);
         let quoted = || review.between(String::new(), change.before, change.after).map(|texts| texts.excerpt());

@@ -70,7 +70,7 @@ impl Sessions {
         self.threads.instruct(&thread_id, Instruction::Import(Box::new(import))).await
     }
 
-    pub(crate) async fn thread_delete(&self, thread_id: String, at_agent: Option<bool>) -> Result<()> {
+    pub async fn thread_delete(&self, thread_id: String, at_agent: Option<bool>) -> Result<()> {
         if at_agent == Some(true) {
             let row = self.threads.row(&thread_id).await?;
             let model = row.record.model;

@@ -29,6 +29,13 @@ pub(super) fn inner_scripts(command: &Command, feeds_a_shell: bool) -> Vec<Strin
     }
     // Programs run the values of variables such as `PAGER` and `GIT_SSH_COMMAND`.
     scripts.extend(command.assignments.iter().filter_map(|word| value_as_script(&word.text)));
+    // An agent may report the line that it hands to a shell still quoted, as one word.
+    if let [line] = texts[..]
+        && line.contains(' ')
+        && !command.words[0].is_computed
+    {
+        scripts.push(line.to_owned());
+    }
     if texts.first().is_none_or(|program| is_inert(program)) {
         return scripts;
     }

@@ -320,7 +320,7 @@ impl Contact {
     pub fn get_ready(&mut self, turn: &mut Turn) -> bool {
         let Some(session) = self.session.open() else { return false };
         self.wishes.pursue(session, &self.agent.info().options).unwrap_or_else(|error| {
-            turn.end(Ending::Failed(Notice::new(NoticeLevel::Error, error.to_string())));
+            turn.end(Ending::Refused(error.to_string()));
             false
         })
     }

@@ -45,6 +45,8 @@ pub(super) enum Ending {
         prompt_went_out: bool,
     },
     Failed(Notice),
+    /// The prompt came with a wish that cannot be met.
+    Refused(String),
     Interrupted,
     /// It was stopped because the store failed, and is closed now that the store works again.
     Unsaved,
@@ -307,7 +309,8 @@ impl Turn {
     /// The turn cannot be stored. With no `failure`, that is because another process has the thread.
     pub fn abandon(&mut self, failure: Option<String>) {
         self.answer.clear();
-        self.phase = failure.map_or(Phase::Elsewhere, |message| Phase::Idle(Some(Outcome::Failed { message })));
+        self.phase = failure
+            .map_or(Phase::Elsewhere, |message| Phase::Idle(Some(Outcome::Failed { message, is_wrong_usage: false })));
     }
 
     /// `None` unless the turn is settling.
@@ -323,8 +326,14 @@ impl Turn {
             &Ending::Stopped { prompt_went_out } => {
                 (ended("cancelled"), Some(stop_notice(prompt_went_out, circumstances)), !prompt_went_out)
             }
-            Ending::Failed(notice) => {
-                (Some(Outcome::Failed { message: notice.text.clone() }), Some(notice.clone()), true)
+            Ending::Failed(notice) => (
+                Some(Outcome::Failed { message: notice.text.clone(), is_wrong_usage: false }),
+                Some(notice.clone()),
+                true,
+            ),
+            Ending::Refused(why) => {
+                let outcome = Outcome::Failed { message: why.clone(), is_wrong_usage: true };
+                (Some(outcome), Some(Notice::new(NoticeLevel::Error, why)), false)
             }
             Ending::Interrupted => {
                 let text = "This turn was interrupted: Tiller closed before it ended.";
