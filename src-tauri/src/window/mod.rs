@@ -81,8 +81,9 @@ fn start_core(home: Home, folder: Option<String>, window: Arc<OnceLock<AppHandle
             emit(app, "agent-update", update);
         }
     }))?;
-    if let Some(folder) = folder {
-        block_on(tiller.projects().show_folder(folder))?;
+    // On a disk that cannot be written the threads can still be read, and the page says why.
+    if let Some(Err(error)) = folder.map(|folder| block_on(tiller.projects().show_folder(folder))) {
+        crate::cli::say(&format!("tiller: {error}"));
     }
     block_on(tiller.bulletins().watch(move |bulletin| {
         let Some(app) = window.get() else { return };
