@@ -108,3 +108,19 @@ test("Up goes on past a slash command", async () => {
     await expect.poll(() => tab.value(COMPOSER)).toBe(text);
   }
 });
+
+test("Shift+Tab keeps the focus in the message box while the agent has not yet listed its modes", async () => {
+  const availableModes = ["ask", "plan"].map((id) => ({ id, name: id.toUpperCase() }));
+  const { box, tab } = await openOnMock({
+    session: { modes: { currentModeId: "ask", availableModes } },
+    methods: { "session/new": ({ signal, byDefault }) => signal("start").then(byDefault) },
+  });
+  await expect.poll(() => box.sent("session/new")).toHaveLength(1);
+  await tab.click(COMPOSER);
+  await tab.press("Shift+Tab");
+  await tab.hasFocus(COMPOSER);
+  box.signal("start");
+  await tab.shows(id("option-mode"), "ASK");
+  await tab.press("Shift+Tab");
+  await tab.shows(id("option-mode"), "PLAN");
+});
