@@ -197,3 +197,23 @@ test("the user's servers are listed and tested while the project's folder is mis
   expect(await listed()).toMatchObject([{ name: "notes" }]);
   expect(await core.call("mcp_test", { name: "notes", project: box.ws })).toHaveLength(3);
 });
+
+test("every block of a file is read, and can be edited", async () => {
+  const box = new Sandbox();
+  const { change } = editing(box, { mcpServers: { a: { command: "ls" } }, mcp: { b: { command: ["ls"] } } });
+  await change("a", { command: "cat" });
+  const { stdout } = await box.tiller(["mcp"]);
+  expect(stdout).toMatch(/^a\b.*cat/m);
+  expect(stdout).toMatch(/^b\b.*ls/m);
+});
+
+test("a paste may have words around its fence, and keeps the defaults of its inputs", async () => {
+  const box = new Sandbox();
+  const pasted = {
+    inputs: [{ id: "dir", default: "/tmp" }],
+    servers: { v: { command: "ls", args: ["${input:dir}"] } },
+  };
+  await editing(box).paste(`Add this:\n\`\`\`json\n${JSON.stringify(pasted)}\n\`\`\`\nThen restart.`);
+  expect(JSON.parse(box.read(join(box.data, "mcp.json"))).mcpServers.v.args).toEqual(["${input:dir:-/tmp}"]);
+  expect(JSON.stringify(await box.tiller(["mcp"]))).not.toContain("has no value");
+});

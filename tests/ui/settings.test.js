@@ -13,3 +13,9 @@ test("only an unencrypted address on another machine exposes a token", () => {
   expect(safe.map(exposedHost)).toEqual(safe.map(() => null));
   expect(exposedHost("ws://127.0.0.1.host.test")).toBe("127.0.0.1.host.test");
 });
+
+test("a line end in an argument survives a field of one line", () => {
+  const line = joinWords(["-c", "a\nb"]);
+  expect(line).not.toContain("\n");
+  expect(splitWords(`${line} z`)).toEqual(["-c", "a\nb", "z"]);
+});

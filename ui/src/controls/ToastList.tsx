@@ -7,7 +7,7 @@ import { dismiss, useToasts } from "./toasts";
 export function ToastList(): JSX.Element {
   const toasts = useToasts((state) => state.toasts);
   return (
-    <div className="toasts" role="alert">
+    <div className="toasts" role="alert" aria-live="assertive">
       {toasts.map(({ level, message, undo }) => (
         <div key={message} className="toast floating" data-level={level} data-testid="toast">
           <p>{visible(message)}</p>

@@ -93,7 +93,11 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
           className="mono"
           required
           readOnly={Boolean(usualCommand) && !saved.command && !saved.url}
-          hint={entry && form.id !== saved.id && `Threads that use acp:${saved.id} will need their agent chosen again.`}
+          hint={
+            entry &&
+            form.id !== saved.id &&
+            `Threads that use acp:${saved.id} are stopped, and need their agent chosen again.`
+          }
           value={form.id}
           onChange={(id) => change({ id })}
         />

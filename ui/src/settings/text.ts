@@ -1,16 +1,24 @@
 // Text as the agent form reads and writes it.
 
+/** A field of one line would drop a line end, so this stands for it. */
+const LINE_END = "␊";
+
 /** Splits at spaces outside quotes. A backslash escapes nothing, as in a Windows path. Null if a quote is left open. */
 export function splitWords(line: string): string[] | null {
   const word = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
   if (line.replace(word, "").trim()) return null;
-  return (line.match(word) ?? []).map((each) => each.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+  return (line.match(word) ?? []).map((each) =>
+    each.replace(/"([^"]*)"|'([^']*)'/g, "$1$2").replaceAll(LINE_END, "\n"),
+  );
 }
 
 export function joinWords(words: string[]): string {
   const quoted = (word: string): string =>
     word.includes('"') && !word.includes("'") ? `'${word}'` : `"${word.replaceAll('"', `"'"'"`)}"`;
-  return words.map((word) => (/^[^\s"']+$/.test(word) ? word : quoted(word))).join(" ");
+  return words
+    .map((word) => (/^[^\s"']+$/.test(word) ? word : quoted(word)))
+    .join(" ")
+    .replaceAll("\n", LINE_END);
 }
 
 /** An id for this title that is not among `taken`. */

@@ -6,6 +6,8 @@ use crate::agents::settings_file::SettingsFile;
 use crate::config::{Editor, McpFile, PastedServer, ServerList, keychain, read_pasted};
 use crate::{Error, Home, Result};
 
+const BEARER: &str = "Bearer ";
+
 pub struct McpEditor {
     home: Home,
     file: SettingsFile,
@@ -72,8 +74,10 @@ async fn take_secrets(server: &mut PastedServer, secrets: &mut NewSecrets) -> Re
     let has_keychain = server.secrets_mut().next().is_some() && keychain::problem().await?.is_none();
     for (name, text, is_header) in server.secrets_mut() {
         let variable = variable_for(&if is_header { format!("{owner}_{name}") } else { name.clone() });
-        let (value, fate) = brought_secret(name, std::mem::take(text), variable, has_keychain);
-        *text = value.spell(name, true, secrets)?;
+        // A variable holds the token alone, as it does for other tools.
+        let scheme = if is_header && !has_keychain && text.starts_with(BEARER) { BEARER } else { "" };
+        let (value, fate) = brought_secret(name, text.split_off(scheme.len()), variable, has_keychain);
+        *text += &value.spell(name, true, secrets)?;
         note += &fate;
     }
     Ok(note)

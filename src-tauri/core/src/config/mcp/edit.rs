@@ -11,12 +11,17 @@ use crate::{Error, Result};
 pub(crate) struct ServerList {
     /// The object that has the tables of servers, or else the servers themselves.
     section: CstObject,
+    /// The file's top, if that is not `section`. It may have servers too.
+    outer: Option<CstObject>,
 }
 
 impl ServerList {
     pub fn of(editor: &Editor) -> Self {
         let root = editor.root();
-        Self { section: field(&root, SECTION, same_name).and_then(|it| it.object_value()).unwrap_or(root) }
+        match field(&root, SECTION, same_name).and_then(|it| it.object_value()) {
+            Some(section) => Self { section, outer: Some(root) },
+            None => Self { section: root, outer: None },
+        }
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -24,7 +29,7 @@ impl ServerList {
     }
 
     pub fn add(&self, name: &str, entry: &Patch) -> Result<()> {
-        let table = match self.tables().next() {
+        let table = match tables(&self.section).next() {
             Some(table)
                 if table.value().is_some_and(|it| it.as_object().is_none() && it.as_null_keyword().is_none()) =>
             {
@@ -33,7 +38,7 @@ impl ServerList {
                 ));
             }
             Some(table) => table.object_value_or_set(),
-            None if self.entries().is_empty() => {
+            None if entries(&self.section).is_empty() => {
                 self.section.append(TABLES[0], CstInputValue::Null).object_value_or_set()
             }
             None => self.section.clone(),
@@ -59,21 +64,25 @@ impl ServerList {
     }
 
     fn find(&self, name: &str) -> Option<CstObjectProp> {
-        self.entries().into_iter().find(|entry| entry.decoded_name().is_some_and(|own| own.trim() == name))
+        self.outer
+            .iter()
+            .chain([&self.section])
+            .flat_map(entries)
+            .find(|entry| entry.decoded_name().is_some_and(|own| own.trim() == name))
     }
+}
 
-    fn tables(&self) -> impl Iterator<Item = CstObjectProp> {
-        TABLES.into_iter().filter_map(|name| field(&self.section, name, same_name))
-    }
+fn tables(place: &CstObject) -> impl Iterator<Item = CstObjectProp> {
+    TABLES.into_iter().filter_map(|name| field(place, name, same_name))
+}
 
-    fn entries(&self) -> Vec<CstObjectProp> {
-        if self.tables().next().is_some() {
-            return self.tables().filter_map(|table| table.object_value()).flat_map(|it| it.properties()).collect();
-        }
-        let is_server = |entry: &CstObjectProp| {
-            let keys = entry.object_value().map(|object| object.properties()).unwrap_or_default();
-            keys.iter().filter_map(CstObjectProp::decoded_name).any(|key| is_server_key(&key))
-        };
-        self.section.properties().into_iter().filter(is_server).collect()
+fn entries(place: &CstObject) -> Vec<CstObjectProp> {
+    if tables(place).next().is_some() {
+        return tables(place).filter_map(|table| table.object_value()).flat_map(|it| it.properties()).collect();
     }
+    let is_server = |entry: &CstObjectProp| {
+        let keys = entry.object_value().map(|object| object.properties()).unwrap_or_default();
+        keys.iter().filter_map(CstObjectProp::decoded_name).any(|key| is_server_key(&key))
+    };
+    place.properties().into_iter().filter(is_server).collect()
 }

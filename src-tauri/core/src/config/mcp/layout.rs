@@ -20,26 +20,35 @@ pub(super) struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub fn of(root: Fields<'a>) -> Result<Self, Mistake> {
-        let root = root.get(SECTION)?.and_then(Value::as_object).map_or(root, Fields);
-        let mut servers = Vec::new();
+        let section = root.get(SECTION)?.and_then(Value::as_object).map(Fields);
+        let mut layout = Self { servers: Vec::new(), inputs: BTreeMap::new() };
+        let mut has_table = false;
+        for place in [root].into_iter().chain(section) {
+            has_table |= layout.read(place)?;
+        }
+        let known = [&TABLES[..], &[SECTION, "inputs"]].concat();
+        match section.unwrap_or(root).unknown(&known).pop() {
+            Some(other) if layout.servers.is_empty() && !has_table => Err(other),
+            _ => Ok(layout),
+        }
+    }
+
+    /// Tells whether `place` has a table of servers.
+    fn read(&mut self, place: Fields<'a>) -> Result<bool, Mistake> {
         let mut has_table = false;
         for name in TABLES {
-            if let Some(table) = root.get(name)? {
-                servers.extend(&Fields::of(table, "the list of servers")?.0.properties);
+            if let Some(table) = place.get(name)? {
+                self.servers.extend(&Fields::of(table, "the list of servers")?.0.properties);
                 has_table = true;
             }
         }
         if !has_table {
             // OpenCode's section, and the files of Claude's plugins, hold the servers alone.
-            servers.extend(root.0.properties.iter().filter(|field| is_server(&field.value)));
-            if let Some(other) = root.unknown(&["mcpServers", "servers", "inputs"]).pop().filter(|_| servers.is_empty())
-            {
-                return Err(other);
-            }
+            self.servers.extend(place.0.properties.iter().filter(|field| is_server(&field.value)));
         }
-        let inputs = root.items("inputs")?.iter().filter_map(Value::as_object).map(Fields);
-        let inputs = inputs.filter_map(|input| Some((input.word("id").ok()??, input.text("default").ok()??)));
-        Ok(Self { servers, inputs: inputs.collect() })
+        let inputs = place.items("inputs")?.iter().filter_map(Value::as_object).map(Fields);
+        self.inputs.extend(inputs.filter_map(|input| Some((input.word("id").ok()??, input.text("default").ok()??))));
+        Ok(has_table)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Servers as they are copied from a README or from another tool's file.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::layout::{Layout, is_server};
@@ -30,12 +32,11 @@ impl PastedServer {
     }
 }
 
-/// The text may have its code fence, and may be a few lines from the middle of a file.
+/// The text may have its code fence and words around that, and may be a few lines from the middle of a file.
 pub(crate) fn read_pasted(text: &str) -> Result<Vec<PastedServer>, String> {
     let name = "The pasted text";
     check_size(name, text.len())?;
-    let lines = text.trim_start_matches('\u{feff}').lines();
-    let lines: Vec<_> = lines.map(|line| if line.trim_start().starts_with(FENCE) { "" } else { line }).collect();
+    let lines = inside_fence(text.trim_start_matches('\u{feff}'));
     let first = lines.iter().map(|line| line.trim()).find(|line| !line.is_empty() && !line.starts_with("//"));
     let text = match first {
         Some(line) if line.starts_with('"') => format!("{{{}\n}}", lines.join("\n")),
@@ -50,15 +51,43 @@ pub(crate) fn read_pasted(text: &str) -> Result<Vec<PastedServer>, String> {
     }
     let layout = Fields::of(&root, "it").and_then(Layout::of).map_err(|_| none())?;
     let mut servers = Vec::new();
-    for property in layout.servers {
+    for &property in &layout.servers {
         let describe = |mistake| document.describe(&mistake);
         let written = WrittenServer::read(&property.value).map_err(describe)?;
         if written.command.is_none() && written.url.is_none() {
             return Err(describe(Mistake::new(property, "this server needs a \"command\" or a \"url\"")));
         }
-        if let Value::Object(entry) = property.value.clone().into() {
+        let mut entry = property.value.clone().into();
+        keep_defaults(&mut entry, &layout.inputs);
+        if let Value::Object(entry) = entry {
             servers.push(PastedServer { name: property.name.as_str().trim().into(), entry });
         }
     }
     if servers.is_empty() { Err(none()) } else { Ok(servers) }
+}
+
+/// Other lines are left blank, so that a mistake keeps its line number.
+fn inside_fence(text: &str) -> Vec<&str> {
+    let is_fence = |line: &str| line.trim_start().starts_with(FENCE);
+    let mut is_inside = text.lines().filter(|line| is_fence(line)).count() < 2;
+    let is_paired = !is_inside;
+    let keep = |line| {
+        is_inside ^= is_paired && is_fence(line);
+        if is_inside && !is_fence(line) { line } else { "" }
+    };
+    text.lines().map(keep).collect()
+}
+
+/// The list of `inputs` is not pasted along, so each default goes where its input is used.
+fn keep_defaults(value: &mut Value, inputs: &BTreeMap<String, String>) {
+    match value {
+        Value::String(text) => {
+            for (id, default) in inputs.iter().filter(|(_, default)| !default.contains('}')) {
+                *text = text.replace(&format!("${{input:{id}}}"), &format!("${{input:{id}:-{default}}}"));
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| keep_defaults(item, inputs)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| keep_defaults(field, inputs)),
+        _ => {}
+    }
 }

@@ -59,6 +59,11 @@ impl WrittenServer {
         let mut words = match fields.get("command")? {
             // OpenCode lists the program with its arguments.
             Some(Value::Array(_)) => fields.texts("command")?,
+            Some(nested @ Value::Object(_)) => {
+                let advice =
+                    "this is Zed's older form; put its \"path\" here, and its \"args\" and \"env\" beside \"command\"";
+                return Err(Mistake::new(nested, advice));
+            }
             _ => fields.word("command")?.into_iter().collect(),
         };
         let command = (!words.is_empty()).then(|| words.remove(0));
