@@ -59,6 +59,16 @@ test.each([
   expect([fs.existsSync(box.path(path)), box.read("a")]).toEqual([true, LINES]);
 });
 
+test.each([
+  ["end", "cat ign/*.md >> a"],
+  ["start", "cat ign/*.md a > b && mv b a"],
+])("a file is left when a deleted ignored one was added to its %s", async (_, line) => {
+  const { box, script, undo } = await withIgnored();
+  await script(line, "rm -r ign");
+  expect(await undo()).toMatchObject({ status: 1, stderr: expect.stringMatching(/Left a\..* is gone.*only copy/) });
+  expect(box.read("a")).toContain(ONLY);
+});
+
 test("an ignored file that was moved after a `cd`, and written anew, is put back", async () => {
   const { box, run, undo } = await withIgnored();
   await run("cd ign && mv n.md ../", "sed -i s/only/other/ n.md");

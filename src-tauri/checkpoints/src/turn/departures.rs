@@ -98,6 +98,10 @@ impl Departures {
         for (path, watched) in missing {
             by_name.entry(path.file_name().unwrap_or_default()).or_default().push((path, watched.size));
         }
+        let smallest = missing.iter().filter_map(|(_, watched)| watched.size).min().unwrap_or(u64::MAX);
+        let may_hold_one = |change: &Change| -> Result<bool> {
+            Ok(is_new_content(checkpoints, change)? || added_at_an_end(checkpoints, change)? >= smallest)
+        };
         let mut suspects = Vec::new();
         let mut namesakes = HashMap::<&OsStr, usize>::new();
         for traced in account.changes.iter_mut().filter(|traced| matches!(traced.origin, None | Some(Origin::Unseen))) {
@@ -111,7 +115,7 @@ impl Departures {
                 traced.origin = Some(Origin::Unseen);
             } else if missing.is_empty() || after.size == 0 {
                 continue;
-            } else if is_its_twin || (!is_authored(&traced.change) && is_new_content(checkpoints, &traced.change)?) {
+            } else if is_its_twin || (!is_authored(&traced.change) && may_hold_one(&traced.change)?) {
                 match alike {
                     Some(_) => traced.origin = Some(Origin::Unseen),
                     None => {
@@ -174,6 +178,15 @@ fn is_new_content(checkpoints: &Checkpoints, change: &Change) -> Result<bool> {
     let mut likeness = Likeness::default();
     likeness.add(change.path.clone(), &checkpoints.read(&before)?);
     Ok(before.hash != after.hash && likeness.source_of(&checkpoints.read(&after)?).is_none())
+}
+
+/// How many bytes were put before or after all that the file had.
+fn added_at_an_end(checkpoints: &Checkpoints, change: &Change) -> Result<u64> {
+    let versions = stored(change.before).zip(stored(change.after));
+    let Some((before, after)) = versions.filter(|(before, after)| after.size > before.size) else { return Ok(0) };
+    let old = checkpoints.read(&before)?;
+    let new = checkpoints.read(&after)?;
+    Ok(if new.starts_with(&old) || new.ends_with(&old) { after.size - before.size } else { 0 })
 }
 
 fn outermost_missing(path: &Path) -> &Path {
