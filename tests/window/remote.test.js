@@ -56,9 +56,11 @@ test("the log is searched, opened and filtered, and restarts the agent", async (
   await window.click("button=Output");
   await window.shows(id("log-line"), "<b>/var/cache/agent</b> is stale, and the key sk-[redacted] expires");
   await window.lacks(id("log-line", "[data-source=sent]"));
-  await window.click("[aria-label='Copy 2 lines']");
+  const endings = async () => (await window.texts(id("log-line"))).filter((line) => line.includes("ended by Tiller"));
+  await expect.poll(endings).toHaveLength(1);
+  await window.click("[aria-label='Copy 4 lines']");
   await window.appears("[aria-label=Copied]");
   await window.click(`${id("log-panel")} [aria-label='Restart agent']`);
-  await window.shows(id("log-line"), "mock was ended by Tiller.");
+  await expect.poll(endings).toHaveLength(2);
   await window.screenshot("log-output");
 });

@@ -1,6 +1,6 @@
 // The actions that belong to no one part of the window.
 
-import { showNextWaiting } from "../attention/attention";
+import { showNextInNeed } from "../attention/attention";
 import type { Theme } from "../backend";
 import { useAction } from "../controls/actions";
 import { useShortcut } from "../controls/keys";
@@ -17,7 +17,7 @@ export function AppActions(): null {
   useMenuAction("project.open", openProject);
   useMenuAction("thread.new", () => inProject(newThread));
   useMenuAction("thread.newInWorktree", () => inProject(newThreadInWorktree));
-  useMenuAction("go.waiting", showNextWaiting);
+  useMenuAction("go.waiting", showNextInNeed);
   useMenuAction("go.composer", focusComposer);
   useMenuAction("zoom.in", () => stepZoom(1));
   // Where + is a key of its own, and where it is above =.

@@ -40,15 +40,29 @@ function tell(thread: ThreadSummary, body: string | undefined): void {
   if (!isInSight && usePreferences.getState().notifications) void call("notify", { title, body, threadId: thread.id });
 }
 
-/** Questions come before unread replies. Each press goes on to the next, the oldest first. */
-export async function showNextWaiting(): Promise<void> {
+/** Questions come before unread replies. */
+export function showNextInNeed(): Promise<void> {
+  const next = nextOther(isWaiting) ?? nextOther((thread) => thread.unread && !thread.archived);
+  return showOrSay(next, "No other thread needs you.");
+}
+
+export function showNextWaiting(): Promise<void> {
+  return showOrSay(nextOther(isWaiting), "This is the thread that waits for you.");
+}
+
+function isWaiting(thread: ThreadSummary): boolean {
+  return thread.activity === "waiting";
+}
+
+/** Each call goes on from the thread on screen, the oldest first. */
+function nextOther(isWanted: (thread: ThreadSummary) => boolean): ThreadSummary | undefined {
   const { threads } = useThreads.getState();
   const { open } = useOnScreen.getState();
   const here = threads.findIndex((thread) => thread.id === open?.id);
-  const others = [...threads.slice(here + 1), ...threads.slice(0, Math.max(here, 0))].reverse();
-  const waiting = others.find((thread) => thread.activity === "waiting");
-  const next = waiting ?? others.find((thread) => thread.unread && !thread.archived);
-  if (!waiting && threads[here]?.activity === "waiting") inform("This is the thread that waits for you.");
-  else if (next) await showThread(next.id);
-  else inform("No other thread needs you.");
+  return [...threads.slice(here + 1), ...threads.slice(0, Math.max(here, 0))].reverse().find(isWanted);
+}
+
+async function showOrSay(thread: ThreadSummary | undefined, otherwise: string): Promise<void> {
+  if (thread) await showThread(thread.id);
+  else inform(otherwise);
 }

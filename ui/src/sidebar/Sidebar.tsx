@@ -1,6 +1,7 @@
 import "./sidebar.css";
 import { Command, FolderPlus, Hand, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
+import { showNextWaiting } from "../attention/attention";
 import { runAction } from "../controls/actions";
 import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
@@ -54,7 +55,7 @@ export function Sidebar(): JSX.Element {
             className="quiet waiting"
             aria-label={`${waiting} waiting for you`}
             title={`Go to the next (${spelled(shortcutOf("go.waiting"))})`}
-            onClick={() => runAction("go.waiting")}
+            onClick={showNextWaiting}
           >
             <Hand /> {!isHidden && `${waiting} waiting`}
           </button>
