@@ -17,8 +17,10 @@ impl ProjectTable<'_> {
         if WorktreeTable(self.0).get(path)?.is_some() {
             return Ok(());
         }
-        self.0
-            .execute("INSERT INTO projects VALUES (?1, ?2) ON CONFLICT DO UPDATE SET opened_at = ?2", (path, now()))?;
+        // It must come first also within one millisecond, or after the clock was set back.
+        let sql = "INSERT INTO projects VALUES (?1, max(?2, (SELECT coalesce(max(opened_at), 0) + 1 FROM projects)))
+                   ON CONFLICT DO UPDATE SET opened_at = excluded.opened_at";
+        self.0.execute(sql, (path, now()))?;
         Ok(())
     }
 
