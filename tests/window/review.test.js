@@ -98,13 +98,14 @@ test("changes are walked, kept and commented from the keyboard; a rewind is prev
   expect(await window.value(id("composer"))).toBe("shell");
 });
 
-test("a diff that comes in parts is whole, to its last hunk", async () => {
+test("a diff that comes in parts has colours, and is whole to its last hunk", async () => {
   const { box, window } = await openOnMock({ turns: { shell } });
-  box.write("big.txt", Array.from({ length: 6000 }, (_, index) => `line${index} old\n`).join(""));
-  box.write("../out/command", "sed -i '2~2s/old/new/' big.txt; seq -f 'tail%g' 2500 >> big.txt");
+  box.write("big.js", Array.from({ length: 6000 }, (_, index) => `let line${index} = old\n`).join(""));
+  box.write("../out/command", "sed -i '2~2s/old/new/' big.js; seq -f 'tail%g' 2500 >> big.js");
   await window.turn("shell");
   await window.click(id("review"));
   await window.shows(".diff-hunk", "1 of 3000");
+  await window.shows(".added .hljs-keyword", "let");
   const atEnd = () => {
     const list = document.querySelector("[data-testid=diffs]");
     list.scrollTop = list.scrollHeight;

@@ -1,38 +1,28 @@
 // One line of a diff: syntax colours, with the changed words marked on top.
 
-import { type JSX, useEffect, useMemo, useState } from "react";
+import { type JSX, memo, useState } from "react";
 import { visible } from "../controls/format";
 import type { Token } from "../markdown/syntax";
-
-type Syntax = typeof import("../markdown/syntax");
+import { useColoursAlone } from "./colours";
 
 /** A minified file can be one line of megabytes. */
 const LONG_LINE = 4000;
 
-let loaded: Syntax | null = null;
-
 type Props = {
   spans: string[];
   language: string;
-  /** The line's tokens within its file, as JSON. Until they are known, the line is coloured by itself. */
-  colours?: string;
+  /** The line's tokens within its file, as JSON, once they are known. If they do not fit, it is coloured by itself. */
+  colours?: string | null;
   sought?: RegExp;
 };
 
-export function Code({ spans, language, colours, sought }: Props): JSX.Element {
-  const [syntax, setSyntax] = useState(loaded);
+export const Code = memo(({ spans, language, colours, sought }: Props): JSX.Element => {
   const [limit, setLimit] = useState(LONG_LINE);
-  useEffect(() => {
-    if (!syntax) void import("../markdown/syntax").then((module) => setSyntax((loaded ??= module)));
-  }, [syntax]);
   const line = spans.join("");
   const shown = line.slice(0, limit);
-  const tokens = useMemo(() => {
-    const inFile: Token[] = colours ? JSON.parse(colours) : [];
-    // What is drawn must be the line itself, whatever the colouring has made of it.
-    if (inFile.map(({ text }) => text).join("") === shown) return inFile;
-    return syntax?.tokenise(shown, language) ?? [{ text: shown, className: "" }];
-  }, [syntax, shown, language, colours]);
+  const inFile = tokensOf(shown, colours);
+  const alone = useColoursAlone(inFile || colours === undefined ? undefined : shown, language);
+  const tokens = inFile ?? tokensOf(shown, alone) ?? [{ text: shown, className: "" }];
   const marked = overlay(tokens, spans, "changed");
   return (
     <code>
@@ -48,6 +38,12 @@ export function Code({ spans, language, colours, sought }: Props): JSX.Element {
       )}
     </code>
   );
+});
+
+/** What is drawn must be the line itself, whatever the colouring has made of it. */
+function tokensOf(line: string, colours?: string | null): Token[] | undefined {
+  const tokens: Token[] = colours ? JSON.parse(colours) : [];
+  return tokens.map(({ text }) => text).join("") === line ? tokens : undefined;
 }
 
 /** Cuts the tokens wherever a span ends. Every second span gets the class `mark`. */

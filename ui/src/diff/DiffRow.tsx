@@ -8,6 +8,8 @@ import { languageOf, useColours } from "./colours";
 import type { DiffLine, Row } from "./rows";
 
 const SIGNS = { context: "", removed: "−", added: "+" };
+/** Made once, so that React need not draw it again with every line. */
+const COMMENT_ICON = <MessageSquarePlus />;
 
 export type Trimmings = {
   currentHunk?: number;
@@ -42,7 +44,7 @@ export function DiffRow(props: Props): JSX.Element {
             aria-label="Comment on this line"
             onClick={() => onComment(line)}
           >
-            <MessageSquarePlus />
+            {COMMENT_ICON}
           </button>
         )}
       </div>

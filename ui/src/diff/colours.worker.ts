@@ -1,11 +1,11 @@
-// Colours whole files, which takes too long for a frame.
+// Syntax colours, away from the thread that draws.
 
 import { type Token, tokeniseWhole } from "../markdown/syntax";
 
-export type Job = { language: string; before: string; after: string };
+export type Job = { language: string; texts: string[] };
 
-/** Each line's tokens as JSON, since strings pass between threads far faster than objects. */
-export type Coloured = { before: string[]; after: string[] };
+/** For each text, each line's tokens as JSON, since strings pass between threads far faster than objects. */
+export type Coloured = string[][];
 
 function byLine(text: string, language: string): string[] {
   const lines: Token[][] = [[]];
@@ -18,6 +18,6 @@ function byLine(text: string, language: string): string[] {
   return lines.map((tokens) => JSON.stringify(tokens));
 }
 
-addEventListener("message", ({ data: { language, before, after } }: MessageEvent<Job>) => {
-  postMessage({ before: byLine(before, language), after: byLine(after, language) } satisfies Coloured);
+addEventListener("message", ({ data: { language, texts } }: MessageEvent<Job>) => {
+  postMessage(texts.map((text) => byLine(text, language)) satisfies Coloured);
 });
