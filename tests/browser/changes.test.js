@@ -107,3 +107,25 @@ test("a rename that cannot be merged says that it stays, and what a tick does in
   await tab.click(id("confirm-revert"));
   await expect.poll(() => [box.read("old"), box.read("moved")]).toEqual([LINES.toUpperCase(), null]);
 });
+
+test("the lines in view stay where they are, and are not made again, while the files above them are read", async () => {
+  const { box, tab } = await openOnMock({ turns: { shell } });
+  for (let file = 10; file < 40; file++) box.write(`f${file}.txt`, "old\nsame\n".repeat(30));
+  box.write("../out/command", "sed -i s/old/new/ f*.txt");
+  await tab.turn("shell");
+  await tab.click(id("review"));
+  await tab.appears(".diff-line.added");
+  await tab.run(() => {
+    const list = document.querySelector("[data-testid=diffs]");
+    globalThis.firstLines = new Set();
+    new MutationObserver(() => {
+      const line = list.querySelector('[data-file="f30.txt"] .diff-line.removed');
+      if (line) globalThis.firstLines.add(line);
+    }).observe(list, { subtree: true, childList: true });
+    document.querySelector(".changed-files > div").scrollTop = 18 * 26;
+  });
+  await tab.click(id("changed-file", '[data-path="f30.txt"]'));
+  await tab.appears('[data-file="f29.txt"] .diff-line.added');
+  await tab.shows(id("top-title"), "f30.txt");
+  expect(await tab.run(() => globalThis.firstLines.size)).toBe(1);
+});

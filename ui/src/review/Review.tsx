@@ -46,7 +46,7 @@ export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
     () => new Outline(files, comparisons, { split, folded, context }),
     [files, comparisons, split, folded, context],
   );
-  const { scroller, list, firstInView, lastInView, current, goTo, onScroll } = usePlace(outline);
+  const { scroller, list, lag, firstInView, lastInView, current, goTo, onScroll } = usePlace(outline);
   const comments = useLineComments();
   const verdictsOn = useVerdicts(scope, onStale, ({ file }, hunk) => {
     if (hunk !== undefined) noteKept(file.path, hunk);
@@ -124,9 +124,10 @@ export function Review({ scope, files, onSeen, onStale }: Props): JSX.Element {
     );
   }
 
-  function draw(_: unknown, row: number): JSX.Element {
+  function draw(_: unknown, index: number): JSX.Element {
+    const row = index + lag;
     const part = outline.partAt(row);
-    if (!part) return <div key={row} />;
+    if (!part || row < 0 || row >= outline.length) return <div key={row} />;
     const { path } = part.file;
     const rowInFile = row - part.start;
     return (

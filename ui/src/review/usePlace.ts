@@ -12,7 +12,7 @@ const ROWS_BELOW_GOAL = 6;
 
 type Goal = { path: string; hunk?: number; rowInFile?: number };
 
-type Place = Pick<ReturnType<typeof useScroll>, "scroller" | "list"> & {
+type Place = Pick<ReturnType<typeof useScroll>, "scroller" | "list" | "lag"> & {
   /** Indexes of the outline's parts. */
   firstInView: number;
   lastInView: number;
@@ -22,7 +22,7 @@ type Place = Pick<ReturnType<typeof useScroll>, "scroller" | "list"> & {
 };
 
 export function usePlace(outline: Outline): Place {
-  const { scroller, list, look, putAtTop } = useScroll(outline);
+  const { scroller, list, lag, look, putAtTop } = useScroll(outline);
   const [firstInView, setFirstInView] = useState(0);
   const [lastInView, setLastInView] = useState(0);
   const [chosen, setChosen] = useState<Stop>();
@@ -68,5 +68,5 @@ export function usePlace(outline: Outline): Place {
     setGoal({ ...next });
   }, []);
 
-  return { scroller, list, firstInView, lastInView, current, goTo, onScroll };
+  return { scroller, list, lag, firstInView, lastInView, current, goTo, onScroll };
 }

@@ -1,6 +1,6 @@
 // The reader's place in the review, which holds while files above it are read, folded or reverted.
 
-import { type RefObject, useLayoutEffect, useRef } from "react";
+import { type RefObject, useLayoutEffect, useReducer, useRef } from "react";
 import type { VirtualizerHandle } from "virtua";
 import { jumpTo } from "../controls/scroll";
 import type { Outline } from "./outline";
@@ -13,6 +13,11 @@ export type Span = { first: number; last: number };
 type Scroll = {
   scroller: RefObject<HTMLDivElement | null>;
   list: RefObject<VirtualizerHandle | null>;
+  /**
+   * By how many rows the list is behind the outline, until it has scrolled after the place. Drawing that much further on
+   * keeps the rows in view from being thrown away and made again.
+   */
+  lag: number;
   /** Notes the place, and returns the rows in view. */
   look: () => Span;
   putAtTop: (row: number) => void;
@@ -22,6 +27,7 @@ export function useScroll(outline: Outline): Scroll {
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const anchor = useRef<Anchor>(undefined);
+  const [, drawAgain] = useReducer((count: number) => count + 1, 0);
 
   function look(): Span {
     if (!scroller.current || !list.current) return { first: 0, last: 0 };
@@ -37,16 +43,25 @@ export function useScroll(outline: Outline): Scroll {
     if (scroller.current && list.current) jumpTo(scroller.current, list.current.getItemOffset(row) + offset);
   }
 
-  useLayoutEffect(() => {
+  /** Where the noted place is in this outline, if it has moved. */
+  function moved(): Anchor | undefined {
     const held = anchor.current;
     const part = outline.partOf(held?.path);
-    if (!held || !part) return;
-    const isGone = held.rowInFile >= part.length;
-    const row = part.start + Math.min(held.rowInFile, part.length - 1);
-    if (row === held.row) return;
-    anchor.current = { ...held, row, rowInFile: row - part.start };
-    putAtTop(row, isGone ? 0 : held.offset);
-  }, [outline]);
+    if (!held || !part) return undefined;
+    const rowInFile = Math.min(held.rowInFile, part.length - 1);
+    const row = part.start + rowInFile;
+    if (row === held.row) return undefined;
+    return { path: held.path, rowInFile, row, offset: rowInFile === held.rowInFile ? held.offset : 0 };
+  }
 
-  return { scroller, list, look, putAtTop };
+  const from = anchor.current;
+  const to = moved();
+  useLayoutEffect(() => {
+    if (!to) return;
+    anchor.current = to;
+    putAtTop(to.row, to.offset);
+    drawAgain();
+  });
+
+  return { scroller, list, lag: from && to ? to.row - from.row : 0, look, putAtTop };
 }
