@@ -48,3 +48,19 @@ test("eight questions at once each get their own answer", async () => {
   }
   await tab.shows("[data-kind=agent]", "ynyynnny");
 });
+
+test("a call that is pending behind a question does not show as running", async () => {
+  const go = async ({ tool, ask, signal }) => {
+    tool({ toolCallId: "next", kind: "read", title: "Read b", status: "pending" });
+    await ask({ kind: "execute", rawInput: { command: "make" } });
+    await signal("end");
+  };
+  const { box, tab } = await openOnMock({ turns: { go } });
+  await tab.send("go");
+  await tab.appears(id("decision"));
+  await tab.shows("main", "Pending");
+  await tab.lacks("main .spin");
+  await tab.click("role=button[name=/^Allow/]");
+  await tab.appears('[aria-label="Running"]');
+  box.signal("end");
+});

@@ -107,6 +107,7 @@ function Status({ tool }: { tool: Tool & { id: number } }): JSX.Element | null {
   const { id, status, verdict, files, terminal } = tool;
   const runsOn = useView((view) => view.state.commands.some((each) => each.entryId === id && each.outlivedTurn));
   const isIdle = useView((view) => view.state.turn.phase === "idle");
+  const isHeldUp = useView((view) => status === "pending" && view.state.decisions.length > 0);
   if (runsOn) return <span className="status">Still running</span>;
   if (verdict?.outcome === "rejected") return <span className="status bad">Rejected</span>;
   if (verdict?.outcome === "withdrawn" && status !== "completed") return <span className="status">Not answered</span>;
@@ -117,6 +118,8 @@ function Status({ tool }: { tool: Tool & { id: number } }): JSX.Element | null {
     case "in_progress":
       // A crash ends a command that outlived its turn, and leaves its card open.
       if (isIdle && tool.command !== null) return <span className="status">Not finished</span>;
+      // A question can stay open for hours, and a spinner would claim work and use the processor all that time.
+      if (isHeldUp) return <span className="status">Pending</span>;
       return <LoaderCircle className="spin" role="img" aria-label="Running" />;
     case "failed":
       return <span className="status bad">Failed</span>;
