@@ -111,3 +111,10 @@ test("a file:// link opens in the editor, in a reply or as a block of its own", 
   await expect.poll(() => box.read("../out/opened")).toBe(`${box.ws}/c.txt:1\n`);
   await tab.lacks(id("toast"));
 });
+
+test("a file's name in a sentence is a link that stays in its line", async () => {
+  const { tab } = await openOnMock({ turns: { go: ({ say }) => say("See `src/money.js` for more.") } });
+  await tab.turn("go");
+  await tab.shows(".markdown a", "src/money.js");
+  expect(await tab.run(() => getComputedStyle(document.querySelector(".markdown a")).display)).toBe("inline");
+});

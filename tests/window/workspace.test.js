@@ -215,7 +215,7 @@ test("a worktree's changes come back after a preview, a path opens in the editor
   await window.type("[name=editor]", `${box.out}/editor +{line}`);
   await window.screenshot("general");
   await window.keys(Key.Escape);
-  await window.click("a.path");
+  await window.click("a.file-link");
   await expect.poll(() => box.read("../out/opened")).toBe(`+2 ${cwd}/src/greet.js\n`);
 
   box.write(join(cwd, "src/greet.js"), source("Welcome")).write(join(cwd, "NOTES.md"), "# Notes\n");

@@ -37,5 +37,5 @@ markdown.renderer.rules.code_inline = (tokens, index): string => {
   const text = tokens[index]?.content ?? "";
   const code = `<code>${escapeHtml(visible(text))}</code>`;
   const file = tokens[index]?.meta?.isInLink ? undefined : locationInCode(text);
-  return file ? `<a class="path" href="${escapeHtml(linkTo(file))}">${code}</a>` : code;
+  return file ? `<a class="file-link" href="${escapeHtml(linkTo(file))}">${code}</a>` : code;
 };
