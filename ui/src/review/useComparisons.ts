@@ -36,5 +36,8 @@ export function useComparisons(scope: Scope): Comparisons {
     });
   }
 
-  return { comparisons, read: (file) => setReading((now) => now ?? file), noteKept };
+  // A copy, since the same file again right after its diff came would look like no change, and nothing would be read.
+  const read = (file: ChangedFile): void => setReading((now) => now ?? { ...file });
+
+  return { comparisons, read, noteKept };
 }
