@@ -71,7 +71,7 @@ test("checkpoints", async () => {
   // Tiller and git both reread files that changed just before they were recorded, so let the files age.
   await sleep(3000);
   const [full, empty, status] = await medians(
-    9,
+    41,
     () => timed(() => run(box, "chunks 0")),
     () => timed(() => run(box, "chunks 0", "--cwd", box.out)),
     () => timed(() => git("status")),
