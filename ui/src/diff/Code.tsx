@@ -1,6 +1,6 @@
 // One line of a diff: syntax colours, with the changed words marked on top.
 
-import { type JSX, memo, useState } from "react";
+import { type JSX, memo, useMemo, useState } from "react";
 import { visible } from "../controls/format";
 import type { Token } from "../markdown/syntax";
 import { useColoursAlone } from "./colours";
@@ -20,7 +20,7 @@ export const Code = memo(({ spans, language, colours, sought }: Props): JSX.Elem
   const [limit, setLimit] = useState(LONG_LINE);
   const line = spans.join("");
   const shown = line.slice(0, limit);
-  const inFile = tokensOf(shown, colours);
+  const inFile = useMemo(() => tokensOf(shown, colours), [shown, colours]);
   const alone = useColoursAlone(inFile || colours === undefined ? undefined : shown, language);
   const tokens = inFile ?? tokensOf(shown, alone) ?? [{ text: shown, className: "" }];
   const marked = overlay(tokens, spans, "changed");

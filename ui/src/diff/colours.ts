@@ -3,14 +3,13 @@
 import { useEffect, useState } from "react";
 import type { FileDiff } from "../backend";
 import { whileWanted } from "../controls/whileWanted";
+import { MOST_HIGHLIGHTED_CHARACTERS } from "../markdown/limits";
 import { Colourist } from "./Colourist";
 import type { DiffLine } from "./rows";
 
 /** Beyond these, lines are coloured one by one. */
 const MOST_SECTIONS = 4000;
 const MOST_CHARACTERS = 500_000;
-/** A longer line by itself would hold up the others. */
-const LONGEST_LINE = 20_000;
 
 /** A line's tokens as JSON, or null if its file gives none. */
 type Colours = (line: DiffLine) => string | null;
@@ -56,7 +55,7 @@ async function colour(diff: FileDiff): Promise<Colours> {
 export function useColoursAlone(line: string | undefined, language: string): string | undefined {
   const [colours, setColours] = useState<string>();
   useEffect(() => {
-    if (!line || line.length > LONGEST_LINE) return;
+    if (!line || line.length > MOST_HIGHLIGHTED_CHARACTERS) return;
     return whileWanted(colourist.colour({ language, texts: [line] }), ([lines]) => setColours(lines?.[0]));
   }, [line, language]);
   return colours;

@@ -1,18 +1,17 @@
 // Syntax colours as plain tokens, so that no HTML is involved. Loaded on first use.
 
 import { common, createLowlight } from "lowlight";
+import { MOST_HIGHLIGHTED_CHARACTERS } from "./limits";
 
 export type Token = { text: string; className: string };
 
 type Node = ReturnType<typeof lowlight.highlight>["children"][number];
 
 const lowlight = createLowlight(common);
-/** Past this, colouring would hold up a frame. */
-const MAX_CHARACTERS = 20_000;
 
 /** `language` is a name or a file extension. */
 export function tokenise(code: string, language: string): Token[] {
-  return code.length > MAX_CHARACTERS ? [{ text: code, className: "" }] : tokeniseWhole(code, language);
+  return code.length > MOST_HIGHLIGHTED_CHARACTERS ? [{ text: code, className: "" }] : tokeniseWhole(code, language);
 }
 
 /** As `tokenise`, however long it takes. */
