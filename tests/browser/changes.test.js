@@ -129,3 +129,20 @@ test("the lines in view stay where they are, and are not made again, while the f
   await tab.shows(id("top-title"), "f30.txt");
   expect(await tab.run(() => globalThis.firstLines.size)).toBe(1);
 });
+
+test("the tree of files stays where it is scrolled to, from its first moment", async () => {
+  const { box, tab } = await openOnMock({ turns: { shell } });
+  box.write("../out/command", "for n in $(seq 10 99); do echo new > f$n.txt; done");
+  await tab.turn("shell");
+  await tab.run(() => {
+    new MutationObserver((_, observer) => {
+      if (!document.querySelector("[data-testid=changed-file]")) return;
+      observer.disconnect();
+      document.querySelector(".changed-files > div").scrollTop = 60 * 26;
+    }).observe(document.body, { subtree: true, childList: true });
+  });
+  await tab.click(id("review"));
+  await tab.appears(".diff-line.added");
+  await tab.page.waitForTimeout(500);
+  expect(await tab.run(() => document.querySelector(".changed-files > div").scrollTop)).toBe(60 * 26);
+});

@@ -49,3 +49,18 @@ test("an unticked checkbox is dark in the dark theme", async () => {
   expect(fill).toBe(await tab.run(() => getComputedStyle(document.body).backgroundColor));
   await tab.screenshot("checkbox");
 });
+
+test("the open thread is in view, however far down the list it is", async () => {
+  const { tab, thread } = await openOnMock({}, async ({ box, core, thread }) => {
+    await thread.turn("oldest");
+    for (let project = 0; project < 25; project++) {
+      await core.call("project_open", { path: box.write(`../out/p${project}/a`, "").path(`../out/p${project}`) });
+    }
+  });
+  const hiddenPixels = (threadId) => {
+    const row = document.querySelector(`nav [data-thread-id="${threadId}"]`)?.getBoundingClientRect();
+    const list = document.querySelector(".sidebar-list");
+    return row && list.scrollTop > 0 && Math.round(row.bottom - list.getBoundingClientRect().bottom);
+  };
+  await expect.poll(() => tab.run(hiddenPixels, thread.id)).toBe(0);
+});

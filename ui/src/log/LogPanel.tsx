@@ -2,13 +2,14 @@
 
 import "./log.css";
 import { RotateCw } from "lucide-react";
-import { type JSX, useEffect, useMemo, useRef, useState } from "react";
-import { VList, type VListHandle } from "virtua";
+import { type JSX, useMemo, useRef, useState } from "react";
+import { Virtualizer } from "virtua";
 import type { LogLine } from "../backend";
 import { Banner } from "../controls/Banner";
 import { CopyButton } from "../controls/CopyButton";
 import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
+import { useFollow } from "../controls/useFollow";
 import { restartEverywhere } from "../workspace/restart";
 import { LogRow } from "./LogRow";
 import { isTraffic, useLog } from "./useLog";
@@ -19,7 +20,6 @@ const VIEWS = {
   Traffic: isTraffic,
 };
 const MARKS = { sent: "->", received: "<-", stderr: "stderr", tiller: "tiller" };
-const NEAR_END = 24;
 
 type View = keyof typeof VIEWS;
 type Props = {
@@ -36,7 +36,6 @@ function AgentLog({ model, onRestart = () => restartEverywhere(model) }: Props):
   const { lines, error } = useLog(model);
   const [view, setView] = useState<View>("All");
   const [typed, setTyped] = useState("");
-  const [openId, setOpenId] = useState<number | null>(null);
   const query = typed.trim().toLowerCase();
   const shown = useMemo(
     () => lines.filter((line) => VIEWS[view](line) && (!query || line.text.toLowerCase().includes(query))),
@@ -46,21 +45,6 @@ function AgentLog({ model, onRestart = () => restartEverywhere(model) }: Props):
     () => shown.map(({ at, source, text }) => `${new Date(at).toISOString()} ${MARKS[source]} ${text}\n`).join(""),
     [shown],
   );
-
-  const list = useRef<VListHandle>(null);
-  const scroll = useRef({ follows: true, offset: 0 });
-  useEffect(() => {
-    if (scroll.current.follows) list.current?.scrollToIndex(shown.length - 1, { align: "end" });
-  }, [shown]);
-  function onScroll(offset: number): void {
-    if (!list.current) return;
-    const isAtEnd = list.current.scrollSize - list.current.viewportSize - offset < NEAR_END;
-    scroll.current = { offset, follows: isAtEnd || (scroll.current.follows && offset >= scroll.current.offset) };
-  }
-  function toggle(id: number): void {
-    scroll.current.follows = false;
-    setOpenId(id === openId ? null : id);
-  }
 
   return (
     <section className="log" aria-label="Agent log" data-testid="log-panel">
@@ -87,25 +71,32 @@ function AgentLog({ model, onRestart = () => restartEverywhere(model) }: Props):
           {lines.length === 0 ? "This agent has not run since Tiller started." : "No line matches."}
         </p>
       ) : (
-        <VList
-          ref={list}
-          className="log-lines mono"
-          data={shown}
-          onScroll={onScroll}
-          tabIndex={0}
-          aria-label="Log lines"
-        >
+        <LogLines lines={shown} query={query} />
+      )}
+    </section>
+  );
+}
+
+function LogLines({ lines, query }: { lines: LogLine[]; query: string }): JSX.Element {
+  const scroller = useRef<HTMLElement>(null);
+  const [openId, setOpenId] = useState<number | null>(null);
+  useFollow(scroller, false);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard
+    <section ref={scroller} className="log-lines virtual-list mono" tabIndex={0} aria-label="Log lines">
+      <div>
+        <Virtualizer scrollRef={scroller} data={lines}>
           {(line) => (
             <LogRow
               key={line.id}
               line={line}
               query={query}
               isOpen={line.id === openId}
-              onToggle={() => toggle(line.id)}
+              onToggle={() => setOpenId(line.id === openId ? null : line.id)}
             />
           )}
-        </VList>
-      )}
+        </Virtualizer>
+      </div>
     </section>
   );
 }

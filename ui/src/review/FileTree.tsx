@@ -1,8 +1,9 @@
 import { Check, ChevronRight, CircleHelp } from "lucide-react";
 import { type CSSProperties, type JSX, memo, useEffect, useMemo, useRef, useState } from "react";
-import { VList, type VListHandle } from "virtua";
+import { Virtualizer, type VirtualizerHandle } from "virtua";
 import type { ChangedFile, FileStatus } from "../backend";
 import { visible } from "../controls/format";
+import { reveal } from "../controls/scroll";
 import { Counts } from "../diff/Counts";
 import { type TreeRow, treeOf } from "./tree";
 
@@ -15,12 +16,13 @@ const LETTERS: Partial<Record<FileStatus, string>> = { created: "N", renamed: "R
 type Props = { files: ChangedFile[]; current: string | undefined; onPick: (path: string) => void };
 
 export const FileTree = memo(({ files, current, onPick }: Props): JSX.Element => {
-  const list = useRef<VListHandle>(null);
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
   const [closed, setClosed] = useState<ReadonlySet<string>>(new Set());
   const rows = useMemo(() => treeOf(files, closed), [files, closed]);
   const currentRow = rows.findIndex(({ path }) => path === current);
   useEffect(() => {
-    if (currentRow >= 0) list.current?.scrollToIndex(currentRow, { align: "nearest" });
+    if (currentRow >= 0 && scroller.current && list.current) reveal(scroller.current, list.current, currentRow);
   }, [currentRow]);
 
   function toggle(path: string): void {
@@ -66,9 +68,11 @@ export const FileTree = memo(({ files, current, onPick }: Props): JSX.Element =>
 
   return (
     <div className="changed-files" style={{ "--rows-height": `${rows.length * ROW_PX}px` } as CSSProperties}>
-      <VList ref={list} data={rows} itemSize={ROW_PX}>
-        {draw}
-      </VList>
+      <div ref={scroller} className="virtual-list">
+        <Virtualizer ref={list} data={rows} itemSize={ROW_PX}>
+          {draw}
+        </Virtualizer>
+      </div>
     </div>
   );
 });

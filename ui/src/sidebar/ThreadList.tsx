@@ -1,6 +1,7 @@
 import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
-import { VList, type VListHandle } from "virtua";
+import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { useMenuAction } from "../controls/menus";
+import { reveal } from "../controls/scroll";
 import { useNow } from "../controls/useNow";
 import { useLayout } from "../preferences/layout";
 import { showThread } from "../workspace/navigation";
@@ -19,15 +20,18 @@ export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | n
   const folded = useLayout((layout) => layout.folded);
   const [whole, setWhole] = useState<string[]>([]);
   const now = useNow(60_000);
-  const list = useRef<VListHandle>(null);
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
   const groups = useMemo(() => groupsOf(projects, threads), [projects, threads]);
   const rows = useMemo(() => rowsOf(groups, { folded, whole, openId }), [groups, folded, whole, openId]);
 
   const openRow = rows.findIndex((row) => row.type === "thread" && row.thread.id === openId);
   const listedId = openRow < 0 ? undefined : openId;
-  const reveal = useEffectEvent(() => list.current?.scrollToIndex(openRow, { align: "nearest" }));
+  const revealOpen = useEffectEvent(() => {
+    if (scroller.current && list.current) reveal(scroller.current, list.current, openRow);
+  });
   useEffect(() => {
-    if (listedId) reveal();
+    if (listedId) revealOpen();
   }, [listedId]);
 
   async function step(by: 1 | -1): Promise<void> {
@@ -64,9 +68,12 @@ export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | n
 
   if (isHidden) return null;
   return (
-    <VList ref={list} className="sidebar-list" data={rows} itemSize={31} onKeyDown={moveFocus}>
-      {draw}
-    </VList>
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only takes the arrow keys from the rows within
+    <div ref={scroller} className="sidebar-list virtual-list" onKeyDown={moveFocus}>
+      <Virtualizer ref={list} data={rows} itemSize={31}>
+        {draw}
+      </Virtualizer>
+    </div>
   );
 }
 

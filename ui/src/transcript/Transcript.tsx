@@ -4,6 +4,7 @@ import { type JSX, type Ref, useEffect, useImperativeHandle, useLayoutEffect, us
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { useAction } from "../controls/actions";
 import { jumpTo } from "../controls/scroll";
+import { useFollow } from "../controls/useFollow";
 import { type Place, placeIn, setPlace } from "../preferences/layout";
 import { FindBar } from "../search/FindBar";
 import { seek, stopSeekingIn, useSought } from "../search/sought";
@@ -12,7 +13,6 @@ import { useThread, useView } from "../thread/context";
 import { EmptyRow, EntryRow } from "./EntryRow";
 import { TurnStatus } from "./TurnStatus";
 import { useFirstDrawn } from "./useFirstDrawn";
-import { useFollow } from "./useFollow";
 
 export type TranscriptHandle = { follow: () => void; show: (entryId: number) => void };
 
@@ -60,7 +60,6 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
   useLayoutEffect(() => {
     if (!goal) return;
     if (!isGoalRead) return thread.want(goal.index);
-    // Not `scrollToIndex`: it keeps scrolling for a while, even when the reader scrolls away.
     const goTo = (offset: number): void => {
       if (scroller.current) jumpTo(scroller.current, (list.current?.getItemOffset(goal.index) ?? 0) + offset);
     };

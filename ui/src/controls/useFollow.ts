@@ -1,7 +1,7 @@
 // Keeps a scrolling list at its end for as long as the reader is there.
 
 import { type RefObject, useCallback, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
-import { jumpTo } from "../controls/scroll";
+import { jumpTo } from "./scroll";
 
 const AT_END_PX = 4;
 /** The smallest scroll that has an effect at every zoom. */
