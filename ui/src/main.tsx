@@ -2,9 +2,9 @@ import "@fontsource-variable/inter/wght.css";
 import "@fontsource-variable/jetbrains-mono/wght.css";
 import "./styles/theme.css";
 import "./controls/controls.css";
+import "./app/start";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
-import { start } from "./app/start";
 import { report } from "./controls/toasts";
 
 // A command that fails is always shown, unless its caller has a better place for the message.
@@ -23,4 +23,3 @@ for (const family of ["Inter Variable", "JetBrains Mono Variable"]) void documen
 
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<App />);
-void start();

@@ -14,10 +14,12 @@ import { showThread } from "../workspace/navigation";
 import { refreshProjects, setProjects } from "../workspace/projects";
 import { refreshThreads } from "../workspace/threads";
 
+const WAIT_FOR_LIST_MS = 60;
+
 /** `failure` is why Tiller cannot work at all. */
 export const useStart = create<{ started: boolean; failure?: string }>(() => ({ started: false }));
 
-export async function start(): Promise<void> {
+async function start(): Promise<void> {
   keepFocus();
   guardDoubleClicks();
   const listening = Promise.all([listenToCore(), watchForAttention(), on("action", fromMenu)]);
@@ -30,16 +32,21 @@ export async function start(): Promise<void> {
     restoreLayout(layout);
     setProjects(projects);
     if (warning) report(warning);
-    if (lastThreadId) await showThread(lastThreadId).catch(report);
+    const shown = lastThreadId && showThread(lastThreadId).catch(report);
+    // One frame for both is quicker than two, but a long list must not hold up the open thread.
+    const patience = new Promise((resolve) => setTimeout(resolve, WAIT_FOR_LIST_MS));
+    await Promise.all([shown, Promise.race([refreshThreads().catch(report), patience])]);
   } catch (error) {
     return useStart.setState({ started: true, failure: messageOf(error) });
   }
   useStart.setState({ started: true });
   window.addEventListener("focus", () => void Promise.all([refreshProjects(), refreshAgents()]));
-  // Read last, so that a long list does not delay showing the open thread.
-  await Promise.all([refreshThreads(), refreshAgents()]);
+  await refreshAgents();
 }
 
 function fromMenu(id: string): void {
   if (id === "app.quit" || !hasDialog()) runAction(id);
 }
+
+// This module runs first, so that the core works on its answer while the rest of the script runs.
+void start();

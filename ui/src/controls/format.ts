@@ -6,11 +6,23 @@ export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-const time = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
-const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+/** Setting up a format takes milliseconds, which the launch need not pay for one that it does not show. */
+function whenUsed<Format>(make: () => Format): () => Format {
+  let format: Format | undefined;
+  return () => (format ??= make());
+}
+
+const time = whenUsed(() => new Intl.DateTimeFormat(undefined, { timeStyle: "short" }));
+const dateAndTime = whenUsed(() => new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" }));
+const compact = whenUsed(() => new Intl.NumberFormat("en", { notation: "compact" }));
+
+/** "950", "1.2K". */
+export function roughly(count: number): string {
+  return count < 1000 ? String(count) : compact().format(count);
+}
 
 export function timestamp(at: number): string {
-  return (new Date(at).toDateString() === new Date().toDateString() ? time : dateAndTime).format(at);
+  return (new Date(at).toDateString() === new Date().toDateString() ? time : dateAndTime)().format(at);
 }
 
 const UNITS = Object.entries({ y: 525_600, mo: 43_200, w: 10_080, d: 1440, h: 60, m: 1 });

@@ -1,7 +1,7 @@
 import { Ellipsis, GitBranch, Hand, LoaderCircle } from "lucide-react";
 import { type JSX, memo } from "react";
 import type { ChangeSize, ThreadSummary } from "../backend";
-import { age, plural } from "../controls/format";
+import { age, plural, roughly } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { openMenuWithin } from "../controls/Menu";
 import { rename } from "../threadmenu/commands";
@@ -10,8 +10,6 @@ import { useModelTitle } from "../workspace/agents";
 import { showThread } from "../workspace/navigation";
 import { useOnScreen } from "../workspace/onScreen";
 import { titleOf } from "../workspace/threads";
-
-const SHORT = new Intl.NumberFormat("en", { notation: "compact" });
 
 export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: number }): JSX.Element => {
   const isOpen = useOnScreen((state) => state.open?.id === thread.id);
@@ -55,8 +53,8 @@ export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: n
 function Size({ files, added, removed }: ChangeSize): JSX.Element {
   return (
     <span className="size" data-testid="thread-size">
-      {added > 0 && <span className="good">+{SHORT.format(added)}</span>}
-      {removed > 0 && <span className="bad">−{SHORT.format(removed)}</span>}
+      {added > 0 && <span className="good">+{roughly(added)}</span>}
+      {removed > 0 && <span className="bad">−{roughly(removed)}</span>}
       {added + removed === 0 && plural(files, "file")}
     </span>
   );
