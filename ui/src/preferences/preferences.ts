@@ -27,6 +27,11 @@ export function prefer(change: (now: Preferences) => Partial<Preferences>): Prom
   return save;
 }
 
+/** Resolves once the core knows all that was chosen or typed so far. */
+export function preferencesSaved(): Promise<unknown> {
+  return saves;
+}
+
 export function stepZoom(step: 1 | -1): Promise<void> {
   return prefer(({ zoom }) => ({
     zoom: (step > 0 ? ZOOMS.find((each) => each > zoom) : ZOOMS.findLast((each) => each < zoom)) ?? zoom,

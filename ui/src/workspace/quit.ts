@@ -2,6 +2,7 @@ import { call } from "../backend";
 import { plural } from "../controls/format";
 import { ask } from "../controls/Question";
 import { saveLayout } from "../preferences/layout";
+import { preferencesSaved } from "../preferences/preferences";
 import { useOnScreen } from "./onScreen";
 import { titleOf } from "./threads";
 
@@ -20,6 +21,6 @@ export async function askToQuit(): Promise<void> {
 
 async function quit(): Promise<void> {
   // A disk that cannot be written must not keep the window open.
-  await Promise.allSettled([useOnScreen.getState().open?.save(), saveLayout()]);
+  await Promise.allSettled([useOnScreen.getState().open?.save(), saveLayout(), preferencesSaved()]);
   await call("quit", {});
 }
