@@ -32,7 +32,7 @@ impl Checkpoints {
         let folder = place_of(&storage, &root);
         let bounds = Bounds { own: vec![storage.clone(), folder.clone()], ..Bounds::default() };
         let store = Store::open(&folder)?;
-        let checkpoints = Self { root, storage, folder, store, bounds, tracked: TrackedLists::default() };
+        let checkpoints = Self { tracked: TrackedLists::new(&folder), root, storage, folder, store, bounds };
         if checkpoints.store.marks.note(checkpoints.has_unfinished_restore())? {
             checkpoints.lease()?;
         }

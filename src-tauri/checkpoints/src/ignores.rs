@@ -41,10 +41,6 @@ impl Ignores {
         outer.with(folder, has_gitignore.then(|| folder.join(".gitignore")))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn hide(&self, path: &Path, is_folder: bool) -> bool {
         let mut verdicts = self.0.iter().rev().map(|rules| rules.matched(path, is_folder));
         verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())

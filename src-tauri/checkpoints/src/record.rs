@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
@@ -140,9 +140,12 @@ impl Walk<'_> {
         entries.retain(|entry| is_allowed_name(&entry.name));
         let own = self.checkpoints.bounds.own.iter().filter(|own| own.parent() == Some(real));
         let own: Vec<_> = own.filter_map(|own| Some(own.file_name()?.as_encoded_bytes())).collect();
+        let mut real_entry = PathBuf::new();
         for entry in &mut entries {
+            real.clone_into(&mut real_entry);
+            real_entry.push(os_name(&entry.name));
             entry.cover =
-                if own.contains(&&entry.name[..]) { Cover::Never } else { self.cover(path, real, entry, &scope) };
+                if own.contains(&&entry.name[..]) { Cover::Never } else { self.cover(&real_entry, entry, &scope) };
         }
         let since = self.since.filter(|_| entries.iter().any(|entry| entry.cover == Cover::IfWanted));
         let earlier = since.map(|since| Tree::at(&self.checkpoints.store, since, path)).transpose()?;
@@ -150,12 +153,21 @@ impl Walk<'_> {
         let known = cached.map(CachedFolder::files).transpose()?.unwrap_or_default();
 
         let visit = |entry: &Entry| match &entry.metadata {
+            None if scope.is_ignored_submodule(path, entry) => {
+                self.subfolder(&path.join(&entry.name), &scope.for_subfolder(Cover::Always))
+            }
             Some(_) if !self.covers(path, entry, earlier.as_ref(), &scope) => Ok(Node::UnseenFile),
             None if !self.covers(path, entry, earlier.as_ref(), &scope) => Ok(Node::UnseenFolder),
             Some(metadata) => self.file(path, real, &entry.name, metadata, &known),
             None => self.subfolder(&path.join(&entry.name), &scope.for_subfolder(entry.cover)),
         };
-        let nodes: Vec<Node> = entries.par_iter().map(visit).collect::<Result<_>>()?;
+        let visit_all = || entries.par_iter().map(visit).collect::<Result<Vec<Node>>>();
+        let needs_git = entries.iter().any(|entry| matches!(entry.cover, Cover::IfWanted | Cover::IfTracked));
+        let nodes = match scope.tracked.as_ref().filter(|_| needs_git) {
+            // Git takes a while, and the rest of the walk need not wait for it.
+            Some(tracked) => rayon::join(|| tracked.ask_git(), visit_all).1?,
+            None => visit_all()?,
+        };
         let is_ignored = |(entry, node): &(&Entry, &Node)| {
             entry.cover == Cover::IfWanted && matches!(node, Node::UnseenFile | Node::UnseenFolder)
         };
@@ -165,24 +177,23 @@ impl Walk<'_> {
                 locked(&self.survey).ignored.push(path.join(&entry.name));
             }
         }
-        if self.since.is_none() {
-            let files = entries.iter().zip(&nodes).filter(|(_, node)| matches!(node, Node::File(_)));
-            let inode = |entry: &Entry| Some((disk::inode(entry.metadata.as_ref()?)?, path.join(&entry.name)));
-            let mut inodes: Vec<_> = files.filter_map(|(entry, _)| inode(entry)).collect();
-            locked(&self.survey).inodes.append(&mut inodes);
-        }
         if let Some(why) = scope.tracked.filter(|tracked| tracked.begins_at(path)).and_then(|tracked| tracked.failure())
         {
             locked(&self.unreadable).push((path.clone(), format!("Ignored files that git tracks are left out. {why}")));
         }
 
-        let files: Files =
-            entries.iter().zip(&nodes).filter_map(|(entry, node)| self.cacheable(entry, *node)).collect();
-        let names = entries.iter().map(|entry| entry.name.clone());
+        let mut files = Files::with_capacity(entries.len());
+        files.extend(entries.iter().zip(&nodes).filter_map(|(entry, node)| self.cacheable(entry, *node)));
         let stored = cached.map(|cached| cached.tree);
-        let hash = Tree { entries: names.zip(nodes).collect(), rest: Node::Absent }.save(self.batch, stored)?;
+        let named_nodes: Vec<_> = entries.iter().map(|entry| &entry.name[..]).zip(nodes.iter().copied()).collect();
+        let hash = Tree::save_complete(&named_nodes, self.batch, stored)?;
         if stored != Some(hash) || files != known {
             self.batch.put_stats(path.clone(), hash, postcard::to_stdvec(&files)?)?;
+        }
+        if self.since.is_none() {
+            let files = entries.into_iter().zip(nodes).filter(|(_, node)| matches!(node, Node::File(_)));
+            let inodes = files.filter_map(|(entry, _)| Some((entry.name, disk::inode(&entry.metadata?)?))).collect();
+            locked(&self.survey).inodes.add_folder(path.clone(), inodes);
         }
         Ok(hash)
     }
@@ -213,10 +224,10 @@ impl Walk<'_> {
         scope
     }
 
-    fn cover(&self, folder: &ProjectPath, real: &Path, entry: &Entry, scope: &Scope) -> Cover {
+    /// `real` is the entry's own path.
+    fn cover(&self, real: &Path, entry: &Entry, scope: &Scope) -> Cover {
         let is_folder = entry.metadata.is_none();
-        let real = || real.join(os_name(&entry.name));
-        let is_work_tree = || is_folder && real().join(".git").exists();
+        let is_work_tree = || is_folder && real.join(".git").exists();
         if is_history_name(&entry.name) {
             return Cover::Never;
         }
@@ -224,9 +235,8 @@ impl Walk<'_> {
         if self.checkpoints.bounds.is_agent_state(&entry.name) || (scope.is_sealed && !is_work_tree()) {
             return Cover::IfTracked;
         }
-        let is_submodule = || is_folder && scope.tracked.as_ref().is_some_and(|it| it.has(&folder.join(&entry.name)));
         match &scope.ignores {
-            Some(ignores) if ignores.is_empty() || !ignores.hide(&real(), is_folder) || is_submodule() => Cover::Always,
+            Some(ignores) if !ignores.hide(real, is_folder) => Cover::Always,
             _ => Cover::IfWanted,
         }
     }
@@ -304,6 +314,13 @@ impl Walk<'_> {
 }
 
 impl Scope {
+    /// A submodule is recorded as if no pattern matched it.
+    fn is_ignored_submodule(&self, folder: &ProjectPath, entry: &Entry) -> bool {
+        entry.cover == Cover::IfWanted
+            && self.ignores.is_some()
+            && self.tracked.as_ref().is_some_and(|tracked| tracked.has(&folder.join(&entry.name)))
+    }
+
     fn for_subfolder(&self, cover: Cover) -> Self {
         Self {
             ignores: self.ignores.clone().filter(|_| cover == Cover::Always),

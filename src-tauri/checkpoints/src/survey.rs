@@ -1,5 +1,6 @@
 //! What a record noticed beside the files' content. It is not stored, and serves to explain a turn's changes.
 
+use std::collections::HashMap;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
@@ -11,13 +12,33 @@ const SECOND: i64 = 1_000_000_000;
 #[derive(Debug, Default)]
 pub struct Survey {
     pub(crate) ended: Moment,
-    /// Each recorded file's inode, where the platform has them.
-    pub(crate) inodes: Vec<(u64, ProjectPath)>,
+    pub(crate) inodes: Inodes,
     /// The outermost files and folders that were left out because they are ignored.
     pub(crate) ignored: Vec<ProjectPath>,
     pub(crate) histories: Vec<History>,
     /// The folders that have a `.git`.
     pub(crate) work_trees: Vec<ProjectPath>,
+}
+
+/// Each recorded file's inode, where the platform has them.
+#[derive(Debug, Default)]
+pub(crate) struct Inodes(HashMap<ProjectPath, Vec<(Vec<u8>, u64)>>);
+
+impl Inodes {
+    /// `files` are sorted by name.
+    pub fn add_folder(&mut self, folder: ProjectPath, files: Vec<(Vec<u8>, u64)>) {
+        self.0.insert(folder, files);
+    }
+
+    pub fn of(&self, file: &ProjectPath) -> Option<u64> {
+        let files = self.0.get(&file.folders().pop().unwrap_or(ProjectPath::ROOT))?;
+        let name = file.names().last()?;
+        files.binary_search_by(|(other, _)| other[..].cmp(name)).ok().map(|index| files[index].1)
+    }
+
+    pub fn has(&self, inode: u64) -> bool {
+        self.0.values().flatten().any(|(_, recorded)| *recorded == inode)
+    }
 }
 
 /// A file or folder of version-control data.

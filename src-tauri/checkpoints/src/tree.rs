@@ -6,6 +6,8 @@ use crate::store::{Batch, Store};
 use crate::version::Hash;
 use crate::{CheckpointId, Checkpoints, ProjectPath, Result, Version};
 
+const USUAL_ENTRY_BYTES: usize = 64;
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Node {
     File(Version),
@@ -62,14 +64,15 @@ impl Tree {
         self.entries.is_empty() && self.rest == Node::Absent
     }
 
-    /// Stores the tree, unless it is the one known to be `stored`.
-    pub fn save(&self, batch: &Batch, stored: Option<Hash>) -> Result<Hash> {
-        let bytes = postcard::to_stdvec(self)?;
-        let hash = Hash::of(&bytes);
-        if stored != Some(hash) {
-            batch.put(hash, &bytes)?;
-        }
-        Ok(hash)
+    pub fn save(&self, batch: &Batch) -> Result<Hash> {
+        save(&postcard::to_stdvec(self)?, batch, None)
+    }
+
+    /// Stores the tree that has these entries and no others, unless it is the one known to be `stored`.
+    pub fn save_complete(entries: &[(&[u8], Node)], batch: &Batch, stored: Option<Hash>) -> Result<Hash> {
+        // The bytes are those of a `Tree`, without a copy of each name.
+        let room = Vec::with_capacity(entries.len() * USUAL_ENTRY_BYTES);
+        save(&postcard::to_extend(&(entries, Node::Absent), room)?, batch, stored)
     }
 
     fn position(&self, name: &[u8]) -> Result<usize, usize> {
@@ -82,6 +85,14 @@ impl Tree {
             Err(index) => self.entries.insert(index, (name.to_vec(), node)),
         }
     }
+}
+
+fn save(tree: &[u8], batch: &Batch, stored: Option<Hash>) -> Result<Hash> {
+    let hash = Hash::of(tree);
+    if stored != Some(hash) {
+        batch.put(hash, tree)?;
+    }
+    Ok(hash)
 }
 
 type Filling<'a> = (Vec<&'a [u8]>, Node);
@@ -121,6 +132,6 @@ impl Checkpoints {
                 _ => {}
             }
         }
-        tree.save(batch, None)
+        tree.save(batch)
     }
 }

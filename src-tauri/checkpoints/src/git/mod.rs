@@ -3,6 +3,7 @@
 mod command;
 mod directory;
 mod objects;
+mod saved_listing;
 mod tracked;
 
 pub use command::Git;

@@ -1,30 +1,42 @@
 //! The files that a repository tracks, which are recorded even where an ignore pattern matches them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::command::Git;
 use super::directory::GitDirectory;
+use super::saved_listing::SavedListing;
+use crate::disk;
 use crate::error::Result;
 use crate::path::ProjectPath;
 use crate::stat_cache::Stat;
 use crate::store::locked;
 
 /// What git has listed so far, by folder. Most turns leave the index alone, and then one listing serves both ends.
-#[derive(Default)]
-pub(crate) struct TrackedLists(Mutex<HashMap<PathBuf, Arc<Tracked>>>);
+pub(crate) struct TrackedLists {
+    lists: Mutex<HashMap<PathBuf, Arc<Tracked>>>,
+    saved_file: PathBuf,
+}
 
 impl TrackedLists {
+    /// The listing of the project's own repository is saved in `folder`, for the turns to come.
+    pub fn new(folder: &Path) -> Self {
+        Self { lists: Mutex::default(), saved_file: folder.join("tracked") }
+    }
+
     /// `folder` is in the work tree whose top is `top`, and is `prefix` in the project.
     pub fn get(&self, top: &Path, folder: &Path, prefix: &ProjectPath) -> Arc<Tracked> {
         // Git replaces its index whole, so a new one has another inode or time.
         let index = GitDirectory::of(top).own.join("index").metadata().ok().as_ref().map(Stat::of);
-        let mut lists = locked(&self.0);
+        let mut lists = locked(&self.lists);
         if let Some(known) = lists.get(folder).filter(|known| known.index == index && known.failure().is_none()) {
             return known.clone();
         }
-        let fresh = Tracked { folder: folder.into(), prefix: prefix.clone(), index, listing: OnceLock::new() };
+        let saved = index.filter(|index| *prefix == ProjectPath::ROOT && index.is_settled(disk::now()));
+        let saved = saved.map(|index| SavedListing::new(self.saved_file.clone(), index));
+        let fresh = Tracked { folder: folder.into(), prefix: prefix.clone(), index, saved, listing: OnceLock::new() };
         lists.entry(folder.into()).insert_entry(Arc::new(fresh)).get().clone()
     }
 }
@@ -34,13 +46,25 @@ pub(crate) struct Tracked {
     /// Where `folder` is in the project.
     prefix: ProjectPath,
     index: Option<Stat>,
-    /// Git is asked only once an ignored file is met. Sorted, as the index is.
-    listing: OnceLock<Result<Vec<Box<[u8]>>>>,
+    saved: Option<SavedListing>,
+    /// Git is asked only once an ignored file is met.
+    listing: OnceLock<Result<Listing>>,
+}
+
+struct Listing {
+    printed: Vec<u8>,
+    /// Sorted by path, as the index is.
+    paths: Vec<Range<usize>>,
 }
 
 impl Tracked {
     pub fn begins_at(&self, folder: &ProjectPath) -> bool {
         self.prefix == *folder
+    }
+
+    /// Has the answers ready for the questions below.
+    pub fn ask_git(&self) {
+        self.listing();
     }
 
     /// A file, or a submodule.
@@ -64,11 +88,18 @@ impl Tracked {
     }
 
     fn first_from(&self, start: &[u8]) -> Option<&[u8]> {
-        let listing = self.listing.get_or_init(|| {
-            let printed = Git::offline(&self.folder).bytes(&["ls-files", "-z"], &[])?;
-            Ok(printed.split(|byte| *byte == 0).filter(|path| !path.is_empty()).map(Box::from).collect())
-        });
-        let listing = listing.as_ref().ok()?;
-        listing.get(listing.partition_point(|path| **path < *start)).map(|path| &**path)
+        let Listing { printed, paths } = self.listing()?;
+        paths.get(paths.partition_point(|path| printed[path.clone()] < *start)).map(|path| &printed[path.clone()])
+    }
+
+    fn listing(&self) -> Option<&Listing> {
+        let list = || {
+            let ask = || Git::offline(&self.folder).bytes(&["ls-files", "-z"], &[]);
+            let printed = self.saved.as_ref().map_or_else(ask, |saved| saved.read_or(ask))?;
+            let ends = printed.iter().enumerate().filter(|(_, byte)| **byte == 0).map(|(end, _)| end);
+            let paths = ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end)).collect();
+            Ok(Listing { printed, paths })
+        };
+        self.listing.get_or_init(list).as_ref().ok()
     }
 }

@@ -41,7 +41,7 @@ impl Departures {
         let Ok(found) = path.symlink_metadata() else { return };
         let inode = disk::inode(&found);
         // Other programs' files come and go in the folders around the project.
-        if self.root.starts_with(path) || opening.inodes.iter().any(|(recorded, _)| Some(*recorded) == inode) {
+        if self.root.starts_with(path) || inode.is_some_and(|inode| opening.inodes.has(inode)) {
             return;
         }
         let inside = path.strip_prefix(&self.root).ok().map(ProjectPath::new);

@@ -62,13 +62,13 @@ impl<'a> Tracer<'a> {
     fn new(checkpoints: &'a Checkpoints, opening: &'a Survey, before: CheckpointId, changes: &[&'a Change]) -> Self {
         let changed: HashSet<_> = changes.iter().map(|change| &change.path).collect();
         // What has not changed is still there, so it was not moved anywhere.
-        let inodes = || opening.inodes.iter().filter(|(_, path)| changed.contains(path));
+        let inodes = || changes.iter().filter_map(|change| Some((opening.inodes.of(&change.path)?, &change.path)));
         let deleted = changes.iter().filter(|change| stored(change.after).is_none());
         Self {
             checkpoints,
             began: opening.ended,
             before,
-            by_inode: inodes().map(|(inode, path)| (*inode, path)).collect(),
+            by_inode: inodes().collect(),
             surveyed: inodes().map(|(_, path)| path).collect(),
             deleted_by_content: deleted
                 .filter_map(|change| Some((stored(change.before).filter(|old| old.size > 0)?.hash, &change.path)))
