@@ -185,8 +185,8 @@ impl Walk<'_> {
         let mut files = Files::with_capacity(entries.len());
         files.extend(entries.iter().zip(&nodes).filter_map(|(entry, node)| self.cacheable(entry, *node)));
         let stored = cached.map(|cached| cached.tree);
-        let named_nodes: Vec<_> = entries.iter().map(|entry| &entry.name[..]).zip(nodes.iter().copied()).collect();
-        let hash = Tree::save_complete(&named_nodes, self.batch, stored)?;
+        let named_nodes = entries.iter().map(|entry| &entry.name).zip(nodes.iter().copied()).collect();
+        let hash = Tree { entries: named_nodes, rest: Node::Absent }.save(self.batch, stored)?;
         if stored != Some(hash) || files != known {
             self.batch.put_stats(path.clone(), hash, postcard::to_stdvec(&files)?)?;
         }

@@ -21,10 +21,11 @@ pub(crate) enum Node {
     Unknown,
 }
 
+/// One that is only to be saved may borrow its names.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Tree {
+pub(crate) struct Tree<Name = Vec<u8>> {
     /// Sorted by name.
-    pub entries: Vec<(Vec<u8>, Node)>,
+    pub entries: Vec<(Name, Node)>,
     /// What every other name stands for: `Absent` or `Unknown`.
     pub rest: Node,
 }
@@ -64,17 +65,6 @@ impl Tree {
         self.entries.is_empty() && self.rest == Node::Absent
     }
 
-    pub fn save(&self, batch: &Batch) -> Result<Hash> {
-        save(&postcard::to_stdvec(self)?, batch, None)
-    }
-
-    /// Stores the tree that has these entries and no others, unless it is the one known to be `stored`.
-    pub fn save_complete(entries: &[(&[u8], Node)], batch: &Batch, stored: Option<Hash>) -> Result<Hash> {
-        // The bytes are those of a `Tree`, without a copy of each name.
-        let room = Vec::with_capacity(entries.len() * USUAL_ENTRY_BYTES);
-        save(&postcard::to_extend(&(entries, Node::Absent), room)?, batch, stored)
-    }
-
     fn position(&self, name: &[u8]) -> Result<usize, usize> {
         self.entries.binary_search_by(|(other, _)| other[..].cmp(name))
     }
@@ -87,12 +77,16 @@ impl Tree {
     }
 }
 
-fn save(tree: &[u8], batch: &Batch, stored: Option<Hash>) -> Result<Hash> {
-    let hash = Hash::of(tree);
-    if stored != Some(hash) {
-        batch.put(hash, tree)?;
+impl<Name: Serialize> Tree<Name> {
+    /// Stores the tree, unless it is the one known to be `stored`.
+    pub fn save(&self, batch: &Batch, stored: Option<Hash>) -> Result<Hash> {
+        let bytes = postcard::to_extend(self, Vec::with_capacity(self.entries.len() * USUAL_ENTRY_BYTES))?;
+        let hash = Hash::of(&bytes);
+        if stored != Some(hash) {
+            batch.put(hash, &bytes)?;
+        }
+        Ok(hash)
     }
-    Ok(hash)
 }
 
 type Filling<'a> = (Vec<&'a [u8]>, Node);
@@ -132,6 +126,6 @@ impl Checkpoints {
                 _ => {}
             }
         }
-        tree.save(batch)
+        tree.save(batch, None)
     }
 }
