@@ -27,6 +27,8 @@ export const TO_TEST = [
   "xdotool",
   "sqlite3",
   "openssl",
+  "openssh-client",
+  "openssh-server",
   "xclip",
   "libfaketime",
 ];

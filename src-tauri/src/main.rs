@@ -1,31 +1,25 @@
-//! The shell: a window and a command line, both thin clients of `tiller-core`.
+//! `tiller`: the command line, and the service that it starts. It loads none of the webview's libraries.
 
 mod cli;
-mod window;
+mod notification;
+mod notifier;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-use tiller_core::Error;
+use tiller_core::WebFile;
+
+/// A debug build reads the files from the checkout.
+#[derive(rust_embed::Embed)]
+#[folder = "ui/dist"]
+struct Ui;
 
 fn main() -> ExitCode {
-    if let Some(status) = tiller_core::run_helper() {
-        return status;
-    }
-    let arguments = cli::Arguments::parse();
-    let result = match arguments.command {
-        Some(command) => cli::execute(command),
-        None => window::open(arguments.folder),
-    };
-    result.unwrap_or_else(|error| {
-        cli::say(&format!("tiller: {error}"));
-        exit_status(&error)
-    })
+    tiller_core::run_helper()
+        .or_else(|| tiller_core::run_service(web_file))
+        .or_else(notifier::run)
+        .unwrap_or_else(cli::run)
 }
 
-fn exit_status(error: &Error) -> ExitCode {
-    match error {
-        Error::Usage(_) => ExitCode::from(2),
-        Error::Failed(_) => ExitCode::FAILURE,
-    }
+fn web_file(path: &str) -> Option<WebFile> {
+    Ui::get(path).map(|file| WebFile { media_type: file.metadata.mimetype().into(), content: file.data })
 }

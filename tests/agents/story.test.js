@@ -24,7 +24,7 @@ test.each(AGENTS)("%s chats, asks before an edit, stops, and recalls after a kil
   };
   expect(await run(["slow"], { whileRunning: signalWhenStreaming("SIGINT") })).toMatchObject({ status: 130 });
   await run(["slow"], { whileRunning: signalWhenStreaming("SIGKILL") });
-  await expect.poll(() => box.processes()).toMatchObject([{ command: expect.stringContaining("scripted-model") }]);
+  await expect.poll(() => box.children()).toMatchObject([{ command: expect.stringContaining("scripted-model") }]);
 
   expect((await run(["recall"])).stdout).toContain("You told me: plum");
   const entries = await box.json(["show", id]);

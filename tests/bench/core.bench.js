@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { AGENTS_FOLDER } from "../../scripts/agents.mjs";
 import { install } from "../agents/recipes.js";
 import { Core } from "../support/core.js";
-import { Sandbox } from "../support/sandbox.js";
+import { binary, Sandbox } from "../support/sandbox.js";
 import { medians, reportRatio, timed } from "./measure.js";
 import { benchBox, fill } from "./workloads.js";
 
@@ -48,6 +48,22 @@ test("tiller run", async () => {
     () => timed(throughAcpx),
   );
   reportRatio("`tiller run`, one chunk, against acpx", 0.25, ...once);
+});
+
+test("tiller threads", async () => {
+  const box = benchBox();
+  const core = new Core(box);
+  for (let index = 0; index < 20; index++)
+    await (await core.newThread()).call("thread_rename", { title: `Thread ${index}` });
+  // A shell runs many at a time, since starting one process from here takes longer than either does.
+  const each =
+    (...command) =>
+    async () => {
+      const script = 'for ((i = 0; i < 100; i++)); do "$@" > /dev/null || exit; done';
+      return (await timed(() => execFileSync("bash", ["-c", script, "bash", ...command], { env: box.env }))) / 100;
+    };
+  const times = await medians(7, each(binary("tiller"), "threads"), each("git", "--version"));
+  reportRatio("`tiller threads`, 20 threads, with the service running, against `git --version`", 5, ...times);
 });
 
 test("checkpoints", async () => {

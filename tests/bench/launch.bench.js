@@ -57,6 +57,7 @@ test("launch and rest", async () => {
     const processes = windowProcesses(box);
     const costs = { painted, memory: mebibytes(processes), cpu: await cpuPercent(processes, restSeconds) };
     app.kill("SIGKILL");
+    await box.stopService();
     await expect.poll(() => windowProcesses(box)).toEqual([]);
     await sleep(400);
     return costs;

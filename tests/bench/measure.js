@@ -37,9 +37,11 @@ export function reportRatio(what, target, value, baseline, unit = "ms") {
   report(what, target, value / baseline, "×", `${figure(value)} / ${figure(baseline)} ${unit}`);
 }
 
-/** The window's own processes, without agents or their supervisors. */
+/** The window's own processes and the service, without agents or their supervisors. */
 export function windowProcesses(box) {
-  return box.processes().filter(({ command }) => /^\S*(\/tiller|empty-window|WebKit\w+Process) (?!__)/.test(command));
+  return box
+    .processes()
+    .filter(({ command }) => /^(tiller --|\S*(empty-window|WebKit\w+Process|tiller __service)) /.test(command));
 }
 
 export function mebibytes(processes) {

@@ -177,7 +177,7 @@ describe("bringing changes back", () => {
     const thread = await restart(first);
     const { to } = await thread.call("worktree_preview");
     // The copies are compressed and fit under the limit. The file itself does not.
-    execFileSync("prlimit", [`--pid=${thread.core.process.pid}`, "--fsize=1000000:"]);
+    execFileSync("prlimit", [`--pid=${thread.core.box.service().pid}`, "--fsize=1000000:"]);
     await expect(thread.call("worktree_apply", { to })).rejects.toThrow("a was left as it is");
     expect(filesIn(box.ws)).toEqual({ a: LINES.replace("one", "mine") });
   });

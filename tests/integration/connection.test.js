@@ -4,8 +4,6 @@ import { expect, test } from "vitest";
 import { Core, start } from "../support/core.js";
 import { binary, Sandbox } from "../support/sandbox.js";
 
-const agents = (box) => box.processes().filter(({ command }) => /^\S*node .*agent\.mjs/.test(command));
-
 test("threads of a project share a process, and an open question stalls no other thread", async () => {
   const { box, core, thread } = await start({ turns: { ask: async ({ ask, say }) => say(await ask()) } });
   await thread.send("ask");
@@ -21,9 +19,9 @@ test("threads of a project share a process, and an open question stalls no other
 });
 
 test("an idle agent is ended, and the next send resumes its session", async () => {
-  const { box, thread } = await start({}, ["--idle-ms", "300"]);
+  const { box, thread } = await start({}, { TILLER_IDLE_MS: "300" });
   await thread.turn("one");
-  await expect.poll(() => agents(box)).toEqual([]);
+  await expect.poll(() => box.agentProcesses()).toEqual([]);
   expect(await thread.say("two")).toBe("You said: two");
   expect(box.sent("session/resume")).toHaveLength(1);
 });
@@ -77,7 +75,7 @@ test("no deadline ends a slow start, a silent turn or an open question", async (
   await thread.decide("allow_once");
   expect(await thread.reply()).toBe("y");
   // The idle limit does end the agent, which proves that the core's clock moved.
-  await expect.poll(() => passAnHour().then(() => agents(box))).toEqual([]);
+  await expect.poll(() => passAnHour().then(() => box.agentProcesses())).toEqual([]);
 });
 
 test.each(["quit", "kill"])("%s leaves no process, not even a stubborn one in a group of its own", async (how) => {
@@ -117,7 +115,7 @@ test("a start that hangs shows its stderr and can be cancelled, keeping the prom
   expect((await thread.state()).turn).toMatchObject({ phase: "starting", since: expect.any(Number) });
   await thread.call("agent_cancel");
   await thread.ended();
-  await expect.poll(() => agents(box)).toEqual([]);
+  await expect.poll(() => box.agentProcesses()).toEqual([]);
   box.mock();
   await thread.call("agent_retry");
   expect(await thread.reply()).toBe("You said: hello");
@@ -159,7 +157,7 @@ test("typing starts the agent only in a project that was prompted in, and sendin
   });
   await thread.call("thread_set_draft", { text: "h" });
   await core.call("agents_list");
-  expect(agents(box)).toEqual([]);
+  expect(box.agentProcesses()).toEqual([]);
   await thread.turn("hi");
 
   const second = await core.newThread();

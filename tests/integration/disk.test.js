@@ -31,7 +31,7 @@ test("a full disk stops the turn and says so, shows nothing unsaved, and the thr
   const thread = await restart(blank);
   await thread.send("go");
   await expect.poll(() => thread.texts("agent")).toEqual(["stored"]);
-  limitFiles(thread.core.process.pid, 0);
+  limitFiles(thread.core.box.service().pid, 0);
   box.signal("full");
   expect(await thread.until((state) => state.unsaved)).toMatch(/cannot be saved.*disk has room/);
   await expect.poll(() => box.sent("session/cancel")).toHaveLength(1);
@@ -39,7 +39,7 @@ test("a full disk stops the turn and says so, shows nothing unsaved, and the thr
   expect(JSON.stringify(thread.batches())).not.toContain(" lost");
   expect(await thread.core.call("search", { query: "stored" })).toMatchObject([{ snippet: "stored" }]);
 
-  limitFiles(thread.core.process.pid, "unlimited");
+  limitFiles(thread.core.box.service().pid, "unlimited");
   expect(await thread.say("again")).toBe("You said: again");
   expect((await thread.state()).unsaved).toBeNull();
   expect(await thread.texts("user")).toEqual(["go", "again"]);
@@ -48,12 +48,12 @@ test("a full disk stops the turn and says so, shows nothing unsaved, and the thr
 });
 
 test("on a full disk, tiller run fails having printed only what it stored", async () => {
-  const { box } = await start(FILLING);
+  const box = new Sandbox().mock(FILLING);
   const run = box.spawn("sh", [...IGNORING_THE_SIGNAL, binary("tiller"), "run", "--model", "acp:mock", "go"]);
   let printed = "";
   run.stdout.on("data", (piece) => (printed += piece));
   await expect.poll(() => printed).toBe("stored");
-  limitFiles(run.pid, 0);
+  limitFiles(box.service().pid, 0);
   box.signal("full");
   expect(await text(run.stderr)).toContain("cannot be saved");
   expect([(await run.ended)[0], printed.trim()]).toEqual([1, "stored"]);
@@ -90,8 +90,10 @@ test.each([
     const box = new Sandbox().mock();
     const disk = await Disk.under(box);
     await box.tiller(["run", "--model", "acp:mock", "saved"]);
+    await box.stopService();
     spoil(disk);
     expect((await box.tiller(["threads"])).stdout).toContain("saved");
+    await box.stopService();
     mend(disk);
     // What a killed Tiller wrote is only in SQLite's log, whose index a backup or a restart of the machine may lose.
     const killed = await new Core(box).newThread();
@@ -100,7 +102,7 @@ test.each([
     disk.run("rm tiller.db-shm");
     spoil(disk);
 
-    const core = new Core(box, ["--watch"]);
+    const core = new Core(box);
     const thread = core.thread(killed.id);
     expect((await core.call("app_start")).warning).toMatch(cause);
     expect((await thread.open()).entries.at(-1).text).toBe("You said: logged");
@@ -109,6 +111,7 @@ test.each([
     mend(disk);
     expect(await thread.say("again")).toBe("You said: again");
     expect(await thread.texts("user")).toEqual(["logged", "again"]);
+    await expect.poll(() => box.json(["service", "status"])).toMatchObject({ pid: box.service().pid });
   },
 );
 
@@ -134,7 +137,7 @@ test("a window and several runs stream into one store at once while it is search
     for (let number = 0; number < 100; number++) await sleep(3).then(() => say(`${number} `));
   };
   const whole = Array.from({ length: 100 }, (_, number) => `${number} `).join("");
-  const { box, core, thread } = await start({ turns: { count } }, ["--watch"]);
+  const { box, core, thread } = await start({ turns: { count } });
   const runs = Promise.all(Array.from({ length: 4 }, () => box.tiller(["run", "--model", "acp:mock", "count"])));
   await thread.send("count");
   await expect.poll(() => core.call("search", { query: "99" })).toHaveLength(5);

@@ -96,7 +96,7 @@ test("an agent that closes its output and lives on is ended, and the turn fails"
   const settings = { command: "sh", args: ["-c", "exec >&-; sleep 600"] };
   const { box, thread } = await start({ settings });
   expect(await thread.turn("hello")).toMatchObject({ type: "failed" });
-  await expect.poll(() => box.processes()).toHaveLength(1);
+  await expect.poll(() => box.children()).toEqual([]);
 });
 
 test("updates and requests keep their order, also behind a request that is malformed", async () => {

@@ -23,7 +23,7 @@ test("a wrapper that forwards no signal, and its stubborn child, end with the la
   const thread = await new Core(box).newThread();
   await thread.turn("go");
   await thread.call("thread_delete");
-  await expect.poll(() => box.processes()).toHaveLength(1);
+  await expect.poll(() => box.children()).toEqual([]);
 });
 
 test("an `env node` agent runs with the Node and the variables that only the rc file provides", async () => {

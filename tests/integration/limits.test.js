@@ -11,7 +11,7 @@ const GIB = 2 ** 30;
 async function capped(turns, more) {
   const started = await start({ turns, ...more });
   await started.thread.turn("hello");
-  execFileSync("prlimit", [`--pid=${started.core.process.pid}`, `--data=${GIB / 2}`, "--cpu=60"]);
+  execFileSync("prlimit", [`--pid=${started.box.service().pid}`, `--data=${GIB / 2}`, "--cpu=60"]);
   return started;
 }
 

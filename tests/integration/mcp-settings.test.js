@@ -160,17 +160,17 @@ test("a test lists a server's tools and ends it, or says in plain words why it f
   for (const [index, [, message]] of failing.entries()) {
     await expect(core.call("mcp_test", { name: `${index}` })).rejects.toThrow(message);
   }
-  await expect.poll(() => box.processes()).toHaveLength(1);
+  await expect.poll(() => box.children()).toEqual([]);
 });
 
 test("a test that hangs can be stopped, and a project's server is tested only once it is trusted", async () => {
   const box = new Sandbox().write(".mcp.json", JSON.stringify({ mcpServers: { a: NOTES } }));
   const { core } = editing(box, { mcpServers: { a: { command: "sleep", args: ["600"] } } });
   const stopped = expect(core.call("mcp_test", { name: "a" })).rejects.toThrow("Cancelled.");
-  await expect.poll(() => box.processes()).toHaveLength(2);
+  await expect.poll(() => box.children()).toHaveLength(1);
   await core.call("mcp_stop_test", { name: "a" });
   await stopped;
-  await expect.poll(() => box.processes()).toHaveLength(1);
+  await expect.poll(() => box.children()).toEqual([]);
 
   const ofProject = () => core.call("mcp_test", { name: "a", project: box.ws, ofProject: true });
   await expect(ofProject()).rejects.toThrow("trust this project's");

@@ -9,7 +9,6 @@ import { addRemote, connected, listen, makeCertificate, serve, TOKEN, Wire } fro
 import { Core, restart } from "../support/core.js";
 import { Sandbox } from "../support/sandbox.js";
 
-const agents = (box) => box.processes().filter(({ command }) => /^\S*node .*agent\.mjs/.test(command));
 const open = (box) => new Core(box).newThread("acp:far");
 
 describe.each(["ws", "http"])("over %s", (scheme) => {
@@ -70,7 +69,7 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
     expect(await thread.say("three")).toBe("You said: three");
     expect(box.sent("initialize")).toHaveLength(1);
     await thread.core.quit();
-    await expect.poll(() => agents(box)).toEqual([]);
+    await expect.poll(() => box.agentProcesses()).toEqual([]);
   });
 
   test("a session that was closed is loaded again on the same link, also after many that were not found", async () => {
@@ -151,7 +150,7 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
     await thread.decision();
     wire.silence();
     expect((await thread.ended()).message).toContain("interrupted");
-    await expect.poll(() => agents(box)).toEqual([]);
+    await expect.poll(() => box.agentProcesses()).toEqual([]);
     wire.mend();
     await connected(thread);
     expect(await thread.say("back")).toBe("You said: back");
@@ -177,7 +176,7 @@ describe.each(["ws", "http"])("over %s", (scheme) => {
     const { box, wire, thread } = await start({}, { env: { FAR_TOKEN: "not-the-right-token" } });
     expect((await thread.turn("hi")).message).toMatch(/^far rejected the token \(HTTP 401/);
     expect(await connected(thread, "failed")).toMatchObject({ reason: expect.stringContaining("rejected the token") });
-    expect([wire.dials, agents(box)]).toEqual([1, []]);
+    expect([wire.dials, box.agentProcesses()]).toEqual([1, []]);
     expect(JSON.stringify(await thread.call("agent_log", { model: "acp:far" }))).not.toContain("not-the-right");
   });
 

@@ -127,18 +127,16 @@ test("a rename outlasts the agent's title, and deleting closes the session", asy
   await expect.poll(() => box.sent("session/close")).toHaveLength(1);
 });
 
-test("a turn that another process drives is followed, never marked interrupted, and restores the session afresh", async () => {
+test("a run's turn is followed, a message waits behind it, and each caller restores the session afresh", async () => {
   const { box, thread } = await start({ turns: { wait: ({ signal, say }) => signal("go").then(() => say("done")) } });
   await thread.turn("one");
   const run = box.tiller(["run", "--thread", thread.id, "wait"]);
-  // This core does not watch the store, so it learns of the other's turn only by opening the thread.
-  await expect.poll(async () => (await thread.open()).state.turn.phase).toBe("elsewhere");
-  await expect(thread.send("mine")).rejects.toThrow("Another Tiller process");
+  await thread.until(({ turn }) => turn.phase === "running");
+  await thread.send("two");
   box.signal("go");
-  expect((await run).status).toBe(0);
-  await thread.ended();
-  await thread.turn("two");
-  expect(await thread.texts()).toEqual(["one", "You said: one", "wait", "done", "two", "You said: two"]);
+  expect(await run).toMatchObject({ status: 0, stdout: "done\n" });
+  await expect.poll(() => thread.texts()).toEqual(["one", "You said: one", "wait", "done", "two", "You said: two"]);
+  expect(thread.batches().map(({ seq }) => seq)).toEqual(thread.batches().map((_, index) => index + 1));
   expect(box.sent("session/resume")).toHaveLength(2);
 });
 

@@ -6,7 +6,6 @@ import { addRemote, connected, serve, TOKEN } from "../remote/network.js";
 import { Core } from "../support/core.js";
 import { Sandbox } from "../support/sandbox.js";
 
-const agents = (box) => box.processes().filter(({ command }) => /^\S*node .*agent\.mjs/.test(command));
 const INITIALIZE = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params: { protocolVersion: 1 } });
 const AUTHORIZED = { authorization: `Bearer ${TOKEN}` };
 
@@ -51,12 +50,12 @@ test("clients past the limit are turned away until one leaves", async () => {
   const box = new Sandbox().mock();
   const server = await serve(box, { args: ["--max-clients", "1"] });
   const first = await dial(server);
-  await expect.poll(() => agents(box)).toHaveLength(1);
+  await expect.poll(() => box.agentProcesses()).toHaveLength(1);
   await expect(dial(server)).rejects.toThrow("503");
   expect(await post(server, AUTHORIZED)).toBe(503);
   first.terminate();
   await expect.poll(() => post(server, AUTHORIZED)).toBe(200);
-  expect(agents(box)).toHaveLength(1);
+  expect(box.agentProcesses()).toHaveLength(1);
 });
 
 test("connections that show no token are few and short-lived, and cost a client that has one nothing", async () => {
@@ -82,7 +81,7 @@ test("a message over 16 MiB ends its link and never reaches the agent", async ()
   socket.send(`{"jsonrpc":"2.0","method":"big","params":{"a":"${half}`, { fin: false });
   socket.send(`${half}"}}`);
   await new Promise((resolve) => socket.on("close", resolve));
-  await expect.poll(() => agents(box)).toEqual([]);
+  await expect.poll(() => box.agentProcesses()).toEqual([]);
   expect(box.frames()).toEqual([]);
 });
 
@@ -91,7 +90,7 @@ test("an agent whose HTTP client never comes back is ended", async () => {
   const server = await serve(box, { env: { TILLER_SERVE_TOKEN: TOKEN, TILLER_KEEP_ALIVE: "1" } });
   expect(await post(server, AUTHORIZED)).toBe(200);
   await expect.poll(() => server.said).toContain("A client left");
-  expect(agents(box)).toEqual([]);
+  expect(box.agentProcesses()).toEqual([]);
 });
 
 test.each(["ws", "http"])("an agent that dies is reported, and its %s client gets a new one", async (scheme) => {
@@ -116,7 +115,7 @@ test("Ctrl-C ends the agents and exits cleanly", async () => {
   expect(await post(server, AUTHORIZED)).toBe(200);
   server.process.kill("SIGINT");
   expect(await server.process.ended).toEqual([0, null]);
-  expect(agents(box)).toEqual([]);
+  expect(box.agentProcesses()).toEqual([]);
 });
 
 test("wrong usage says what to do", async () => {

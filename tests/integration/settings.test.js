@@ -199,7 +199,7 @@ test("a test that hangs can be stopped, and its agent ends", async () => {
   await expect.poll(() => box.sent("initialize")).toHaveLength(1);
   await core.call("agents_stop_test", { id: "mock" });
   await stopped;
-  await expect.poll(() => box.processes()).toHaveLength(1);
+  await expect.poll(() => box.children()).toEqual([]);
 });
 
 test("OAB Studio's agents are imported once, with their tokens kept out of the file", async () => {

@@ -66,7 +66,7 @@ test("an emptied database is reported once, and what its log still holds is resc
   expect(rescued.stderr).toMatch(/database was emptied.*1 thread could be rescued/);
   expect(rescued.stdout).toContain("You said: hello");
 
-  sqlite(box, "PRAGMA wal_checkpoint(TRUNCATE)");
+  await box.stopService();
   fs.truncateSync(database(box));
   expect((await box.tiller(["threads"])).stderr).toMatch(/database was emptied.*no thread could be rescued/);
   expect((await box.tiller(["threads"])).stderr).not.toContain("emptied");
@@ -75,7 +75,7 @@ test("an emptied database is reported once, and what its log still holds is resc
 test.each([100, PAGE])("a database whose first %i bytes are zeroed is rescued whole", async (length) => {
   const box = new Sandbox().mock();
   await box.tiller(["run", "--model", "acp:mock", "hello"]);
-  sqlite(box, "PRAGMA wal_checkpoint(TRUNCATE)");
+  await box.stopService();
   overwrite(box, (bytes) => bytes.fill(0, 0, length));
   const core = new Core(box);
   expect((await core.call("app_start")).warning).toMatch(/was damaged.*1 thread could be rescued\.$/);

@@ -9,26 +9,20 @@ import { binary } from "../support/sandbox.js";
 const announced = (core, part) =>
   core.events.filter(({ event }) => event === "news").flatMap(({ payload }) => payload[part]);
 
-test("another process's thread is told of as it starts, when that process is killed, and when it is deleted", async () => {
-  const { box, core } = await start({ turns: { wait: ({ signal }) => signal("never") } }, ["--watch"]);
+test("another client's thread is told of as it starts, when that client is killed, and when it is deleted", async () => {
+  const { box, core } = await start({ turns: { wait: ({ signal }) => signal("never") } });
   const run = box.spawn(binary("tiller"), ["run", "--model", "acp:mock", "wait"], { stdio: "ignore" });
-  await expect.poll(() => announced(core, "threads").at(-1)).toMatchObject({ title: "wait", activity: "working" });
+  const told = () => core.events.flatMap(({ payload }) => payload.changes ?? []).findLast(({ state }) => state)?.state;
+  await expect.poll(told).toMatchObject({ fromTerminal: true, summary: { title: "wait", activity: "working" } });
   expect(await core.call("threads_running")).toEqual([]);
   run.kill("SIGKILL");
-  await expect.poll(() => announced(core, "threads").at(-1)).toMatchObject({ title: "wait", activity: "idle" });
-  const { id } = announced(core, "threads").at(-1);
-  await new Core(box).thread(id).call("thread_delete");
+  await expect.poll(told).toMatchObject({ summary: { title: "wait", activity: "idle" } });
+  const { id } = told().summary;
+  const other = new Core(box).thread(id);
+  const branch = await other.call("thread_branch", { entryId: 0 });
+  await expect.poll(() => announced(core, "threads").at(-1)?.id).toBe(branch.id);
+  await other.call("thread_delete");
   await expect.poll(() => announced(core, "deleted")).toEqual([id]);
-});
-
-test("a thread on screen follows a turn that another process drives", async () => {
-  const { box, thread } = await start({}, ["--watch"]);
-  await thread.open();
-  await thread.turn("first");
-  await box.tiller(["run", "--thread", thread.id, "second"]);
-  const hasGap = () => thread.batches().some(({ seq }, index) => seq !== index + 1);
-  await expect.poll(hasGap).toBe(true);
-  expect(await thread.texts("user")).toEqual(["first", "second"]);
 });
 
 test("pins, the archive and preferences outlast the process", async () => {
@@ -109,8 +103,7 @@ test("damage deep in the database is reported, and the next start that has it al
 
   const first = new Core(box);
   await expect(first.thread(thread.id).entries()).rejects.toThrow("Start Tiller again");
-  expect((await box.tiller(["threads"])).stderr).toContain("Quit every other Tiller");
-  await first.quit();
+  await first.disconnect();
   const second = new Core(box);
   const { warning } = await second.call("app_start");
   expect(warning).toMatch(/2 threads could be rescued, but for \d\d messages/);

@@ -58,7 +58,7 @@ export class Wire {
     const link = { ends: [near, net.connect(port, "127.0.0.1")], isSilent: false };
     this.#links.add(link);
     for (const [from, to] of [link.ends, link.ends.toReversed()]) {
-      from.on("data", (bytes) => link.isSilent || to.write(bytes));
+      from.on("data", (bytes) => link.isSilent || link.deaf === to || to.write(bytes));
       from.on("close", () => link.isSilent || to.end());
       from.on("error", () => {});
     }
@@ -72,6 +72,12 @@ export class Wire {
 
   mend() {
     this.isDown = false;
+  }
+
+  /** As `silence`, but what the near ends send still arrives. */
+  silenceAnswers() {
+    this.isDown = true;
+    for (const link of this.#links) [link.deaf] = link.ends;
   }
 
   /** The open links stay open and carry nothing, as after a change of network. None opens until `mend`. */

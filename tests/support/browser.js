@@ -1,17 +1,18 @@
-// The page in Chromium, driven by Playwright, over the real core and under the app's CSP.
+// The page in Chromium, driven by Playwright, as `tiller web` serves it.
 
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, expect } from "vitest";
 import { violationsInBothThemes } from "./axe.js";
-import { bridge } from "./bridge.js";
 import { Core } from "./core.js";
 import { ROOT, Sandbox } from "./sandbox.js";
 import { id, Viewer } from "./viewer.js";
 
 export { id };
+
+export const PHONE = { viewport: { width: 390, height: 844 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 
 const WAIT_MS = Number(process.env.TEST_WAIT_MS) || 40_000;
 
@@ -27,29 +28,41 @@ function launch() {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
-/** `page` is Playwright's, and `core` the one behind it. An uncaught error or a breach of the CSP fails the test. */
+/** `page` is Playwright's, and `core` another client of the same service. An uncaught error or a breach of the CSP fails the test. */
 export class Tab extends Viewer {
-  /** Shows the thread that the core opened last. */
-  static async open(core) {
+  /** Pairs a new browser, which shows the thread that the core opened last. `device` is Playwright's, such as PHONE. */
+  static async open(core, device) {
+    const isOn = (await core.call("web_status")).url !== null;
+    const { link } = await core.call("web_on", { settings: isOn ? null : { listen: "0" } });
+    const tab = await Tab.blank(core, device);
+    await tab.page.goto(link);
+    await tab.appears("main");
+    return tab;
+  }
+
+  static async blank(core, device) {
     launched ??= launch();
     const context = await (await launched).newContext({
       viewport: { width: 1180, height: 800 },
       permissions: ["clipboard-read", "clipboard-write"],
+      ...device,
     });
     context.setDefaultTimeout(WAIT_MS);
-    const page = await context.newPage();
-    const { url, desktopCalls } = await bridge(page, core);
-    const tab = Object.assign(new Tab(), { page, core, desktopCalls, faults: [] });
-    page.on("pageerror", (error) => error.stack && tab.faults.push(error.stack));
-    page.on("console", (line) => line.text().includes("Content Security Policy") && tab.faults.push(line.text()));
+    const tab = Object.assign(new Tab(), { context, core, faults: [] });
+    await tab.newPage();
     core.box.stops.push(async (failed) => {
-      if (failed && !page.isClosed()) await tab.#save(`failed-${new URL(url).port}`);
+      if (failed && !tab.page.isClosed()) await tab.#save(`failed-${basename(core.box.root)}`);
       await context.close();
       expect.soft(tab.faults).toEqual([]);
     });
-    await page.goto(url);
-    await tab.appears("main");
     return tab;
+  }
+
+  /** It takes the place of `page`, in the same browser. */
+  async newPage() {
+    const page = (this.page = await this.context.newPage());
+    page.on("pageerror", (error) => error.stack && this.faults.push(error.stack));
+    page.on("console", (line) => line.text().includes("Content Security Policy") && this.faults.push(line.text()));
   }
 
   /** `script` takes at most one argument. */
@@ -85,11 +98,17 @@ export class Tab extends Viewer {
     await this.appears("main");
   }
 
-  /** Kills the core and drops the page, and returns a tab on a new core. */
+  /** Kills the service and drops the page, and comes back to a new service. */
   async crash() {
+    const { origin } = new URL(this.page.url());
     await this.core.kill();
     await this.page.close();
-    return Tab.open(new Core(this.core.box, ["--watch"]));
+    this.core = new Core(this.core.box);
+    await this.core.call("service_status");
+    await this.newPage();
+    await this.page.goto(origin);
+    await this.appears("main");
+    return this;
   }
 
   /** Runs axe. With SCREENSHOTS=1 it also saves the page in both themes. */
@@ -110,11 +129,11 @@ export class Tab extends Viewer {
 }
 
 /** A tab on a new thread with a mock agent. `prepare` can fill the thread, or make others, before the page opens. */
-export async function openOnMock(script, prepare) {
+export async function openOnMock(script, prepare, device) {
   const box = new Sandbox().mock(script);
-  const core = new Core(box, ["--watch"]);
+  const core = new Core(box);
   const thread = await core.newThread();
   await prepare?.({ box, core, thread });
   await thread.open();
-  return { box, core, thread, tab: await Tab.open(core) };
+  return { box, core, thread, tab: await Tab.open(core, device) };
 }

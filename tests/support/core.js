@@ -1,4 +1,4 @@
-// Drives the core as the window does, through tests/host.
+// Drives the core as the window does, through `tiller api --stdio`.
 
 import { createInterface } from "node:readline";
 import { expect } from "vitest";
@@ -14,7 +14,9 @@ export class Core {
 
   constructor(box, args = []) {
     this.box = box;
-    this.process = box.spawn(binary("tiller-test-host"), args, { stdio: ["pipe", "pipe", "inherit"] });
+    this.process = box.spawn(binary("tiller"), [...args, "api", "--stdio"], { stdio: ["pipe", "pipe", "pipe"] });
+    this.stderr = "";
+    this.process.stderr.on("data", (piece) => (this.stderr += piece));
     createInterface(this.process.stdout).on("line", (line) => {
       // A kill can cut the last line.
       if (this.process.killed) return;
@@ -76,14 +78,23 @@ export class Core {
     return new Thread(this, id);
   }
 
-  async quit() {
+  /** The service goes on. */
+  async disconnect() {
     this.process.stdin.end();
     await this.process.ended;
   }
 
+  async quit() {
+    await this.disconnect();
+    expect((await this.box.tiller(["service", "stop"])).status).toBe(0);
+    expect(this.box.service()).toBeUndefined();
+  }
+
+  /** Kills the service too. */
   async kill() {
     this.process.kill("SIGKILL");
     await this.process.ended;
+    await this.box.stopService("SIGKILL");
   }
 }
 
@@ -98,7 +109,7 @@ class Thread {
 
   /**
    * Does what showing the thread in the window does, and returns its snapshot. That puts other threads off screen,
-   * makes this the one that the next launch shows, and takes in what other processes did to it, a crash included.
+   * makes this the one that the next launch shows, and closes a turn that a crash left open.
    */
   open() {
     return this.core.open(this.id);
@@ -185,9 +196,10 @@ class Thread {
 }
 
 /** A sandbox with a mock agent, a running core, and a new thread. */
-export async function start(script, hostArgs) {
+export async function start(script, env) {
   const box = new Sandbox().mock(script);
-  const core = new Core(box, hostArgs);
+  Object.assign(box.env, env);
+  const core = new Core(box);
   return { box, core, thread: await core.newThread() };
 }
 

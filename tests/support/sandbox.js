@@ -27,6 +27,7 @@ export class Sandbox {
     this.stops = [];
     onTestFinished(async ({ task }) => {
       for (const stop of this.stops.reverse()) await stop(task.result.state === "fail");
+      await this.stopService();
       const wrong = violations(this.frames());
       await expect.poll(() => this.processes(), { message: "processes left behind" }).toEqual([]);
       fs.rmSync(this.root, { recursive: true, force: true });
@@ -103,6 +104,41 @@ export class Sandbox {
     });
   }
 
+  /** As `processes`, without the service and `tiller api`. */
+  children() {
+    return this.processes().filter(({ command }) => !/ (__service|api --stdio) $/.test(command));
+  }
+
+  agentProcesses() {
+    return this.processes().filter(({ command }) => /^\S*node .*agent\.mjs/.test(command));
+  }
+
+  /** The process of this home's service, if one runs. */
+  service() {
+    return this.processes().find(({ command }) => command.endsWith(" __service "));
+  }
+
+  /** A signal reaches it in any namespace, and one that is stopped. */
+  async stopService(signal = "SIGTERM") {
+    const hasEnded = () => {
+      const service = this.service();
+      try {
+        for (const each of service ? [signal, "SIGCONT"] : []) process.kill(service.pid, each);
+      } catch {
+        // It has just ended.
+      }
+      return !service;
+    };
+    await expect.poll(hasEnded, { message: "the service's end", interval: 5 }).toBe(true);
+  }
+
+  /** Unlike `stopService`, it leaves a service alone that a client starts in its place. */
+  async killService() {
+    const { pid } = this.service();
+    process.kill(pid, "SIGKILL");
+    await expect.poll(() => this.service()?.pid, { interval: 5 }).not.toBe(pid);
+  }
+
   spawn(program, args, options) {
     const child = spawn(program, args, { cwd: this.ws, env: this.env, ...options });
     child.ended = once(child, "exit");
@@ -110,9 +146,10 @@ export class Sandbox {
     return child;
   }
 
-  /** Runs `tiller` to its end. */
-  async tiller(args, { input = "", whileRunning } = {}) {
-    const child = this.spawn(binary("tiller"), args);
+  /** Runs `tiller` to its end. `within` is a command that runs it, such as `unshare`. */
+  async tiller(args, { input = "", whileRunning, env, within = [], program = binary("tiller") } = {}) {
+    const [first, ...rest] = [...within, program, ...args];
+    const child = this.spawn(first, rest, { env: { ...this.env, ...env } });
     const seen = { stdout: "" };
     child.stdout.setEncoding("utf8").on("data", (piece) => (seen.stdout += piece));
     child.stdin.end(input);

@@ -14,7 +14,7 @@ import { id, Viewer } from "./viewer.js";
 export { id, Key };
 
 const SCREENSHOTS = join(ROOT, ".cache", "screenshots");
-const FIND_WINDOW = ["search", "--onlyvisible", "--name", "^Tiller$"];
+const FIND_WINDOW = ["search", "--onlyvisible", "--name", "^Tiller( on .*)?$"];
 
 const { DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS } = process.env;
 export const DESKTOP = {
@@ -54,16 +54,31 @@ export class Window extends Viewer {
         "webkitgtk:browserOptions": { binary: binary("tiller"), args },
       },
     });
-    box.stops.push((failed) => failed && !window.killed && window.screenshot(`failed-${port}`));
+    box.stops.push(async (failed) => {
+      if (!failed || window.killed) return;
+      console.error(`The window showed:\n${(await window.texts("main")).join("\n").slice(-2000)}`);
+      await window.screenshot(`failed-${port}`);
+    });
     await window.appears("main");
     return window;
   }
 
+  /** The window's own process. */
+  process() {
+    return this.box.processes().find(({ command }) => /^tiller (--host\S+ )?-- /.test(command));
+  }
+
+  /** The service goes on. */
   kill() {
     if (this.killed) return;
     this.killed = true;
-    const app = this.box.processes().find(({ command }) => command.startsWith(`${binary("tiller")} `));
+    const app = this.process();
     if (app) process.kill(app.pid, "SIGKILL");
+  }
+
+  async crash() {
+    this.kill();
+    await this.box.stopService("SIGKILL");
   }
 
   run(script, ...args) {

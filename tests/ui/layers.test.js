@@ -13,7 +13,7 @@ const LAYERS = [
   ["controls", "preferences", "styles", "thread"],
   ["workspace"],
   // Features.
-  ["attention", "log", "markdown", "remote", "search", "signin", "terminal"],
+  ["attention", "connection", "folders", "log", "markdown", "remote", "search", "signin", "terminal"],
   ["diff", "settings"],
   ["toolcall"],
   ["changes", "composer", "decision", "welcome", "worktree"],

@@ -33,7 +33,7 @@ test("a newcomer tries the demo: chats, approves an edit from the keyboard, and 
   await window.shows("h1", "New thread");
   await window.click("button[title=hello]");
   await window.shows("h1", "hello");
-  window.kill();
+  await window.crash();
   window = await Window.open(box, []);
   expect(await window.value(id("composer"))).toBe("recall");
   await window.keys(Key.Enter);

@@ -108,7 +108,7 @@ test("a key that was typed in Settings comes from the keychain after a crash, an
   await window.type(id("provider", `[data-provider=openai] ${id("value")}`), "hunter22");
   await window.keys(Key.Enter);
   await window.shows(id("provider", "[data-provider=openai]"), "1 model found");
-  window.kill();
+  await window.crash();
 
   window = await Window.open(box);
   await window.pick("openai:scripted");

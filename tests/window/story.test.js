@@ -42,7 +42,7 @@ test.each(["gemini", "opencode"])(
     await window.idle();
     await window.shows("[data-kind=notice]", "Stopped.");
 
-    window.kill();
+    await window.crash();
     const isAgent = ({ command }) => command.includes(agent) || command.includes("__supervise");
     await expect.poll(() => box.processes().filter(isAgent)).toEqual([]);
     window = await Window.open(box, []);

@@ -24,7 +24,8 @@ async function command(window, words) {
 const xdotool = (...args) => execFileSync("xdotool", args, { encoding: "utf8" }).trim();
 const sql = (box, text) =>
   execFileSync("sqlite3", ["-cmd", ".timeout 30000", join(box.data, "tiller.db")], { input: text, encoding: "utf8" });
-const isRunning = (box) => box.processes().some(({ command }) => command.startsWith(binary("tiller")));
+const isRunning = (box) =>
+  box.processes().some(({ command }) => command.startsWith(binary("tiller")) || command.startsWith("tiller --"));
 const marks = (window) =>
   window.run(() =>
     [...(CSS.highlights.get("found-current") ?? [])].map((range) => {
@@ -101,7 +102,9 @@ test("a thread that needs an answer out of sight notifies, one key goes there, a
   await window.keys([Key.Ctrl, "q"]);
   await window.shows("[role=dialog]", /Quit with 1 turn running.*Tidy <the> tests/s);
   await window.screenshot("quit");
-  await window.run(() => void setTimeout(() => document.querySelector("[role=dialog] [type=submit]").click(), 100));
+  await window.run(
+    () => void setTimeout(() => document.querySelector("[role=dialog] :has(+ [type=submit])").click(), 100),
+  );
   await expect.poll(() => isRunning(box)).toBe(false);
   expect(await box.json(["threads"])).toMatchObject([{ activity: "idle" }, { activity: "idle" }]);
 });
@@ -192,7 +195,7 @@ test("search and find reach entries that were never on screen, and the window co
     () => void setTimeout(() => dispatchEvent(new KeyboardEvent("keydown", { key: "q", ctrlKey: true })), 100),
   );
   await expect.poll(() => isRunning(box)).toBe(false);
-  window.kill();
+  await window.crash();
   window = await Window.open(box, []);
   await expect.poll(view).toEqual(left);
 });
@@ -250,7 +253,7 @@ test("the page gets none of Tauri's own powers, and a moved project and an unusa
     Promise.all(calls.map((name) => globalThis.__TAURI_INTERNALS__.invoke(name, {}).catch(String))).then(done);
   });
   for (const refusal of refusals) expect(refusal).toContain("not allowed");
-  window.kill();
+  await window.crash();
   const before = join(box.out, "before");
   const after = join(box.out, "after");
   fs.mkdirSync(before);
@@ -263,7 +266,7 @@ test("the page gets none of Tauri's own powers, and a moved project and an unusa
   await answerDialog("Where is before", after);
   await window.shows(".project-name", "after");
   await window.lacks(id("banner"));
-  window.kill();
+  await window.crash();
 
   sql(box, "PRAGMA user_version = 999");
   window = await Window.open(box, []);

@@ -1,4 +1,4 @@
-//! Tiller without its window. The window and the command line are two thin clients of [`Tiller`].
+//! Tiller without its window: the service, and the [`Link`] by which the window and the command line reach it.
 
 mod acp;
 mod agents;
@@ -13,28 +13,36 @@ mod demo;
 mod helper;
 #[cfg(test)]
 mod layers;
+mod link;
 mod model;
 mod os;
 mod repo;
+mod server;
 mod service;
 mod store;
 mod thread;
+mod wire;
 
 pub use acp::Server;
-pub use agents::{AgentList, AgentListing, AgentSource, inherited_environment, set_for_webview};
-pub use api::call;
-pub use config::{Home, start_logging};
+pub use agents::{AgentList, AgentListing, McpOverview, inherited_environment, set_for_webview};
+pub use config::{Home, ProjectFile, start_logging};
 pub use helper::run_helper;
+pub use link::{Host, Link, Pipe, Place, stop_service};
 pub use model::{
-    Activity, AgentUpdate, Answer, Approve, Body, Change, Decision, EditApproval, Entry, EntryId, Error, FileDiff,
-    Notice, NoticeLevel, OptionKind, Outcome, Result, Section, Subject, ThreadState, ThreadSummary, Tool, ToolStatus,
+    Activity, AgentUpdate, Answer, Approve, Body, Bookmark, Change, Decision, Entry, EntryDetail, EntryId, Error,
+    FileDiff, NoticeLevel, OptionKind, Outcome, Page, Result, Section, ThreadSnapshot, ThreadState, ThreadSummary,
     Turn,
 };
 use model::{new_id, now};
-pub use os::project_path;
+pub use os::{installed_program, project_path};
 pub use repo::Start as WorktreeStart;
-pub use service::{Bulletin, ExportFormat, Options, Preferences, Theme, Tiller, WindowClaim, WindowSize};
+pub use server::{NOTIFY, WebFile, run_service};
+pub use service::{
+    AgentReport, Bulletin, Pairing, Preferences, ReadyThread, RunThread, ServiceStatus, SetupOutput, Theme,
+    ThreadPatch, Undone, WebSettings, WebStatus, WindowSize, bind_server, serve_built_in,
+};
 pub use thread::{OptionWish, check_prompt};
+pub use wire::{Event, Role};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

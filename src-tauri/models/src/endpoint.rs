@@ -7,7 +7,7 @@ use std::time::Duration;
 use reqwest::Url;
 
 use crate::text::root_cause;
-use crate::{Error, Provider};
+use crate::{Error, Network, Provider};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -17,6 +17,7 @@ pub struct Endpoint {
     /// With or without `/v1` and a trailing slash.
     pub base_url: String,
     pub api_key: Option<String>,
+    pub network: Network,
 }
 
 impl fmt::Debug for Endpoint {
@@ -60,18 +61,18 @@ impl Endpoint {
     }
 
     pub(crate) fn http_client(&self) -> Result<reqwest::Client, Error> {
-        http_client(&self.api_root()?)
+        http_client(&self.api_root()?, &self.network)
     }
 }
 
-pub(crate) fn http_client(url: &Url) -> Result<reqwest::Client, Error> {
+pub(crate) fn http_client(url: &Url, network: &Network) -> Result<reqwest::Client, Error> {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
     // A redirect would carry headers such as `x-api-key` to another host.
-    let builder =
-        reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).redirect(reqwest::redirect::Policy::none());
-    let builder = if is_local { builder.no_proxy() } else { builder };
-    builder.build().map_err(|error| Error::Http(root_cause(&error)))
+    let build = |client: reqwest::ClientBuilder| {
+        client.connect_timeout(CONNECT_TIMEOUT).redirect(reqwest::redirect::Policy::none()).build()
+    };
+    network.client(is_local).and_then(build).map_err(|error| Error::Http(root_cause(&error)))
 }
 
 #[cfg(test)]
@@ -79,7 +80,7 @@ mod tests {
     use super::*;
 
     fn endpoint(provider: Provider, base_url: &str) -> Endpoint {
-        Endpoint { provider, base_url: base_url.into(), api_key: Some("sk-secret".into()) }
+        Endpoint { provider, base_url: base_url.into(), api_key: Some("sk-secret".into()), network: Network::default() }
     }
 
     #[test]

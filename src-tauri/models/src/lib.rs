@@ -11,6 +11,7 @@ mod history;
 mod instructions;
 mod mcp;
 mod model;
+mod network;
 mod project;
 mod provider;
 mod replay;
@@ -27,6 +28,7 @@ pub use denied_reads::DeniedReads;
 pub use endpoint::Endpoint;
 pub use error::Error;
 pub use mcp::tool_server::ToolServer;
+pub use network::Network;
 pub use provider::Provider;
 pub use tools::lent;
 

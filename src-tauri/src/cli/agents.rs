@@ -2,9 +2,10 @@
 
 use std::process::ExitCode;
 
-use tiller_core::{AgentListing, Error, Result, Tiller, project_path};
+use serde_json::json;
+use tiller_core::{AgentList, AgentListing, AgentReport, Error, McpOverview, Result};
 
-use super::opening::open;
+use super::client::Client;
 use super::output::{print, print_json, print_table, say};
 
 #[derive(clap::Subcommand)]
@@ -16,12 +17,6 @@ pub enum Command {
         /// Print JSON
         #[arg(long, global = true)]
         json: bool,
-    },
-    /// Offer the built-in agent over stdio to another ACP client
-    Agent {
-        /// anthropic:NAME, openai:NAME or lmstudio:NAME
-        #[arg(long)]
-        model: String,
     },
     /// List the MCP servers that agents get in a project, and why any is left out
     Mcp {
@@ -49,29 +44,28 @@ pub enum AgentsAction {
 }
 
 impl Command {
-    pub async fn execute(self) -> Result<ExitCode> {
-        let tiller = open()?;
+    pub async fn execute(self, client: &Client) -> Result<ExitCode> {
         match self {
-            Self::Agents { action: None, json } => agents(&tiller, json).await,
-            Self::Agents { action: Some(AgentsAction::Test { id }), json } => test(&tiller, id, json).await,
+            Self::Agents { action: None, json } => agents(client, json).await,
+            Self::Agents { action: Some(AgentsAction::Test { id }), json } => test(client, id, json).await,
             Self::Agents { action: Some(AgentsAction::Import { file }), json } => {
-                let notes = tiller.agent_import().settings_import_studio(file).await?;
+                let path = file.map(|file| client.file(&file)).transpose()?;
+                let notes: Vec<String> = client.call("settings_import_studio", json!({ "path": path })).await?;
                 if json { print_json(&notes) } else { print(&(notes.join("\n") + "\n")) }.map(|()| ExitCode::SUCCESS)
             }
-            Self::Agent { model } => tiller.serve_built_in(&model).await.map(|()| ExitCode::SUCCESS),
-            Self::Mcp { cwd, trust, json } => mcp(&tiller, project_path(&cwd)?, trust, json).await,
+            Self::Mcp { cwd, trust, json } => mcp(client, client.folder(&cwd).await?, trust, json).await,
         }
     }
 }
 
-async fn test(tiller: &Tiller, id: String, json: bool) -> Result<ExitCode> {
+async fn test(client: &Client, id: String, json: bool) -> Result<ExitCode> {
     let patience = async {
         tokio::time::sleep(std::time::Duration::from_secs(10)).await;
         say("tiller: The agent has not answered yet. Press Ctrl-C to give up.");
         std::future::pending().await
     };
-    let report =
-        tokio::select! { report = tiller.agent_tests().agents_test(id, None) => report?, never = patience => never };
+    let test = client.call::<AgentReport>("agents_test", json!({ "id": id }));
+    let report = tokio::select! { report = test => report?, never = patience => never };
     report.warnings.iter().for_each(|warning| say(&format!("tiller: {warning}")));
     if json {
         return print_json(&report).map(|()| ExitCode::SUCCESS);
@@ -86,15 +80,16 @@ async fn test(tiller: &Tiller, id: String, json: bool) -> Result<ExitCode> {
     print_table(&rows).map(|()| ExitCode::SUCCESS)
 }
 
-async fn mcp(tiller: &Tiller, project: String, trust: bool, json: bool) -> Result<ExitCode> {
-    let mut overview = tiller.mcp().mcp_list(Some(project.clone())).await?;
+async fn mcp(client: &Client, project: String, trust: bool, json: bool) -> Result<ExitCode> {
+    let list = || client.call::<McpOverview>("mcp_list", json!({ "project": project }));
+    let mut overview = list().await?;
     if trust {
         let file = overview.project.ok_or_else(|| Error::Usage(format!("{project} has no .mcp.json to trust.")))?;
         if let Some(problem) = file.problem {
             return Err(Error::Usage(problem));
         }
-        tiller.mcp().mcp_trust(project.clone(), Some(file.digest)).await?;
-        overview = tiller.mcp().mcp_list(Some(project)).await?;
+        client.call::<()>("mcp_trust", json!({ "project": project, "digest": file.digest })).await?;
+        overview = list().await?;
     }
     let files = || [&overview.user].into_iter().chain(&overview.project);
     if json {
@@ -112,8 +107,8 @@ async fn mcp(tiller: &Tiller, project: String, trust: bool, json: bool) -> Resul
     Ok(report_problems(&files().filter_map(|file| file.problem.clone()).collect::<Vec<_>>()))
 }
 
-async fn agents(tiller: &Tiller, json: bool) -> Result<ExitCode> {
-    let list = tiller.agents_list().await?;
+async fn agents(client: &Client, json: bool) -> Result<ExitCode> {
+    let list: AgentList = client.call("agents_list", json!({})).await?;
     if json {
         print_json(&list.agents)?;
     } else {

@@ -1,8 +1,11 @@
 //! Answering an agent's questions without the window.
 
 use clap::ValueEnum;
-use tiller_core::{Answer, Body, Decision, FileDiff, OptionKind, Result, Section, Tiller};
+use serde::Serialize;
+use serde_json::json;
+use tiller_core::{Answer, Body, Decision, EntryDetail, FileDiff, OptionKind, Page, Result, Section};
 
+use super::client::Client;
 use super::output::{one_line, say};
 
 const CONTEXT_LINES: usize = 3;
@@ -42,26 +45,53 @@ pub fn why_rejected(decision: &Decision, approve: Option<Approve>) -> String {
     reasons.chain([why.into()]).collect::<Vec<_>>().join(" ")
 }
 
-/// Puts the question on the terminal, with its diff or command.
-pub async fn pose(tiller: &Tiller, thread_id: &str, decision: &Decision) -> Result<()> {
-    say(&format!("\n{}{}", one_line(&decision.title), if decision.outside { " (outside the project)" } else { "" }));
-    [&decision.warning, &decision.protected, &decision.why].into_iter().flatten().for_each(|note| say(&one_line(note)));
-    let entry = tiller.history().thread_page(thread_id.into(), decision.entry_id, 1).await?.entries.pop();
-    let detail = tiller.history().entry_detail(thread_id.into(), decision.entry_id, Some(true)).await?;
-    match entry.map(|entry| entry.body) {
-        Some(Body::Tool(tool)) if tool.command.is_some() => say(&command(&tool.command.unwrap_or_default())),
-        _ if detail.diffs.is_empty() => detail
-            .input
-            .iter()
-            .for_each(|field| say(&format!("  {}: {}", one_line(&field.name), continued(&field.value)))),
-        _ => {}
+/// All that is to be seen before answering.
+#[derive(Serialize)]
+pub struct Question {
+    #[serde(flatten)]
+    pub decision: Decision,
+    command: Option<String>,
+    #[serde(flatten)]
+    detail: EntryDetail,
+}
+
+impl Question {
+    pub async fn read(client: &Client, thread: &str, decision: Decision) -> Result<Self> {
+        let page = json!({ "threadId": thread, "from": decision.entry_id, "count": 1 });
+        let body = client.call::<Page>("thread_page", page).await?.entries.pop().map(|entry| entry.body);
+        let whole = json!({ "threadId": thread, "entryId": decision.entry_id, "whole": true });
+        let command = if let Some(Body::Tool(tool)) = body { tool.command } else { None };
+        Ok(Self { detail: client.call("entry_detail", whole).await?, decision, command })
     }
-    detail.diffs.iter().for_each(|diff| say(&render(diff)));
-    for (number, option) in (1..).zip(&decision.options) {
-        say(&format!("  {number}) {}", one_line(&option.name)));
+
+    /// With its diff or command.
+    pub fn text(&self) -> String {
+        let Self { decision, detail, .. } = self;
+        let mut lines = vec![one_line(&decision.title) + if decision.outside { " (outside the project)" } else { "" }];
+        lines.extend(
+            [&decision.warning, &decision.protected, &decision.why].into_iter().flatten().map(|it| one_line(it)),
+        );
+        lines.extend(decision.form.iter().map(|form| format!("  {}", continued(&form.message))));
+        match &self.command {
+            Some(line) => lines.push(command(line)),
+            None if detail.diffs.is_empty() => {
+                lines.extend(
+                    detail.input.iter().map(|it| format!("  {}: {}", one_line(&it.name), continued(&it.value))),
+                );
+            }
+            None => {}
+        }
+        lines.extend(detail.diffs.iter().map(render));
+        lines.join("\n")
     }
-    say("Type a number, y to allow once, or n to reject:");
-    Ok(())
+
+    pub fn pose(&self) {
+        say(&format!("\n{}", self.text()));
+        for (number, option) in (1..).zip(&self.decision.options) {
+            say(&format!("  {number}) {}", one_line(&option.name)));
+        }
+        say("Type a number, y to allow once, or n to reject:");
+    }
 }
 
 /// Marks each further line of an agent's text, so that none passes for a part of the question.

@@ -2,6 +2,7 @@
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::Serialize;
 use tiller_core::{Error, Result};
@@ -25,6 +26,21 @@ const UNSEEN: [RangeInclusive<char>; 15] = [
     '\u{e0000}'..='\u{e0fff}',
 ];
 
+/// Odd while a write is under way.
+static WRITES: AtomicU64 = AtomicU64::new(0);
+
+/// The write that is under way. If it is the same one a while later, its reader has stopped reading.
+pub fn write_under_way() -> Option<u64> {
+    Some(WRITES.load(Ordering::Relaxed)).filter(|count| count % 2 == 1)
+}
+
+fn write(mut to: impl Write, text: &str) -> std::io::Result<()> {
+    WRITES.fetch_add(1, Ordering::Relaxed);
+    let written = to.write_all(text.as_bytes()).and_then(|()| to.flush());
+    WRITES.fetch_add(1, Ordering::Relaxed);
+    written
+}
+
 fn disguises(letter: char) -> bool {
     (letter.is_control() && !matches!(letter, '\n' | '\t'))
         || (!letter.is_ascii() && UNSEEN.iter().any(|range| range.contains(&letter)))
@@ -46,18 +62,17 @@ pub fn one_line(text: &str) -> String {
 
 /// A line on stderr. If that is closed, there is nowhere left to complain.
 pub fn say(text: &str) {
-    writeln!(std::io::stderr(), "{}", visible(text)).ok();
+    write(std::io::stderr(), &(visible(text) + "\n")).ok();
+}
+
+pub fn say_in_colour(text: &str, colour: &'static str) {
+    write(std::io::stderr(), &format!("\x1b[{colour}m{}\x1b[0m\n", visible(text))).ok();
 }
 
 /// Exactly `text` on stdout, unless that is a terminal. A reader that has had enough, like `head`, is no error.
 pub fn print(text: &str) -> Result<()> {
-    let mut stdout = std::io::stdout().lock();
-    let written = if stdout.is_terminal() {
-        stdout.write_all(visible(text).as_bytes())
-    } else {
-        stdout.write_all(text.as_bytes())
-    };
-    match written.and_then(|()| stdout.flush()) {
+    let stdout = std::io::stdout();
+    match if stdout.is_terminal() { write(stdout, &visible(text)) } else { write(stdout, text) } {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::Failed(format!("The output cannot be written: {error}.")))
         }

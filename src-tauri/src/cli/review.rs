@@ -2,9 +2,10 @@
 
 use std::process::ExitCode;
 
-use tiller_core::{Result, Tiller};
+use serde_json::json;
+use tiller_core::{Result, ThreadPatch, Undone};
 
-use super::opening::open;
+use super::client::Client;
 use super::output::{one_line, print, say};
 
 #[derive(clap::Subcommand)]
@@ -22,23 +23,23 @@ pub enum Command {
 }
 
 impl Command {
-    pub async fn execute(self) -> Result<ExitCode> {
+    pub async fn execute(self, client: &Client) -> Result<ExitCode> {
         match self {
-            Self::Diff { id } => diff(&open()?, &id).await,
-            Self::Undo { id } => undo(&open()?, &id).await,
+            Self::Diff { id } => diff(client, &id).await,
+            Self::Undo { id } => undo(client, &id).await,
         }
     }
 }
 
-async fn diff(tiller: &Tiller, id: &str) -> Result<ExitCode> {
-    let patch = tiller.changes().patch(&tiller.threads().whole_id(id.into()).await?).await?;
+async fn diff(client: &Client, id: &str) -> Result<ExitCode> {
+    let patch: ThreadPatch = client.call("changes_patch", json!({ "threadId": client.thread(id).await? })).await?;
     print(&patch.text)?;
     patch.notes.iter().for_each(|note| say(&format!("tiller: {note}")));
     Ok(ExitCode::SUCCESS)
 }
 
-async fn undo(tiller: &Tiller, id: &str) -> Result<ExitCode> {
-    let undone = tiller.reverts().undo_last_turn(&tiller.threads().whole_id(id.into()).await?).await?;
+async fn undo(client: &Client, id: &str) -> Result<ExitCode> {
+    let undone: Undone = client.call("changes_undo", json!({ "threadId": client.thread(id).await? })).await?;
     let outcomes = undone.outcomes;
     undone.remarks.iter().for_each(|remark| say(&format!("tiller: {}", one_line(remark))));
     if outcomes.is_empty() {

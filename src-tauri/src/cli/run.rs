@@ -2,13 +2,17 @@
 
 use std::process::ExitCode;
 
-use tiller_core::{EditApproval, Error, OptionWish, Options, Outcome, Result, ThreadState, Tiller};
-use tokio::sync::mpsc::unbounded_channel;
+use serde_json::json;
+use tiller_core::{Bookmark, Error, OptionWish, Outcome, Place, ReadyThread, Result, Role, RunThread};
 
 use super::approval::Approve;
+use super::client::Client;
+use super::feed::Feed;
+use super::interrupts;
 use super::message::Message;
-use super::output::{print_json, say};
+use super::output::{print, print_json, say};
 use super::progress::JsonLine;
+use super::questioning::{Otherwise, is_on_terminal};
 use super::watch::Watch;
 use super::worktree::Worktree;
 
@@ -37,6 +41,9 @@ pub struct Run {
     /// What to allow unasked. The rest is rejected. Without this, a terminal asks and anything else rejects
     #[arg(long, value_name = "WHAT", ignore_case = true)]
     approve: Option<Approve>,
+    /// Print the thread's id and return. The turn goes on, and without --approve its questions wait for any client
+    #[arg(long)]
+    detach: bool,
     /// Print JSON lines: the thread, each batch of changes, then the end or an error
     #[arg(long)]
     json: bool,
@@ -45,48 +52,66 @@ pub struct Run {
 }
 
 impl Run {
-    pub async fn execute(self) -> Result<ExitCode> {
-        let result = self.drive().await;
+    pub async fn execute(self, place: Result<Place>) -> Result<ExitCode> {
+        let result = self.drive(place).await;
         if let (Err(error), true) = (&result, self.json) {
             print_json(&JsonLine::Error { message: error.to_string() })?;
         }
         result
     }
 
-    async fn drive(&self) -> Result<ExitCode> {
-        let prompt = self.message.read().await?;
-        let (sender, updates) = unbounded_channel();
-        let tiller = Tiller::open(Options::new(super::opening::home()?, move |update| drop(sender.send(update))))?;
-        let thread = self.thread(&tiller).await?;
+    async fn drive(&self, place: Result<Place>) -> Result<ExitCode> {
+        let text = self.message.read().await?;
+        let client = Client::connect(place?, if self.detach { Role::Command } else { Role::Run }).await?;
+        let thread = self.thread(&client).await?;
+        // Through ssh the turn outlives the link, so the service must know what to do with no one there.
+        let is_unattended = client.is_remote() && !self.detach && !is_on_terminal();
+        let approve = self.approve.or(is_unattended.then_some(Approve::None)).map(tiller_core::Approve::from);
+        let prompt = json!({ "threadId": thread, "text": text, "approve": approve, "options": self.wishes() });
+        let id = JsonLine::Thread { id: &thread };
+        if self.detach {
+            client.call::<Bookmark>("run_prompt", prompt).await?;
+            return if self.json { print_json(&id) } else { print(&format!("{thread}\n")) }.map(|()| ExitCode::SUCCESS);
+        }
         if self.json {
-            print_json(&JsonLine::Thread { id: &thread })?;
+            print_json(&id)?
         } else {
-            say(&format!("thread {thread}"));
+            say(&format!("thread {thread}"))
         }
-        let mut watch = Watch::new(&tiller, &thread, updates, self.approve, self.json);
-        let outcome = watch.turn(prompt, self.wishes()).await;
-        let is_refused = matches!(outcome, Ok(Outcome::Failed { is_wrong_usage: true, .. }));
-        // A thread that holds nothing but a mistyped option would be the one that --continue takes.
-        let seen = match is_refused && self.thread.is_none() && !self.continues && !self.worktree.is_asked_for() {
-            true => tiller.sessions().thread_delete(thread.clone(), None).await,
-            false => tiller.threads().thread_mark_read(thread.clone()).await,
+        let (has_begun, begun) = tokio::sync::oneshot::channel();
+        let (link, place, of_thread) = (client.link.clone(), client.place.clone(), json!({ "threadId": thread }));
+        let interrupts = interrupts::listen(async move {
+            if begun.await.is_ok()
+                && let Err(Error::Disconnected(_)) = link.call::<()>("agent_cancel", of_thread.clone()).await
+                && let (Place::Host(_), Ok(link)) = (&place, place.link(Role::Command).await)
+            {
+                // If this fails too, the run gives up, and says so.
+                link.call::<()>("agent_cancel", of_thread).await.ok();
+            }
+        })?;
+        let start = client.call("run_prompt", prompt).await?;
+        has_begun.send(()).ok();
+        let is_remote = client.is_remote();
+        let mut watch =
+            Watch::new(Feed::after(start, client, thread, is_remote), Otherwise::Reject(self.approve), self.json);
+        let outcome = watch.turn(interrupts).await;
+        let tidied = self.tidy_up(watch.feed(), outcome.as_ref().ok()).await;
+        watch.drain().await?;
+        watch.finish(outcome.and_then(|outcome| tidied.map(|()| outcome)))
+    }
+
+    /// `outcome` is `None` after an error, and empty if the run has given up waiting.
+    async fn tidy_up(&self, feed: &Feed, outcome: Option<&Option<Outcome>>) -> Result<()> {
+        let (client, thread) = (feed.client(), json!({ "threadId": feed.thread() }));
+        let is_new = self.thread.is_none() && !self.continues && !self.worktree.is_asked_for();
+        let command = match outcome {
+            // A thread that holds nothing but a mistyped option would be the one that --continue takes.
+            Some(Some(Outcome::Failed { is_wrong_usage: true, .. })) if is_new => "thread_delete",
+            Some(None) if client.is_remote() => "thread_interrupt",
+            _ => "thread_mark_read",
         };
-        tiller.quit().await;
-        watch.finish()?;
-        match outcome.and_then(|outcome| seen.map(|()| outcome))? {
-            // Its notice has been printed.
-            Outcome::Failed { .. } if !self.json && watch.said_why => {
-                Ok(ExitCode::from(if is_refused { 2 } else { 1 }))
-            }
-            Outcome::Failed { message, .. } if is_refused => Err(Error::Usage(message)),
-            Outcome::Failed { message, .. } => Err(Error::Failed(message)),
-            Outcome::Ended { stop_reason } => {
-                if self.json {
-                    print_json(&JsonLine::End { stop_reason: &stop_reason })?;
-                }
-                Ok(ExitCode::from(if watch.was_cancelled(&stop_reason) { 130 } else { 0 }))
-            }
-        }
+        let tidied = client.call(command, thread).await;
+        client.call::<()>("run_end", json!({})).await.and(tidied)
     }
 
     fn wishes(&self) -> Vec<OptionWish> {
@@ -94,50 +119,19 @@ impl Run {
         self.options.iter().cloned().chain(mode).collect()
     }
 
-    fn folder(&self) -> Result<String> {
-        tiller_core::project_path(self.cwd.as_deref().unwrap_or("."))
-    }
-
-    /// `None` if the thread is to be new.
-    async fn continued(&self, tiller: &Tiller) -> Result<Option<String>> {
-        match &self.thread {
-            Some(start) => tiller.threads().whole_id(start.clone()).await.map(Some),
-            None if self.continues => {
-                let folder = self.folder()?;
-                let none = Error::Usage(format!("There is no thread in {folder} yet. Leave out --continue."));
-                tiller.threads().latest_in(folder).await?.ok_or(none).map(Some)
-            }
-            None => Ok(None),
-        }
-    }
-
-    /// No thread is made or changed for an agent that cannot start.
-    async fn thread(&self, tiller: &Tiller) -> Result<String> {
-        let no_model = || Error::Usage("Choose an agent with --model. `tiller agents` lists them.".into());
-        let Some(id) = &self.continued(tiller).await? else {
-            let cwd = self.folder()?;
-            let model = match &self.model {
-                Some(model) => model.clone(),
-                None => tiller.threads().last_model(cwd.clone()).await?.ok_or_else(no_model)?,
-            };
-            tiller.check_model(&model).await?;
-            let id = tiller.threads().new_thread(cwd, Some(model)).await?.id;
-            self.worktree.create_if_asked(tiller, &id).await?;
-            return Ok(id);
+    async fn thread(&self, client: &Client) -> Result<String> {
+        let folder = client.folder(self.cwd.as_deref().unwrap_or("."));
+        let thread = match self.thread.clone() {
+            Some(id) if self.cwd.is_none() => RunThread::Named { id, cwd: None },
+            Some(id) => RunThread::Named { id, cwd: Some(folder.await?) },
+            None if self.continues => RunThread::Latest { cwd: folder.await? },
+            None => RunThread::New { cwd: folder.await? },
         };
-        let ThreadState { summary: thread, edits, .. } = tiller.threads().snapshot(id).await?.state;
-        if edits == EditApproval::Direct && self.mode.is_none() && self.approve.is_none_or(|it| it == Approve::None) {
+        let ready: ReadyThread = client.call("run_thread", json!({ "thread": thread, "model": self.model })).await?;
+        if ready.edits_go_unasked && self.mode.is_none() && self.approve.is_none_or(|it| it == Approve::None) {
             say("tiller: In this thread edits go through unasked, by its mode or settings, whatever --approve says.");
         }
-        if self.cwd.as_deref().map(tiller_core::project_path).transpose()?.is_some_and(|cwd| cwd != thread.cwd) {
-            return Err(Error::Usage(format!(
-                "This thread belongs to {}. Leave out --cwd to continue it there.",
-                thread.cwd
-            )));
-        }
-        let model = self.model.clone().or(thread.model).ok_or_else(no_model)?;
-        tiller.check_model(&model).await?;
-        tiller.threads().thread_set_model(id.clone(), model).await.map(|()| thread.id)
+        self.worktree.create_if_asked(client, &ready.id, !self.detach).await.map(|()| ready.id)
     }
 }
 

@@ -1,14 +1,19 @@
-//! Offering a local agent to other machines.
+//! Offering an agent to other ACP clients.
 
 use std::process::ExitCode;
 
-use tiller_core::{Result, Server};
+use tiller_core::{Error, Place, Result, Server};
 
-use super::opening::open;
 use super::output::say;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Offer the built-in agent over stdio to another ACP client
+    Agent {
+        /// anthropic:NAME, openai:NAME or lmstudio:NAME
+        #[arg(long)]
+        model: String,
+    },
     /// Offer a local agent at /acp, over WebSocket and Streamable HTTP
     #[command(after_help = "Clients must send the token in TILLER_SERVE_TOKEN. Without it, one is made and printed.")]
     Serve {
@@ -24,9 +29,20 @@ pub enum Command {
 }
 
 impl Command {
-    pub async fn execute(self) -> Result<ExitCode> {
-        let Self::Serve { id, listen, max_clients } = self;
-        let server = open()?.bind_server(&id, &listen, max_clients, say).await?;
+    pub async fn execute(self, place: Place) -> Result<ExitCode> {
+        let Place::Here(home) = place else {
+            return Err(Error::Usage(
+                "This command uses no service, so it takes no --host. Run it there with ssh.".into(),
+            ));
+        };
+        tiller_core::start_logging(&home).unwrap_or_else(|error| say(&format!("tiller: {error}")));
+        let (id, listen, max_clients) = match self {
+            Self::Agent { model } => {
+                return tiller_core::serve_built_in(home, &model).await.map(|()| ExitCode::SUCCESS);
+            }
+            Self::Serve { id, listen, max_clients } => (id, listen, max_clients),
+        };
+        let server = tiller_core::bind_server(home, &id, &listen, max_clients, say).await?;
         if !server.address.ip().is_loopback() {
             say("Warning: other machines can connect, and nothing is encrypted, not even the token. \
                  Put a TLS proxy in front, or listen on loopback and use an SSH tunnel.");

@@ -3,9 +3,10 @@
 use std::process::ExitCode;
 use std::time::{Duration, UNIX_EPOCH};
 
-use tiller_core::{Activity, ExportFormat, Result, ThreadSummary, Tiller};
+use serde_json::{Value, json};
+use tiller_core::{Activity, Result, ThreadSummary};
 
-use super::opening::open;
+use super::client::Client;
 use super::output::{print, print_encoded, print_json, print_table, say};
 
 #[derive(clap::Subcommand)]
@@ -41,17 +42,17 @@ pub enum Command {
 }
 
 impl Command {
-    pub async fn execute(self) -> Result<ExitCode> {
+    pub async fn execute(self, client: &Client) -> Result<ExitCode> {
         match self {
-            Self::Threads { json } => threads(&open()?, json).await,
-            Self::Show { id, json } => show(&open()?, id, json).await,
-            Self::Search { words, limit, json } => search(&open()?, words.join(" "), limit, json).await,
+            Self::Threads { json } => threads(client, json).await,
+            Self::Show { id, json } => show(client, id, json).await,
+            Self::Search { words, limit, json } => search(client, words.join(" "), limit, json).await,
         }
     }
 }
 
-async fn threads(tiller: &Tiller, json: bool) -> Result<ExitCode> {
-    let threads = tiller.threads().threads_list().await?;
+async fn threads(client: &Client, json: bool) -> Result<ExitCode> {
+    let threads: Vec<ThreadSummary> = client.call("threads_list", json!({})).await?;
     if json {
         print_json(&threads)?;
     } else if threads.is_empty() {
@@ -77,7 +78,7 @@ fn state(thread: &ThreadSummary) -> &'static str {
 }
 
 /// One word, so that the columns can be cut.
-fn age(at: i64) -> String {
+pub fn age(at: i64) -> String {
     let then = UNIX_EPOCH + Duration::from_millis(at.unsigned_abs());
     match then.elapsed().unwrap_or_default().as_secs() / 60 {
         0 => "now".into(),
@@ -87,25 +88,22 @@ fn age(at: i64) -> String {
     }
 }
 
-async fn show(tiller: &Tiller, id: String, json: bool) -> Result<ExitCode> {
-    let id = tiller.threads().whole_id(id).await?;
-    if json {
-        print_encoded(&tiller.export().thread_export(id, ExportFormat::Json).await?)?;
-    } else {
-        print(&tiller.export().thread_export(id, ExportFormat::Markdown).await?)?;
-    }
-    Ok(ExitCode::SUCCESS)
+async fn show(client: &Client, id: String, json: bool) -> Result<ExitCode> {
+    let wanted = json!({ "threadId": client.thread(&id).await?, "format": if json { "json" } else { "markdown" } });
+    let text: String = client.call("thread_export", wanted).await?;
+    if json { print_encoded(&text) } else { print(&text) }.map(|()| ExitCode::SUCCESS)
 }
 
-async fn search(tiller: &Tiller, query: String, limit: u32, json: bool) -> Result<ExitCode> {
-    let hits = tiller.search().search(query, Some(limit)).await?;
+async fn search(client: &Client, query: String, limit: u32, json: bool) -> Result<ExitCode> {
+    let hits: Vec<Value> = client.call("search", json!({ "query": query, "limit": limit })).await?;
     let is_cut = hits.len() == limit as usize;
     if json {
         print_json(&hits)?;
     } else if hits.is_empty() {
         say("Nothing matches.");
     } else {
-        print_table(&hits.into_iter().map(|hit| [hit.thread_id, hit.snippet]).collect::<Vec<_>>())?;
+        let row = |hit: &Value| ["threadId", "snippet"].map(|field| hit[field].as_str().unwrap_or_default().into());
+        print_table(&hits.iter().map(row).collect::<Vec<_>>())?;
     }
     if is_cut {
         say(&format!("These are the newest {limit}. Add a word, or raise --limit."));

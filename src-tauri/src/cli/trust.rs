@@ -3,9 +3,10 @@
 use std::process::ExitCode;
 
 use serde::Serialize;
-use tiller_core::{Error, Result, project_path};
+use serde_json::json;
+use tiller_core::{Error, McpOverview, ProjectFile, Result};
 
-use super::opening::open;
+use super::client::Client;
 use super::output::{print_json, print_table, say};
 
 #[derive(clap::Args)]
@@ -27,21 +28,20 @@ struct Trusted {
 
 impl Trust {
     /// If either file has a mistake, neither is trusted.
-    pub async fn execute(self) -> Result<ExitCode> {
-        let tiller = open()?;
-        let project = project_path(&self.folder)?;
-        let commands = tiller.setup().project_file(&project);
-        let servers = tiller.mcp().mcp_list(Some(project.clone())).await?.project;
+    pub async fn execute(self, client: &Client) -> Result<ExitCode> {
+        let project = client.folder(&self.folder).await?;
+        let commands: ProjectFile = client.call("project_file", json!({ "project": project })).await?;
+        let servers = client.call::<McpOverview>("mcp_list", json!({ "project": project })).await?.project;
         if let Some(problem) = commands.problem.or_else(|| servers.as_ref()?.problem.clone()) {
             return Err(Error::Usage(problem));
         }
         let mut trusted = Vec::new();
         if let Some(runs) = commands.setup {
-            tiller.setup().project_trust(project.clone(), commands.digest).await?;
+            client.call::<()>("project_trust", json!({ "project": project, "digest": commands.digest })).await?;
             trusted.push(Trusted { file: ".tiller/project.json", name: "setup".into(), runs });
         }
         if let Some(file) = servers {
-            tiller.mcp().mcp_trust(project.clone(), Some(file.digest)).await?;
+            client.call::<()>("mcp_trust", json!({ "project": project, "digest": file.digest })).await?;
             let servers = file.servers.into_iter();
             trusted.extend(servers.map(|server| Trusted {
                 file: ".mcp.json",

@@ -1,7 +1,9 @@
 //! The flags of `tiller run` that give its thread a worktree.
 
-use tiller_core::{Result, Tiller, WorktreeStart};
+use serde_json::json;
+use tiller_core::{Result, SetupOutput, WorktreeStart};
 
+use super::client::Client;
 use super::output::say;
 
 #[derive(clap::Args)]
@@ -22,12 +24,12 @@ pub struct Worktree {
 }
 
 impl Worktree {
-    /// Returns once the project's setup has ended there.
     pub fn is_asked_for(&self) -> bool {
         self.worktree
     }
 
-    pub async fn create_if_asked(&self, tiller: &Tiller, thread: &str) -> Result<()> {
+    /// If it `follows` the project's setup, it returns once that has ended.
+    pub async fn create_if_asked(&self, client: &Client, thread: &str, follows: bool) -> Result<()> {
         if !self.worktree {
             return Ok(());
         }
@@ -36,7 +38,15 @@ impl Worktree {
             branch: self.branch.clone(),
             with_changes: Some(self.with_changes),
         };
-        tiller.worktrees().worktree_create(thread.into(), Some(start)).await?;
-        tiller.setup().narrate(thread, say).await
+        client.call::<()>("worktree_create", json!({ "threadId": thread, "start": start })).await?;
+        let mut from = None;
+        loop {
+            let output: SetupOutput = client.call("setup_narrate", json!({ "threadId": thread, "from": from })).await?;
+            output.text.lines().for_each(say);
+            if output.ended || !follows {
+                return Ok(());
+            }
+            from = Some(output.next);
+        }
     }
 }

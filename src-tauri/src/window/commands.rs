@@ -1,45 +1,52 @@
-//! The page's commands: the core's, by name, and the few that need the desktop.
+//! The page's commands: the service's, by name, and the few that need the desktop.
 
-use serde_json::{Value, from_value};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, from_value, json};
 use tauri::ipc::{Invoke, InvokeBody};
 use tauri::{Manager, Webview};
-use tiller_core::{Result, Tiller};
+use tiller_core::Result;
 
-use super::{desktop, frame, parts};
+use super::connection::Connection;
+use super::{desktop, frame};
 
-/// If the core could not start, every command answers why, and the page shows that.
-pub fn handler(tiller: Result<Tiller>) -> impl Fn(Invoke) -> bool + Send + Sync {
-    move |Invoke { message, resolver, .. }| {
-        let tiller = tiller.clone();
-        let webview = message.webview();
-        let name = message.command().to_owned();
-        let arguments = match message.payload() {
-            InvokeBody::Json(arguments) => arguments.clone(),
-            InvokeBody::Raw(_) => Value::Null,
-        };
-        resolver.respond_async(async move { Ok(call(&tiller?, &webview, &name, arguments).await?) });
-        true
-    }
+/// If the service could not be reached at the start, every command answers why, and the page shows that.
+pub fn handle(Invoke { message, resolver, .. }: Invoke) -> bool {
+    let webview = message.webview();
+    let service = webview.state::<Result<Connection>>().inner().clone();
+    let name = message.command().to_owned();
+    let arguments = match message.payload() {
+        InvokeBody::Json(arguments) => arguments.clone(),
+        InvokeBody::Raw(_) => Value::Null,
+    };
+    resolver.respond_async(async move { Ok(call(&service?, &webview, &name, arguments).await?) });
+    true
 }
 
-async fn call(tiller: &Tiller, webview: &Webview, name: &str, arguments: Value) -> Result<Value> {
+async fn call(service: &Connection, webview: &Webview, name: &str, arguments: Value) -> Result<Box<RawValue>> {
     frame::page_is_alive();
     let text = |key: &str| arguments[key].as_str().unwrap_or_default();
     match name {
-        "pick_folder" => return Ok(desktop::pick_folder(webview, text("title")).await.into()),
-        "save_export" => return Ok(desktop::save_export(webview, tiller, from_value(arguments)?).await?.into()),
-        "clipboard_image" => return Ok(desktop::clipboard_image(webview).await?.into()),
-        "in_parts" => {
-            return Ok(parts::of(tiller_core::call(tiller, text("name"), arguments["args"].clone()).await?).into());
-        }
+        "pick_folder" => return raw(desktop::pick_folder(webview, text("title")).await),
+        "save_export" => return raw(desktop::save_export(webview, service, from_value(arguments)?).await?),
+        "clipboard_image" => return raw(desktop::clipboard_image(webview).await?),
+        "connection_status" => return raw(service.status()),
+        "connection_retry" => service.connect_now(),
         "open_link" => desktop::open_link(text("url"))?,
         "notify" => desktop::notify(webview, from_value(arguments)?),
         "quit" => webview.app_handle().exit(0),
-        "preferences_set" => {
-            tiller_core::call(tiller, name, arguments).await?;
-            frame::restyle(webview.app_handle(), &tiller.looks().preferences().await?);
+        "image_attach_file" if service.is_remote() => {
+            desktop::send_image(service, text("threadId"), text("path")).await?
         }
-        _ => return tiller_core::call(tiller, name, arguments).await,
+        "preferences_set" => {
+            service.call::<()>(name, arguments).await?;
+            frame::restyle(webview.app_handle(), &service.call("preferences", json!({})).await?);
+        }
+        _ => return service.call(name, arguments).await,
     }
-    Ok(Value::Null)
+    raw(())
+}
+
+fn raw(result: impl Serialize) -> Result<Box<RawValue>> {
+    Ok(to_raw_value(&result)?)
 }

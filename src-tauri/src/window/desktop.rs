@@ -2,13 +2,21 @@
 
 use std::process::Stdio;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
+use serde_json::json;
 use tauri::{Manager, Url, Webview};
 use tauri_plugin_dialog::DialogExt;
-use tiller_core::{Error, ExportFormat, Result, Tiller};
+use tiller_core::{Error, Result, ThreadSnapshot};
+use tokio::io::AsyncReadExt;
 use tokio::sync::oneshot;
 
+use super::connection::Connection;
+
 const MAX_NAME_CHARACTERS: usize = 60;
+/// More than the service accepts, so that it is the one to name the limit.
+const MAX_IMAGE_BYTES: u64 = 16 << 20;
 
 pub async fn pick_folder(webview: &Webview, title: &str) -> Option<String> {
     let (picked, folder) = oneshot::channel();
@@ -20,27 +28,40 @@ pub async fn pick_folder(webview: &Webview, title: &str) -> Option<String> {
 #[serde(rename_all = "camelCase")]
 pub struct Export {
     thread_id: String,
-    format: ExportFormat,
+    format: String,
 }
 
 /// The page never names the file: only the user does, in the dialog.
 pub async fn save_export(
     webview: &Webview,
-    tiller: &Tiller,
+    service: &Connection,
     Export { thread_id, format }: Export,
 ) -> Result<Option<String>> {
-    let title = tiller.threads().snapshot(&thread_id).await?.state.summary.title;
+    let text: String = service.call("thread_export", json!({ "threadId": thread_id, "format": format })).await?;
+    let no_entries = json!({ "threadId": thread_id, "from": u32::MAX });
+    let title = service.call::<ThreadSnapshot>("thread_follow", no_entries).await?.state.summary.title;
     let words: Vec<_> = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let name: String = words.join("-").to_lowercase().chars().take(MAX_NAME_CHARACTERS).collect();
-    let extension = if format == ExportFormat::Json { "json" } else { "md" };
+    let extension = if format == "json" { "json" } else { "md" };
     let name = format!("{}.{extension}", if name.is_empty() { &thread_id } else { &name });
     let (picked, file) = oneshot::channel();
     let dialog = webview.dialog().file().set_title("Export the thread").set_file_name(name);
     dialog.save_file(move |file| drop(picked.send(file)));
     let Some(path) = file.await.ok().flatten().and_then(|file| file.into_path().ok()) else { return Ok(None) };
-    let written = tokio::fs::write(&path, tiller.export().thread_export(thread_id, format).await?).await;
+    let written = tokio::fs::write(&path, text).await;
     written.map_err(|error| Error::Failed(format!("Could not write {}: {error}.", path.display())))?;
     Ok(Some(path.display().to_string()))
+}
+
+/// The file is on this machine, and the service on another.
+pub async fn send_image(service: &Connection, thread_id: &str, path: &str) -> Result<()> {
+    let mut bytes = Vec::new();
+    let read = async { tokio::fs::File::open(path).await?.take(MAX_IMAGE_BYTES).read_to_end(&mut bytes).await };
+    read.await.map_err(|error| Error::Failed(format!("Could not read {path}: {error}.")))?;
+    let name = std::path::Path::new(path).file_name().unwrap_or_default().to_string_lossy();
+    service
+        .call("image_attach", json!({ "threadId": thread_id, "name": name, "data": BASE64_STANDARD.encode(bytes) }))
+        .await
 }
 
 pub fn open_link(url: &str) -> Result<()> {
@@ -65,36 +86,19 @@ pub fn open_link(url: &str) -> Result<()> {
 pub struct Notification {
     title: String,
     body: String,
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     thread_id: String,
 }
 
 /// On Linux, a click on it shows the thread.
 pub fn notify(webview: &Webview, notification: Notification) {
     let app = webview.app_handle().clone();
-    std::thread::spawn(move || {
-        let mut message = notify_rust::Notification::new();
-        message.appname("Tiller").summary(&notification.title).body(&notification.body);
-        // Linux desktops read the body as markup.
-        #[cfg(target_os = "linux")]
-        message.body(&gtk::glib::markup_escape_text(&notification.body)).icon("tiller").action("default", "Show");
-        #[cfg(windows)]
-        message.app_id(&app.config().identifier);
-        // The application can be set only once, so the error of each later call is ignored.
-        #[cfg(target_os = "macos")]
-        notify_rust::set_application(&app.config().identifier).ok();
-        match message.show() {
-            #[cfg(target_os = "linux")]
-            Ok(shown) => shown.wait_for_action(|action| {
-                if action == "default" {
-                    super::frame::come_forward(&app);
-                    super::events::emit(&app, "show-thread", &notification.thread_id);
-                }
-            }),
-            #[cfg(not(target_os = "linux"))]
-            Ok(_) => {}
-            Err(error) => tracing::info!(%error, "the desktop did not take a notification"),
+    std::thread::spawn(move || match super::notification::show(&notification.title, &notification.body) {
+        Ok(true) => {
+            super::frame::come_forward(&app);
+            super::events::emit(&app, "show-thread", &notification.thread_id);
         }
+        Ok(false) => {}
+        Err(error) => tracing::info!(%error, "the desktop did not take a notification"),
     });
 }
 

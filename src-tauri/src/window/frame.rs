@@ -3,12 +3,14 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use serde_json::json;
 use tauri::async_runtime::{block_on, spawn};
 use tauri::webview::NewWindowResponse;
 use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent};
-use tiller_core::{Home, Preferences, Theme, Tiller, WindowSize};
+use tiller_core::{Home, Host, Preferences, Theme, ThreadSummary, WindowSize};
 use tokio::sync::watch;
 
+use super::connection::Connection;
 use super::menu;
 
 const LABEL: &str = "main";
@@ -18,13 +20,16 @@ const PAGE_HAS_HUNG_AFTER: Duration = Duration::from_secs(2);
 /// When the page was told that the user wants to quit, and has sent no command since.
 static UNANSWERED: Mutex<Option<Instant>> = Mutex::new(None);
 
-pub fn create(app: &AppHandle, home: &Home, tiller: Option<&Tiller>) -> tauri::Result<()> {
-    let looks = tiller.map(Tiller::looks);
-    let stored = looks.map(|looks| block_on(async { tokio::try_join!(looks.window_size(), looks.preferences()) }));
+pub fn create(app: &AppHandle, home: &Home, host: Option<&Host>) -> tauri::Result<()> {
+    let service = app.state::<tiller_core::Result<Connection>>().inner().as_ref().ok();
+    let stored = service.map(|it| {
+        block_on(async { tokio::try_join!(it.call("window_size", json!({})), it.call("preferences", json!({}))) })
+    });
     // A failure is left to the page, whose own commands will fail in the same way.
-    let (size, preferences) = stored.and_then(Result::ok).unwrap_or_default();
+    let (size, preferences): (WindowSize, Preferences) = stored.and_then(Result::ok).unwrap_or_default();
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
-        .title("Tiller")
+        .title(host.map_or_else(|| "Tiller".into(), |host| format!("Tiller on {host}")))
+        .initialization_script(format!("window.TILLER_HOST = {};", json!(host.map(Host::to_string))))
         .inner_size(size.width, size.height)
         .min_inner_size(700.0, 480.0)
         .maximized(size.maximized)
@@ -37,15 +42,15 @@ pub fn create(app: &AppHandle, home: &Home, tiller: Option<&Tiller>) -> tauri::R
     #[cfg(target_os = "linux")]
     super::renderer::reload_after_crash(&window)?;
     window.set_zoom(f64::from(preferences.zoom) / 100.0)?;
-    if let Some(tiller) = tiller {
-        follow(&window, tiller.clone(), size);
+    if let Some(service) = service {
+        follow(&window, service.clone(), size);
     }
     Ok(())
 }
 
-fn follow(window: &WebviewWindow, tiller: Tiller, size: WindowSize) {
+fn follow(window: &WebviewWindow, service: Connection, size: WindowSize) {
     let (resized, resizes) = watch::channel(());
-    spawn(keep_size(window.clone(), tiller.clone(), size, resizes));
+    spawn(keep_size(window.clone(), service.clone(), size, resizes));
     let app = window.app_handle().clone();
     window.on_window_event(move |event| match event {
         WindowEvent::Resized(_) => resized.send_replace(()),
@@ -54,7 +59,7 @@ fn follow(window: &WebviewWindow, tiller: Tiller, size: WindowSize) {
             let asked = UNANSWERED.lock().map(|mut asked| *asked.get_or_insert_with(Instant::now));
             if asked.is_ok_and(|asked| asked.elapsed() < PAGE_HAS_HUNG_AFTER) {
                 api.prevent_close();
-                spawn(close(app.clone(), tiller.clone()));
+                spawn(close(app.clone(), service.clone()));
             }
         }
         _ => {}
@@ -63,10 +68,11 @@ fn follow(window: &WebviewWindow, tiller: Tiller, size: WindowSize) {
 
 /// The page saves its draft, and asks first if turns are running. With none running, Tiller quits after a
 /// short wait whether or not the page answers.
-async fn close(app: AppHandle, tiller: Tiller) {
-    let is_idle = tiller.threads().threads_running().await.is_ok_and(|running| running.is_empty());
+async fn close(app: AppHandle, service: Connection) {
     super::events::emit(&app, "action", menu::QUIT);
-    if is_idle {
+    let at_work =
+        tokio::time::timeout(PAGE_HAS_HUNG_AFTER, service.call::<Vec<ThreadSummary>>("threads_at_work", json!({})));
+    if matches!(at_work.await, Ok(Ok(threads)) if threads.is_empty()) {
         tokio::time::sleep(PAGE_HAS_HUNG_AFTER).await;
         app.exit(0);
     }
@@ -78,7 +84,7 @@ pub fn page_is_alive() {
     }
 }
 
-async fn keep_size(window: WebviewWindow, tiller: Tiller, mut size: WindowSize, mut resizes: watch::Receiver<()>) {
+async fn keep_size(window: WebviewWindow, service: Connection, mut size: WindowSize, mut resizes: watch::Receiver<()>) {
     while resizes.changed().await.is_ok() {
         tokio::time::sleep(SAVE_SIZE_AFTER).await;
         resizes.mark_unchanged();
@@ -92,7 +98,7 @@ async fn keep_size(window: WebviewWindow, tiller: Tiller, mut size: WindowSize, 
             size.height = logical.height;
         }
         size.maximized = maximized;
-        if let Err(error) = tiller.looks().save_window_size(size).await {
+        if let Err(error) = service.call::<()>("window_size_save", json!({ "size": size })).await {
             tracing::warn!(%error, "the window's size was not saved");
         }
     }

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use gtk::prelude::GtkSettingsExt;
 use tauri::WebviewWindow;
-use tiller_core::{Error, Result};
 use webkit2gtk::WebViewExt;
 
 const NO_DMABUF: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
@@ -15,20 +14,14 @@ const PAUSE_BEFORE_RELOAD: Duration = Duration::from_secs(1);
 
 /// Call this before any thread is started.
 #[allow(unsafe_code)]
-pub fn prepare() -> Result<()> {
+pub fn prepare() {
     let wayland = var_os("WAYLAND_DISPLAY").is_some();
-    if !wayland && var_os("DISPLAY").is_none() {
-        return Err(Error::Usage(
-            "There is no display for the window. `tiller --help` lists what works without one.".into(),
-        ));
-    }
     if may_stay_blank(Path::new("/sys/module/nvidia").exists(), wayland, var_os(NO_DMABUF).is_some()) {
         for (name, value) in tiller_core::set_for_webview(NO_DMABUF, "1") {
             // SAFETY: the process has one thread, so nothing else reads the environment.
             unsafe { std::env::set_var(name, value) };
         }
     }
-    Ok(())
 }
 
 /// GTK's own carets stop blinking after a while. WebKit's never does, and draws a frame for each blink.

@@ -1,6 +1,9 @@
 import "./app.css";
 import { type JSX, useEffect, useState } from "react";
 import { Announcement } from "../attention/Announcement";
+import { ConnectionBar } from "../connection/ConnectionBar";
+import { Pairing } from "../connection/Pairing";
+import { onDemand } from "../controls/onDemand";
 import { Question } from "../controls/Question";
 import { ToastList } from "../controls/ToastList";
 import { Palette } from "../palette/Palette";
@@ -12,7 +15,10 @@ import { ThreadContext } from "../thread/context";
 import { ThreadActions } from "../threadmenu/ThreadMenu";
 import { Welcome } from "../welcome/Welcome";
 import { ThreadPane } from "../workbench/ThreadPane";
+import { useConnection } from "../workspace/connection";
+import { useFolderRequest } from "../workspace/folders";
 import { useOnScreen } from "../workspace/onScreen";
+import { usePhone } from "../workspace/phone";
 import { useProjects } from "../workspace/projects";
 import { BringBack } from "../worktree/BringBack";
 import { AppActions } from "./AppActions";
@@ -21,16 +27,56 @@ import { useStart } from "./start";
 
 const SLOW_START_MS = 1000;
 
+const FolderDialog = onDemand(async () => (await import("../folders/FolderDialog")).FolderDialog);
+
 export function App(): JSX.Element {
+  const connection = useConnection((state) => state.connection);
+  return (
+    <>
+      <ConnectionBar />
+      <div className="panes">
+        {connection.status === "unpaired" ? <Pairing reason={connection.reason} /> : <Workspace />}
+      </div>
+    </>
+  );
+}
+
+function Workspace(): JSX.Element {
   const { started, failure } = useStart();
-  const open = useOnScreen((state) => state.open);
-  const hasProjects = useProjects((state) => state.projects.length > 0);
+  const folderRequest = useFolderRequest((state) => state.request);
   if (!started) return <Loading />;
   if (failure) return <Failure title="Tiller cannot start" message={failure} />;
   return (
     <>
       <AppActions />
-      {hasProjects && <Sidebar />}
+      <Panes />
+      <Palette />
+      <Search />
+      <Shortcuts />
+      <BringBack />
+      <Settings />
+      {folderRequest && <FolderDialog {...folderRequest} />}
+      <Question />
+      <ToastList />
+      <Announcement />
+    </>
+  );
+}
+
+function Panes(): JSX.Element {
+  const open = useOnScreen((state) => state.open);
+  const hasProjects = useProjects((state) => state.projects.length > 0);
+  const { isPhone, showsList } = usePhone();
+  if (isPhone && hasProjects && (showsList || !open)) {
+    return (
+      <main className="panes">
+        <Sidebar />
+      </main>
+    );
+  }
+  return (
+    <>
+      {hasProjects && !isPhone && <Sidebar />}
       {open ? (
         <ThreadContext value={open}>
           <ThreadActions />
@@ -41,14 +87,6 @@ export function App(): JSX.Element {
       ) : (
         <Welcome />
       )}
-      <Palette />
-      <Search />
-      <Shortcuts />
-      <BringBack />
-      <Settings />
-      <Question />
-      <ToastList />
-      <Announcement />
     </>
   );
 }

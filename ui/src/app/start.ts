@@ -11,8 +11,10 @@ import { keepFocus } from "../thread/focus";
 import { refreshAgents } from "../workspace/agents";
 import { listenToCore } from "../workspace/events";
 import { showThread } from "../workspace/navigation";
+import { useOnScreen } from "../workspace/onScreen";
+import { usePhone } from "../workspace/phone";
 import { refreshProjects, setProjects } from "../workspace/projects";
-import { refreshThreads } from "../workspace/threads";
+import { refreshThreads, useThreads } from "../workspace/threads";
 
 const WAIT_FOR_LIST_MS = 60;
 
@@ -34,12 +36,19 @@ async function start(): Promise<void> {
     if (warning) report(warning);
     const shown = lastThreadId && showThread(lastThreadId).catch(report);
     // One frame for both is quicker than two, but a long list must not hold up the open thread.
-    const patience = new Promise((resolve) => setTimeout(resolve, WAIT_FOR_LIST_MS));
+    const patience = new Promise((resolve) => usePhone.getState().isPhone || setTimeout(resolve, WAIT_FOR_LIST_MS));
     await Promise.all([shown, Promise.race([refreshThreads().catch(report), patience])]);
   } catch (error) {
     return useStart.setState({ started: true, failure: messageOf(error) });
   }
+  // On a phone, what waits for an answer comes before the thread that was read last.
+  const { open } = useOnScreen.getState();
+  const waitsElsewhere = useThreads
+    .getState()
+    .threads.some(({ id, activity }) => activity === "waiting" && id !== open?.id);
+  usePhone.setState({ showsList: waitsElsewhere });
   useStart.setState({ started: true });
+  document.addEventListener("visibilitychange", () => void useOnScreen.getState().open?.draft.save());
   window.addEventListener("focus", () => void Promise.all([refreshProjects(), refreshAgents()]));
   await refreshAgents();
 }

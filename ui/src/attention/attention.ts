@@ -2,25 +2,38 @@
 
 import { create } from "zustand";
 import { type AgentUpdate, call, on, type ThreadState, type ThreadSummary } from "../backend";
+import { IN_BROWSER } from "../backend/platform";
 import { inform } from "../controls/toasts";
 import { usePreferences } from "../preferences/preferences";
 import { showThread } from "../workspace/navigation";
 import { useOnScreen } from "../workspace/onScreen";
+import { usePhone } from "../workspace/phone";
 import { titleOf, useThreads } from "../workspace/threads";
 
 /** What screen readers are told of threads off screen. The thread on screen has its own live region. */
 export const useAnnouncement = create<{ text: string }>(() => ({ text: "" }));
 
-/** The threads whose turns this window drives, each with the question that it last asked. */
+/** The threads whose turns are running, each with the question that it last asked. */
 const running = new Map<string, string | undefined>();
 
 export function watchForAttention(): Promise<unknown> {
+  useThreads.subscribe(({ threads }) => {
+    const waiting = IN_BROWSER ? threads.filter(isWaiting).length : 0;
+    document.title = waiting > 0 ? `(${waiting}) Tiller` : "Tiller";
+  });
   return on("agent-update", ({ changes }: AgentUpdate) => {
     for (const change of changes) if (change.type === "state") tell(change.state.summary, reasonToNotify(change.state));
   });
 }
 
-function reasonToNotify({ summary: { id }, turn, decisions: [decision] }: ThreadState): string | undefined {
+function reasonToNotify({
+  summary: { id },
+  turn,
+  decisions: [decision],
+  fromTerminal,
+}: ThreadState): string | undefined {
+  // Its terminal tells of it.
+  if (fromTerminal) return undefined;
   const wasRunning = running.has(id);
   const asked = running.get(id);
   if ("since" in turn) running.set(id, decision?.id);
@@ -47,7 +60,10 @@ export function showNextInNeed(): Promise<void> {
 }
 
 export function showNextWaiting(): Promise<void> {
-  return showOrSay(nextOther(isWaiting), "This is the thread that waits for you.");
+  // A phone's list covers the open thread.
+  const { isPhone, showsList } = usePhone.getState();
+  const covered = isPhone && showsList ? useThreads.getState().threads.find(isWaiting) : undefined;
+  return showOrSay(nextOther(isWaiting) ?? covered, "This is the thread that waits for you.");
 }
 
 function isWaiting(thread: ThreadSummary): boolean {

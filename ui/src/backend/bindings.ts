@@ -131,7 +131,17 @@ content?: string,
  */
 values?: { [key in string]: JsonValue }, };
 
+/**
+ * What `tiller run --approve` allows unasked.
+ */
+export type Approve = "all" | "edits" | "none";
+
 export type Block = { "type": "text", text: string, } | { "type": "image", mimeType: string, data: string, } | { "type": "audio", mimeType: string, data: string, } | { "type": "link", uri: string, name: string, } | { "type": "resource", uri: string, text: string | null, };
+
+/**
+ * Where a thread stood before a prompt. The turn is all that comes after.
+ */
+export type Bookmark = { seq: number, total: number, };
 
 /**
  * What a worktree could start from.
@@ -147,7 +157,7 @@ current: string | null,
 all: Array<string>, };
 
 /**
- * The payload of the `news` event. A thread that has a task here tells of itself in `agent-update`.
+ * The payload of the `news` event. A thread that has a task tells of itself in `agent-update`.
  */
 export type Bulletin = { threads: Array<ThreadSummary>, 
 /**
@@ -279,6 +289,16 @@ protected?: string, };
 
 export type DecisionOption = { id: string, name: string, kind: OptionKind, };
 
+export type Device = { id: string, 
+/**
+ * What the browser called itself.
+ */
+name: string, pairedAt: number, 
+/**
+ * When it last connected.
+ */
+seenAt: number, };
+
 /**
  * Whether the agent's edits wait for the user.
  */
@@ -327,6 +347,16 @@ sections: Array<Section>, path: string, added: number, removed: number, created:
 export type FileStat = { path: string, added: number, removed: number, created: boolean, };
 
 export type FileStatus = "created" | "changed" | "renamed" | "deleted" | "reverted";
+
+export type Folder = { 
+/**
+ * Its real path.
+ */
+path: string, parent: string | null, 
+/**
+ * The paths of the first 1,000 folders in it, by name. Hidden ones are left out.
+ */
+folders: Array<string>, };
 
 export type Form = { message: string, 
 /**
@@ -531,17 +561,41 @@ detail: string | null, };
 
 export type NoticeLevel = "info" | "warning" | "error";
 
+/**
+ * What becomes of the window's turns when it closes.
+ */
+export type OnClose = "ask" | "keepWorking" | "stop";
+
 export type OptionKind = "allow_once" | "allow_always" | "reject_once" | "reject_always" | "other";
 
 export type OptionValue = boolean | string;
 
-export type Outcome = { "type": "ended", stopReason: string, } | { "type": "failed", message: string, };
+/**
+ * As a person writes it: by id, name or category, in any letter case.
+ */
+export type OptionWish = { option: string, value: string, };
+
+export type Outcome = { "type": "ended", stopReason: string, } | { "type": "failed", message: string, 
+/**
+ * The agent does not offer an option that was wished for, so the prompt was not sent.
+ */
+isWrongUsage?: boolean, };
 
 export type Page = { 
 /**
  * The last batch that this page includes.
  */
 seq: number, entries: Array<Entry>, };
+
+export type Pairing = { 
+/**
+ * It works once.
+ */
+link: string, 
+/**
+ * The link's QR code, as SVG.
+ */
+qr: string, expiresAt: number, };
 
 /**
  * A file of `changes_list`, or some hunks of it.
@@ -564,7 +618,7 @@ zoom: number, notifications: boolean,
 /**
  * A command line with `{path}` and `{line}`. When it is empty, Tiller looks for a well-known editor.
  */
-editor: string, };
+editor: string, onClose: OnClose, };
 
 export type Preview = { 
 /**
@@ -634,6 +688,12 @@ editing: boolean, };
 
 export type ReadReach = "full" | "partial" | "none" | "unknown";
 
+export type ReadyThread = { id: string, 
+/**
+ * It is an earlier thread, whose mode or settings let edits through.
+ */
+editsGoUnasked: boolean, };
+
 export type RegistryAgent = { id: string, name: string, version: string, description: string, authors: Array<string>, license: string | null, website: string | null, method: InstallMethod | null, 
 /**
  * The package or archive that would be fetched.
@@ -682,6 +742,8 @@ project: string | null, };
 
 export type RuleKind = "command" | "edit" | "read";
 
+export type RunThread = { "type": "new", cwd: string, } | { "type": "latest", cwd: string, } | { "type": "named", id: string, cwd: string | null, };
+
 export type RunningCommand = { entryId: number, 
 /**
  * Its first line.
@@ -707,6 +769,8 @@ cut: boolean, };
  * Line numbers count from 1. Lines carry no line end.
  */
 export type Section = { "type": "context", oldStart: number, newStart: number, lines: Array<string>, } | { "type": "hunk", oldStart: number, newStart: number, removed: Array<Line>, added: Array<Line>, };
+
+export type ServiceStatus = { pid: number, version: string, };
 
 /**
  * What the agent last offered for this thread. It is stored, so it shows with no agent running.
@@ -806,7 +870,7 @@ export type Subject = "edit" | "read" | "command" | "form" | "other";
 
 export type Summons = { id: string, 
 /**
- * The thread to show, if the launch named a folder.
+ * The thread to show, if the launch named one or a folder.
  */
 threadId: string | null, };
 
@@ -824,6 +888,15 @@ exit: TerminalExit | null, };
 export type TerminalExit = { code: number | null, signal: string | null, };
 
 export type Theme = "system" | "light" | "dark";
+
+/**
+ * What `tiller diff` prints.
+ */
+export type ThreadPatch = { text: string, 
+/**
+ * What the reader should know of single files.
+ */
+notes: Array<string>, };
 
 export type ThreadSnapshot = { 
 /**
@@ -887,7 +960,11 @@ unsaved: string | null,
 /**
  * Null unless the agent is reached at a URL and has been dialled.
  */
-connection: ConnectionStatus | null, };
+connection: ConnectionStatus | null, 
+/**
+ * A `tiller run` follows the turn, which ends with it.
+ */
+fromTerminal?: boolean, };
 
 export type ThreadSummary = { id: string, 
 /**
@@ -957,7 +1034,16 @@ export type ToolKind = "read" | "edit" | "delete" | "move" | "search" | "execute
 
 export type ToolStatus = "pending" | "in_progress" | "completed" | "failed" | "stopped";
 
-export type Turn = { "phase": "idle", outcome: Outcome | null, } | { "phase": "starting", since: number, } | { "phase": "running", since: number, } | { "phase": "stopping", since: number, } | { "phase": "elsewhere" };
+export type Turn = { "phase": "idle", outcome: Outcome | null, } | { "phase": "starting", since: number, } | { "phase": "running", since: number, } | { "phase": "stopping", since: number, };
+
+/**
+ * What `tiller undo` did.
+ */
+export type Undone = { outcomes: Array<RevertOutcome>, 
+/**
+ * What else the user should know of the turn.
+ */
+remarks: Array<string>, };
 
 export type Usage = { 
 /**
@@ -985,6 +1071,34 @@ byUser: boolean, };
 
 export type VerdictOutcome = "allowed" | "rejected" | "withdrawn";
 
+export type WebSettings = { 
+/**
+ * HOST:PORT, or a port on loopback.
+ */
+listen?: string | null, 
+/**
+ * What a browser opens, if that is a proxy or the certificate's name.
+ */
+url?: string | null, 
+/**
+ * The paths of PEM files.
+ */
+certificate?: string | null, key?: string | null, };
+
+export type WebStatus = { 
+/**
+ * What browsers open. Null while the way in is off.
+ */
+url: string | null, 
+/**
+ * Why it is off, though it was turned on.
+ */
+problem: string | null, 
+/**
+ * As last given.
+ */
+settings: WebSettings, devices: Array<Device>, };
+
 /**
  * Where an agent on another machine works, and what it may reach on this one.
  */
@@ -997,6 +1111,11 @@ host: string | null, cwd: string,
  * Its token would leave this machine unencrypted.
  */
 exposesToken: boolean, localAccess: boolean, publishesProject: boolean, publishedServers: Array<string>, };
+
+/**
+ * In logical pixels. The size is the one that the window has when it is not maximized.
+ */
+export type WindowSize = { width: number, height: number, maximized: boolean, };
 
 /**
  * What a new worktree starts from.
@@ -1018,13 +1137,13 @@ withChanges?: boolean, };
 export type WritePolicy = "approve" | "direct";
 
 export type Commands = {
-  /** The thread's state and last entries. It becomes the one that the next launch shows. */
-  thread_open: { args: { threadId: string, }; result: ThreadSnapshot };
+  /** The thread's state and last entries. It becomes the one that the next launch shows. `composer` names the box that takes its draft. A box replaces only the text that it wrote or was given. */
+  thread_open: { args: { threadId: string, composer?: string | null, }; result: ThreadSnapshot };
   thread_page: { args: { threadId: string, from: number, count: number, }; result: Page };
   /** With `atAgent`, the agent deletes its own copy first; if it cannot, nothing is deleted. */
   thread_delete: { args: { threadId: string, atAgent?: boolean | null, }; result: null };
   /** Stores the composer's text. In a project prompted in before, it also starts the agent. */
-  thread_set_draft: { args: { threadId: string, text: string, }; result: null };
+  thread_set_draft: { args: { threadId: string, text: string, composer?: string | null, }; result: null };
   /** What is half written in the thread's forms, comments and dialogs, by the names that the page gave them. */
   unsent_list: { args: { threadId: string, }; result: { [key in string]: string } };
   /** With no text, it is forgotten. */
@@ -1034,8 +1153,8 @@ export type Commands = {
   /** What the user has sent in this thread and then in others of its project, latest first. */
   thread_prompts: { args: { threadId: string, }; result: Array<string> };
   entry_detail: { args: { threadId: string, entryId: number, whole?: boolean | null, }; result: EntryDetail };
-  /** Starts a turn, or queues the text behind a running one, and clears the draft. Returns once that is stored. */
-  agent_prompt: { args: { threadId: string, text: string, }; result: null };
+  /** Starts a turn, or queues the text behind a running one, and clears the draft. Returns once that is stored. A message whose `messageId` has come before is not sent again. */
+  agent_prompt: { args: { threadId: string, text: string, composer?: string | null, messageId?: string | null, }; result: null };
   /** Stops the turn, or the start it waits for. Queued messages stay queued. */
   agent_cancel: { args: { threadId: string, }; result: null };
   agent_retry: { args: { threadId: string, }; result: null };
@@ -1088,13 +1207,22 @@ export type Commands = {
   queue_send: { args: { threadId: string, }; result: null };
   /** What the first screen needs but for its threads. It starts no agent and no shell. */
   app_start: { args: Record<symbol, never>; result: Startup };
+  preferences: { args: Record<symbol, never>; result: Preferences };
   preferences_set: { args: { preferences: Preferences, }; result: null };
   /** Keeps what the page needs to look the same next time, such as scroll positions. The core does not read it. */
   layout_save: { args: { layout: JsonValue, }; result: null };
+  window_size: { args: Record<symbol, never>; result: WindowSize };
+  window_size_save: { args: { size: WindowSize, }; result: null };
+  /** Brings the open window forward, on this thread. With none open, the next one shows it. */
+  window_summon: { args: { threadId?: string | null, }; result: null };
   /** Most recently opened first. */
   projects_list: { args: Record<symbol, never>; result: Array<Project> };
   /** Adds the folder to the sidebar. */
   project_open: { args: { path: string, }; result: Project };
+  /** Opens the folder, and makes its latest thread, or a new one, the thread that the next launch shows. */
+  project_show: { args: { path: string, }; result: ThreadSummary };
+  /** A folder on the service's machine. A relative path counts from the user's home, which is the default. */
+  folder_list: { args: { path?: string | null, }; result: Folder };
   /** Creates the demo agent's sample folder if need be, and opens it. */
   project_sample: { args: Record<symbol, never>; result: Project };
   /** Tells Tiller that the project's folder is now at `to`. Its threads follow. */
@@ -1103,8 +1231,12 @@ export type Commands = {
   project_forget: { args: { path: string, }; result: null };
   /** Newest first. */
   threads_list: { args: Record<symbol, never>; result: Array<ThreadSummary> };
-  /** The threads whose turns a quit would interrupt. */
+  /** The threads with a turn that a window or `tiller api` began. */
   threads_running: { args: Record<symbol, never>; result: Array<ThreadSummary> };
+  /** Those, and the ones in which a command has outlived such a turn. */
+  threads_at_work: { args: Record<symbol, never>; result: Array<ThreadSummary> };
+  /** Ends the thread's turn, its session and its commands at once, as the end of the service would. */
+  thread_interrupt: { args: { threadId: string, }; result: null };
   /** Returns the project's blank thread if it has one. `model` defaults to the one used last. */
   thread_create: { args: { cwd: string, model?: string | null, }; result: ThreadSummary };
   thread_rename: { args: { threadId: string, title: string, }; result: null };
@@ -1221,4 +1353,31 @@ export type Commands = {
   agent_whereabouts: { args: { model: string, }; result: Whereabouts | null };
   /** Dials the thread's remote agent now, if the link to it is down. */
   agent_reconnect: { args: { threadId: string, }; result: null };
+  /** The whole id that begins so. */
+  thread_resolve: { args: { start: string, }; result: string };
+  /** The thread's state, with every entry from `from` on, or else those of its running turn. */
+  thread_follow: { args: { threadId: string, from?: number | null, }; result: ThreadSnapshot };
+  /** Finds or makes a run's thread, unless its agent cannot start. `model` defaults to the one used last. */
+  run_thread: { args: { thread: RunThread, model?: string | null, }; result: ReadyThread };
+  /** Begins a turn, unless one runs, and leaves the draft alone. With `approve`, no question waits for a client. */
+  run_prompt: { args: { threadId: string, text: string, approve?: Approve | null, options?: Array<OptionWish> | null, }; result: Bookmark };
+  /** Returns once all that a `tiller run` has started has ended. For another caller it does nothing. */
+  run_end: { args: Record<symbol, never>; result: null };
+  /** What `tiller diff` prints. */
+  changes_patch: { args: { threadId: string, }; result: ThreadPatch };
+  /** Reverts what the last turn changed, except where that may not be the agent's work. */
+  changes_undo: { args: { threadId: string, }; result: Undone };
+  project_file: { args: { project: string, }; result: ProjectFile };
+  /** A new worktree's setup as whole lines of plain text. Without `from`: what runs, or why nothing does. */
+  setup_narrate: { args: { threadId: string, from?: number | null, }; result: SetupOutput };
+  service_status: { args: Record<symbol, never>; result: ServiceStatus };
+  /** Interrupts every turn. The connection closes when the service is gone. */
+  service_stop: { args: Record<symbol, never>; result: null };
+  web_status: { args: Record<symbol, never>; result: WebStatus };
+  /** Lets browsers in, and makes a link that pairs one. Without `settings`, the last ones hold. */
+  web_on: { args: { settings?: WebSettings | null, }; result: Pairing };
+  /** Devices stay paired, for when it is on again. */
+  web_off: { args: Record<symbol, never>; result: null };
+  /** Its connections end at once. */
+  web_revoke: { args: { id: string, }; result: null };
 };

@@ -1,40 +1,41 @@
-// The only module that talks to Tauri.
+// The only way to the service, and to what the desktop or the browser does for the page.
 
 import { invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
-import type { AgentUpdate, Bulletin, Commands, ExportFormat } from "./bindings";
+import type { Commands } from "./bindings";
+import { browserShell } from "./browser/shell";
+import { IN_BROWSER } from "./platform";
+import type { Events, Shell, ShellCommands } from "./shell";
 
 export type * from "./bindings";
-
-type ShellCommands = {
-  pick_folder: { args: { title: string }; result: string | null };
-  /** Asks where to, and returns that. */
-  save_export: { args: { threadId: string; format: ExportFormat }; result: string | null };
-  /** A PNG in base64. Only Linux needs it, and elsewhere it is null. */
-  clipboard_image: { args: Record<symbol, never>; result: string | null };
-  notify: { args: { title: string; body: string; threadId: string }; result: null };
-  quit: { args: Record<symbol, never>; result: null };
-  open_link: { args: { url: string }; result: null };
-};
+export type { Connection, Events } from "./shell";
 
 type AllCommands = Commands & ShellCommands;
 
-export type Events = {
-  "agent-update": AgentUpdate;
-  /** Threads that changed without an `agent-update`, as in another process, and a second launch. */
-  news: Bulletin;
-  /** An action's id, from a native menu or the window's close button. */
-  action: string;
-  /** A thread's id, from a click on a notification. */
-  "show-thread": string;
-  "tauri://drag-drop": { paths: string[] };
-};
+const PAUSE_BEFORE_REPEAT_MS = 200;
+/** These only read, or come to the same if they arrive twice. */
+const REPEATABLE =
+  /_(list|read|wait|status|search|find|page|open|preview|compare|diff|detail|export|seen|progress|branches|prompts|mentioned|whereabouts|stderr|log|prepare|decide)$|^(search|in_parts|preferences|app_start|agent_prompt|thread_set_draft|unsent_set|layout_save|preferences_set|thread_mark_read)$/;
 
+const shell: Shell = IN_BROWSER ? browserShell() : { invoke, listen };
+
+/** `agent_prompt` must be given a `messageId`, by which the service knows a repeat. */
 export function call<Name extends keyof AllCommands>(
   name: Name,
   args: AllCommands[Name]["args"],
 ): Promise<AllCommands[Name]["result"]> {
-  return invoke(name, args);
+  return carry(name, args) as Promise<AllCommands[Name]["result"]>;
+}
+
+async function carry(name: string, args: Record<string, unknown>): Promise<unknown> {
+  try {
+    return await shell.invoke(name, args);
+  } catch (error) {
+    if ((error as { code?: string } | null)?.code !== "disconnected") throw error;
+    if (!REPEATABLE.test(name)) throw new Error("The connection broke, so that may not have gone through.");
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_BEFORE_REPEAT_MS));
+    return carry(name, args);
+  }
 }
 
 type Piece = [path: (string | number)[], items: unknown[]];
@@ -44,7 +45,7 @@ export async function callInParts<Name extends keyof Commands>(
   name: Name,
   args: Commands[Name]["args"],
 ): Promise<Commands[Name]["result"]> {
-  const [head, ...pieces] = await invoke<[string, ...string[]]>("in_parts", { name, args });
+  const [head, ...pieces] = (await carry("in_parts", { name, args })) as [string, ...string[]];
   const result = JSON.parse(head);
   for (const piece of pieces) {
     await new Promise((resolve) => setTimeout(resolve));
@@ -58,7 +59,7 @@ export function on<Name extends keyof Events>(
   name: Name,
   handle: (payload: Events[Name]) => void,
 ): Promise<() => void> {
-  return listen<Events[Name]>(name, (event) => handle(event.payload));
+  return shell.listen(name, (event) => handle(event.payload as Events[Name]));
 }
 
 export function onDrop(handle: (paths: string[]) => void): Promise<() => void> {

@@ -3,16 +3,28 @@ import { ArrowUp, ListPlus, Square } from "lucide-react";
 import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { call, onDrop } from "../backend";
+import { IS_LOCAL, isTouch } from "../backend/platform";
 import { IconButton } from "../controls/IconButton";
+import { inform } from "../controls/toasts";
 import { useThread, useView } from "../thread/context";
+import { focusComposer } from "../thread/focus";
 import { useModelTitle } from "../workspace/agents";
 import { useCompletion } from "./completion";
 import { useHistory } from "./history";
-import { AttachButton, attachPaths, DraftImages, IMAGE_FILE, pasteImages } from "./Images";
+import {
+  AttachButton,
+  attachPaths,
+  DraftImages,
+  IMAGE_FILE,
+  ONLY_IMAGES,
+  pasteImages,
+  takeDroppedFiles,
+} from "./Images";
 import { Mentioned } from "./Mentioned";
 import { ModelPicker } from "./ModelPicker";
 import { mentionFrom } from "./mentions";
 import { useNextMode } from "./options";
+import { Sending } from "./Sending";
 import { ContextUsed, EditApproval, SessionOptions } from "./SessionControls";
 import { Suggestions } from "./Suggestions";
 
@@ -48,7 +60,9 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
 
   const dropped = useEffectEvent((paths: string[]) => {
     const images = paths.filter((path) => IMAGE_FILE.test(path));
-    const mentions = paths.filter((path) => !images.includes(path)).map((path) => mentionFrom(cwd, path));
+    const others = paths.filter((path) => !images.includes(path));
+    if (others.length > 0 && !IS_LOCAL) inform(ONLY_IMAGES);
+    const mentions = IS_LOCAL ? others.map((path) => mentionFrom(cwd, path)) : [];
     const at = input.current?.selectionEnd ?? 0;
     input.current?.focus();
     if (mentions.length > 0) replace(at, at, `${/\S/.test(text.charAt(at - 1)) ? " " : ""}${mentions.join(" ")} `);
@@ -59,15 +73,17 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
     return () => void listening.then((stop) => stop());
   }, []);
 
+  useEffect(() => takeDroppedFiles(thread), [thread]);
+
   useLayoutEffect(() => {
-    input.current?.focus();
+    focusComposer();
     input.current?.setSelectionRange(input.current.value.length, input.current.value.length);
   }, []);
 
   async function send(): Promise<void> {
     if (!canSend) return;
     onSend();
-    input.current?.focus();
+    focusComposer();
     await draft.send();
   }
 
@@ -76,7 +92,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   function onKeyDown(event: KeyboardEvent): void {
     if (completion.takes(event) || history.takes(event)) {
       event.preventDefault();
-    } else if (event.key === "Enter" && !event.shiftKey) {
+    } else if (event.key === "Enter" && !event.shiftKey && !isTouch()) {
       event.preventDefault();
       // A key that is still held from pressing a button, which then passed the focus here, sends nothing.
       if (!event.repeat) void send();
@@ -90,6 +106,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
 
   return (
     <div className="composer">
+      <Sending />
       <Suggestions {...completion} />
       <DraftImages />
       {/* The copy of the text sizes the box. Its first lines are enough to fill it. */}

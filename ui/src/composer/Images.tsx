@@ -4,12 +4,15 @@ import { ImagePlus, LoaderCircle, X } from "lucide-react";
 import { type ClipboardEvent, type JSX, useEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { call, type Image } from "../backend";
+import { IN_BROWSER } from "../backend/platform";
 import { IconButton } from "../controls/IconButton";
-import { report } from "../controls/toasts";
+import { inform, report } from "../controls/toasts";
 import { useThread, useView } from "../thread/context";
 import type { OpenThread } from "../thread/OpenThread";
 
 export const IMAGE_FILE = /\.(png|jpe?g|gif|webp)$/i;
+
+export const ONLY_IMAGES = "Only images can be dropped here. Type @ to mention a file of the project.";
 
 /** Each goes by itself, so that one that is refused holds up no other. */
 async function attach({ id: threadId, draft }: OpenThread, files: File[]): Promise<void> {
@@ -30,6 +33,21 @@ async function base64Of(file: File): Promise<string> {
 
 export function attachPaths({ id: threadId, draft }: OpenThread, paths: string[]): void {
   for (const path of paths) void draft.attach(() => call("image_attach_file", { threadId, path }));
+}
+
+/** A browser would leave the page for a dropped file. Returns the function that stops listening. */
+export function takeDroppedFiles(thread: OpenThread): () => void {
+  const listening = new AbortController();
+  const take = (event: DragEvent): void => {
+    if (!IN_BROWSER || !event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    const files = event.type === "drop" ? [...event.dataTransfer.files] : [];
+    const images = files.filter((file) => file.type.startsWith("image/"));
+    if (images.length < files.length) inform(ONLY_IMAGES);
+    void attach(thread, images);
+  };
+  for (const name of ["dragover", "drop"] as const) addEventListener(name, take, { signal: listening.signal });
+  return () => listening.abort();
 }
 
 /** WebKitGTK's paste event carries no image, so after an empty one the native clipboard is read. */

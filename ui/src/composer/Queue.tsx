@@ -19,7 +19,7 @@ export function Queue(): JSX.Element | null {
   if (queue.length === 0) return null;
   const edited = queue.filter((message) => message.editing);
   const waitsForEdit = edited.some(({ id }) => !held.includes(id));
-  const isRunningHere = phase !== "idle" && phase !== "elsewhere";
+  const isRunning = phase !== "idle";
 
   async function send(): Promise<void> {
     for (const message of edited) await finishEdit(thread, message);
@@ -42,7 +42,7 @@ export function Queue(): JSX.Element | null {
           {message.editing ? (
             <Edited message={message} />
           ) : (
-            <Queued message={message} isHeld={isRunningHere && held.includes(message.id)} />
+            <Queued message={message} isHeld={isRunning && held.includes(message.id)} />
           )}
         </div>
       ))}

@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type JSX, type ReactNode, useState } from "react";
+import { isTouch } from "../backend/platform";
 import { IconButton } from "./IconButton";
 
 type Props = { title: string; onClose: () => void; className?: string; children: ReactNode };
@@ -10,7 +11,7 @@ export function Modal({ title, onClose, className = "", children }: Props): JSX.
   // Radix returns focus to a trigger, which these dialogs lack. Focus that the dialog's action has moved stays there.
   function returnFocus(event: Event): void {
     event.preventDefault();
-    if (document.activeElement !== document.body) return;
+    if (document.activeElement !== document.body || isTouch()) return;
     (opener?.isConnected && opener instanceof HTMLElement ? opener : document.getElementById("composer"))?.focus();
   }
   return (

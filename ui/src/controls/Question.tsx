@@ -14,8 +14,12 @@ type Asked = {
   checkbox?: string;
   action: string;
   danger?: boolean;
-  run: (answer: { text: string; checked: boolean }) => Promise<unknown>;
+  run: Run;
+  /** A second way on. */
+  other?: { action: string; run: Run };
 };
+
+type Run = (answer: { text: string; checked: boolean }) => Promise<unknown>;
 
 const useAsked = create<{ asked: Asked | null }>(() => ({ asked: null }));
 
@@ -32,11 +36,14 @@ export function Question(): JSX.Element | null {
   return asked && <QuestionForm {...asked} />;
 }
 
-function QuestionForm({ title, body, field, checkbox, action, danger, run }: Asked): JSX.Element {
+function QuestionForm({ title, body, field, checkbox, action, danger, run, other }: Asked): JSX.Element {
   const { busy, error, attempt } = useAttempt();
   function submit(event: SubmitEvent<HTMLFormElement>): void {
     event.preventDefault();
-    const form = new FormData(event.currentTarget);
+    answer(event.currentTarget, run);
+  }
+  function answer(filled: HTMLFormElement | null, run: Run): void {
+    const form = new FormData(filled ?? undefined);
     void attempt(() => run({ text: String(form.get("text") ?? ""), checked: form.has("checked") }).then(close));
   }
   return (
@@ -51,6 +58,16 @@ function QuestionForm({ title, body, field, checkbox, action, danger, run }: Ask
         )}
         {error && <Banner level="error" text={error} />}
         <ModalButtons onCancel={close}>
+          {other && (
+            <button
+              type="button"
+              className="button"
+              disabled={busy}
+              onClick={(event) => answer(event.currentTarget.form, other.run)}
+            >
+              {other.action}
+            </button>
+          )}
           <button type="submit" className={`button ${danger ? "danger" : "primary"}`} disabled={busy}>
             {action}
           </button>

@@ -1,15 +1,18 @@
 // The actions in the native menus. The shell reads the same description.
 
+import { IN_BROWSER } from "../backend/platform";
 import { type Action, useAction } from "./actions";
 import menus from "./menus.json";
 
+/** A browser keeps these for itself, so there they go with Alt. */
+const RESERVED = /^Mod(?=\+(N|Shift\+N|PageUp|PageDown)$)/;
 /** Null is a separator. */
 const ITEMS = Object.values<(Omit<Action, "run"> | null)[]>(menus).flat();
 
 function item(id: string): Omit<Action, "run"> {
   const found = ITEMS.find((each) => each?.id === id);
   if (!found) throw new Error(`No menu has the action ${id}.`);
-  return found;
+  return IN_BROWSER ? { ...found, shortcut: found.shortcut?.replace(RESERVED, "Alt") } : found;
 }
 
 export function shortcutOf(id: string): string {

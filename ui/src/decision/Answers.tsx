@@ -98,6 +98,7 @@ export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn
           className="input"
           data-testid="reject-reason"
           aria-label="Reject with a reason"
+          enterKeyHint="send"
           placeholder="Or say what to do instead…"
           value={reason}
           onChange={(event) => setReason(event.target.value)}

@@ -15,7 +15,6 @@ export function useLeftoverAnswers(): void {
   const decisions = useView((view) => view.state.decisions);
   const phase = useView((view) => view.state.turn.phase);
   useEffect(() => {
-    if (phase === "elsewhere") return;
     const open = new Set(decisions.flatMap((each) => [reasonName(each), formName(each), proposalName(each)]));
     for (const [name, value] of Object.entries(unsent.store.getState())) {
       const [kind] = name.split("/");

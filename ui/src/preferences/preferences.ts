@@ -8,6 +8,7 @@ export const usePreferences = create<Preferences>(() => ({
   zoom: 100,
   notifications: true,
   editor: "",
+  onClose: "ask",
 }));
 
 usePreferences.subscribe(({ theme }) => {
@@ -19,7 +20,9 @@ let saves: Promise<unknown> = Promise.resolve();
 /** Saves run one after another, so that each builds on the one before. */
 export function prefer(change: (now: Preferences) => Partial<Preferences>): Promise<void> {
   const save = saves.then(async () => {
-    const preferences = { ...usePreferences.getState(), ...change(usePreferences.getState()) };
+    // Another client may have changed the rest.
+    const stored = await call("preferences", {});
+    const preferences = { ...stored, ...change(stored) };
     await call("preferences_set", { preferences });
     usePreferences.setState(preferences);
   });

@@ -2,6 +2,7 @@
 
 import { Check, ChevronRight, SquareArrowOutUpRight } from "lucide-react";
 import { type JSX, useEffect, useEffectEvent, useRef } from "react";
+import { IS_LOCAL } from "../backend/platform";
 import { Banner } from "../controls/Banner";
 import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
@@ -44,9 +45,7 @@ export function FileTitle({ part, verdictsOn, onToggle }: Props & { onToggle: ()
           </span>
         )}
       </button>
-      {file.status !== "deleted" && (
-        <IconButton icon={SquareArrowOutUpRight} label="Open in the editor" onClick={() => openPath(file.path, line)} />
-      )}
+      {file.status !== "deleted" && <OpenButton path={file.path} line={line} />}
       <button type="button" className="quiet" disabled={!keep || file.mark === "kept"} onClick={() => keep?.()}>
         Keep file
       </button>
@@ -128,4 +127,9 @@ export function FileEnd({ onSeen }: { onSeen: (() => void) | undefined }): JSX.E
     return () => observer.disconnect();
   }, [isAwaited]);
   return <div ref={end} className="file-end" />;
+}
+
+function OpenButton({ path, line }: { path: string; line?: number | null }): JSX.Element | null {
+  if (!IS_LOCAL) return null;
+  return <IconButton icon={SquareArrowOutUpRight} label="Open in the editor" onClick={() => openPath(path, line)} />;
 }

@@ -1,10 +1,20 @@
 import "./settings.css";
 import "./form.css";
-import { Bot, Cpu, type LucideIcon, Package, Plug, ShieldCheck, SlidersHorizontal } from "lucide-react";
+import {
+  Bot,
+  Cpu,
+  type LucideIcon,
+  MonitorSmartphone,
+  Package,
+  Plug,
+  ShieldCheck,
+  SlidersHorizontal,
+} from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type JSX, useEffect } from "react";
 import { Modal } from "../controls/Modal";
 import { AgentsPage } from "./AgentsPage";
+import { DevicesPage } from "./DevicesPage";
 import { GeneralPage } from "./GeneralPage";
 import { McpPage } from "./McpPage";
 import { ModelsPage } from "./ModelsPage";
@@ -19,6 +29,7 @@ const PAGES: { id: Page; title: string; icon: LucideIcon; Content: () => JSX.Ele
   { id: "models", title: "Models", icon: Cpu, Content: ModelsPage },
   { id: "mcp", title: "MCP Servers", icon: Plug, Content: McpPage },
   { id: "rules", title: "Rules", icon: ShieldCheck, Content: RulesPage },
+  { id: "devices", title: "Devices", icon: MonitorSmartphone, Content: DevicesPage },
   { id: "general", title: "General", icon: SlidersHorizontal, Content: GeneralPage },
 ];
 

@@ -18,6 +18,7 @@ export function Settings(): JSX.Element | null {
   );
   useAction({ id: "settings.models", title: "Set up models and API keys" }, () => openSettings("models"));
   useAction({ id: "settings.mcp", title: "Set up MCP servers" }, () => openSettings("mcp"));
+  useAction({ id: "settings.devices", title: "Pair a phone or a browser" }, () => openSettings("devices"));
   return (
     page && (
       <Suspense>

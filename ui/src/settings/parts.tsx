@@ -2,6 +2,7 @@
 
 import { ArrowLeft, FilePen } from "lucide-react";
 import type { JSX, ReactNode } from "react";
+import { IS_LOCAL } from "../backend/platform";
 import { Banner } from "../controls/Banner";
 import { CopyButton } from "../controls/CopyButton";
 import { IconButton } from "../controls/IconButton";
@@ -66,7 +67,7 @@ export function FilePath({ path, exists }: { path: string; exists: boolean }): J
         {path}
       </span>
       <CopyButton text={path} label="Copy the path" />
-      {exists && currentProject() && (
+      {IS_LOCAL && exists && currentProject() && (
         <IconButton icon={FilePen} label="Open in the editor" onClick={() => openPath(path)} />
       )}
     </span>

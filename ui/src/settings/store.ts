@@ -5,7 +5,7 @@ import { call, type McpOverview, type SettingsView } from "../backend";
 import { refreshAgents } from "../workspace/agents";
 import { summaryOnScreen } from "../workspace/onScreen";
 
-export type Page = "general" | "agents" | "registry" | "models" | "mcp" | "rules";
+export type Page = "general" | "agents" | "registry" | "models" | "mcp" | "rules" | "devices";
 
 type SettingsState = {
   page: Page | null;

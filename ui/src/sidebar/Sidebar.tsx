@@ -2,6 +2,7 @@ import "./sidebar.css";
 import { Command, FolderPlus, Hand, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
 import { showNextWaiting } from "../attention/attention";
+import { HOST } from "../backend/platform";
 import { runAction } from "../controls/actions";
 import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
@@ -9,6 +10,7 @@ import { Logo } from "../controls/Logo";
 import { shortcutOf, useMenuAction } from "../controls/menus";
 import { Shortcut } from "../controls/Shortcut";
 import { useLayout } from "../preferences/layout";
+import { usePhone } from "../workspace/phone";
 import { useThreads } from "../workspace/threads";
 import { ThreadList } from "./ThreadList";
 
@@ -16,7 +18,8 @@ import { ThreadList } from "./ThreadList";
 const CRAMPED = "(max-width: 640px)";
 
 export function Sidebar(): JSX.Element {
-  const isHidden = useHidden();
+  const isPhone = usePhone((state) => state.isPhone);
+  const isHidden = useHidden() && !isPhone;
   const waiting = useThreads((state) => state.threads.filter((thread) => thread.activity === "waiting").length);
   const button = (id: string, icon: typeof Plus, label: string): JSX.Element => (
     <IconButton icon={icon} label={label} shortcut={shortcutOf(id)} onClick={() => runAction(id)} />
@@ -35,9 +38,14 @@ export function Sidebar(): JSX.Element {
           <div className="bar">
             <Logo size={20} />
             <strong>Tiller</strong>
+            {HOST && (
+              <span className="host clipped muted small" title={HOST}>
+                on {HOST}
+              </span>
+            )}
             <span className="spacer" />
             {button("project.open", FolderPlus, "Open a project")}
-            {button("sidebar.toggle", PanelLeft, "Hide the sidebar")}
+            {!isPhone && button("sidebar.toggle", PanelLeft, "Hide the sidebar")}
           </div>
           <button type="button" className="sidebar-search" onClick={() => runAction("search.open")}>
             <Search /> Search <Shortcut shortcut={shortcutOf("search.open")} />

@@ -1,18 +1,28 @@
 import { createStore, type StoreApi } from "zustand";
 import { call } from "../backend";
+import { backedUp } from "./backup";
 
 const SAVE_EVERY_MS = 250;
+
+type Sending = { messageId: string; text: string };
+
+export function newId(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
 
 /**
  * The composer's text. Saves, attachments and sends run in order, so that a late save cannot bring back a sent
  * message, and no message overtakes its images.
  */
 export class Draft {
-  /** `attaching` has a promise for each image that is on its way to the core. */
-  readonly store: StoreApi<{ text: string; attaching: Promise<unknown>[] }> = createStore(() => ({
+  /** `attaching` has a promise for each image that is on its way to the core, and `sending` each message. */
+  readonly store: StoreApi<{ text: string; attaching: Promise<unknown>[]; sending: Sending[] }> = createStore(() => ({
     text: "",
     attaching: [] as Promise<unknown>[],
+    sending: [] as Sending[],
   }));
+  /** The service lets this composer replace only what it wrote or was given. */
+  readonly composer: string = newId();
   #timer: ReturnType<typeof setTimeout> | undefined;
   #calls: Promise<unknown> = Promise.resolve();
 
@@ -31,7 +41,13 @@ export class Draft {
     if (this.#timer === undefined) return;
     this.abandon();
     const { text } = this.store.getState();
-    await this.#inOrder(() => call("thread_set_draft", { threadId: this.threadId, text }));
+    const { threadId, composer } = this;
+    await backedUp(
+      threadId,
+      "typed",
+      text,
+      this.#inOrder(() => call("thread_set_draft", { threadId, text, composer })),
+    );
   }
 
   /** Drops a save that is due. */
@@ -52,15 +68,28 @@ export class Draft {
   async send(): Promise<void> {
     const { text, attaching } = this.store.getState();
     this.abandon();
-    this.restore("");
+    const { threadId, composer } = this;
+    const message = { messageId: newId(), text };
+    this.store.setState(({ sending }) => ({ text: "", sending: [...sending, message] }));
+    const sent = this.#inOrder(async () => {
+      await Promise.all(attaching);
+      await call("agent_prompt", { threadId, composer, ...message });
+    });
     try {
-      await this.#inOrder(async () => {
-        await Promise.all(attaching);
-        await call("agent_prompt", { threadId: this.threadId, text });
-      });
+      await backedUp(
+        threadId,
+        "sent",
+        this.store
+          .getState()
+          .sending.map((each) => each.text)
+          .join("\n\n"),
+        sent,
+      );
     } catch (error) {
       this.type([text, this.store.getState().text].filter(Boolean).join("\n\n"));
       throw error;
+    } finally {
+      this.store.setState(({ sending }) => ({ sending: sending.filter((each) => each !== message) }));
     }
   }
 

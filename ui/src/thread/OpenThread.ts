@@ -2,7 +2,8 @@
 
 import { createStore, type StoreApi } from "zustand";
 import { type AgentUpdate, type Change, call, type Entry, type ThreadSnapshot } from "../backend";
-import { Draft } from "./Draft";
+import { withBackup } from "./backup";
+import { Draft, newId } from "./Draft";
 import { Unsent } from "./Unsent";
 
 export const PAGE = 50;
@@ -50,14 +51,23 @@ export class OpenThread {
 
   load(): Promise<void> {
     return this.#read(async () => {
-      const { seq, state, session, total, entries, draft } = await call("thread_open", { threadId: this.id });
       const { epoch } = this.view.getState();
-      if (epoch === 0) this.draft.restore(draft);
+      // Only the first reading puts the stored draft in the composer.
+      const composer = epoch === 0 ? this.draft.composer : newId();
+      const snapshot = await call("thread_open", { threadId: this.id, composer });
+      const { seq, state, session, total, entries } = snapshot;
+      if (epoch === 0) this.#restoreDraft(snapshot);
       this.#seq = seq;
       this.#includedUpTo.clear();
       const byId = new Map(entries.map((entry) => [entry.id, entry]));
       this.view.setState({ state, session, total, entries: byId, epoch: epoch + 1 });
     });
+  }
+
+  /** After a break. The service may be a new one, whose batches count from the start. */
+  reload(): Promise<void> {
+    this.#held = [];
+    return this.load();
   }
 
   /** However many batches come during a slow frame, they cost one render. */
@@ -92,6 +102,17 @@ export class OpenThread {
     const hold = { page: pageStart(entryId) };
     this.#holds.add(hold);
     return () => void this.#holds.delete(hold);
+  }
+
+  #restoreDraft({ draft, entries, state }: ThreadSnapshot): void {
+    const sent = entries.flatMap((entry) => (entry.kind === "user" ? [entry] : []));
+    const text = withBackup(
+      this.id,
+      draft,
+      [...sent, ...state.queue].map((message) => message.text),
+    );
+    if (text === draft) this.draft.restore(text);
+    else this.draft.type(text);
   }
 
   #takePage(seq: number, page: Entry[], from: number): void {

@@ -1,11 +1,14 @@
 // The one rule for the focus: it is never left on nothing. When the control that has it goes away, it passes to the
 // nearest thing around that control that can take it, or else to the composer.
 
+import { isTouch } from "../backend/platform";
+
 /** These hand the focus back to what opened them. */
 const RETURNS_FOCUS = "[role=dialog], [role=menu]";
 
+/** On a touch screen that would bring up the keyboard. */
 export function focusComposer(): void {
-  document.getElementById("composer")?.focus();
+  if (!isTouch()) document.getElementById("composer")?.focus();
 }
 
 export function keepFocus(): void {

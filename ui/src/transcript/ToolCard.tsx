@@ -18,6 +18,7 @@ import {
 } from "lucide-react";
 import type { JSX } from "react";
 import type { Entry, Tool, ToolKind } from "../backend";
+import { IS_LOCAL } from "../backend/platform";
 import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Counts } from "../diff/Counts";
@@ -78,7 +79,7 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
           )}
           {asking ? <span className="status warn">Waiting for you</span> : <Status tool={entry} />}
         </button>
-        {place && (
+        {place && IS_LOCAL && (
           <IconButton
             icon={SquareArrowOutUpRight}
             label={`Open ${place.path} in the editor`}

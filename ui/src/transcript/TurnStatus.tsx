@@ -46,7 +46,6 @@ export function TurnStatus(): JSX.Element {
       {"since" in turn && decisions.length === 0 && checkpointedFiles === null && (
         <Progress key={turn.phase} phase={turn.phase} since={turn.since} />
       )}
-      {turn.phase === "elsewhere" && <p className="step">Another Tiller process is running this turn.</p>}
       {turn.phase === "idle" && (
         <div className="row">
           {canRetry && (

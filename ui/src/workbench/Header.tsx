@@ -1,17 +1,20 @@
-import { Ellipsis, FileDiff } from "lucide-react";
+import { ChevronLeft, Ellipsis, FileDiff, Hand } from "lucide-react";
 import type { JSX } from "react";
 import { IconButton } from "../controls/IconButton";
 import { useView } from "../thread/context";
 import { ThreadMenu } from "../threadmenu/ThreadMenu";
 import { CHANGES_KEY, toggleTab } from "../workspace/panel";
+import { usePhone } from "../workspace/phone";
 import { projectName } from "../workspace/projects";
-import { titleOf } from "../workspace/threads";
+import { titleOf, useThreads } from "../workspace/threads";
 import { WorktreeButton } from "../worktree/WorktreeButton";
 
 export function Header(): JSX.Element {
   const summary = useView((view) => view.state.summary);
+  const isPhone = usePhone((state) => state.isPhone);
   return (
     <header className="bar">
+      {isPhone && <BackToList from={summary.id} />}
       <span className="muted clipped crumb" title={summary.cwd}>
         {projectName(summary.project)}
       </span>
@@ -30,5 +33,27 @@ export function Header(): JSX.Element {
         <IconButton icon={Ellipsis} label="Thread actions" data-testid="thread-menu" />
       </ThreadMenu>
     </header>
+  );
+}
+
+function BackToList({ from }: { from: string }): JSX.Element {
+  const waiting = useThreads(
+    ({ threads }) => threads.filter((it) => it.activity === "waiting" && it.id !== from).length,
+  );
+  return (
+    <button
+      type="button"
+      className="quiet"
+      data-testid="back"
+      aria-label={waiting > 0 ? `All threads, ${waiting} waiting for you` : "All threads"}
+      onClick={() => usePhone.setState({ showsList: true })}
+    >
+      <ChevronLeft />
+      {waiting > 0 && (
+        <span className="row warn back-waiting">
+          <Hand /> {waiting}
+        </span>
+      )}
+    </button>
   );
 }

@@ -2,6 +2,7 @@
 
 import { call, type Project, type ThreadSummary } from "../backend";
 import { focusComposer } from "../thread/focus";
+import { pickFolder } from "./folders";
 import { dropThreads, showThread } from "./navigation";
 import { useOnScreen } from "./onScreen";
 import { refreshProjects } from "./projects";
@@ -17,12 +18,12 @@ export async function newThread(cwd: string, model?: string): Promise<string> {
 }
 
 export async function openProject(): Promise<void> {
-  const folder = await call("pick_folder", { title: "Open a project" });
+  const folder = await pickFolder("Open a project");
   if (folder) await newThread(folder);
 }
 
 export async function locateProject({ path, name }: Project): Promise<void> {
-  const to = await call("pick_folder", { title: `Where is ${name} now?` });
+  const to = await pickFolder(`Where is ${name} now?`);
   if (!to) return;
   await call("project_move", { path, to });
   await Promise.all([refreshProjects(), refreshThreads()]);

@@ -1,11 +1,32 @@
 // Keeps the list of threads, and the thread on screen, in step with the core's events.
 
-import { type AgentUpdate, type Events, on } from "../backend";
-import { deliver, dropThreads, showThread } from "./navigation";
-import { addToList, addUnlessBlank } from "./threads";
+import { type AgentUpdate, type Connection, call, type Events, on } from "../backend";
+import { tell } from "../controls/toasts";
+import { isConnected, useConnection } from "./connection";
+import { deliver, dropThreads, reloadThread, showThread } from "./navigation";
+import { refreshProjects } from "./projects";
+import { addToList, addUnlessBlank, refreshThreads } from "./threads";
 
 export async function listenToCore(): Promise<void> {
-  await Promise.all([on("agent-update", onAgentUpdate), on("news", onListUpdate), on("show-thread", showThread)]);
+  await Promise.all([
+    on("agent-update", onAgentUpdate),
+    on("news", onListUpdate),
+    on("show-thread", showThread),
+    on("missed", catchUp),
+    on("connection", onConnection),
+  ]);
+  void call("connection_status", {}).then(onConnection);
+}
+
+async function onConnection(connection: Connection): Promise<void> {
+  const isBack = !isConnected() && connection.status === "connected";
+  useConnection.setState({ connection });
+  if (connection.status === "connected") for (const notice of connection.notices) tell(notice);
+  if (isBack) await catchUp();
+}
+
+async function catchUp(): Promise<void> {
+  await Promise.all([reloadThread(), refreshProjects(), refreshThreads()]);
 }
 
 function onAgentUpdate(update: AgentUpdate): void {

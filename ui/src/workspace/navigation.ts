@@ -3,6 +3,7 @@
 import type { AgentUpdate, ThreadSummary } from "../backend";
 import { OpenThread } from "../thread/OpenThread";
 import { summaryOnScreen, useOnScreen } from "./onScreen";
+import { usePhone } from "./phone";
 import { addUnlessBlank, removeFromList, useThreads } from "./threads";
 
 /** Counts requests to show a thread, so that a slow one cannot replace a later one. */
@@ -12,13 +13,14 @@ let opening: OpenThread | null = null;
 export async function showThread(threadId: string): Promise<void> {
   const request = ++requests;
   const previous = useOnScreen.getState().open;
-  if (previous?.id === threadId) return;
+  if (previous?.id === threadId) return usePhone.setState({ showsList: false });
   await previous?.save();
   const thread = new OpenThread(threadId);
   opening = thread;
   await Promise.all([thread.load(), thread.unsent.load()]);
   if (request !== requests) return;
   useOnScreen.setState({ open: thread });
+  usePhone.setState({ showsList: false });
   addUnlessBlank(thread.view.getState().state.summary);
   if (previous && isBlank(previous)) removeFromList((each) => each.id === previous.id);
 }
@@ -33,6 +35,18 @@ function isBlank({ view, draft }: OpenThread): boolean {
 export function deliver(update: AgentUpdate): void {
   for (const thread of new Set([useOnScreen.getState().open, opening])) {
     if (thread?.id === update.threadId) thread.receive(update);
+  }
+}
+
+/** Reads the thread on screen again, after events were missed. */
+export async function reloadThread(): Promise<void> {
+  const { open } = useOnScreen.getState();
+  try {
+    await open?.reload();
+  } catch (error) {
+    const isDeleted = (error as { code?: string }).code === "usage";
+    if (!isDeleted) throw error;
+    await dropThreads((thread) => thread.id === open?.id);
   }
 }
 

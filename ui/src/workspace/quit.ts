@@ -1,26 +1,52 @@
-import { call } from "../backend";
+// Closing the window. Its turns can go on without it.
+
+import { call, type OnClose, type ThreadSummary } from "../backend";
 import { plural } from "../controls/format";
 import { ask } from "../controls/Question";
 import { saveLayout } from "../preferences/layout";
-import { preferencesSaved } from "../preferences/preferences";
+import { prefer, preferencesSaved, usePreferences } from "../preferences/preferences";
+import { isConnected } from "./connection";
 import { useOnScreen } from "./onScreen";
 import { titleOf } from "./threads";
 
-export async function askToQuit(): Promise<void> {
-  const running = await call("threads_running", {});
-  if (running.length === 0) return quit();
-  const titles = running.map((thread) => `“${titleOf(thread)}”`).join(", ");
-  ask({
-    title: `Quit with ${plural(running.length, "turn")} running?`,
-    body: `Quitting interrupts ${titles}. What was said so far is kept, and you can go on from there.`,
-    action: "Quit",
-    danger: true,
-    run: quit,
+export async function askToQuit(): Promise<unknown> {
+  if (!isConnected()) return quitUnsaved();
+  const atWork = await call("threads_at_work", {});
+  const { onClose } = usePreferences.getState();
+  if (atWork.length === 0 || onClose !== "ask") return quit(onClose === "stop" ? atWork : []);
+  const turns = atWork.filter((thread) => thread.activity !== "idle").length;
+  const titles = atWork.map((thread) => `“${titleOf(thread)}”`).join(", ");
+  const choose =
+    (onClose: OnClose) =>
+    async ({ checked }: { checked: boolean }) => {
+      if (checked) await prefer(() => ({ onClose }));
+      await quit(onClose === "stop" ? atWork : []);
+    };
+  return ask({
+    title: `Quit with ${turns > 0 ? plural(turns, "turn") : "commands"} running?`,
+    body: `${titles} can go on without the window, and Tiller tells you when you are needed. If you stop, what was said so far is kept.`,
+    checkbox: "Remember my choice",
+    other: { action: "Stop and quit", run: choose("stop") },
+    action: "Keep working",
+    run: choose("keepWorking"),
   });
 }
 
-async function quit(): Promise<void> {
+function quitUnsaved(): unknown {
+  const { text, sending } = useOnScreen.getState().open?.draft.store.getState() ?? {};
+  if (!text && !sending?.length) return call("quit", {});
+  return ask({
+    title: "Quit while Tiller is not connected?",
+    body: "What you have typed since the link broke is not saved. Copy it first if you need it.",
+    action: "Quit",
+    danger: true,
+    run: () => call("quit", {}),
+  });
+}
+
+async function quit(toStop: ThreadSummary[]): Promise<void> {
+  const stops = toStop.map(({ id }) => call("thread_interrupt", { threadId: id }));
   // A disk that cannot be written must not keep the window open.
-  await Promise.allSettled([useOnScreen.getState().open?.save(), saveLayout(), preferencesSaved()]);
+  await Promise.allSettled([...stops, useOnScreen.getState().open?.save(), saveLayout(), preferencesSaved()]);
   await call("quit", {});
 }

@@ -3,24 +3,31 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use reqwest::cookie::Jar;
 use tokio_util::task::TaskTracker;
 
-use super::error::Ended;
+use super::error::{Cause, Ended};
 use super::link::Transport;
 use super::log::{AgentLog, History, LogLine};
 use super::{AgentError, Connection, built_in, process, remote};
 use crate::agents::{Launch, Reach};
 
+/// How long after its start a process may still be setting up its agent's state.
+const STARTING: Duration = Duration::from_secs(30);
+
+#[derive(Clone)]
 pub(crate) struct Pool {
     executable: PathBuf,
-    slots: Mutex<Vec<Slot>>,
+    /// The caller that has this part of the pool to itself.
+    owner: Option<u64>,
+    slots: Arc<Mutex<Vec<Slot>>>,
     /// By model, in lower case.
-    histories: Mutex<HashMap<String, Arc<History>>>,
+    histories: Arc<Mutex<HashMap<String, Arc<History>>>>,
     /// They outlast a link, since a load balancer finds the agent's sessions by them.
-    cookies: Mutex<HashMap<Account, Arc<Jar>>>,
+    cookies: Arc<Mutex<HashMap<Account, Arc<Jar>>>>,
     tasks: TaskTracker,
 }
 
@@ -29,6 +36,8 @@ type Account = (String, Option<String>);
 
 /// Weak, because a process lives exactly as long as some thread uses it.
 struct Slot {
+    owner: Option<u64>,
+    since: Instant,
     cwd: PathBuf,
     /// What was asked for, which is not what was started if the agent turned out to need a variable.
     asked: Launch,
@@ -39,17 +48,32 @@ impl Pool {
     pub fn new(executable: PathBuf) -> Self {
         Self {
             executable,
-            slots: Mutex::default(),
-            histories: Mutex::default(),
-            cookies: Mutex::default(),
+            owner: None,
+            slots: Arc::default(),
+            histories: Arc::default(),
+            cookies: Arc::default(),
             tasks: TaskTracker::new(),
         }
     }
 
+    /// A part whose processes serve no other caller, and can be ended alone.
+    pub fn owned_by(&self, caller: u64) -> Self {
+        Self { owner: Some(caller), tasks: TaskTracker::new(), ..self.clone() }
+    }
+
     /// An initialized agent.
     pub async fn connect(&self, launch: Launch, cwd: &Path) -> Result<Arc<Connection>, AgentError> {
-        let connection = self.find_or_start(&launch, launch.clone(), cwd)?;
-        connection.ready().await?;
+        let mut connection = self.find_or_start(&launch, launch.clone(), cwd)?;
+        if let Err(error) = connection.ready().await {
+            // Two processes of one agent that start together can collide, as over the first migration of its database.
+            let has_died = matches!(&error, AgentError::Gone(exit) if exit.cause == Cause::Ended);
+            let rivals = Some(self.started_beside(&connection)).filter(|rivals| has_died && !rivals.is_empty());
+            let rivals: Vec<_> = rivals.ok_or(error)?.iter().filter_map(Weak::upgrade).collect();
+            let all_ready = futures::future::join_all(rivals.iter().map(|rival| rival.ready()));
+            tokio::time::timeout(STARTING, all_ready).await.ok();
+            connection = self.find_or_start(&launch, launch.clone(), cwd)?;
+            connection.ready().await?;
+        }
         // Behind a wrapper script, an agent is only recognised now that it has said its name.
         let recognised = Launch { profile: connection.profile(), ..launch.clone() };
         if recognised.asking_env() == connection.launch.asking_env() {
@@ -61,11 +85,21 @@ impl Pool {
         Ok(connection)
     }
 
+    fn started_beside(&self, connection: &Arc<Connection>) -> Vec<Weak<Connection>> {
+        let slots = self.slots.lock();
+        let is_same_agent =
+            |slot: &&Slot| slot.asked.program().is_some() && slot.asked.model == connection.launch.model;
+        let others = slots.iter().filter(is_same_agent).filter(|slot| !slot.holds(connection));
+        others.filter(|slot| slot.since.elapsed() < STARTING).map(|slot| slot.connection.clone()).collect()
+    }
+
     fn find_or_start(&self, asked: &Launch, launch: Launch, cwd: &Path) -> Result<Arc<Connection>, AgentError> {
         let mut slots = self.slots.lock();
         slots.retain(|slot| slot.alive().is_some());
-        if let Some(connection) =
-            slots.iter().filter(|slot| slot.cwd == cwd && slot.asked == *asked).find_map(Slot::alive)
+        if let Some(connection) = slots
+            .iter()
+            .filter(|slot| slot.owner == self.owner && slot.cwd == cwd && slot.asked == *asked)
+            .find_map(Slot::alive)
         {
             return Ok(connection);
         }
@@ -83,7 +117,13 @@ impl Pool {
         })?;
         tracing::info!(model = launch.model, program = ?launch.program().map(|it| &it.path), "an agent started");
         let connection = Arc::new(Connection::start(launch, transport, log, &self.tasks));
-        slots.push(Slot { cwd: cwd.into(), asked: asked.clone(), connection: Arc::downgrade(&connection) });
+        slots.push(Slot {
+            owner: self.owner,
+            since: Instant::now(),
+            cwd: cwd.into(),
+            asked: asked.clone(),
+            connection: Arc::downgrade(&connection),
+        });
         Ok(connection)
     }
 
@@ -140,7 +180,7 @@ impl Pool {
 
     /// Later connections get a new process. Threads that use this one keep it.
     pub fn retire(&self, connection: &Arc<Connection>) {
-        self.slots.lock().retain(|slot| !std::ptr::eq(slot.connection.as_ptr(), Arc::as_ptr(connection)));
+        self.slots.lock().retain(|slot| !slot.holds(connection));
     }
 
     /// Keeps `work` going through a quit.
@@ -148,17 +188,22 @@ impl Pool {
         self.tasks.spawn(work);
     }
 
-    /// Waits until every process has ended. Threads must have let go of them.
+    /// Waits until every process of this part has ended. Threads must have let go of them.
     pub async fn end_all(&self) {
         self.tasks.close();
-        if tokio::time::timeout(std::time::Duration::from_secs(2), self.tasks.wait()).await.is_err() {
-            self.slots.lock().iter().filter_map(Slot::alive).for_each(|connection| connection.end());
+        if tokio::time::timeout(Duration::from_secs(2), self.tasks.wait()).await.is_err() {
+            let is_ours = |slot: &&Slot| slot.owner == self.owner;
+            self.slots.lock().iter().filter(is_ours).filter_map(Slot::alive).for_each(|connection| connection.end());
             self.tasks.wait().await;
         }
     }
 }
 
 impl Slot {
+    fn holds(&self, connection: &Arc<Connection>) -> bool {
+        std::ptr::eq(self.connection.as_ptr(), Arc::as_ptr(connection))
+    }
+
     fn alive(&self) -> Option<Arc<Connection>> {
         self.connection.upgrade().filter(|connection| connection.is_alive())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::catalogue::Profile;
@@ -14,7 +14,7 @@ use crate::config::{AgentSettings, Reference, expand_arguments};
 use crate::os::Environment;
 use crate::{Error, Result};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum AgentSource {
     Settings,
@@ -105,6 +105,7 @@ impl Candidate {
         };
         Ok(Remote {
             url: url.into(),
+            network: tiller_models::Network::of(inherited),
             token: token.map(|token| token.trim().into()),
             cwd: self.settings.cwd.clone().unwrap_or_else(|| "/".into()),
             local_access: self.settings.local_access,

@@ -27,16 +27,21 @@ const USUAL_FOLDERS: &[&str] = &[
     "/usr/local/bin",
 ];
 
-/// The user's environment. The first use waits for the login shell.
+/// A caller's environment. The first use waits for the login shell.
 #[derive(Clone)]
 pub(super) struct UserEnvironment {
     executable: PathBuf,
+    given: Arc<Environment>,
     loaded: Arc<OnceCell<Environment>>,
 }
 
 impl UserEnvironment {
-    pub fn new(executable: PathBuf) -> Self {
-        Self { executable, loaded: Arc::default() }
+    pub fn new(executable: PathBuf, given: Environment) -> Self {
+        Self { executable, given: given.into(), loaded: Arc::default() }
+    }
+
+    pub fn given(&self) -> &Environment {
+        &self.given
     }
 
     /// For what must not wait for the login shell.
@@ -45,7 +50,7 @@ impl UserEnvironment {
     }
 
     pub async fn get(&self) -> &Environment {
-        self.loaded.get_or_init(|| load(&self.executable)).await
+        self.loaded.get_or_init(|| load(&self.executable, Environment::clone(&self.given))).await
     }
 }
 
@@ -78,8 +83,7 @@ fn without_our_own(mut environment: Environment) -> Environment {
 }
 
 #[cfg_attr(not(unix), allow(unused_variables))]
-async fn load(executable: &Path) -> Environment {
-    let own = inherited_environment();
+async fn load(executable: &Path, own: Environment) -> Environment {
     #[cfg(unix)]
     let shell = super::login_shell::environment(&own, executable).await;
     #[cfg(not(unix))]
@@ -87,7 +91,7 @@ async fn load(executable: &Path) -> Environment {
     merge(own, shell)
 }
 
-/// Our own variables win, since whoever started Tiller set them on purpose. PATHs are joined.
+/// The caller's own variables win, since whoever started Tiller set them on purpose. PATHs are joined.
 fn merge(own: Environment, shell: Option<Environment>) -> Environment {
     let mut ours = path_of(&own);
     let theirs = shell.as_ref().map(path_of);

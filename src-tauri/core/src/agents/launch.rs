@@ -1,9 +1,9 @@
 //! How to reach an agent, with every reference in its settings resolved. None of it has `Debug`: it holds secrets.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use tiller_models::Endpoint;
+use tiller_models::{Endpoint, Network};
 
 use super::asking::AskingVariable;
 use super::catalogue::Profile;
@@ -57,6 +57,7 @@ pub(crate) struct Remote {
     /// Its scheme is `ws`, `wss`, `http` or `https`.
     pub url: String,
     pub token: Option<String>,
+    pub network: Network,
     pub cwd: String,
     pub local_access: bool,
     /// The local MCP servers to publish through the link, by name.
@@ -82,6 +83,30 @@ impl Launch {
             Reach::BuiltIn(_) => true,
             Reach::Remote(remote) => remote.local_access,
         }
+    }
+
+    /// For a caller in another container or namespace, where only a process can be started. `executable` is Tiller's.
+    pub(super) fn into_process(self, executable: &Path) -> crate::Result<Self> {
+        let program = match self.reach {
+            Reach::Process(program) => program,
+            Reach::BuiltIn(BuiltIn { inherited, .. }) => Program {
+                path: executable.into(),
+                args: vec!["agent".into(), format!("--model={}", self.model)],
+                env: BTreeMap::new(),
+                from_keychain: Vec::new(),
+                remote_cwd: None,
+                local_access: true,
+                inherited,
+            },
+            Reach::Remote(_) => {
+                return Err(crate::Error::Usage(format!(
+                    "{} would be dialled by Tiller's service, which runs outside this container or namespace. \
+                     Run the command beside the service, or give it a TILLER_HOME of its own.",
+                    self.title
+                )));
+            }
+        };
+        Ok(Self { reach: Reach::Process(program), ..self })
     }
 
     pub fn program(&self) -> Option<&Program> {

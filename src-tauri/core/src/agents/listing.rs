@@ -1,12 +1,12 @@
 //! The agents that the dropdown offers.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::candidate::{AgentSource, Candidate};
 use crate::os::Environment;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentList {
     pub agents: Vec<AgentListing>,
@@ -17,7 +17,7 @@ pub struct AgentList {
     pub settings_path: String,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentListing {
     pub id: String,

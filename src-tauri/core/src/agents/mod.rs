@@ -26,7 +26,6 @@ mod withdrawal;
 
 use std::path::{Path, PathBuf};
 
-pub use self::candidate::AgentSource;
 use self::candidate::Candidate;
 pub(crate) use self::catalogue::{AGENT_SETTINGS, Profile, STATE_IN_PROJECTS, Writer};
 pub(crate) use self::editing::{SettingsEditor, SettingsView};
@@ -38,7 +37,8 @@ pub(crate) use self::import::AgentImport;
 pub(crate) use self::jobs::{Jobs, Progress};
 pub(crate) use self::launch::{BuiltIn, Launch, Program, Reach, Remote};
 pub use self::listing::{AgentList, AgentListing};
-pub(crate) use self::mcp::{McpDelivery, McpEditor, McpForm, McpOverview, McpServers, McpSettings};
+pub use self::mcp::McpOverview;
+pub(crate) use self::mcp::{McpDelivery, McpEditor, McpForm, McpServers, McpSettings};
 pub(crate) use self::model_lists::{ModelGroup, ModelLists};
 use self::native::NativeModel;
 pub(crate) use self::reads::AgentReadReach;
@@ -51,6 +51,8 @@ use crate::config::{AgentSettings, WritePolicy, digest};
 pub(crate) use crate::os::Environment;
 use crate::{Error, Home, Result};
 
+/// As one caller has them: with its variables, keys, proxies and PATH.
+#[derive(Clone)]
 pub(crate) struct Agents {
     home: Home,
     executable: PathBuf,
@@ -62,8 +64,8 @@ pub(crate) struct Agents {
 }
 
 impl Agents {
-    pub fn new(home: Home, executable: PathBuf) -> Self {
-        let environment = UserEnvironment::new(executable.clone());
+    pub fn new(home: Home, executable: PathBuf, environment: Environment) -> Self {
+        let environment = UserEnvironment::new(executable.clone(), environment);
         Self {
             roster: Roster::new(home.clone(), executable.clone()),
             mcp: McpServers::new(home.clone(), environment.clone()),
@@ -73,6 +75,16 @@ impl Agents {
             executable,
             environment,
         }
+    }
+
+    pub fn with_environment(&self, environment: Environment) -> Self {
+        let environment = UserEnvironment::new(self.executable.clone(), environment);
+        Self { mcp: McpServers::new(self.home.clone(), environment.clone()), environment, ..self.clone() }
+    }
+
+    /// What the caller has set, without what its login shell adds.
+    pub fn given_environment(&self) -> &Environment {
+        self.environment.given()
     }
 
     pub async fn environment(&self) -> &Environment {
@@ -192,10 +204,12 @@ impl Agents {
     }
 
     pub async fn launch(&self, model: &str) -> Result<Launch> {
-        match NativeModel::parse(model)? {
-            Some(native) => Ok(native.launch(self.built_in_for(&native).await?)),
-            None => self.roster.candidate(model)?.launch(self.environment().await, &self.home.settings()).await,
-        }
+        let launch = match NativeModel::parse(model)? {
+            Some(native) => native.launch(self.built_in_for(&native).await?),
+            None => self.roster.candidate(model)?.launch(self.environment().await, &self.home.settings()).await?,
+        };
+        let is_adopted = self.given_environment().contains_key(std::ffi::OsStr::new(crate::os::ADOPTER));
+        if is_adopted { launch.into_process(&self.executable) } else { Ok(launch) }
     }
 
     /// As `launch`, but by the agent's id, and for a disabled agent too.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::json;
-use tiller_models::{Endpoint, Provider};
+use tiller_models::{Endpoint, Network, Provider};
 use ts_rs::TS;
 
 use super::form::{FormValue, NewSecrets};
@@ -58,7 +58,12 @@ pub(super) async fn endpoint(settings: &Settings, environment: &Environment, pro
         Some(key) => Some(key.resolve(environment, &format!("The API key for {}", provider.title())).await?),
         None => variable(environment, provider.key_variable()),
     };
-    Ok(Endpoint { provider, base_url: address(settings, environment, provider), api_key })
+    Ok(Endpoint {
+        provider,
+        base_url: address(settings, environment, provider),
+        api_key,
+        network: Network::of(environment),
+    })
 }
 
 /// The change to the settings that saves a provider's form. A key that was typed in goes to `secrets`.

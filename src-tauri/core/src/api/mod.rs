@@ -1,8 +1,9 @@
-//! Every command of the core, declared once. The window calls them by name, and their TypeScript types come from here.
+//! Every command of the core, declared once. Clients call them by name, and their TypeScript types come from here.
 
 use serde_json::Value;
 
-use crate::{Error, Result, Tiller};
+use crate::service::Tiller;
+use crate::{Error, Result};
 
 /// Each line names a service of [`Tiller`], and its method.
 macro_rules! commands {
@@ -21,7 +22,7 @@ macro_rules! commands {
 
         /// `None` if the command is not one of these.
         pub(super) async fn call(
-            tiller: &crate::Tiller,
+            tiller: &crate::service::Tiller,
             name: &str,
             arguments: &mut serde_json::Value,
         ) -> crate::Result<Option<serde_json::Value>> {
@@ -43,10 +44,20 @@ macro_rules! commands {
     };
 }
 
+/// Runs the command called `name`. `in_parts` runs the one that it names, and cuts the result up.
+pub(crate) async fn call(tiller: &Tiller, name: &str, mut arguments: Value) -> Result<Value> {
+    let is_in_parts = name == "in_parts";
+    let (name, arguments) = match arguments.as_object_mut().filter(|_| is_in_parts) {
+        Some(outer) => (outer.remove("name").unwrap_or_default(), outer.remove("args").unwrap_or_default()),
+        None => (name.into(), arguments),
+    };
+    let result = call_whole(tiller, name.as_str().unwrap_or_default(), arguments).await?;
+    Ok(if is_in_parts { parts::of(result).into() } else { result })
+}
+
 macro_rules! groups {
     ($($group:ident),*) => {
-        /// Runs the command called `name`.
-        pub async fn call(tiller: &Tiller, name: &str, mut arguments: Value) -> Result<Value> {
+        async fn call_whole(tiller: &Tiller, name: &str, mut arguments: Value) -> Result<Value> {
             $(if let Some(result) = $group::call(tiller, name, &mut arguments).await? {
                 return Ok(result);
             })*
@@ -60,10 +71,13 @@ macro_rules! groups {
     };
 }
 
+mod command_line;
 mod connections;
+mod parts;
 mod review;
 mod settings;
 mod threads;
+mod ways_in;
 mod workspace;
 
-groups!(threads, workspace, review, settings, connections);
+groups!(threads, workspace, review, settings, connections, command_line, ways_in);

@@ -6,12 +6,13 @@ use crate::service::SignInOutput;
 
 commands! {
     /// The thread's state and last entries. It becomes the one that the next launch shows.
-    history.thread_open(thread_id: String) -> ThreadSnapshot;
+    /// `composer` names the box that takes its draft. A box replaces only the text that it wrote or was given.
+    history.thread_open(thread_id: String, composer: Option<String>) -> ThreadSnapshot;
     history.thread_page(thread_id: String, from: EntryId, count: u32) -> Page;
     /// With `atAgent`, the agent deletes its own copy first; if it cannot, nothing is deleted.
     sessions.thread_delete(thread_id: String, at_agent: Option<bool>) -> ();
     /// Stores the composer's text. In a project prompted in before, it also starts the agent.
-    composer.thread_set_draft(thread_id: String, text: String) -> ();
+    composer.thread_set_draft(thread_id: String, text: String, composer: Option<String>) -> ();
     /// What is half written in the thread's forms, comments and dialogs, by the names that the page gave them.
     composer.unsent_list(thread_id: String) -> BTreeMap<String, String>;
     /// With no text, it is forgotten.
@@ -23,7 +24,8 @@ commands! {
     history.entry_detail(thread_id: String, entry_id: EntryId, whole: Option<bool>) -> EntryDetail;
 
     /// Starts a turn, or queues the text behind a running one, and clears the draft. Returns once that is stored.
-    chat.agent_prompt(thread_id: String, text: String) -> ();
+    /// A message whose `messageId` has come before is not sent again.
+    composer.agent_prompt(thread_id: String, text: String, composer: Option<String>, message_id: Option<String>) -> ();
     /// Stops the turn, or the start it waits for. Queued messages stay queued.
     chat.agent_cancel(thread_id: String) -> ();
     chat.agent_retry(thread_id: String) -> ();

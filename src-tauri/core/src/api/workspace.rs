@@ -2,20 +2,30 @@ use serde_json::Value;
 
 use crate::model::{FileDiff, ThreadSummary};
 use crate::repo::{Branches, Preview, Start};
-use crate::service::{Found, Hit, Project, SetupOutput, SetupStatus, Startup};
-use crate::{ExportFormat, Preferences};
+use crate::service::{
+    ExportFormat, Folder, Found, Hit, Preferences, Project, SetupOutput, SetupStatus, Startup, WindowSize,
+};
 
 commands! {
     /// What the first screen needs but for its threads. It starts no agent and no shell.
     projects.app_start() -> Startup;
+    looks.preferences() -> Preferences;
     looks.preferences_set(preferences: Preferences) -> ();
     /// Keeps what the page needs to look the same next time, such as scroll positions. The core does not read it.
     looks.layout_save(layout: Value) -> ();
+    looks.window_size() -> WindowSize;
+    looks.window_size_save(size: WindowSize) -> ();
+    /// Brings the open window forward, on this thread. With none open, the next one shows it.
+    bulletins.window_summon(thread_id: Option<String>) -> ();
 
     /// Most recently opened first.
     projects.projects_list() -> Vec<Project>;
     /// Adds the folder to the sidebar.
     projects.project_open(path: String) -> Project;
+    /// Opens the folder, and makes its latest thread, or a new one, the thread that the next launch shows.
+    projects.project_show(path: String) -> ThreadSummary;
+    /// A folder on the service's machine. A relative path counts from the user's home, which is the default.
+    folders.folder_list(path: Option<String>) -> Folder;
     /// Creates the demo agent's sample folder if need be, and opens it.
     projects.project_sample() -> Project;
     /// Tells Tiller that the project's folder is now at `to`. Its threads follow.
@@ -25,8 +35,12 @@ commands! {
 
     /// Newest first.
     threads.threads_list() -> Vec<ThreadSummary>;
-    /// The threads whose turns a quit would interrupt.
+    /// The threads with a turn that a window or `tiller api` began.
     threads.threads_running() -> Vec<ThreadSummary>;
+    /// Those, and the ones in which a command has outlived such a turn.
+    threads.threads_at_work() -> Vec<ThreadSummary>;
+    /// Ends the thread's turn, its session and its commands at once, as the end of the service would.
+    threads.thread_interrupt(thread_id: String) -> ();
     /// Returns the project's blank thread if it has one. `model` defaults to the one used last.
     threads.thread_create(cwd: String, model: Option<String>) -> ThreadSummary;
     threads.thread_rename(thread_id: String, title: String) -> ();

@@ -77,7 +77,9 @@ impl Command {
     fn invocation(&self, mut environment: Environment) -> Invocation {
         let RunRequest { command, args, variables, .. } = &self.request;
         environment.extend(NO_WAITING.map(|(name, value)| (name.into(), value.into())));
-        environment.extend(variables.iter().map(|(name, value)| (name.into(), value.into())));
+        // An agent has no say in where its command is started.
+        let variables = variables.iter().filter(|(name, _)| *name != crate::os::ADOPTER);
+        environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
         let find = |name: &str| which::which_in(name, environment.get(OsStr::new("PATH")), &self.folder).ok();
         // The card shows `ls ./x` as a line, so it must not run the file `x` in a folder called `ls .`.
         let is_line = args.is_empty() && command.contains(char::is_whitespace) && Path::new(command).is_relative();

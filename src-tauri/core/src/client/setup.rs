@@ -20,6 +20,8 @@ pub(crate) struct Setups(Mutex<HashMap<PathBuf, Arc<Setup>>>);
 
 pub(crate) struct Setup {
     pub line: String,
+    /// The caller that started it.
+    owner: u64,
     pub pty: Pty,
     was_stopped: AtomicBool,
     /// How it ended. It is set once the thread has been told.
@@ -31,6 +33,7 @@ impl Setups {
     pub fn start(
         &self,
         executable: &Path,
+        owner: u64,
         line: String,
         mut environment: Environment,
         folder: &Path,
@@ -48,7 +51,7 @@ impl Setups {
             Invocation { program: "cmd".into(), args, environment, cwd: folder.into() }
         };
         let pty = Pty::spawn(executable, invocation)?;
-        let setup = Arc::new(Setup { line, pty, was_stopped: false.into(), report: watch::Sender::default() });
+        let setup = Arc::new(Setup { line, owner, pty, was_stopped: false.into(), report: watch::Sender::default() });
         setups.insert(folder.into(), setup.clone());
         Ok(setup)
     }
@@ -70,8 +73,10 @@ impl Setups {
         }
     }
 
-    pub async fn end_all(&self) {
-        let folders: Vec<_> = self.0.lock().keys().cloned().collect();
+    /// With an `owner`, only the setups that it started.
+    pub async fn end_all(&self, owner: Option<u64>) {
+        let is_meant = |setup: &Setup| owner.is_none_or(|owner| owner == setup.owner);
+        let folders: Vec<_> = self.0.lock().iter().filter(|it| is_meant(it.1)).map(|it| it.0.clone()).collect();
         futures::future::join_all(folders.iter().map(|folder| self.end_in(folder))).await;
     }
 }

@@ -78,6 +78,15 @@ impl Home {
         self.data.join("locks")
     }
 
+    /// The service holds a lock on it.
+    pub(crate) fn seat(&self) -> PathBuf {
+        self.locks().join("service")
+    }
+
+    pub(crate) fn socket(&self) -> PathBuf {
+        self.locks().join("service.sock")
+    }
+
     pub(crate) fn logs(&self) -> PathBuf {
         self.data.join("logs")
     }

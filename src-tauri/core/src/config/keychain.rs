@@ -20,7 +20,9 @@ pub(crate) async fn problem() -> Result<Option<String>> {
 pub(super) async fn read(account: &str) -> Result<Result<String, String>> {
     Ok(with_entry(account, |entry| entry.get_password()).await?.map_err(|error| match error {
         keyring::Error::NoEntry => "is no longer in the keychain. Enter it again in Settings.".into(),
-        keyring::Error::NoDefaultStore => "is in the keychain, but none is running. Start it, then Tiller.".into(),
+        keyring::Error::NoDefaultStore => {
+            "is in the keychain, but none is running. Start it, then run `tiller service stop`.".into()
+        }
         error => format!("is in the keychain, which cannot be read ({error}). Unlock it and try again."),
     }))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::document::{Document, Fields};
@@ -14,7 +14,7 @@ use crate::{Error, Result};
 
 pub(crate) const PROJECT_FILE: &str = ".tiller/project.json";
 
-#[derive(Debug, Clone, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct ProjectFile {
     /// Runs in each new worktree.
     pub setup: Option<String>,

@@ -12,7 +12,7 @@ use self::uses::Uses;
 const LAYERS: &[&[&str]] = &[
     &["model"],
     &["os"],
-    &["config", "demo", "store"],
+    &["config", "demo", "store", "wire"],
     &["agents"],
     &["acp"],
     &["approval"],
@@ -20,7 +20,8 @@ const LAYERS: &[&[&str]] = &[
     &["client", "repo"],
     &["thread"],
     &["service"],
-    &["api", "helper"],
+    &["api", "helper", "link"],
+    &["server"],
 ];
 
 /// What a module must not use, by the start of its path in another crate or of its file in this one.

@@ -31,7 +31,7 @@ impl Part {
 }
 
 /// The large parts of an entry, loaded on demand.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct EntryDetail {
     pub input: Vec<Field>,

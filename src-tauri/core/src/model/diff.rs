@@ -30,7 +30,7 @@ pub struct FileStat {
     pub created: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct FileDiff {
     #[serde(flatten)]
     pub stat: FileStat,
@@ -41,20 +41,20 @@ pub struct FileDiff {
 }
 
 /// Line numbers count from 1. Lines carry no line end.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Section {
     Context { old_start: usize, new_start: usize, lines: Vec<String> },
     Hunk { old_start: usize, new_start: usize, removed: Vec<Line>, added: Vec<Line> },
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Line {
     /// Unchanged and changed text in turn, so the first may be empty.
     pub spans: Vec<String>,
     /// The file ends here without a line end.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[ts(as = "Option<bool>", optional)]
     pub unterminated: bool,
 }

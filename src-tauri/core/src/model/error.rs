@@ -1,17 +1,21 @@
 use std::path::Path;
 
-use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Every message is written for the user, and says what to do where there is something to do.
-#[derive(Debug, Clone, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error, Serialize, Deserialize)]
+#[serde(tag = "code", content = "message", rename_all = "camelCase")]
 pub enum Error {
     /// The request or the settings are wrong.
     #[error("{0}")]
     Usage(String),
     #[error("{0}")]
     Failed(String),
+    /// The link to the service broke, so a command may or may not have been carried out.
+    #[error("{0}")]
+    Disconnected(String),
 }
 
 impl Error {
@@ -23,18 +27,5 @@ impl Error {
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
         Self::Failed(format!("Data could not be converted: {error}."))
-    }
-}
-
-impl serde::Serialize for Error {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (code, message) = match self {
-            Self::Usage(message) => ("usage", message),
-            Self::Failed(message) => ("failed", message),
-        };
-        let mut error = serializer.serialize_struct("Error", 2)?;
-        error.serialize_field("code", code)?;
-        error.serialize_field("message", message)?;
-        error.end()
     }
 }

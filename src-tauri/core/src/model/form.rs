@@ -1,6 +1,6 @@
 //! A form that an agent wants filled in, or a page that it wants visited.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
@@ -12,7 +12,7 @@ use super::session_info::Choice;
 /// By field name.
 pub(crate) type FormValues = Map<String, Value>;
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Form {
     pub message: String,
     /// A web page that the agent wants the user to open. Such a form has no fields.
@@ -20,7 +20,7 @@ pub struct Form {
     pub fields: Vec<FormField>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct FormField {
     pub name: String,
     pub title: String,
@@ -38,7 +38,7 @@ pub struct FormField {
     pub pattern: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum FieldKind {
     String,

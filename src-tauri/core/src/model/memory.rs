@@ -20,7 +20,7 @@ pub(crate) struct AgentMemory {
     pub always_allow_edits: bool,
     /// Folders outside the project that the user has opened to this thread.
     pub folders: BTreeMap<PathBuf, FolderAccess>,
-    /// Counts prompts, which tells a process that another has driven the thread since.
+    /// Counts prompts.
     pub turns: u32,
     /// For the message in the composer.
     pub draft_images: Vec<Image>,
@@ -38,6 +38,9 @@ pub(crate) struct AgentMemory {
     #[serde(rename = "news")]
     pub notes: Vec<String>,
     pub comments: Vec<Comment>,
+    /// What clients called their latest messages, so that one that comes again is known.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub message_ids: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -54,10 +54,12 @@ pub struct ListedRule {
 }
 
 /// What `tiller run --approve` allows unasked.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub enum Approve {
     All,
     Edits,
     #[default]
+    #[serde(rename = "none")]
     Nothing,
 }

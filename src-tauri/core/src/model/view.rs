@@ -6,7 +6,7 @@ use ts_rs::TS;
 use super::{Comment, Decision, Entry, EntryId, Image, SessionInfo, ThreadSummary};
 
 /// The payload of the `agent-update` event. It is emitted only after it is stored.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentUpdate {
     pub thread_id: String,
@@ -15,7 +15,7 @@ pub struct AgentUpdate {
     pub changes: Vec<Change>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Change {
     Add { entry: Entry },
@@ -25,7 +25,7 @@ pub enum Change {
     Session { session: SessionInfo },
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct ThreadSnapshot {
     /// The last batch that this snapshot includes.
@@ -38,14 +38,21 @@ pub struct ThreadSnapshot {
     pub entries: Vec<Entry>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct Page {
     /// The last batch that this page includes.
     pub seq: u64,
     pub entries: Vec<Entry>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+/// Where a thread stood before a prompt. The turn is all that comes after.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, TS)]
+pub struct Bookmark {
+    pub seq: u64,
+    pub total: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct ThreadState {
     pub summary: ThreadSummary,
@@ -81,12 +88,16 @@ pub struct ThreadState {
     pub unsaved: Option<String>,
     /// Null unless the agent is reached at a URL and has been dialled.
     pub connection: Option<ConnectionStatus>,
+    /// A `tiller run` follows the turn, which ends with it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub from_terminal: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "phase", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Turn {
-    /// `outcome` is how the last turn that this process drove ended.
+    /// `outcome` is how the last turn ended, if that was since the service started.
     Idle {
         outcome: Option<Outcome>,
     },
@@ -101,11 +112,9 @@ pub enum Turn {
     Stopping {
         since: i64,
     },
-    /// Another Tiller process is driving a turn.
-    Elsewhere,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Outcome {
     Ended {
@@ -114,13 +123,13 @@ pub enum Outcome {
     Failed {
         message: String,
         /// The agent does not offer an option that was wished for, so the prompt was not sent.
-        #[serde(skip)]
-        #[ts(skip)]
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        #[ts(as = "Option<bool>", optional)]
         is_wrong_usage: bool,
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct RunningCommand {
     pub entry_id: EntryId,
@@ -141,7 +150,7 @@ pub struct QueuedMessage {
     pub editing: bool,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct SignInState {
     /// The agent refused the last prompt until the user signs in.
     pub demanded: bool,
@@ -153,7 +162,7 @@ pub struct SignInState {
 }
 
 /// Whether the agent's edits wait for the user.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum EditApproval {
     Asks,
@@ -163,7 +172,7 @@ pub enum EditApproval {
 }
 
 /// How the link to a remote agent stands. `reason` is a sentence.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "status", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum ConnectionStatus {
     Connected,

@@ -6,8 +6,10 @@ use tokio::process::Command;
 
 use crate::{Error, Result};
 
-#[cfg(unix)]
 pub(crate) const SUPERVISE: &str = "__supervise";
+pub(crate) const ADOPT: &str = "__adopt";
+/// In a child's environment: the socket of the client that is to start it. See `adoption`.
+pub(crate) const ADOPTER: &str = "TILLER_ADOPTER";
 pub(crate) const DEMO_AGENT: &str = "__demo-agent";
 
 /// On Windows a console program would otherwise open a window of its own.
@@ -32,15 +34,18 @@ pub(crate) fn supervised(_executable: &Path, program: &Path) -> Command {
     windowless(program)
 }
 
-/// `tiller-helper` where it is installed beside us, since it starts quicker. Else we do its jobs ourselves.
-pub(crate) fn helper_program() -> Result<PathBuf> {
+/// The running program, which does Tiller's helper jobs too.
+pub(crate) fn own_program() -> Result<PathBuf> {
+    // This link still works after an upgrade has replaced the file.
+    if cfg!(target_os = "linux") {
+        return Ok("/proc/self/exe".into());
+    }
+    std::env::current_exe().map_err(|error| Error::Failed(format!("Tiller cannot find its own program: {error}.")))
+}
+
+/// One of Tiller's programs as it is installed now, beside the running one.
+pub fn installed_program(name: &str) -> Result<PathBuf> {
     let own = std::env::current_exe()
         .map_err(|error| Error::Failed(format!("Tiller cannot find its own program: {error}.")))?;
-    let helper = own.with_file_name(format!("tiller-helper{}", std::env::consts::EXE_SUFFIX));
-    Ok(match helper.is_file() {
-        true => helper,
-        // This link still works after an upgrade has replaced the file.
-        false if cfg!(target_os = "linux") => format!("/proc/{}/exe", std::process::id()).into(),
-        false => own,
-    })
+    Ok(own.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX)))
 }

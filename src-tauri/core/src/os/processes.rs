@@ -60,6 +60,37 @@ pub(crate) fn still_running(ids: &[ProcessId]) -> Vec<ProcessId> {
     system.processes().values().filter(|each| is_living(each)).map(id_of).filter(|id| ids.contains(id)).collect()
 }
 
+pub(crate) fn is_running(pid: u32) -> bool {
+    look(ProcessesToUpdate::Some(&[Pid::from_u32(pid)])).processes().values().any(is_living)
+}
+
+/// The process, its parent, and so on up. It is empty if the process has ended.
+pub(crate) fn lineage(pid: u32) -> Vec<Process> {
+    let mut system = System::new();
+    let with_arguments = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
+    let mut describe = |pid: u32| {
+        let pid = Pid::from_u32(pid);
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, with_arguments);
+        let process = system.process(pid)?;
+        let arguments = process.cmd().iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+        Some(Process { id: id_of(process), parent: process.parent().map(Pid::as_u32), arguments })
+    };
+    // Windows gives numbers out again while children still name them, which can make a circle.
+    std::iter::successors(describe(pid), |child| describe(child.parent?)).take(1000).collect()
+}
+
+/// Names this process's namespaces and root folder. Processes in one container have the same.
+pub(crate) fn confinement() -> String {
+    let kinds =
+        if cfg!(target_os = "linux") { &["cgroup", "ipc", "mnt", "net", "pid", "user", "uts"][..] } else { &[] };
+    let namespaces = kinds.iter().filter_map(|kind| std::fs::read_link(format!("/proc/self/ns/{kind}")).ok());
+    #[cfg(unix)]
+    let root = std::fs::metadata("/").map(|root| std::os::unix::fs::MetadataExt::ino(&root)).ok();
+    #[cfg(not(unix))]
+    let root = ();
+    format!("{root:?} {:?}", namespaces.collect::<Vec<_>>())
+}
+
 /// Asks first, where the system has a way to ask.
 pub(crate) fn end_processes(ids: &[ProcessId]) {
     let start = Instant::now();

@@ -39,6 +39,8 @@ pub(crate) fn supervise(program: &OsStr, args: impl Iterator<Item = OsString>) -
     }
     #[cfg(target_os = "linux")]
     process::set_child_subreaper(Some(process::getpid()))?;
+    #[cfg(target_os = "linux")]
+    rustix::thread::set_name(c"tiller")?;
     let parent = process::getppid();
     let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT])?;
     let child = Command::new(program).args(args).env_remove(LEAVE_DAEMONS).spawn().map_err(|error| {
@@ -72,12 +74,16 @@ pub(crate) fn supervise(program: &OsStr, args: impl Iterator<Item = OsString>) -
             None
         }
     };
-    // Ends the way the program did, so that Tiller can report it.
-    if let Some(signal) = status.map_or(Some(SIGTERM), WaitStatus::terminating_signal) {
+    end_like(status.map_or(Some(SIGTERM), WaitStatus::terminating_signal), status.and_then(WaitStatus::exit_status))
+}
+
+/// Ends the way the program did, so that Tiller can report it.
+pub(crate) fn end_like(signal: Option<i32>, code: Option<i32>) -> io::Result<ExitCode> {
+    if let Some(signal) = signal {
         process::setrlimit(process::Resource::Core, process::Rlimit { current: Some(0), maximum: Some(0) })?;
         signal_hook::low_level::emulate_default_handler(signal)?;
     }
-    Ok(ExitCode::from(status.and_then(WaitStatus::exit_status).unwrap_or(1) as u8))
+    Ok(ExitCode::from(code.unwrap_or(1) as u8))
 }
 
 /// Collects every child, adopted ones included, until there is none.

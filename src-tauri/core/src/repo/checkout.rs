@@ -16,7 +16,7 @@ use crate::store::Worktree;
 use crate::{Error, Home, Result, project_path};
 
 /// What a new worktree starts from.
-#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
 #[ts(rename = "WorktreeStart", optional_fields)]
 pub struct Start {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
@@ -12,7 +12,7 @@ use crate::model::Lenient;
 use crate::thread::Services;
 use crate::{Error, Result};
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentReport {
     /// The name and version that the agent gives.
@@ -25,7 +25,7 @@ pub struct AgentReport {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS)]
 pub struct SignInChoice {
     pub id: String,
     pub name: String,
@@ -40,6 +40,10 @@ pub struct AgentTests {
 impl AgentTests {
     pub(super) fn new(services: Arc<Services>) -> Self {
         Self { services, running: Jobs::default() }
+    }
+
+    pub(super) fn for_caller(&self, services: Arc<Services>) -> Self {
+        Self { services, running: self.running.clone() }
     }
 
     /// It waits as long as the agent takes. A disabled agent can be tested too.

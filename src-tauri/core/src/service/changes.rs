@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tiller_checkpoints::CheckpointId;
 use ts_rs::TS;
 
@@ -28,6 +28,7 @@ pub struct Pick {
 }
 
 /// What `tiller diff` prints.
+#[derive(Serialize, Deserialize, TS)]
 pub struct ThreadPatch {
     pub text: String,
     /// What the reader should know of single files.
@@ -87,7 +88,8 @@ impl Changes {
         self.services.store.write(move |db| db.review().mark(db.threads().get(&thread_id)?.key, &ids, true)).await
     }
 
-    pub async fn patch(&self, thread_id: &str) -> Result<ThreadPatch> {
+    pub async fn changes_patch(&self, thread_id: String) -> Result<ThreadPatch> {
+        let thread_id = thread_id.as_str();
         self.threads.snapshot(thread_id).await?;
         self.adopt_recovered_restores(thread_id).await?;
         self.listed_so_far.lock().remove(thread_id);

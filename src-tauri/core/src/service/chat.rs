@@ -1,8 +1,8 @@
-//! Driving a turn: prompts, the queue, answers and terminals.
+//! Driving a turn: the queue, answers and terminals.
 
 use crate::Result;
-use crate::model::{Answer, Approve, EntryId};
-use crate::thread::{AgentInstruction, Command, Instruction, OptionWish, QueueEdit, Threads, WorkInstruction};
+use crate::model::{Answer, EntryId};
+use crate::thread::{Command, Instruction, QueueEdit, Threads, WorkInstruction};
 
 pub struct Chat {
     threads: Threads,
@@ -11,20 +11,6 @@ pub struct Chat {
 impl Chat {
     pub(super) fn new(threads: Threads) -> Self {
         Self { threads }
-    }
-
-    pub(crate) async fn agent_prompt(&self, thread_id: String, text: String) -> Result<()> {
-        self.threads.get(&thread_id).await?.send(|done| Command::Prompt { text, is_from_composer: true, done }).await
-    }
-
-    /// `agent_prompt` for the command line, which leaves the composer's draft alone. `approve` holds in this process.
-    pub async fn prompt(&self, thread_id: &str, text: String, approve: Approve, wishes: Vec<OptionWish>) -> Result<()> {
-        let thread = self.threads.get(thread_id).await?;
-        if !wishes.is_empty() {
-            thread.instruct(Instruction::Agent(AgentInstruction::Wish(wishes))).await?;
-        }
-        thread.send(|done| Command::Approve(approve, done)).await?;
-        thread.send(|done| Command::Prompt { text, is_from_composer: false, done }).await
     }
 
     pub async fn agent_cancel(&self, thread_id: String) -> Result<()> {

@@ -11,7 +11,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::file_search::FileList;
 use crate::client::mentioned_paths;
 use crate::model::{Block, Comment, Image, first_line};
-use crate::thread::{Command, Instruction, Services, Threads};
+use crate::thread::{Command, Instruction, Sender, Services, Threads};
 use crate::{Error, Result};
 
 const MAX_IMAGE_BYTES: usize = 10 << 20;
@@ -30,8 +30,25 @@ impl Composer {
         Self { services, threads, files: Arc::default() }
     }
 
-    pub async fn thread_set_draft(&self, thread_id: String, text: String) -> Result<()> {
-        self.threads.get(&thread_id).await?.send(|done| Command::SetDraft(text, done)).await
+    pub(super) fn for_caller(&self, services: Arc<Services>, threads: Threads) -> Self {
+        Self { services, threads, files: self.files.clone() }
+    }
+
+    pub async fn thread_set_draft(&self, thread_id: String, text: String, composer: Option<String>) -> Result<()> {
+        let composer = self.services.caller.composer(composer);
+        self.threads.get(&thread_id).await?.send(|done| Command::SetDraft { composer, text, done }).await
+    }
+
+    pub async fn agent_prompt(
+        &self,
+        thread_id: String,
+        text: String,
+        composer: Option<String>,
+        message_id: Option<String>,
+    ) -> Result<()> {
+        let message_id = message_id.map(|id| crate::config::digest(&id));
+        let sender = Sender::Composer { composer: self.services.caller.composer(composer), message_id };
+        self.threads.get(&thread_id).await?.send(|done| Command::Prompt { text, sender, done }).await.map(drop)
     }
 
     pub async fn unsent_list(&self, thread_id: String) -> Result<BTreeMap<String, String>> {
@@ -76,7 +93,12 @@ impl Composer {
             return Ok(());
         }
         let text = "Please address my comments.".into();
-        self.threads.get(&thread_id).await?.send(|done| Command::Prompt { text, is_from_composer: false, done }).await
+        self.threads
+            .get(&thread_id)
+            .await?
+            .send(|done| Command::Prompt { text, sender: Sender::Tiller, done })
+            .await
+            .map(drop)
     }
 
     pub async fn image_attach(&self, thread_id: String, name: String, data: String) -> Result<()> {

@@ -6,6 +6,7 @@ use super::branch::branch;
 use crate::Result;
 use crate::model::{EntryDetail, EntryId, Page, ThreadSnapshot, ThreadSummary};
 use crate::thread::{Command, Services, Threads};
+use crate::wire::Role;
 
 const MAX_PAGE: u32 = 1000;
 
@@ -19,18 +20,30 @@ impl History {
         Self { services, threads }
     }
 
-    pub(crate) async fn thread_open(&self, thread_id: String) -> Result<ThreadSnapshot> {
-        *self.services.on_screen.lock() = Some(thread_id.clone());
-        let mut snapshot = self.threads.snapshot(&thread_id).await?;
+    pub(crate) async fn thread_open(&self, thread_id: String, composer: Option<String>) -> Result<ThreadSnapshot> {
+        let caller = self.services.caller;
+        self.services.audience.turn_to(caller.id, &thread_id);
+        let composer = caller.composer(composer);
+        let mut snapshot = self.threads.get(&thread_id).await?.send(|done| Command::Open(composer, done)).await?;
         let has_worktree = snapshot.state.summary.branch.is_some();
         if has_worktree && self.threads.follow_branches(&[self.threads.row(&thread_id).await?]).await {
             snapshot = self.threads.snapshot(&thread_id).await?;
         }
-        // The thread can be read even where this cannot be written.
-        if let Err(error) = self.services.store.write(move |db| db.threads().set_last_opened(&thread_id)).await {
+        // A browser keeps its own place. The thread can be read even where this cannot be written.
+        if caller.role != Role::Browser
+            && let Err(error) = self.services.store.write(move |db| db.threads().set_last_opened(&thread_id)).await
+        {
             tracing::warn!(%error, "the open thread was not recorded");
         }
         Ok(snapshot)
+    }
+
+    pub(crate) async fn thread_follow(&self, thread_id: String, from: Option<EntryId>) -> Result<ThreadSnapshot> {
+        // A window goes on showing the thread that it has opened.
+        if self.services.caller.role != Role::Window {
+            self.services.audience.turn_to(self.services.caller.id, &thread_id);
+        }
+        self.threads.get(&thread_id).await?.send(|done| Command::Follow(from, done)).await
     }
 
     pub async fn thread_page(&self, thread_id: String, from: EntryId, count: u32) -> Result<Page> {

@@ -20,6 +20,10 @@ impl McpTests {
         Self { services, running: Jobs::default() }
     }
 
+    pub(super) fn for_caller(&self, services: Arc<Services>) -> Self {
+        Self { services, running: self.running.clone() }
+    }
+
     pub async fn mcp_test(
         &self,
         name: String,

@@ -7,102 +7,185 @@ mod changes;
 mod chat;
 mod composer;
 mod connections;
+mod devices;
 mod editor;
 mod export;
 mod file_search;
+mod folders;
 mod history;
 mod mcp_tests;
 mod preferences;
 mod presets;
+mod process;
 mod projects;
 mod reverts;
 mod rules;
+mod runs;
 mod search;
 mod sessions;
 mod setup;
 mod sign_in;
+mod site;
+mod standalone;
+mod web_access;
 mod worktrees;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use self::agent_tests::{AgentReport, AgentTests};
-pub use self::bulletins::{Bulletin, Bulletins, WindowClaim};
+use tokio::sync::mpsc::UnboundedSender;
+
+pub use self::agent_tests::AgentReport;
+use self::agent_tests::AgentTests;
+pub use self::bulletins::Bulletin;
+use self::bulletins::Bulletins;
+pub use self::changes::ThreadPatch;
 pub(crate) use self::changes::{Changes, Pick};
 use self::chat::Chat;
 use self::composer::Composer;
 use self::connections::Connections;
+pub(crate) use self::devices::{Devices, Refusal};
 pub(crate) use self::editor::Editor;
-pub use self::export::{Export, ExportFormat};
+use self::export::Export;
+pub use self::export::ExportFormat;
+pub use self::folders::Folder;
+use self::folders::Folders;
 use self::history::History;
 use self::mcp_tests::McpTests;
-pub use self::preferences::{Looks, Preferences, Theme, WindowSize};
+use self::preferences::Looks;
+pub use self::preferences::{Preferences, Theme, WindowSize};
 use self::presets::Presets;
+use self::process::Process;
+pub use self::process::ServiceStatus;
 pub(crate) use self::projects::{Project, Projects, Startup};
+pub use self::reverts::Undone;
 pub(crate) use self::reverts::{RevertOutcome, Reverts};
 use self::rules::RuleBook;
+use self::runs::Runs;
+pub use self::runs::{ReadyThread, RunThread};
 pub(crate) use self::search::{Found, Hit, Search};
 use self::sessions::Sessions;
-pub(crate) use self::setup::{SetupOutput, SetupStatus, WorktreeSetup};
+pub use self::setup::SetupOutput;
+pub(crate) use self::setup::{SetupStatus, WorktreeSetup};
 pub(crate) use self::sign_in::SignInOutput;
 use self::sign_in::SignIns;
+pub use self::site::WebSettings;
+pub use self::standalone::{bind_server, serve_built_in};
+pub(crate) use self::web_access::Opening;
+use self::web_access::WebAccess;
+pub use self::web_access::{Pairing, WebStatus};
 pub(crate) use self::worktrees::Worktrees;
-use crate::acp::{Pool, Server, serve_on_stdio};
-use crate::agents::{AgentImport, AgentList, Agents, McpEditor, McpSettings, ModelLists, Registry, SettingsEditor};
-use crate::model::AgentUpdate;
+use crate::acp::Pool;
+use crate::agents::{AgentImport, Agents, McpEditor, McpSettings, ModelLists, Registry, SettingsEditor};
+use crate::os::Environment;
 use crate::store::Store;
-use crate::thread::{Services, Threads};
+use crate::thread::{Caller, Notification, Services, Tally, Threads};
+use crate::wire::Role;
 use crate::{Home, Result};
 
-pub struct Options {
+pub(crate) struct Options {
     pub home: Home,
-    /// How long an unused session stays open. An agent's process ends with its last session.
+    /// For what the service does with no caller.
+    pub environment: Environment,
+    /// How long an unused session stays open.
     pub idle: Duration,
-    /// Called with each batch once it is stored, in order for each thread. It may block: that thread then waits.
-    pub on_update: Box<dyn Fn(AgentUpdate) + Send + Sync>,
+    pub notifications: UnboundedSender<Notification>,
+    pub sites: UnboundedSender<Opening>,
 }
 
-impl Options {
-    pub fn new(home: Home, on_update: impl Fn(AgentUpdate) + Send + Sync + 'static) -> Self {
-        Self { home, idle: Duration::from_secs(15 * 60), on_update: Box::new(on_update) }
-    }
-}
-
-/// A cheap handle on the core. Its commands are listed in `api`, and need a tokio runtime.
+/// A cheap handle on the core, for one caller. Its commands are listed in `api`, and need a tokio runtime.
 #[derive(Clone)]
-pub struct Tiller {
+pub(crate) struct Tiller {
     services: Arc<Services>,
     threads: Threads,
     composer: Composer,
     changes: Changes,
     agent_tests: AgentTests,
     mcp_tests: McpTests,
+    devices: Devices,
+    web: WebAccess,
+    process: Process,
+    leaving_runs: Tally,
 }
 
 impl Tiller {
-    /// The executable must call [`crate::run_helper`] first thing.
-    pub fn open(Options { home, idle, on_update }: Options) -> Result<Self> {
-        let executable = crate::os::helper_program()?;
-        let services = Services {
+    pub fn open(Options { home, environment, idle, notifications, sites }: Options) -> Result<Self> {
+        let executable = crate::os::own_program()?;
+        let services = Arc::new(Services {
+            caller: Caller::new(Role::Onlooker),
             store: Store::open(&home.database())?,
-            agents: Agents::new(home.clone(), executable.clone()),
+            agents: Agents::new(home.clone(), executable.clone(), environment),
             pool: Pool::new(executable.clone()),
             setups: Default::default(),
-            on_screen: Default::default(),
+            audience: Default::default(),
+            board: Default::default(),
             executable,
             home,
             idle,
-            on_update,
-        };
-        let services = Arc::new(services);
+            notifications,
+        });
         let threads = Threads::new(services.clone());
-        let composer = Composer::new(services.clone(), threads.clone());
-        let changes = Changes::new(services.clone(), threads.clone());
-        let agent_tests = AgentTests::new(services.clone());
-        Ok(Self { threads, composer, changes, agent_tests, mcp_tests: McpTests::new(services.clone()), services })
+        let devices = Devices::new(services.store.clone());
+        Ok(Self {
+            composer: Composer::new(services.clone(), threads.clone()),
+            changes: Changes::new(services.clone(), threads.clone()),
+            agent_tests: AgentTests::new(services.clone()),
+            mcp_tests: McpTests::new(services.clone()),
+            web: WebAccess::new(services.clone(), devices.clone(), sites),
+            process: Process::default(),
+            leaving_runs: Tally::default(),
+            devices,
+            threads,
+            services,
+        })
     }
 
-    pub(crate) fn agents(&self) -> &Agents {
+    /// With no `environment`, the caller has this one's.
+    pub fn for_caller(&self, caller: Caller, environment: Option<Environment>) -> Self {
+        let Services { agents, pool, .. } = &*self.services;
+        let services = Arc::new(Services {
+            agents: environment.map_or_else(|| agents.clone(), |environment| agents.with_environment(environment)),
+            pool: if caller.role == Role::Run { pool.owned_by(caller.id) } else { pool.clone() },
+            caller,
+            ..Services::clone(&self.services)
+        });
+        let threads = self.threads.for_caller(services.clone());
+        Self {
+            composer: self.composer.for_caller(services.clone(), threads.clone()),
+            agent_tests: self.agent_tests.for_caller(services.clone()),
+            mcp_tests: self.mcp_tests.for_caller(services.clone()),
+            web: self.web.for_caller(services.clone()),
+            threads,
+            services,
+            ..self.clone()
+        }
+    }
+
+    pub fn services(&self) -> &Services {
+        &self.services
+    }
+
+    pub fn runs(&self) -> Runs {
+        Runs::new(self.services.clone(), self.threads.clone(), self.leaving_runs.clone())
+    }
+
+    pub fn folders(&self) -> Folders {
+        Folders
+    }
+
+    pub fn devices(&self) -> &Devices {
+        &self.devices
+    }
+
+    pub fn web(&self) -> &WebAccess {
+        &self.web
+    }
+
+    pub fn process(&self) -> &Process {
+        &self.process
+    }
+
+    pub fn agents(&self) -> &Agents {
         &self.services.agents
     }
 
@@ -110,11 +193,11 @@ impl Tiller {
         &self.agent_tests
     }
 
-    pub(crate) fn connections(&self) -> Connections {
+    pub fn connections(&self) -> Connections {
         Connections::new(self.services.clone())
     }
 
-    pub(crate) fn settings(&self) -> SettingsEditor {
+    pub fn settings(&self) -> SettingsEditor {
         self.agents().settings_editor()
     }
 
@@ -122,7 +205,7 @@ impl Tiller {
         self.agents().agent_import()
     }
 
-    pub(crate) fn model_lists(&self) -> ModelLists {
+    pub fn model_lists(&self) -> ModelLists {
         self.agents().model_lists()
     }
 
@@ -130,15 +213,15 @@ impl Tiller {
         self.agents().mcp_settings()
     }
 
-    pub(crate) fn mcp_editor(&self) -> McpEditor {
+    pub fn mcp_editor(&self) -> McpEditor {
         self.agents().mcp_editor()
     }
 
-    pub(crate) fn mcp_tests(&self) -> &McpTests {
+    pub fn mcp_tests(&self) -> &McpTests {
         &self.mcp_tests
     }
 
-    pub(crate) fn registry(&self) -> Registry {
+    pub fn registry(&self) -> Registry {
         self.agents().registry()
     }
 
@@ -154,7 +237,7 @@ impl Tiller {
         Chat::new(self.threads.clone())
     }
 
-    pub(crate) fn composer(&self) -> &Composer {
+    pub fn composer(&self) -> &Composer {
         &self.composer
     }
 
@@ -162,15 +245,15 @@ impl Tiller {
         Sessions::new(self.services.clone(), self.threads.clone())
     }
 
-    pub(crate) fn presets(&self) -> Presets {
+    pub fn presets(&self) -> Presets {
         Presets::new(self.services.clone(), self.threads.clone())
     }
 
-    pub(crate) fn sign_in(&self) -> SignIns {
+    pub fn sign_in(&self) -> SignIns {
         SignIns::new(self.threads.clone())
     }
 
-    pub(crate) fn rules(&self) -> RuleBook {
+    pub fn rules(&self) -> RuleBook {
         RuleBook::new(self.services.clone(), self.threads.clone())
     }
 
@@ -206,7 +289,7 @@ impl Tiller {
         Export::new(self.threads.clone())
     }
 
-    pub(crate) fn editor(&self) -> Editor {
+    pub fn editor(&self) -> Editor {
         Editor::new(self.services.clone(), self.threads.clone(), self.looks())
     }
 
@@ -214,28 +297,9 @@ impl Tiller {
         Bulletins::new(self.services.clone(), self.threads.clone(), self.search())
     }
 
-    pub async fn agents_list(&self) -> Result<AgentList> {
-        self.agents().agents_list().await
-    }
-
-    /// Fails unless `model` could be started now.
-    pub async fn check_model(&self, model: &str) -> Result<()> {
-        self.services.agents.launch(model).await.map(drop)
-    }
-
-    /// Speaks ACP as the built-in agent on stdin and stdout, until stdin ends.
-    pub async fn serve_built_in(&self, model: &str) -> Result<()> {
-        serve_on_stdio(self.agents().built_in(model).await?).await
-    }
-
-    /// Listens for clients of this agent. `report` is given a sentence whenever one comes or goes.
-    pub async fn bind_server(&self, id: &str, address: &str, max_clients: u16, report: fn(&str)) -> Result<Server> {
-        Server::bind(self.agents(), self.services.executable.clone(), id, address, max_clients, report).await
-    }
-
     /// Stores what is pending, marks running turns as interrupted, and waits for every agent to end.
     pub async fn quit(&self) {
-        self.services.setups.end_all().await;
+        self.services.setups.end_all(None).await;
         self.threads.quit().await;
         self.services.pool.end_all().await;
     }

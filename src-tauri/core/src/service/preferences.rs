@@ -20,11 +20,21 @@ pub struct Preferences {
     pub notifications: bool,
     /// A command line with `{path}` and `{line}`. When it is empty, Tiller looks for a well-known editor.
     pub editor: String,
+    pub on_close: OnClose,
+}
+
+/// What becomes of the window's turns when it closes.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum OnClose {
+    Ask,
+    KeepWorking,
+    Stop,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { theme: Theme::System, zoom: 100, notifications: true, editor: String::new() }
+        Self { theme: Theme::System, zoom: 100, notifications: true, editor: String::new(), on_close: OnClose::Ask }
     }
 }
 
@@ -37,7 +47,7 @@ pub enum Theme {
 }
 
 /// In logical pixels. The size is the one that the window has when it is not maximized.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
 pub struct WindowSize {
     pub width: f64,
     pub height: f64,
@@ -84,7 +94,7 @@ impl Looks {
         self.services.store.read(|db| db.preferences().get("window")).await
     }
 
-    pub async fn save_window_size(&self, size: WindowSize) -> Result<()> {
+    pub async fn window_size_save(&self, size: WindowSize) -> Result<()> {
         self.services.store.write(move |db| db.preferences().set("window", &size)).await
     }
 }

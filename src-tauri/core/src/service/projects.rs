@@ -105,7 +105,7 @@ impl Projects {
     }
 
     /// Opens a folder and makes its latest thread, or a new one, the thread to show.
-    pub async fn show_folder(&self, path: String) -> Result<ThreadSummary> {
+    pub async fn project_show(&self, path: String) -> Result<ThreadSummary> {
         let project = self.project_open(path).await?;
         let is_there = |thread: &ThreadSummary| thread.cwd == project.path && !thread.archived;
         let thread = match self.threads.threads_list().await?.into_iter().find(is_there) {

@@ -1,6 +1,6 @@
 //! Reverting, rewinding and undoing either. All are one thing: taking back the changes in a scope.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tiller_checkpoints::{Item, Outcome, Status};
 use ts_rs::TS;
 
@@ -14,7 +14,7 @@ use crate::{Error, Result};
 const NAMED_IN_NOTE: usize = 100;
 const QUOTED_IN_NOTE: usize = 5;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct RevertOutcome {
     pub path: String,
     pub status: RevertStatus,
@@ -24,7 +24,7 @@ pub struct RevertOutcome {
     pub conflict: Option<FileDiff>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum RevertStatus {
     Reverted,
@@ -36,7 +36,7 @@ pub enum RevertStatus {
 }
 
 /// What `tiller undo` did.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize, TS)]
 pub struct Undone {
     pub outcomes: Vec<RevertOutcome>,
     /// What else the user should know of the turn.
@@ -114,7 +114,8 @@ impl Reverts {
     }
 
     /// Reverts what the last turn changed, except where that may not be the agent's work.
-    pub async fn undo_last_turn(&self, thread_id: &str) -> Result<Undone> {
+    pub async fn changes_undo(&self, thread_id: String) -> Result<Undone> {
+        let thread_id = thread_id.as_str();
         self.threads.snapshot(thread_id).await?;
         let scope = Scope::LastTurn;
         let mut picks = Vec::new();

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::client::Setup;
@@ -23,7 +23,7 @@ pub struct SetupStatus {
     pub running: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct SetupOutput {
     /// With its colour codes.
     pub text: String,
@@ -43,7 +43,11 @@ impl WorktreeSetup {
         Self { services, threads }
     }
 
-    pub fn project_file(&self, project: &str) -> ProjectFile {
+    pub async fn project_file(&self, project: String) -> Result<ProjectFile> {
+        Ok(self.file_of(&project_path(&project)?))
+    }
+
+    fn file_of(&self, project: &str) -> ProjectFile {
         ProjectFile::load(&self.services.home, project.as_ref())
     }
 
@@ -54,7 +58,7 @@ impl WorktreeSetup {
     pub(crate) async fn setup_status(&self, thread_id: String) -> Result<SetupStatus> {
         let thread = self.threads.row(&thread_id).await?;
         let running = self.services.setups.running_in(thread.cwd.as_ref()).map(|setup| setup.line.clone());
-        Ok(SetupStatus { file: self.project_file(&thread.project), running })
+        Ok(SetupStatus { file: self.file_of(&thread.project), running })
     }
 
     pub(crate) async fn setup_run(&self, thread_id: String) -> Result<()> {
@@ -90,29 +94,37 @@ impl WorktreeSetup {
         Ok(())
     }
 
-    /// Gives `say` each line of a new worktree's setup until it ends, or the reason why it does not run.
-    pub async fn narrate(&self, thread_id: &str, say: fn(&str)) -> Result<()> {
-        let thread = self.threads.row(thread_id).await?;
+    pub async fn setup_narrate(&self, thread_id: String, from: Option<u64>) -> Result<SetupOutput> {
+        let thread = self.threads.row(&thread_id).await?;
         let Some(setup) = self.services.setups.latest_in(thread.cwd.as_ref()) else {
-            self.trusted_line(&thread.project).err().iter().for_each(|why| say(&format!("tiller: {why}")));
-            return Ok(());
+            let text = self.trusted_line(&thread.project).err().map(|why| format!("tiller: {why}")).unwrap_or_default();
+            return Ok(SetupOutput { text, next: 0, ended: true });
         };
-        say(&format!("tiller: Setting up the worktree: {}", setup.line));
-        let mut output = SetupOutput { text: String::new(), next: 0, ended: false };
+        let Some(mut next) = from else {
+            return Ok(SetupOutput {
+                text: format!("tiller: Setting up the worktree: {}", setup.line),
+                next: 0,
+                ended: false,
+            });
+        };
         let mut unsaid = String::new();
-        while !output.ended {
-            output = read(&setup, output.next).await;
+        loop {
+            let output = read(&setup, next).await;
+            next = output.next;
             unsaid += &output.text;
-            let whole_lines = if output.ended { unsaid.len() } else { unsaid.rfind('\n').map_or(0, |at| at + 1) };
-            plain(unsaid.drain(..whole_lines).as_str()).lines().for_each(say);
+            if output.ended {
+                let report = setup.reported().await.map(|notice| format!("tiller: {}", notice.text));
+                return Ok(SetupOutput { text: plain(&unsaid) + &report.unwrap_or_default(), ..output });
+            }
+            if let Some((lines, rest)) = unsaid.rsplit_once('\n') {
+                return Ok(SetupOutput { text: plain(lines), next: next - rest.len() as u64, ended: false });
+            }
         }
-        setup.reported().await.iter().for_each(|notice| say(&format!("tiller: {}", notice.text)));
-        Ok(())
     }
 
     /// The error says why the project's command cannot run.
     fn trusted_line(&self, project: &str) -> Result<Option<String>, String> {
-        match self.project_file(project) {
+        match self.file_of(project) {
             ProjectFile { problem: Some(problem), .. } => Err(format!("The setup was not run. {problem}")),
             ProjectFile { setup: Some(_), trusted: false, .. } => Err(format!(
                 "The setup was not run, because you have not trusted {PROJECT_FILE} as it is now. \
@@ -126,10 +138,13 @@ impl WorktreeSetup {
         let mut environment = self.services.agents.environment().await.clone();
         environment.insert("TILLER_PROJECT".into(), project.into());
         let services = self.services.clone();
-        let start = move || services.setups.start(&services.executable, line, environment, Path::new(&cwd));
+        let start =
+            move || services.setups.start(&services.executable, services.caller.id, line, environment, Path::new(&cwd));
         let setup = tokio::task::spawn_blocking(start).await??;
         let threads = self.threads.clone();
+        let hold = self.services.board.hold_at_work();
         tokio::spawn(async move {
+            let _hold = hold;
             let notice = report(&setup, setup.pty.ended().await);
             if let Err(error) = threads.instruct(&id, Instruction::AddNotice(notice.clone())).await {
                 tracing::warn!(%error, "a thread was not told how its setup ended");

@@ -1,4 +1,4 @@
-//! Which threads have changed, for other processes to read. Triggers number each change in the `news` table.
+//! Which threads have changed, for clients to be told. Triggers number each change in the `news` table.
 
 use rusqlite::Connection;
 

@@ -1,4 +1,4 @@
-//! SQLite holds everything that must outlive the process. Several Tiller processes may share it.
+//! SQLite holds everything that must outlive the process.
 
 mod bulletins;
 mod column;
@@ -24,6 +24,7 @@ mod worktrees;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use rusqlite::{Connection, TransactionBehavior};
 pub(crate) use search::{Among, Candidate, Indexed};
@@ -33,12 +34,14 @@ pub(crate) use worktrees::Worktree;
 use self::opening::Opened;
 use crate::{Error, Result};
 
+#[derive(Clone)]
 pub(crate) struct Store(Arc<Database>);
 
 struct Database {
     path: PathBuf,
     /// Empty for as long as the disk has not let the database be opened for writing.
     opened: OnceLock<Opened>,
+    written: tokio::sync::Notify,
 }
 
 /// One transaction. Each group of tables has its queries in a type of its own.
@@ -93,7 +96,7 @@ impl Db<'_> {
 impl Store {
     /// On a full or read-only disk the store can still be read, and each write tries the disk again.
     pub fn open(path: &Path) -> Result<Self> {
-        let database = Database { path: path.into(), opened: OnceLock::new() };
+        let database = Database { path: path.into(), opened: OnceLock::new(), written: Default::default() };
         if let Err(error) = database.opened() {
             let is_readable = || opening::open_to_read(path).is_ok_and(|it| Db(&it).projects().list().is_ok());
             if opening::is_suspect(path) || !is_readable() {
@@ -126,7 +129,40 @@ impl Store {
     }
 
     pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
-        self.run(|database| transact(&mut database.opened()?.writer.lock(), TransactionBehavior::Immediate, work)).await
+        self.run(|database| {
+            let result = transact(&mut database.opened()?.writer.lock(), TransactionBehavior::Immediate, work);
+            database.written.notify_one();
+            result
+        })
+        .await
+    }
+
+    /// Returns once there has been a write since it last returned. It serves one listener.
+    pub async fn written(&self) {
+        self.0.written.notified().await;
+    }
+
+    /// That a damaged database was set aside at this start.
+    pub fn damage(&self) -> Option<String> {
+        self.0.opened.get()?.damage.clone()
+    }
+
+    /// A sign of damage has been seen, which the next start looks into.
+    pub fn is_suspect(&self) -> bool {
+        opening::is_suspect(&self.0.path)
+    }
+
+    /// Folds the log into the database, which is then one file. Nothing can be read or written after it.
+    pub async fn close(&self) -> Result<()> {
+        self.run(|database| {
+            for connection in database.opened.get().into_iter().flat_map(|opened| [&opened.reader, &opened.writer]) {
+                // Indexing may have it, which the next start can do again.
+                let busy = || Error::Failed("The database is busy.".into());
+                *connection.try_lock_for(Duration::from_secs(1)).ok_or_else(busy)? = Connection::open_in_memory()?;
+            }
+            Ok(())
+        })
+        .await
     }
 
     /// Shrinks the file by what has been deleted.

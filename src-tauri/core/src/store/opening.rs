@@ -1,7 +1,6 @@
 //! Opening the database, and setting a damaged one aside.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -89,7 +88,9 @@ fn lend_newer_tables(connection: &Connection) -> Result<()> {
 /// Checking every page would slow every start, so only a start after a sign of damage does it.
 pub(super) fn note_damage(path: &Path, error: Error) -> Error {
     if shows_damage(&error) && private_file(&suspicion(path)).is_ok() {
-        return Error::Failed(format!("{error} Start Tiller again, and it rescues what it can."));
+        return Error::Failed(format!(
+            "{error} Start Tiller again, after `tiller service stop` if it keeps running, and it rescues what it can."
+        ));
     }
     error
 }
@@ -150,7 +151,5 @@ fn report(state: &str, aside: &Path, outcome: &str) -> String {
         aside.display()
     );
     tracing::error!("{damage}");
-    // Any command may be the first to find it. If stderr is closed, the log has it.
-    writeln!(std::io::stderr(), "tiller: {damage}").ok();
     damage
 }

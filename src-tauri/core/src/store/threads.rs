@@ -29,7 +29,7 @@ pub(crate) struct ThreadRow {
     pub record: ThreadRecord,
 }
 
-/// The part of a thread that its task writes, under the thread's lock.
+/// The part of a thread that its task writes.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct ThreadRecord {
     pub title: String,
@@ -181,7 +181,7 @@ impl ThreadTable<'_> {
             .map_or_else(|| (cwd.into(), None), |worktree| (worktree.project, Some(worktree.branch))))
     }
 
-    /// False, and nothing is written, if another process has written the thread since `revision`.
+    /// False, and nothing is written, if the thread has been written since `revision`.
     pub fn save(&self, key: ThreadKey, revision: i64, total: u32, record: &ThreadRecord) -> Result<bool> {
         let ThreadRecord { title, model, updated_at, open_turn, retry, queue, memory } = record;
         let queue = serde_json::to_string(queue)?;
@@ -242,11 +242,6 @@ impl ThreadTable<'_> {
     pub fn by_session(&self, model: &str, cwd: &str) -> Result<BTreeMap<String, String>> {
         let sql = "SELECT memory ->> '$.binding.sessionId', id FROM threads WHERE cwd = ?1 AND memory ->> '$.binding.model' = ?2";
         Ok(self.0.prepare(sql)?.query_map((cwd, model), |row| row.try_into())?.collect::<Result<_, _>>()?)
-    }
-
-    pub fn with_open_turns(&self) -> Result<Vec<String>> {
-        let mut query = self.0.prepare("SELECT id FROM threads WHERE open_turn IS NOT NULL")?;
-        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     /// The thread, and whether lists show it. `None` if it was deleted.

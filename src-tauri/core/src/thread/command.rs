@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use tokio::sync::{oneshot, watch};
 
-use super::contact::AgentInstruction;
+use super::contact::{AgentInstruction, OptionWish};
 use super::queue::QueueEdit;
 use super::work::{Closing, WorkInstruction};
 use crate::Result;
 use crate::acp::{Awaited, SessionChange, Update};
 use crate::client::Printed;
 use crate::model::{
-    AgentOffer, Approve, Binding, Comment, EntryId, Image, Notice, OptionValue, Page, Step, ThreadSnapshot,
+    AgentOffer, Approve, Binding, Bookmark, Comment, EntryId, Image, Notice, OptionValue, Page, Step, ThreadSnapshot,
     ThreadSummary,
 };
 
@@ -20,15 +20,17 @@ pub(crate) type Done<T = ()> = oneshot::Sender<Result<T>>;
 pub(crate) enum Command {
     /// It applies to the thread as it is stored now, and is done once the result is stored.
     Instruct(Instruction, Done),
-    /// A message from the composer takes the draft's images with it, and clears the draft.
     Prompt {
         text: String,
-        is_from_composer: bool,
+        sender: Sender,
+        done: Done<Bookmark>,
+    },
+    Retry(Done),
+    SetDraft {
+        composer: String,
+        text: String,
         done: Done,
     },
-    Approve(Approve, Done),
-    Retry(Done),
-    SetDraft(String, Done),
     RemoveImage(String, Done),
     Rename(String, Done),
     Shelve {
@@ -39,9 +41,12 @@ pub(crate) enum Command {
     MarkRead(Done),
     FollowRules(Done),
     Snapshot(Done<ThreadSnapshot>),
+    /// A snapshot whose draft goes into this composer.
+    Open(String, Done<ThreadSnapshot>),
+    /// A snapshot with all entries from this one on, or else those of the running turn.
+    Follow(Option<EntryId>, Done<ThreadSnapshot>),
     Page(Range<EntryId>, Done<Page>),
-    /// `None` unless this process drives a turn in it.
-    RunningSummary(Done<Option<ThreadSummary>>),
+    Summary(Done<ThreadSummary>),
     TurnSoFar(Done<Option<Closing>>),
     DecisionText {
         id: String,
@@ -56,11 +61,34 @@ pub(crate) enum Command {
     },
     SignInOutput(Done<watch::Receiver<Printed>>),
     Delete(Done),
+    /// Ends the turn, the session and its commands, as the end of the service would.
+    Interrupt(Done),
+    /// A `tiller run` is over. If the thread works for it, it is interrupted.
+    Leave(Done),
     Quit(Done),
 }
 
+pub(crate) enum Sender {
+    /// The message takes the draft's images with it, and clears the draft. One whose id is known is not sent again.
+    Composer {
+        composer: String,
+        message_id: Option<String>,
+    },
+    Tiller,
+    /// It is refused during a turn.
+    Run(Terms, Vec<OptionWish>),
+}
+
+/// What `tiller run` was told of its turn's questions.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Terms {
+    pub approve: Approve,
+    /// No client is to be asked.
+    pub rejects_the_rest: bool,
+}
+
 pub(crate) enum Instruction {
-    /// Nothing but to learn what other processes have stored.
+    /// Nothing but to learn what was stored past the thread.
     CatchUp,
     /// Fails during a turn.
     CheckMayRevert,

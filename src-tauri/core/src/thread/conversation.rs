@@ -6,21 +6,21 @@ use futures::FutureExt;
 use tokio::time::Instant;
 
 use super::briefing::Briefing;
-use super::command::{Import, Instruction};
+use super::command::{Import, Instruction, Terms};
 use super::contact::{Contact, Heard};
 use super::event::{Event, Job};
 use super::journal::{Commit, Journal};
-use super::lock::busy_elsewhere;
 use super::prompt::Outgoing;
 use super::queue::Queue;
 use super::shared::Seat;
 use super::transcript::Transcript;
 use super::turn::{Circumstances, Ending, Prompt, Stage, Turn};
 use super::unprompted::Unprompted;
-use super::work::{Aftermath, AllEdits, Closing, Moment, Standing, Work};
+use super::work::{Aftermath, AllEdits, Closing, Moment, Standing, Work, WorkInstruction};
 use crate::acp::{Incoming, Update};
-use crate::model::{Activity, Approve, Block, Body, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
+use crate::model::{Activity, Answer, Block, Body, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
 use crate::store::{ThreadRecord, ThreadRow};
+use crate::wire::Role;
 use crate::{Error, Result};
 
 pub(super) struct Conversation {
@@ -32,9 +32,11 @@ pub(super) struct Conversation {
     briefing: Briefing,
     contact: Contact,
     work: Work,
+    /// They last for one turn.
+    terms: Terms,
 }
 
-/// A step that needs the store or the thread's lock first.
+/// A step that needs the store first.
 pub(super) enum Due {
     Commit,
     Prompt(Vec<Block>),
@@ -53,10 +55,19 @@ impl Conversation {
             briefing: Briefing::default(),
             contact: Contact::new(seat.clone()),
             work: Work::new(seat.clone()),
+            terms: Terms::default(),
             seat,
         };
         conversation.restore(journal);
         conversation
+    }
+
+    /// Goes on for another caller. The session must have been released, and all be stored.
+    pub fn reseat(&mut self, seat: Seat, journal: &Journal) {
+        self.contact = Contact::new(seat.clone());
+        self.work = Work::new(seat.clone());
+        self.seat = seat;
+        self.restore(journal);
     }
 
     /// Takes on what is stored, in place of what was gathered.
@@ -81,7 +92,7 @@ impl Conversation {
         Commit {
             batch: self.transcript.take_batch(),
             session: self.contact.agent().info().clone(),
-            clears_draft: self.queue.take_draft_is_sent(),
+            draft: self.queue.take_draft_left(),
             ends_turn: self.turn.take_has_closed(),
             record,
         }
@@ -110,6 +121,7 @@ impl Conversation {
             can_retry: self.turn.can_retry() && activity == Activity::Idle,
             can_restore: self.contact.has_lost_session(),
             connection: self.contact.status(),
+            from_terminal: self.stage().is_in_turn() && self.seat.services.caller.role == Role::Run,
             decisions,
             edits,
             edits_note,
@@ -131,7 +143,7 @@ impl Conversation {
 
     /// How long the session may now sit unused, if it is unused.
     pub fn idle_limit(&self) -> Option<Duration> {
-        self.contact.idle_limit().filter(|_| !self.stage().is_ours() && self.work.is_at_rest())
+        self.contact.idle_limit().filter(|_| !self.stage().is_in_turn() && self.work.is_at_rest())
     }
 
     /// When an unprompted turn is over, unless the agent is heard before.
@@ -187,9 +199,6 @@ impl Conversation {
         match instruction {
             Instruction::CatchUp => {}
             Instruction::CheckMayRevert => self.require_idle("revert its thread's changes")?,
-            Instruction::Stop | Instruction::SendQueue if self.stage() == Stage::Elsewhere => {
-                return Err(busy_elsewhere());
-            }
             Instruction::Stop => self.stop(),
             Instruction::SendQueue if self.queue.messages().is_empty() => {}
             Instruction::SendQueue => {
@@ -254,8 +263,9 @@ impl Conversation {
         work.turn_so_far(prompt, &moment)
     }
 
-    pub fn set_approve(&mut self, approve: Approve) {
-        self.work.set_approve(approve);
+    pub fn set_terms(&mut self, terms: Terms) {
+        self.terms = terms;
+        self.work.set_approve(terms.approve);
     }
 
     pub fn recognise_agent(&mut self) {
@@ -274,18 +284,12 @@ impl Conversation {
         self.pass_on();
     }
 
-    pub fn remove_image(&mut self, id: &str) -> bool {
-        self.queue.remove_image(id)
+    pub fn queue(&mut self) -> &mut Queue {
+        &mut self.queue
     }
 
-    pub fn check_message(&self, text: &str, is_from_composer: bool) -> Result<()> {
-        self.queue.check(text, is_from_composer)
-    }
-
-    /// The caller holds the thread's lock, unless a turn runs.
-    pub fn take_message(&mut self, text: String, is_from_composer: bool) {
-        let images = if is_from_composer { self.queue.take_draft() } else { Vec::new() };
-        if self.stage().is_ours() { self.queue.push(text, images) } else { self.begin_turn(text, images) }
+    pub fn take_message(&mut self, text: String, images: Vec<Image>) {
+        if self.stage().is_in_turn() { self.queue.push(text, images) } else { self.begin_turn(text, images) }
     }
 
     pub fn send_queue(&mut self) {
@@ -302,7 +306,7 @@ impl Conversation {
         self.turn.begin(Prompt { entry, text, images });
     }
 
-    /// The caller holds the thread's lock. The agent's requests wait for the checkpoint, and so does the loop.
+    /// The agent's requests wait for the checkpoint, and so does the loop.
     pub async fn begin_unprompted_turn(&mut self) {
         self.work.record_waking(&self.contact, &mut self.transcript).await;
         self.turn.begin_unprompted(self.transcript.total());
@@ -323,6 +327,9 @@ impl Conversation {
 
     /// Takes the steps that wait for no event, up to one that is the caller's.
     pub async fn advance(&mut self) -> Option<Due> {
+        if self.terms.rejects_the_rest {
+            self.reject_questions();
+        }
         self.pass_on();
         if self.stage() == Stage::Idle {
             self.briefing.follow_lines(&self.seat.folder).await;
@@ -349,7 +356,7 @@ impl Conversation {
             Stage::Idle if self.unprompted.is_waking() => Some(Due::Unprompted),
             Stage::Idle if self.contact.take_retry_is_due() => Some(Due::Retry),
             Stage::Idle if self.queue.take_is_due() => Some(Due::Queue),
-            Stage::Idle | Stage::Elsewhere | Stage::Running | Stage::Stopping => None,
+            Stage::Idle | Stage::Running | Stage::Stopping => None,
         }
     }
 
@@ -360,11 +367,7 @@ impl Conversation {
         }
     }
 
-    pub fn follow_other_process(&mut self) {
-        self.turn.follow_other_process();
-    }
-
-    /// Closes a turn that no process drives. `entries` are those from its prompt on.
+    /// Closes a turn that a crash left open. `entries` are those from its prompt on.
     pub async fn close_orphaned_turn(&mut self, prompt: EntryId, entries: Vec<Entry>, ending: Ending) {
         let is_unprompted = !entries.first().is_some_and(|entry| matches!(entry.body, Body::User { .. }));
         self.turn.inherit(prompt, is_unprompted, ending);
@@ -372,7 +375,7 @@ impl Conversation {
         self.close_turn_now().await;
     }
 
-    /// Lets go of the agent because Tiller quits. A turn that the agent has not ended is interrupted.
+    /// Lets go of the agent because Tiller, or the run that it worked for, ends. A turn that the agent has not ended is interrupted.
     pub async fn leave(&mut self) {
         self.take_waiting();
         if let Some(Ok(answer)) = self.turn.next().now_or_never() {
@@ -385,6 +388,9 @@ impl Conversation {
             self.end_unprompted_turn();
         }
         self.interrupt_agent();
+        if self.stage().is_in_turn() {
+            self.queue.hold();
+        }
         self.turn.interrupt();
         if self.stage() == Stage::Settling {
             self.wind_down().await;
@@ -406,8 +412,8 @@ impl Conversation {
         self.pass_on();
     }
 
-    /// Goes back to what is stored. With no `failure`, another process has the thread.
-    pub fn abandon(&mut self, journal: &Journal, failure: Option<String>) {
+    /// Goes back to what is stored.
+    pub fn abandon(&mut self, journal: &Journal, failure: String) {
         self.interrupt_agent();
         self.contact.cancel_sign_in();
         self.release_session();
@@ -416,6 +422,7 @@ impl Conversation {
         self.briefing.settle(false);
         self.queue.hold();
         self.restore(journal);
+        self.set_terms(Terms::default());
         self.turn.abandon(failure);
     }
 
@@ -494,6 +501,15 @@ impl Conversation {
         }
     }
 
+    fn reject_questions(&mut self) {
+        for decision in self.work.decisions() {
+            let rejection = WorkInstruction::Answer { decision_id: decision.id, answer: Answer::default() };
+            if let Err(error) = self.obey(Instruction::Work(rejection)) {
+                tracing::warn!(%error, "a question was not rejected");
+            }
+        }
+    }
+
     fn note_reply(&mut self) {
         self.turn.note_reply();
         self.contact.note_reply();
@@ -530,7 +546,7 @@ impl Conversation {
         match self.stage() {
             Stage::Starting => self.contact.give_up_starting(),
             Stage::Running | Stage::Idle => self.interrupt_agent(),
-            Stage::Elsewhere | Stage::Stopping | Stage::Settling => {}
+            Stage::Stopping | Stage::Settling => {}
         }
         self.turn.stop();
         self.unprompted.hear(false);
@@ -569,6 +585,7 @@ impl Conversation {
         closed.notice.into_iter().for_each(|notice| self.transcript.notice(notice));
         self.work.end_turn(closed.prompt, self.unprompted.prompt(), self.contact.agent(), &mut self.transcript).await;
         self.unprompted.end_turn();
+        self.set_terms(Terms::default());
     }
 
     fn stop_allowing_all_edits(&mut self) {

@@ -1,4 +1,4 @@
-//! Keeps a conversation and the store in step, also with other processes that share the store.
+//! Keeps a conversation and the store in step.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,18 +6,24 @@ use std::sync::Arc;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::command::Instruction;
+use super::attention::{Notification, reason_to_notify};
+use super::board::Busy;
+use super::command::{Instruction, Sender};
+use super::contact::AgentInstruction;
 use super::conversation::{Conversation, Due};
+use super::draft::Draft;
 use super::journal::{Journal, Unsaved};
-use super::lock::busy_elsewhere;
+use super::patron::Patron;
 use super::shared::{Seat, Services};
 use super::turn::{Ending, Stage};
 use super::work::{Closing, Standing};
-use crate::model::{Activity, Body, EntryId, Page, ThreadSnapshot, ThreadState, ThreadSummary};
+use crate::model::{Activity, Body, Bookmark, EntryId, Page, ThreadSnapshot, ThreadState, ThreadSummary};
+use crate::wire::Role;
 use crate::{Error, Result};
 
 pub(super) struct Driver {
-    services: Arc<Services>,
+    patron: Patron,
+    draft: Draft,
     journal: Journal,
     conversation: Conversation,
     activity: watch::Sender<Activity>,
@@ -32,7 +38,8 @@ impl Driver {
         let journal = Journal::load(services.clone(), thread_id).await?;
         let conversation = Conversation::new(Seat::new(services.clone(), journal.row()), &journal);
         let mut driver = Self {
-            services,
+            patron: Patron::new(services),
+            draft: Draft::default(),
             journal,
             conversation,
             activity,
@@ -58,7 +65,7 @@ impl Driver {
     }
 
     pub fn is_off_screen(&self) -> bool {
-        self.services.on_screen.lock().as_ref().is_some_and(|id| *id != self.journal.row().id)
+        !self.services().audience.is_watching(&self.journal.row().id)
     }
 
     /// Takes every step that waits for no event.
@@ -73,15 +80,13 @@ impl Driver {
                     self.conversation.send_prompt(blocks);
                 }
                 Due::Unprompted => {
-                    if !self.journal.is_locked() && self.journal.lock().await.is_err() {
-                        return Err(self.abandon(Unsaved::Overtaken));
-                    }
                     self.conversation.begin_unprompted_turn().await;
                     self.flush().await?;
                 }
-                Due::Retry => self.retry().await?,
+                Due::Retry => self.retry(self.services().clone()).await?,
                 Due::Queue => {
-                    self.take_the_wheel().await?;
+                    let caller = self.patron.take_next();
+                    self.prepare_turn(caller).await?;
                     self.conversation.send_queue();
                     self.flush().await?;
                 }
@@ -92,6 +97,9 @@ impl Driver {
 
     /// Commits, then emits. What cannot be stored is never shown, and stops the turn.
     pub async fn flush(&mut self) -> Result<()> {
+        if self.conversation.stage().is_in_turn() {
+            self.post(true);
+        }
         let (changes, result) = match self.journal.commit(self.conversation.take_commit()).await {
             Ok(changes) => {
                 self.unsaved.take_if(|_| !changes.is_empty());
@@ -99,40 +107,30 @@ impl Driver {
             }
             Err(unsaved) => (Vec::new(), Err(self.abandon(unsaved))),
         };
-        // Whoever sees that the turn is over may start the next, from any process.
-        if !self.conversation.stage().is_ours() {
-            self.journal.unlock();
-        }
         let state = self.state();
         self.activity.send_replace(state.summary.activity);
-        self.journal.show(changes, state).await;
+        self.notify_if_unseen(&state);
+        self.post(!state.commands.is_empty());
+        self.journal.show(changes, state);
         self.last_flush = Instant::now();
         result
     }
 
-    /// Learns what other processes have done to the thread, and closes a turn whose process has died.
+    /// Learns what was stored past this task, as by a move of the project, and closes a turn that a crash left open.
     pub async fn catch_up(&mut self) -> Result<()> {
-        if self.conversation.stage().is_ours() {
+        if self.conversation.stage().is_in_turn() {
             return Ok(());
         }
         if self.open_turn().is_none() {
-            // Late updates are stored first. If another process got in between, the reload below follows it.
+            // Late updates are stored first. If another write got in between, the reload below follows it.
             self.flush().await.ok();
         }
         self.reload().await?;
-        if self.open_turn().is_some() && !self.journal.is_locked() {
-            self.journal.try_lock()?;
-            // The turn may have ended just before we got the lock.
-            self.reload().await?;
-        }
-        match self.open_turn().filter(|_| self.journal.is_locked()) {
-            Some(prompt) => {
-                let entries = self.journal.page(prompt..EntryId::MAX).await?.entries;
-                let was_unsaved = self.journal.take_failure_mark() || self.unsaved.is_some();
-                let ending = if was_unsaved { Ending::Unsaved } else { Ending::Interrupted };
-                self.conversation.close_orphaned_turn(prompt, entries, ending).await;
-            }
-            None => self.conversation.follow_other_process(),
+        if let Some(prompt) = self.open_turn() {
+            let entries = self.journal.page(prompt..EntryId::MAX).await?.entries;
+            let was_unsaved = self.journal.take_failure_mark() || self.unsaved.is_some();
+            let ending = if was_unsaved { Ending::Unsaved } else { Ending::Interrupted };
+            self.conversation.close_orphaned_turn(prompt, entries, ending).await;
         }
         self.flush().await
     }
@@ -140,34 +138,65 @@ impl Driver {
     /// A thread can still be read when it cannot be written.
     pub async fn catch_up_to_read(&mut self) {
         match self.catch_up().await {
-            // Another process has deleted it.
+            // It has been deleted.
             Err(Error::Usage(_)) => self.has_ended = true,
             Err(error) => tracing::warn!(%error, "a thread could not be brought up to date"),
             Ok(()) => {}
         }
     }
 
-    pub async fn instruct(&mut self, instruction: Instruction) -> Result<()> {
+    pub async fn instruct(&mut self, instruction: Instruction, caller: Arc<Services>) -> Result<()> {
         self.catch_up().await?;
+        match &instruction {
+            Instruction::SendQueue => self.patron.ask_for_next_turn(caller),
+            Instruction::Agent(_) | Instruction::AskAboutEdits if !self.conversation.stage().is_in_turn() => {
+                self.work_for(caller, false).await?;
+            }
+            _ => self.patron.note_bystander(&caller),
+        }
         self.conversation.obey(instruction)?;
         self.flush().await
     }
 
-    pub async fn prompt(&mut self, text: String, is_from_composer: bool) -> Result<()> {
-        self.conversation.check_message(&text, is_from_composer)?;
-        if !self.conversation.stage().is_ours() {
-            self.take_the_wheel().await?;
+    pub async fn prompt(&mut self, text: String, sender: Sender, caller: Arc<Services>) -> Result<Bookmark> {
+        if let Sender::Composer { message_id: Some(id), .. } = &sender
+            && self.conversation.queue().has_taken(id)
+        {
+            return Ok(self.journal.bookmark());
         }
-        self.conversation.take_message(text, is_from_composer);
-        self.flush().await
+        self.conversation.queue().check(&text, matches!(sender, Sender::Composer { .. }))?;
+        if !self.conversation.stage().is_in_turn() {
+            self.prepare_turn(caller).await?;
+        } else if matches!(sender, Sender::Run(..)) {
+            return Err(Error::Failed(format!(
+                "A turn is running in this thread. Wait for it to end, or end it with `tiller stop {}`.",
+                self.journal.row().id
+            )));
+        } else {
+            self.patron.ask_for_next_turn(caller);
+        }
+        let mut images = Vec::new();
+        match sender {
+            Sender::Composer { composer, message_id } => {
+                images = self.conversation.queue().take_draft(self.draft.write(&composer, String::new()), message_id);
+            }
+            Sender::Run(terms, wishes) => {
+                self.conversation.obey(Instruction::Agent(AgentInstruction::Wish(wishes)))?;
+                self.conversation.set_terms(terms);
+            }
+            Sender::Tiller => {}
+        }
+        let before = self.journal.bookmark();
+        self.conversation.take_message(text, images);
+        self.flush().await.map(|()| before)
     }
 
-    pub async fn retry(&mut self) -> Result<()> {
+    pub async fn retry(&mut self, caller: Arc<Services>) -> Result<()> {
         let nothing = || Error::Usage("There is no failed turn to retry.".into());
-        if self.conversation.stage().is_ours() {
+        if self.conversation.stage().is_in_turn() {
             return Err(nothing());
         }
-        self.take_the_wheel().await?;
+        self.prepare_turn(caller).await?;
         let prompt = self.journal.row().record.retry.ok_or_else(nothing)?;
         let message = self.journal.page(prompt..prompt + 1).await?.entries.pop().map(|entry| entry.body);
         let Some(Body::User { text, images }) = message else { return Err(nothing()) };
@@ -175,9 +204,11 @@ impl Driver {
         self.flush().await
     }
 
-    pub async fn set_draft(&mut self, text: String) -> Result<()> {
-        if self.journal.set_draft(text).await? && self.conversation.contact().is_closed() {
+    pub async fn set_draft(&mut self, composer: &str, text: String, caller: Arc<Services>) -> Result<()> {
+        let may_warm_up = self.journal.set_draft(self.draft.write(composer, text)).await?;
+        if may_warm_up && self.conversation.contact().is_closed() && !self.conversation.stage().is_in_turn() {
             self.catch_up().await?;
+            self.work_for(caller, false).await?;
             self.conversation.warm_up();
         }
         Ok(())
@@ -185,7 +216,7 @@ impl Driver {
 
     pub async fn remove_image(&mut self, id: String) -> Result<()> {
         self.catch_up().await?;
-        if !self.conversation.remove_image(&id) {
+        if !self.conversation.queue().remove_image(&id) {
             return Ok(());
         }
         self.flush().await?;
@@ -209,7 +240,7 @@ impl Driver {
 
     /// An idle thread with no question open loads the rules with its next turn.
     pub async fn follow_rules(&mut self) -> Result<()> {
-        if self.conversation.contact().is_closed() && !self.conversation.stage().is_ours() {
+        if self.conversation.contact().is_closed() && !self.conversation.stage().is_in_turn() {
             return Ok(());
         }
         self.load_standing().await?;
@@ -217,23 +248,33 @@ impl Driver {
     }
 
     pub async fn snapshot(&mut self) -> Result<ThreadSnapshot> {
-        if !self.conversation.stage().is_ours() {
+        if !self.conversation.stage().is_in_turn() {
             self.conversation.recognise_agent();
             self.load_standing().await?;
         }
         self.catch_up_to_read().await;
-        self.journal.snapshot(self.state()).await
+        self.journal.snapshot(self.state(), None).await
+    }
+
+    pub async fn open(&mut self, composer: &str) -> Result<ThreadSnapshot> {
+        self.draft.show_to(composer);
+        self.snapshot().await
+    }
+
+    pub async fn follow(&mut self, from: Option<EntryId>) -> Result<ThreadSnapshot> {
+        self.catch_up_to_read().await;
+        self.journal.snapshot(self.state(), Some(from.or(self.open_turn()).unwrap_or(self.journal.row().total))).await
     }
 
     pub async fn page(&mut self, range: Range<EntryId>) -> Result<Page> {
         self.journal.page(range).await
     }
 
-    pub fn running_summary(&self) -> Option<ThreadSummary> {
-        self.conversation.stage().is_ours().then(|| self.state().summary)
+    pub fn summary(&self) -> ThreadSummary {
+        self.state().summary
     }
 
-    /// `None` unless a turn runs, in this process or another.
+    /// `None` unless a turn runs.
     pub async fn turn_so_far(&mut self) -> Option<Closing> {
         self.catch_up_to_read().await;
         let prompt = self.open_turn()?;
@@ -244,11 +285,20 @@ impl Driver {
         self.journal.delete().await?;
         self.has_ended = true;
         self.conversation.end_for_good();
+        self.services().board.note(&self.journal.row().id, None);
         Ok(())
     }
 
     pub async fn quit(&mut self) -> Result<()> {
         self.has_ended = true;
+        self.interrupt().await
+    }
+
+    pub async fn leave(&mut self, run: &Services) -> Result<()> {
+        if self.services().caller.id == run.caller.id { self.interrupt().await } else { Ok(()) }
+    }
+
+    pub async fn interrupt(&mut self) -> Result<()> {
         self.conversation.leave().await;
         self.flush().await?;
         if self.conversation.stage() == Stage::Settling {
@@ -266,19 +316,52 @@ impl Driver {
         self.journal.row().record.open_turn
     }
 
-    /// Makes this process the thread's driver. The next flush gives that up unless a turn has begun.
-    async fn take_the_wheel(&mut self) -> Result<()> {
+    fn services(&self) -> &Arc<Services> {
+        self.patron.services()
+    }
+
+    fn post(&self, has_commands: bool) {
+        let has_turn = self.conversation.stage().is_in_turn();
+        let busy = (has_turn || has_commands).then_some(Busy { has_turn, started_by: self.patron.began_turn() });
+        self.services().board.note(&self.journal.row().id, busy);
+    }
+
+    fn notify_if_unseen(&self, state: &ThreadState) {
+        let Services { audience, agents, notifications, .. } = &**self.services();
+        let reason = self.journal.shown_state().and_then(|before| reason_to_notify(before, state));
+        if let Some(body) = reason.filter(|_| !audience.has(Role::Window)) {
+            let ThreadSummary { id: thread_id, title, .. } = state.summary.clone();
+            let environment = agents.given_environment().clone();
+            // It fails only while the service ends.
+            notifications.send(Notification { thread_id, title, body, environment }).ok();
+        }
+    }
+
+    async fn prepare_turn(&mut self, caller: Arc<Services>) -> Result<()> {
         self.catch_up().await?;
         if self.journal.row().record.model.is_none() {
             return Err(Error::Usage("Choose an agent first.".into()));
         }
-        self.journal.lock().await?;
-        self.reload().await?;
+        self.patron.begin_turn(caller.caller.role);
+        self.work_for(caller, true).await?;
+        self.load_standing().await
+    }
+
+    /// No turn may be running.
+    async fn work_for(&mut self, caller: Arc<Services>, begins_turn: bool) -> Result<()> {
+        if !self.patron.yields_to(&caller, &self.conversation, begins_turn) {
+            return Ok(());
+        }
+        self.conversation.release_session();
+        self.conversation.close_interlude().await;
+        self.flush().await?;
+        self.conversation.reseat(Seat::new(caller.clone(), self.journal.row()), &self.journal);
+        self.patron.pass_to(caller);
         self.load_standing().await
     }
 
     async fn load_standing(&mut self) -> Result<()> {
-        let standing = Standing::load(&self.services, self.journal.row()).await?;
+        let standing = Standing::load(self.services(), self.journal.row()).await?;
         self.conversation.take_standing(standing);
         Ok(())
     }
@@ -288,11 +371,10 @@ impl Driver {
         let row = self.journal.row();
         if row.cwd != earlier.cwd {
             self.conversation.release_session();
-            self.conversation = Conversation::new(Seat::new(self.services.clone(), row), &self.journal);
+            self.conversation = Conversation::new(Seat::new(self.services().clone(), row), &self.journal);
             return self.load_standing().await;
         }
-        // Our session knows nothing of a turn that another process drove.
-        if row.record.memory.turns != earlier.record.memory.turns || row.record.model != earlier.record.model {
+        if row.record.model != earlier.record.model {
             self.conversation.release_session();
         }
         self.conversation.restore(&self.journal);
@@ -300,20 +382,18 @@ impl Driver {
     }
 
     fn abandon(&mut self, unsaved: Unsaved) -> Error {
-        let failure = match unsaved {
-            Unsaved::Overtaken => None,
+        let message = match unsaved {
+            Unsaved::Overtaken => "The thread was moved or deleted at that moment. Try again.".into(),
             Unsaved::Failed(error) => {
                 tracing::error!(%error, "a thread could not be saved");
                 self.journal.mark_failure();
-                Some(format!(
+                let message = format!(
                     "The thread was stopped because it cannot be saved. {error} Check that the disk has room and can be written to."
-                ))
+                );
+                self.unsaved.insert(message).clone()
             }
         };
-        self.journal.unlock();
-        self.conversation.abandon(&self.journal, failure.clone());
-        let Some(message) = failure else { return busy_elsewhere() };
-        self.unsaved = Some(message.clone());
+        self.conversation.abandon(&self.journal, message.clone());
         Error::Failed(message)
     }
 }

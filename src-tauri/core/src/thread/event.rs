@@ -1,13 +1,17 @@
 //! All that can happen to a thread.
 
+use std::sync::Arc;
+
 use super::command::Command;
+use super::shared::Services;
 use super::turn::Answer;
 use super::{contact, work};
 use crate::Error;
 use crate::acp::Incoming;
 
 pub(super) enum Event {
-    Command(Command),
+    /// With the services of its caller.
+    Command(Command, Arc<Services>),
     Agent(Incoming),
     Job(Job),
     Timer(Timer),
@@ -28,6 +32,4 @@ pub(super) enum Timer {
     Idle,
     /// An agent that went on by itself has fallen silent.
     Silence,
-    /// Another process drives the turn, and the store is due another look.
-    Watch,
 }

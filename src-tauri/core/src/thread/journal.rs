@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::lock::{ThreadLock, busy_elsewhere};
 use super::shared::Services;
-use crate::model::{AgentUpdate, Batch, Change, EntryChange, EntryId, Page, SessionInfo, ThreadSnapshot, ThreadState};
+use crate::model::{
+    AgentUpdate, Batch, Bookmark, Change, EntryChange, EntryId, Page, SessionInfo, ThreadSnapshot, ThreadState,
+};
 use crate::store::{ThreadRecord, ThreadRow};
 use crate::{Error, Result};
 
@@ -19,8 +20,6 @@ pub(super) struct Journal {
     session: SessionInfo,
     shown_state: Option<ThreadState>,
     seq: u64,
-    /// Held for as long as this process drives a turn.
-    lock: Option<ThreadLock>,
 }
 
 /// The thread as it stands in memory, ahead of the store.
@@ -28,12 +27,13 @@ pub(super) struct Commit {
     pub record: ThreadRecord,
     pub batch: Batch,
     pub session: SessionInfo,
-    pub clears_draft: bool,
+    /// What is left of the draft after a message has gone from it.
+    pub draft: Option<String>,
     pub ends_turn: bool,
 }
 
 pub(super) enum Unsaved {
-    /// Another process has the thread, or has changed it since we read it.
+    /// The row has been changed since we read it, as by a move of its project.
     Overtaken,
     Failed(Error),
 }
@@ -47,7 +47,7 @@ impl From<Error> for Unsaved {
 impl Journal {
     pub async fn load(services: Arc<Services>, thread_id: String) -> Result<Self> {
         let (row, session) = read(&services, thread_id).await?;
-        Ok(Self { services, row, session, shown_state: None, seq: 0, lock: None })
+        Ok(Self { services, row, session, shown_state: None, seq: 0 })
     }
 
     pub fn row(&self) -> &ThreadRow {
@@ -58,7 +58,7 @@ impl Journal {
         &self.session
     }
 
-    /// Reads the thread again. If another process has changed it, this returns the row as it was.
+    /// Reads the thread again. If it has been changed, this returns the row as it was.
     pub async fn reload(&mut self) -> Result<Option<ThreadRow>> {
         let (row, session) = read(&self.services, self.row.id.clone()).await?;
         let earlier = std::mem::replace(&mut self.row, row);
@@ -72,36 +72,13 @@ impl Journal {
         Ok(Some(earlier))
     }
 
-    pub fn is_locked(&self) -> bool {
-        self.lock.is_some()
-    }
-
-    pub async fn lock(&mut self) -> Result<()> {
-        self.lock = Some(ThreadLock::take(&self.lock_path()).await?.ok_or_else(busy_elsewhere)?);
-        Ok(())
-    }
-
-    /// It succeeds only if no living process drives the thread.
-    pub fn try_lock(&mut self) -> Result<()> {
-        self.lock = ThreadLock::try_take(&self.lock_path())?;
-        Ok(())
-    }
-
-    pub fn unlock(&mut self) {
-        self.lock = None;
-    }
-
     /// Returns the changes to show for it.
     pub async fn commit(&mut self, commit: Commit) -> Result<Vec<Change>, Unsaved> {
-        let Commit { record, batch, session, clears_draft, ends_turn } = commit;
+        let Commit { record, batch, session, draft, ends_turn } = commit;
         let session = Some(session).filter(|session| *session != self.session);
-        if batch.is_empty() && session.is_none() && record == self.row.record && !clears_draft && !ends_turn {
+        if batch.is_empty() && session.is_none() && record == self.row.record && draft.is_none() && !ends_turn {
             return Ok(Vec::new());
         }
-        let _just_for_now = match self.lock {
-            Some(_) => None,
-            None => Some(ThreadLock::take(&self.lock_path()).await?.ok_or(Unsaved::Overtaken)?),
-        };
         let ThreadRow { key, revision, .. } = self.row;
         let begins_turn = record.open_turn.is_some() && record.open_turn != self.row.record.open_turn;
         let leaves_archive = begins_turn && self.row.archived;
@@ -113,8 +90,8 @@ impl Journal {
             if let Some(session) = &session {
                 db.threads().set_session_info(key, session)?;
             }
-            if clears_draft {
-                db.threads().set_draft(key, "")?;
+            if let Some(draft) = &draft {
+                db.threads().set_draft(key, draft)?;
             }
             if leaves_archive {
                 db.threads().set_shelf(key, false, false)?;
@@ -144,7 +121,15 @@ impl Journal {
         self.shown_state = Some(state);
     }
 
-    pub async fn show(&mut self, mut changes: Vec<Change>, state: ThreadState) {
+    pub fn shown_state(&self) -> Option<&ThreadState> {
+        self.shown_state.as_ref()
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark { seq: self.seq, total: self.row.total }
+    }
+
+    pub fn show(&mut self, mut changes: Vec<Change>, state: ThreadState) {
         if self.shown_state.as_ref() != Some(&state) {
             self.shown_state = Some(state.clone());
             changes.push(Change::State { state: Box::new(state) });
@@ -153,11 +138,7 @@ impl Journal {
             return;
         }
         self.seq += 1;
-        let update = AgentUpdate { thread_id: self.row.id.clone(), seq: self.seq, changes };
-        let services = self.services.clone();
-        if let Err(error) = tokio::task::spawn_blocking(move || (services.on_update)(update)).await {
-            tracing::error!(%error, "a batch was stored but not shown");
-        }
+        self.services.audience.show(&AgentUpdate { thread_id: self.row.id.clone(), seq: self.seq, changes });
     }
 
     /// As stored, which is as shown up to its `seq`.
@@ -167,11 +148,11 @@ impl Journal {
         Ok(Page { entries: self.services.store.read(move |db| db.entries().range(key, range)).await?, seq: self.seq })
     }
 
-    /// `state` stands in if none has been shown.
-    pub async fn snapshot(&self, state: ThreadState) -> Result<ThreadSnapshot> {
+    /// `state` stands in if none has been shown. Without `from`, it has the last entries.
+    pub async fn snapshot(&self, state: ThreadState, from: Option<EntryId>) -> Result<ThreadSnapshot> {
         let ThreadRow { key, total, .. } = self.row;
         Ok(ThreadSnapshot {
-            entries: self.page(total.saturating_sub(FIRST_PAGE)..total).await?.entries,
+            entries: self.page(from.unwrap_or(total.saturating_sub(FIRST_PAGE))..total).await?.entries,
             draft: self.services.store.read(move |db| db.threads().draft(key)).await?,
             state: self.shown_state.clone().unwrap_or(state),
             session: self.session.clone(),
@@ -219,16 +200,8 @@ impl Journal {
     }
 
     pub async fn delete(&mut self) -> Result<()> {
-        let _just_for_now = match self.lock {
-            Some(_) => None,
-            None => Some(ThreadLock::take(&self.lock_path()).await?.ok_or_else(busy_elsewhere)?),
-        };
         let key = self.row.key;
-        self.services.store.write(move |db| db.threads().delete(key)).await?;
-        if let Err(error) = std::fs::remove_file(self.lock_path()) {
-            tracing::warn!(%error, "a deleted thread's lock file was left");
-        }
-        Ok(())
+        self.services.store.write(move |db| db.threads().delete(key)).await
     }
 
     /// For whoever closes the open turn later. An empty file fits even on a full disk.
@@ -245,11 +218,7 @@ impl Journal {
     }
 
     fn failure_mark(&self) -> PathBuf {
-        self.lock_path().with_extension("unsaved")
-    }
-
-    fn lock_path(&self) -> PathBuf {
-        ThreadLock::path(&self.services.home, &self.row.id)
+        self.services.home.locks().join(&self.row.id).with_extension("unsaved")
     }
 }
 

@@ -21,14 +21,14 @@ impl LiveThreads {
     pub async fn get(&self, services: &Arc<Services>, thread_id: &str) -> Result<Handle> {
         let mut live = self.0.lock().await;
         if let Some(handle) = live.get(thread_id).filter(|handle| handle.is_open()) {
-            return Ok(handle.clone());
+            return Ok(handle.for_caller(services));
         }
         live.retain(|_, handle| handle.is_open());
         let (commands, mailbox) = mpsc::unbounded_channel();
         let (report, activity) = watch::channel(Activity::Idle);
         let driver = Driver::load(services.clone(), thread_id.into(), report).await?;
         tokio::spawn(MainLoop::new(driver, mailbox).run());
-        Ok(live.entry(thread_id.into()).insert_entry(Handle::new(commands, activity)).get().clone())
+        Ok(live.entry(thread_id.into()).insert_entry(Handle::new(services.clone(), commands, activity)).get().clone())
     }
 
     pub async fn activities(&self) -> HashMap<String, Activity> {
@@ -36,8 +36,15 @@ impl LiveThreads {
     }
 
     /// One thread's failure is no reason to fail the others, so it goes to the log.
-    pub async fn send_to_all(&self, command: fn(Done) -> Command) {
-        let handles: Vec<_> = self.0.lock().await.values().filter(|handle| handle.is_open()).cloned().collect();
+    pub async fn send_to_all(&self, caller: &Arc<Services>, command: fn(Done) -> Command) {
+        let handles: Vec<_> = self
+            .0
+            .lock()
+            .await
+            .values()
+            .filter(|handle| handle.is_open())
+            .map(|handle| handle.for_caller(caller))
+            .collect();
         for result in join_all(handles.iter().map(|handle| handle.send(command))).await {
             if let Err(error) = result {
                 tracing::error!(%error, "a thread did not follow a command for all");

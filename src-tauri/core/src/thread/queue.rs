@@ -7,6 +7,8 @@ use crate::store::ThreadRecord;
 use crate::{Error, Result};
 
 const MAX_PROMPT_BYTES: usize = 8 << 20;
+/// A client sends a message again only while it is its latest.
+const KEPT_IDS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Queue {
@@ -18,7 +20,9 @@ pub(super) struct Queue {
     /// The message that was removed last, and where it stood.
     removed: Option<(usize, QueuedMessage)>,
     draft_images: Vec<Image>,
-    draft_is_sent: bool,
+    /// What is left of the stored draft, once a message has gone from it.
+    draft_left: Option<String>,
+    message_ids: Vec<String>,
 }
 
 pub(crate) enum QueueEdit {
@@ -33,12 +37,14 @@ impl Queue {
     pub fn restore(&mut self, record: &ThreadRecord) {
         self.messages.clone_from(&record.queue);
         self.draft_images.clone_from(&record.memory.draft_images);
-        self.draft_is_sent = false;
+        self.message_ids.clone_from(&record.memory.message_ids);
+        self.draft_left = None;
     }
 
     pub fn store(&self, record: &mut ThreadRecord) {
         record.queue.clone_from(&self.messages);
         record.memory.draft_images.clone_from(&self.draft_images);
+        record.memory.message_ids.clone_from(&self.message_ids);
     }
 
     pub fn messages(&self) -> &[QueuedMessage] {
@@ -67,13 +73,19 @@ impl Queue {
     }
 
     /// The draft's text is cleared in the same commit that stores the message.
-    pub fn take_draft(&mut self) -> Vec<Image> {
-        self.draft_is_sent = true;
+    pub fn take_draft(&mut self, left: String, message_id: Option<String>) -> Vec<Image> {
+        self.draft_left = Some(left);
+        self.message_ids.splice(..0, message_id);
+        self.message_ids.truncate(KEPT_IDS);
         std::mem::take(&mut self.draft_images)
     }
 
-    pub fn take_draft_is_sent(&mut self) -> bool {
-        std::mem::take(&mut self.draft_is_sent)
+    pub fn take_draft_left(&mut self) -> Option<String> {
+        self.draft_left.take()
+    }
+
+    pub fn has_taken(&self, message_id: &String) -> bool {
+        self.message_ids.contains(message_id)
     }
 
     pub fn push(&mut self, text: String, images: Vec<Image>) {

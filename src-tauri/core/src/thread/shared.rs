@@ -1,29 +1,73 @@
-//! What all threads share.
+//! What all threads share, as one caller has it.
 
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::attention::Notification;
+use super::audience::Audience;
+use super::board::Board;
 use crate::acp::Pool;
 use crate::agents::Agents;
 use crate::client::Setups;
-use crate::model::{AgentUpdate, Entry, EntryId};
+use crate::model::{Entry, EntryId};
 use crate::store::{Store, ThreadKey, ThreadRow};
+use crate::wire::Role;
 use crate::{Home, Result};
 
+#[derive(Clone)]
 pub(crate) struct Services {
+    pub caller: Caller,
+    /// With the caller's environment.
+    pub agents: Agents,
+    /// A `tiller run` has a part of its own.
+    pub pool: Pool,
     pub home: Home,
     /// The program that is the supervisor and the demo agent.
     pub executable: PathBuf,
+    /// How long an unused session stays open. An agent's process ends with its last session.
     pub idle: Duration,
     pub store: Store,
-    pub agents: Agents,
-    pub pool: Pool,
-    pub setups: Setups,
-    /// The id of the thread that the window last opened.
-    pub on_screen: parking_lot::Mutex<Option<String>>,
-    pub on_update: Box<dyn Fn(AgentUpdate) + Send + Sync>,
+    pub setups: Arc<Setups>,
+    pub audience: Audience,
+    pub board: Board,
+    pub notifications: UnboundedSender<Notification>,
+}
+
+/// One connection of a client.
+#[derive(Clone, Copy)]
+pub(crate) struct Caller {
+    pub id: u64,
+    pub role: Role,
+    /// It descends from an agent, so its word is not the user's.
+    pub is_agents: bool,
+    /// It is in another container or namespace than the service.
+    pub is_apart: bool,
+}
+
+impl Caller {
+    pub fn new(role: Role) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self { id: COUNT.fetch_add(1, Ordering::Relaxed), role, is_agents: false, is_apart: false }
+    }
+
+    /// A client that does not name its composer has one for each connection.
+    pub fn composer(self, name: Option<String>) -> String {
+        name.unwrap_or_else(|| format!("connection {}", self.id))
+    }
+}
+
+impl Services {
+    /// Whether an agent that was started for one of them would do for the other.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        let is_shared = self.caller.role != Role::Run && other.caller.role != Role::Run;
+        self.caller.id == other.caller.id
+            || (is_shared && self.agents.given_environment() == other.agents.given_environment())
+    }
 }
 
 /// Which thread a part belongs to, and where that thread works.

@@ -1,6 +1,6 @@
 //! All threads: making, listing and moving them, and the way to each.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use tiller_checkpoints::Checkpoints;
@@ -8,12 +8,12 @@ use tiller_checkpoints::Checkpoints;
 use super::command::{Command, Instruction};
 use super::handle::Handle;
 use super::live::LiveThreads;
-use super::lock::ThreadLock;
 use super::shared::Services;
 use crate::acp::Connection;
 use crate::model::{Activity, Entry, EntryId, Step, ThreadSnapshot, ThreadSummary, first_line};
 use crate::repo::Layout;
 use crate::store::{Db, ThreadRow, Worktree};
+use crate::wire::Role;
 use crate::{Error, Result};
 
 /// A cheap handle.
@@ -26,6 +26,10 @@ pub struct Threads {
 impl Threads {
     pub(crate) fn new(services: Arc<Services>) -> Self {
         Self { services, live: Arc::default() }
+    }
+
+    pub(crate) fn for_caller(&self, services: Arc<Services>) -> Self {
+        Self { services, live: self.live.clone() }
     }
 
     /// Starts the thread's task if it has none.
@@ -77,13 +81,17 @@ impl Threads {
         self.instruct(thread_id, Instruction::AddRestore { text, step, note }).await
     }
 
-    /// Threads of other processes follow from their next turn.
     pub(crate) async fn follow_rules(&self) {
-        self.live.send_to_all(Command::FollowRules).await;
+        self.live.send_to_all(&self.services, Command::FollowRules).await;
+    }
+
+    /// Interrupts the threads that work for this caller.
+    pub(crate) async fn leave(&self) {
+        self.live.send_to_all(&self.services, Command::Leave).await;
     }
 
     pub(crate) async fn quit(&self) {
-        self.live.send_to_all(Command::Quit).await;
+        self.live.send_to_all(&self.services, Command::Quit).await;
     }
 
     pub async fn threads_list(&self) -> Result<Vec<ThreadSummary>> {
@@ -93,7 +101,7 @@ impl Threads {
             rows = listed().await?;
         }
         let live = self.live.activities().await;
-        rows.iter().map(|row| self.summary(row, &live)).collect()
+        Ok(rows.iter().map(|row| row.summary(live.get(&row.id).copied().unwrap_or(Activity::Idle))).collect())
     }
 
     /// Stores the branches that these threads' worktrees are on now. True if one was renamed or switched.
@@ -132,17 +140,25 @@ impl Threads {
                 tracing::warn!(%error, "a thread could not be brought up to date");
             }
         }
-        without.into_iter().map(|row| self.summary(row, &live)).collect()
+        Ok(without.into_iter().map(|row| row.summary(Activity::Idle)).collect())
     }
 
-    /// The threads whose turns a quit would interrupt.
     pub async fn threads_running(&self) -> Result<Vec<ThreadSummary>> {
-        let mut running = Vec::new();
-        for (id, _) in self.live.activities().await.into_iter().filter(|(_, activity)| *activity != Activity::Idle) {
-            let Ok(thread) = self.get(&id).await else { continue };
-            running.extend(thread.send(Command::RunningSummary).await?);
+        Ok(self.threads_at_work().await?.into_iter().filter(|thread| thread.activity != Activity::Idle).collect())
+    }
+
+    pub async fn threads_at_work(&self) -> Result<Vec<ThreadSummary>> {
+        let mut at_work = Vec::new();
+        for (id, busy) in self.services.board.busy_threads() {
+            if let (Role::Window | Role::Program, Ok(thread)) = (busy.started_by, self.get(&id).await) {
+                at_work.push(thread.send(Command::Summary).await?);
+            }
         }
-        Ok(running)
+        Ok(at_work)
+    }
+
+    pub async fn thread_interrupt(&self, thread_id: String) -> Result<()> {
+        self.get(&thread_id).await?.send(Command::Interrupt).await
     }
 
     pub(crate) async fn is_working(&self) -> bool {
@@ -152,7 +168,7 @@ impl Threads {
     /// Fails if a turn runs in one of these threads.
     pub(crate) fn check_at_rest(&self, rows: &[ThreadRow]) -> Result<()> {
         for row in rows {
-            if self.is_driven(row)? {
+            if self.services.board.has_turn(&row.id) {
                 let title = row.summary(Activity::Working).title;
                 return Err(Error::Usage(format!("A turn is running in “{title}”. Stop it, or wait for it to end.")));
             }
@@ -214,7 +230,7 @@ impl Threads {
     }
 
     /// The id of the thread that the user means by the start of one.
-    pub async fn whole_id(&self, start: String) -> Result<String> {
+    pub async fn thread_resolve(&self, start: String) -> Result<String> {
         self.services.store.read(move |db| db.threads().whole_id(&start)).await
     }
 
@@ -252,18 +268,5 @@ impl Threads {
 
     pub async fn thread_mark_read(&self, thread_id: String) -> Result<()> {
         self.get(&thread_id).await?.send(Command::MarkRead).await
-    }
-
-    fn summary(&self, row: &ThreadRow, live: &HashMap<String, Activity>) -> Result<ThreadSummary> {
-        Ok(row.summary(match live.get(&row.id) {
-            Some(activity @ (Activity::Working | Activity::Waiting)) => *activity,
-            _ if self.is_driven(row)? => Activity::Working,
-            _ => Activity::Idle,
-        }))
-    }
-
-    /// Whether a living process, this one or another, has a turn open in the thread.
-    fn is_driven(&self, row: &ThreadRow) -> Result<bool> {
-        Ok(row.record.open_turn.is_some() && ThreadLock::is_held(&self.services.home, &row.id)?)
     }
 }

@@ -18,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::failure;
 use super::process::Process;
+use crate::Network;
 use crate::endpoint::http_client;
 use crate::text::clip;
 
@@ -115,13 +116,18 @@ impl Link {
                 *process = Some(child);
                 Ok(client.serve_with_lifecycle(pipes, lifecycle).await)
             }
-            McpServer::Http(server) => Ok(client.serve_with_lifecycle(http_transport(server)?, lifecycle).await),
+            McpServer::Http(server) => Ok(client
+                .serve_with_lifecycle(http_transport(server, &Network::of(&self.environment))?, lifecycle)
+                .await),
             _ => Err("only stdio and HTTP servers are supported".into()),
         }
     }
 }
 
-fn http_transport(server: &McpServerHttp) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
+fn http_transport(
+    server: &McpServerHttp,
+    network: &Network,
+) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
     let url = Url::parse(&server.url).map_err(|error| format!("its address is not valid: {error}"))?;
     let headers = server.headers.iter().map(|header| {
         let parsed = HeaderName::try_from(&header.name).ok().zip(HeaderValue::try_from(&header.value).ok());
@@ -129,5 +135,8 @@ fn http_transport(server: &McpServerHttp) -> Result<StreamableHttpClientTranspor
     });
     let headers = headers.collect::<Result<HashMap<_, _>, _>>()?;
     let config = StreamableHttpClientTransportConfig::with_uri(server.url.as_str()).custom_headers(headers);
-    Ok(StreamableHttpClientTransport::with_client(http_client(&url).map_err(|error| error.to_string())?, config))
+    Ok(StreamableHttpClientTransport::with_client(
+        http_client(&url, network).map_err(|error| error.to_string())?,
+        config,
+    ))
 }

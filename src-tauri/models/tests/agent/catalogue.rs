@@ -9,7 +9,13 @@ async fn list(provider: Provider, page: Value) -> Result<Vec<String>, Error> {
     let server = StandIn::start(provider).await;
     server.page("/v1/models", page);
     let api_key = provider.needs_key().then(|| KEY.into());
-    let models = list_models(&Endpoint { provider, base_url: format!("{}/v1/", server.address), api_key }).await?;
+    let models = list_models(&Endpoint {
+        provider,
+        base_url: format!("{}/v1/", server.address),
+        api_key,
+        network: Default::default(),
+    })
+    .await?;
     Ok(models.into_iter().map(|model| format!("{} = {}", model.id, model.name)).collect())
 }
 

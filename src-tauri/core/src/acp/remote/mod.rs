@@ -11,7 +11,7 @@ mod websocket;
 
 use std::sync::Arc;
 
-use futures::{FutureExt, StreamExt};
+use futures::{FutureExt, SinkExt, StreamExt};
 use reqwest::cookie::Jar;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use tokio::sync::mpsc;
@@ -28,8 +28,8 @@ use crate::agents::{Remote, is_loopback};
 /// Returns at once. Messages wait until the link is up, and a failure to connect ends the transport.
 pub(super) fn dial(remote: &Remote, cookies: Arc<Jar>) -> Result<Transport<Ended>, String> {
     let url = endpoint(&remote.url)?;
-    let client = client(&url, remote.token.as_deref(), cookies)?;
-    let (send, to_send) = futures::channel::mpsc::unbounded();
+    let client = client(&url, remote, cookies)?;
+    let (send, to_send) = futures::channel::mpsc::channel(0);
     let (deliver, mut delivered) = mpsc::channel(FRAMES_AHEAD);
     let has_token = remote.token.is_some();
     let running = tokio::spawn(async move {
@@ -49,8 +49,8 @@ pub(super) fn dial(remote: &Remote, cookies: Arc<Jar>) -> Result<Transport<Ended
         }
     });
     // What is sent to a link that has ended is dropped, so that what came before its end is still read.
-    let outgoing = futures::sink::unfold(send, async |send, line: String| {
-        send.unbounded_send(line).ok();
+    let outgoing = futures::sink::unfold(send, async |mut send, line: String| {
+        send.send(line).await.ok();
         Ok(send)
     });
     Ok(Transport {
@@ -61,16 +61,20 @@ pub(super) fn dial(remote: &Remote, cookies: Arc<Jar>) -> Result<Transport<Ended
     })
 }
 
-fn client(url: &Url, token: Option<&str>, cookies: Arc<Jar>) -> Result<reqwest::Client, String> {
+fn client(url: &Url, remote: &Remote, cookies: Arc<Jar>) -> Result<reqwest::Client, String> {
     let mut headers = HeaderMap::new();
-    if let Some(token) = token {
+    if let Some(token) = &remote.token {
         let mut value = HeaderValue::try_from(format!("Bearer {}", token.trim()))
             .map_err(|_| "its token holds a line break or another character that a header cannot")?;
         value.set_sensitive(true);
         headers.insert(AUTHORIZATION, value);
     }
+    let unusable = |error| format!("secure connections cannot be set up ({})", failure::innermost(&error));
     // A redirect could lead the token and the conversation to a place that the user never named.
-    let mut client = reqwest::Client::builder()
+    let mut client = remote
+        .network
+        .client(is_loopback(url))
+        .map_err(unusable)?
         .default_headers(headers)
         .user_agent(concat!("tiller/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
@@ -79,8 +83,5 @@ fn client(url: &Url, token: Option<&str>, cookies: Arc<Jar>) -> Result<reqwest::
     if url.scheme().starts_with("ws") {
         client = client.http1_only();
     }
-    if is_loopback(url) {
-        client = client.no_proxy();
-    }
-    client.build().map_err(|error| format!("secure connections cannot be set up ({})", failure::innermost(&error)))
+    client.build().map_err(unusable)
 }

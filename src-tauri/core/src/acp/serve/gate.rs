@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use sha2::{Digest, Sha256};
 use tokio::sync::Semaphore;
 
-use super::door::Pass;
+use crate::os::door::Pass;
 
 pub(super) struct Gate {
     /// Comparing digests takes a time that tells nothing about the token.

@@ -1,12 +1,13 @@
 //! Offers a local agent at `/acp`, over WebSocket and Streamable HTTP. Each client gets a process of its own.
 
-mod door;
 mod gate;
 mod guest;
+mod meter;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use agent_client_protocol_http::{AcpHttpServer, ServerOptions};
 use tokio::net::TcpListener;
@@ -17,9 +18,11 @@ use tokio_util::task::TaskTracker;
 use self::gate::Gate;
 use self::guest::{Guest, Host};
 use crate::agents::{Agents, Reach};
+use crate::os::door::{Door, listen};
 use crate::{Error, Result};
 
 const SHORTEST_TOKEN: usize = 16;
+const TIME_TO_SHOW_TOKEN: Duration = Duration::from_secs(10);
 
 /// An agent on offer. It takes clients once it runs.
 pub struct Server {
@@ -80,12 +83,15 @@ impl Server {
     /// Returns once `stop` has, and every agent has ended.
     pub async fn run(self, stop: impl Future<Output = ()>) {
         let host = self.host.clone();
-        let router = AcpHttpServer::new(move || Guest(host.clone()))
+        let router = AcpHttpServer::new(move || Guest { host: host.clone(), meter: meter::current() })
             .with_options(ServerOptions::default().with_health_endpoint(false))
             .into_router()
+            .layer(axum::middleware::from_fn_with_state(Arc::default(), meter::measure))
+            .layer(axum::middleware::from_fn_with_state(self.host.clone(), guest::take_websocket))
             .layer(axum::middleware::from_fn_with_state(self.gate, gate::admit));
+        let door = Door { router, time_to_show_token: TIME_TO_SHOW_TOKEN, tls: None };
         tokio::select! {
-            _ = door::take_connections(self.listener, router) => {}
+            _ = door.take_connections(self.listener) => {}
             () = stop => {}
         }
         self.host.closing.cancel();
@@ -104,16 +110,4 @@ fn given_token() -> Result<Option<String>> {
         )));
     }
     Ok(Some(token))
-}
-
-/// A port alone means loopback.
-async fn listen(address: &str) -> Result<TcpListener> {
-    let port = address.strip_prefix(':').unwrap_or(address).parse::<u16>();
-    let address = port.map_or_else(|_| address.to_owned(), |port| format!("127.0.0.1:{port}"));
-    TcpListener::bind(&address).await.map_err(|error| match error.kind() {
-        std::io::ErrorKind::InvalidInput => Error::Usage(format!(
-            "\"{address}\" is not an address to listen on. Write it as HOST:PORT, or as a port alone."
-        )),
-        _ => Error::Failed(format!("Tiller cannot listen on {address}: {error}. Choose another with --listen.")),
-    })
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::servers::{McpDelivery, McpServers, PROJECT_FILE, usable};
@@ -10,7 +10,7 @@ use crate::agents::settings_file::SettingsFile;
 use crate::config::{McpEntry, McpFile, Transport, save_json};
 use crate::{Error, Home, Result, project_path};
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct McpOverview {
     pub user: McpFileListing,
@@ -18,7 +18,7 @@ pub struct McpOverview {
     pub project: Option<McpFileListing>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct McpFileListing {
     pub path: String,
@@ -29,7 +29,7 @@ pub struct McpFileListing {
     pub digest: String,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct McpListing {
     pub name: String,

@@ -7,6 +7,7 @@ mod servers;
 
 pub(crate) use self::editing::McpEditor;
 pub(crate) use self::form::McpForm;
-pub(crate) use self::listing::{McpOverview, McpSettings};
+pub use self::listing::McpOverview;
+pub(crate) use self::listing::McpSettings;
 pub(super) use self::servers::paths;
 pub(crate) use self::servers::{McpDelivery, McpServers};

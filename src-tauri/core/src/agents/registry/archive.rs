@@ -17,7 +17,12 @@ const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 const PROGRAM_MARKS: &[&[u8]] = &[b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ", b"#!"];
 
 /// Returns the program's path.
-pub(super) async fn install(distribution: &Distribution, folder: &Path, job: &Job) -> Result<PathBuf> {
+pub(super) async fn install(
+    network: &tiller_models::Network,
+    distribution: &Distribution,
+    folder: &Path,
+    job: &Job,
+) -> Result<PathBuf> {
     let command = PathBuf::from(distribution.cmd.replace('\\', "/"));
     let stays_inside = command.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
     if !stays_inside || command.file_name().is_none() {
@@ -25,7 +30,7 @@ pub(super) async fn install(distribution: &Distribution, folder: &Path, job: &Jo
     }
     let mut file = tempfile::tempfile_in(folder).map_err(|error| Error::io("write to", folder, error))?;
     let report = |done, total| job.report("Downloading", done, total);
-    let sha256 = job.run(download(&distribution.source, MAX_DOWNLOAD_BYTES, &mut file, report)).await?;
+    let sha256 = job.run(download(network, &distribution.source, MAX_DOWNLOAD_BYTES, &mut file, report)).await?;
     if distribution.sha256.as_ref().is_some_and(|expected| !expected.trim().eq_ignore_ascii_case(&sha256)) {
         return Err(Error::Failed("The download does not match the registry's checksum.".into()));
     }

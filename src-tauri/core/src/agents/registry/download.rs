@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use reqwest::redirect::Policy;
 use sha2::{Digest, Sha256};
+use tiller_models::Network;
 use url::Url;
 
 use crate::agents::{is_exposed, is_loopback};
@@ -23,6 +24,7 @@ pub(super) fn safe_address(address: &str) -> Result<Url> {
 
 /// Returns the SHA-256 of what it wrote. `progress` gets the bytes so far and the total.
 pub(super) async fn download(
+    network: &Network,
     address: &str,
     limit: u64,
     target: &mut (impl Write + Send),
@@ -40,12 +42,13 @@ pub(super) async fn download(
         MAX_REDIRECTS.. => attempt.error("it was redirected too often"),
         _ => attempt.follow(),
     });
-    let client = reqwest::Client::builder()
+    let client = network
+        .client(is_loopback(&url))
+        .map_err(broke)?
         .user_agent(concat!("tiller/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .read_timeout(SILENCE_TIMEOUT)
         .redirect(redirects);
-    let client = if is_loopback(&url) { client.no_proxy() } else { client };
     let mut response = client.build().map_err(broke)?.get(url).send().await.map_err(broke)?;
     if !response.status().is_success() {
         return Err(failed(format!("the server answered {}", response.status())));

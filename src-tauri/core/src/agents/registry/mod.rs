@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 pub(super) use installed::Installed;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tiller_models::Network;
 use ts_rs::TS;
 
 use self::index::{Distribution, InstallMethod, Offer};
@@ -182,7 +183,8 @@ impl Registry {
     async fn fetch_index(&self) -> Result<()> {
         let address = self.index_address()?;
         let mut bytes = Vec::new();
-        download::download(&address, MAX_INDEX_BYTES, &mut bytes, |_, _| {}).await?;
+        let network = Network::of(self.environment.get().await);
+        download::download(&network, &address, MAX_INDEX_BYTES, &mut bytes, |_, _| {}).await?;
         let index = serde_json::from_str::<Value>(&encoding_rs::UTF_8.decode(&bytes).0).ok();
         let index = index.filter(|index| index["agents"].is_array());
         let index =
@@ -196,7 +198,7 @@ impl Registry {
         let (method, distribution) = choose(offer, environment).map_err(|why| Error::Usage(why.into()))?;
         let folder = shelf.new_release()?;
         let program = match method {
-            InstallMethod::Binary => archive::install(&distribution, &folder, job).await?,
+            InstallMethod::Binary => archive::install(&Network::of(environment), &distribution, &folder, job).await?,
             _ => packages::install(&self.executable, environment, method, &distribution.source, &folder, job).await?,
         };
         shelf.commit(&Installed {

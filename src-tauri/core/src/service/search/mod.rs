@@ -1,4 +1,4 @@
-//! Full-text search. Entries are indexed when something is searched for, or by a window while no turn runs.
+//! Full-text search. Entries are indexed when something is searched for, or by the service while no turn runs.
 
 mod text;
 mod wording;

@@ -120,6 +120,10 @@ impl Contact {
         self.session.is_in_use()
     }
 
+    pub fn is_irreplaceable(&self) -> bool {
+        self.session.is_irreplaceable()
+    }
+
     pub fn is_signing_in(&self) -> bool {
         self.sign_in.is_running()
     }
@@ -206,7 +210,7 @@ impl Contact {
                 Some(Development::Withdrawn(notice)) if matches!(turn.stage(), Stage::Running | Stage::Stopping) => {
                     turn.cut_off(notice);
                 }
-                Some(Development::RetryIsDue) => self.session.reconnect(&self.agent, turn.stage(), transcript.total()),
+                Some(Development::RetryIsDue) => self.session.reconnect(&self.agent, transcript.total()),
                 Some(Development::Withdrawn(_)) | None => {}
             },
         }
@@ -230,7 +234,7 @@ impl Contact {
                 return Err(Error::Usage("There is no session to restore now.".into()));
             }
             AgentInstruction::RestoreSession => self.session.recover(&self.agent, total),
-            AgentInstruction::Reconnect => self.session.reconnect(&self.agent, stage, total),
+            AgentInstruction::Reconnect => self.session.reconnect(&self.agent, total),
         }
         Ok(())
     }

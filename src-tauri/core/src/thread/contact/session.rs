@@ -121,6 +121,11 @@ impl Session {
         matches!(self.state, State::Closed)
     }
 
+    /// Whether letting go of it would cost the agent its memory of the conversation.
+    pub fn is_irreplaceable(&self) -> bool {
+        matches!(&self.state, State::Open(open) if open.origin.is_none() && !open.session.connection().can_restore())
+    }
+
     pub fn has_failed(&self) -> bool {
         self.has_failed
     }
@@ -206,10 +211,8 @@ impl Session {
     }
 
     /// Only the session comes back: no prompt is sent again.
-    pub fn reconnect(&mut self, agent: &Agent, stage: Stage, total: u32) {
-        if stage == Stage::Elsewhere {
-            self.outage = Outage::default();
-        } else if self.outage.is_on() {
+    pub fn reconnect(&mut self, agent: &Agent, total: u32) {
+        if self.outage.is_on() {
             self.open_if_closed(agent, total);
         }
     }
@@ -383,7 +386,7 @@ impl Session {
         };
         self.jobs.wait(exit().map(|(exit, agent)| Job::LinkDown { exit, agent }));
         // A running turn reports the exit itself.
-        if open.origin.is_none() && !stage.is_ours() {
+        if open.origin.is_none() && !stage.is_in_turn() {
             self.deaths.wait(exit().map(|(exit, agent)| Job::Died { exit, agent }));
         } else {
             self.has_failed = true;

@@ -8,7 +8,7 @@ use crate::thread::jobs::Jobs;
 use crate::{Error, Result};
 
 /// As a person writes it: by id, name or category, in any letter case.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize, ts_rs::TS)]
 pub struct OptionWish {
     pub option: String,
     pub value: String,

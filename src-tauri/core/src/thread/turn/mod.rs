@@ -10,7 +10,7 @@ use crate::{Result, now};
 pub(super) struct Turn {
     phase: Phase,
     answer: Jobs<Answer>,
-    /// The prompt of the open turn, whichever process drives it.
+    /// The prompt of the open turn, also of one that a crash left open.
     open: Option<EntryId>,
     retry: Option<EntryId>,
     /// Stored so that a crash during the closing checkpoint is not taken for an interruption.
@@ -22,8 +22,6 @@ pub(super) struct Turn {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Stage {
     Idle,
-    /// Another process drives a turn.
-    Elsewhere,
     /// The prompt is stored, and waits for a session and the opening checkpoint.
     Starting,
     Running,
@@ -84,7 +82,6 @@ pub(super) struct Closed {
 
 enum Phase {
     Idle(Option<Outcome>),
-    Elsewhere,
     Open(Open, Progress),
 }
 
@@ -114,9 +111,8 @@ impl Default for Phase {
 }
 
 impl Stage {
-    /// This process is driving a turn.
-    pub fn is_ours(self) -> bool {
-        !matches!(self, Self::Idle | Self::Elsewhere)
+    pub fn is_in_turn(self) -> bool {
+        self != Self::Idle
     }
 
     pub fn is_ending(self) -> bool {
@@ -143,7 +139,6 @@ impl Turn {
     pub fn stage(&self) -> Stage {
         match &self.phase {
             Phase::Idle(_) => Stage::Idle,
-            Phase::Elsewhere => Stage::Elsewhere,
             Phase::Open(_, Progress::Starting) => Stage::Starting,
             Phase::Open(_, Progress::Running) => Stage::Running,
             Phase::Open(_, Progress::Stopping) => Stage::Stopping,
@@ -154,7 +149,6 @@ impl Turn {
     pub fn view(&self) -> model::Turn {
         match &self.phase {
             Phase::Idle(outcome) => model::Turn::Idle { outcome: outcome.clone() },
-            Phase::Elsewhere => model::Turn::Elsewhere,
             &Phase::Open(Open { since, .. }, ref progress) => match progress {
                 Progress::Starting => model::Turn::Starting { since },
                 Progress::Running | Progress::Settling(Ending::Reason(_)) => model::Turn::Running { since },
@@ -215,7 +209,7 @@ impl Turn {
         match self.stage() {
             Stage::Running => self.end(Ending::Reason("end_turn".into())),
             Stage::Stopping => self.end(Ending::Stopped { prompt_went_out: true }),
-            Stage::Idle | Stage::Elsewhere | Stage::Starting | Stage::Settling => {}
+            Stage::Idle | Stage::Starting | Stage::Settling => {}
         }
     }
 
@@ -265,7 +259,7 @@ impl Turn {
         match self.stage() {
             Stage::Starting => self.end(Ending::Stopped { prompt_went_out: false }),
             Stage::Running => self.move_on(Progress::Stopping),
-            Stage::Idle | Stage::Elsewhere | Stage::Stopping | Stage::Settling => {}
+            Stage::Idle | Stage::Stopping | Stage::Settling => {}
         }
     }
 
@@ -298,19 +292,10 @@ impl Turn {
         self.phase = Phase::Open(open, Progress::Settling(ending));
     }
 
-    pub fn follow_other_process(&mut self) {
-        match (self.open, &self.phase) {
-            (Some(_), _) => self.phase = Phase::Elsewhere,
-            (None, Phase::Elsewhere) => self.phase = Phase::Idle(None),
-            (None, _) => {}
-        }
-    }
-
-    /// The turn cannot be stored. With no `failure`, that is because another process has the thread.
-    pub fn abandon(&mut self, failure: Option<String>) {
+    /// The turn cannot be stored.
+    pub fn abandon(&mut self, message: String) {
         self.answer.clear();
-        self.phase = failure
-            .map_or(Phase::Elsewhere, |message| Phase::Idle(Some(Outcome::Failed { message, is_wrong_usage: false })));
+        self.phase = Phase::Idle(Some(Outcome::Failed { message, is_wrong_usage: false }));
     }
 
     /// `None` unless the turn is settling.

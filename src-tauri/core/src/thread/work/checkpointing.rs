@@ -7,7 +7,6 @@ use tiller_checkpoints::{CheckpointId, Progress};
 use crate::Result;
 use crate::changes::{Baseline, Closed, Evidence, Gap, size_of_steps};
 use crate::model::{ChangeSize, EntryId, Step};
-use crate::thread::lock::ThreadLock;
 use crate::thread::shared::Seat;
 
 pub(super) async fn record_baseline(
@@ -23,7 +22,7 @@ pub(super) async fn record_baseline(
 pub(crate) struct Closing {
     pub(super) seat: Seat,
     pub checkpoint: CheckpointId,
-    /// `None` for the turn of another process, living or dead.
+    /// `None` for a turn that a crash left open.
     pub baseline: Option<Arc<Baseline>>,
     /// The entries whose changes these are.
     pub of: Vec<EntryId>,
@@ -62,8 +61,8 @@ impl Closing {
         let cwd = folder.to_string_lossy().into_owned();
         let neighbours = services.store.read(move |db| db.review().neighbours(key, &cwd, began)).await?;
         let compare = move || {
-            let is_driven = |id| matches!(ThreadLock::is_held(&services.home, id), Ok(true));
-            evidence.other_thread = neighbours.iter().any(|(id, was_active)| *was_active || is_driven(id));
+            evidence.other_thread =
+                neighbours.iter().any(|(id, was_active)| *was_active || services.board.has_turn(id));
             let baseline = match baseline {
                 Some(baseline) => baseline,
                 None => Arc::new(Baseline::reopen(&services.home, folder, checkpoint)?),

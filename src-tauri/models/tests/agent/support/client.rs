@@ -49,7 +49,12 @@ impl Bench {
         let project = folder.path().join("project");
         fs::create_dir(&project).unwrap();
         let config = Config {
-            endpoint: Endpoint { provider, base_url: model.address.clone(), api_key: Some(KEY.into()) },
+            endpoint: Endpoint {
+                provider,
+                base_url: model.address.clone(),
+                api_key: Some(KEY.into()),
+                network: Default::default(),
+            },
             model: "test-medium".into(),
             history_folder: folder.path().join("history"),
             environment: std::env::vars_os().filter(|(name, _)| name == "PATH").collect(),

@@ -1,0 +1,18 @@
+// Choosing a folder: in the desktop's dialog, or in the page where the folders are another machine's.
+
+import { create } from "zustand";
+import { call } from "../backend";
+import { IS_LOCAL } from "../backend/platform";
+
+export type FolderRequest = { title: string; answer: (folder: string | null) => void };
+
+export const useFolderRequest = create<{ request: FolderRequest | null }>(() => ({ request: null }));
+
+export async function pickFolder(title: string): Promise<string | null> {
+  if (IS_LOCAL) return call("pick_folder", { title });
+  const folder = await new Promise<string | null>((answer) =>
+    useFolderRequest.setState({ request: { title, answer } }),
+  );
+  useFolderRequest.setState({ request: null });
+  return folder;
+}
