@@ -55,7 +55,7 @@ test("a project is chosen in the page, a thread is downloaded, and nothing offer
     expect.stringContaining("See `src"),
   ]);
   await tab.press("Control+k");
-  await tab.shows("[role=listbox]", "Alt+N");
+  await tab.shows("[role=listbox]", "Alt+T");
   expect((await tab.texts("[role=option]")).join()).not.toMatch(/Quit|Zoom/);
   await tab.press("Escape");
 

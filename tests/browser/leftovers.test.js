@@ -6,7 +6,7 @@ import { LINES, shell } from "../support/review.js";
 
 async function leaveAndReturn(tab) {
   const threadId = await tab.run(() => document.querySelector("main").dataset.threadId);
-  await tab.press("Control+n");
+  await tab.press("Alt+t");
   await tab.lacks(id("thread-view", `[data-thread-id="${threadId}"]`));
   await tab.click(`nav [data-thread-id="${threadId}"] [data-row]`);
   await tab.appears(id("thread-view", `[data-thread-id="${threadId}"]`));
@@ -91,7 +91,7 @@ test("a comment is kept half written, follows its line, and goes by itself; the 
   await first.click(id("changed-file", '[data-path="b"]'));
   await first.shows(id("comments"), /a:10 No shout\s+Not added yet/);
   await first.screenshot("comment-half-written");
-  await expect.poll(async () => (await first.core.call("app_start")).layout?.views.changes?.split).toBe(true);
+  await expect.poll(async () => (await first.layout())?.views.changes?.split).toBe(true);
 
   const tab = await first.crash();
   await tab.appears('[aria-label="Side by side"][aria-pressed=true]');
@@ -115,7 +115,6 @@ test("the reading place within the last reply is kept on leaving the thread and 
   await tab.page.mouse.move(700, 300);
   await tab.page.mouse.wheel(0, -2000);
   await tab.appears(id("jump-to-latest"));
-  const stored = () => tab.core.call("app_start");
   const top = () =>
     tab.run(
       () =>
@@ -124,7 +123,7 @@ test("the reading place within the last reply is kept on leaving the thread and 
             document.querySelector("[data-testid=transcript]").getBoundingClientRect().top,
         ),
     );
-  await expect.poll(async () => Math.abs((await stored()).layout.places[0][1].offset - (await top())) < 40).toBe(true);
+  await expect.poll(async () => Math.abs((await tab.layout()).places[0][1].offset - (await top())) < 40).toBe(true);
   const place = await top();
   expect(place).toBeGreaterThan(1000);
   for (const interruption of [leaveAndReturn, () => tab.reload()]) {

@@ -109,8 +109,11 @@ test("after sleep or a change of network it catches up, and a message goes exact
     await tab.run(() => dispatchEvent(new Event("online")));
   };
   // The message arrives, and its confirmation does not.
+  await tab.type(id("composer"), "wait");
+  await expect.poll(async () => (await thread.open()).draft).toBe("wait");
+  await expect.poll(() => tab.run(() => Object.values(localStorage))).not.toContain("wait");
   wire.silenceAnswers();
-  await send("wait");
+  await tap(tab, id("send"));
   await tab.shows(id("sending"), "wait");
   await expect.poll(() => thread.texts("agent")).toContain("first ");
   box.signal("go");

@@ -44,7 +44,7 @@ test("a half-made edit outlasts another thread, a reload and a crash, and Esc dr
   let { tab } = started;
   await edit(tab);
   await tab.page.keyboard.type(" and a half");
-  await tab.press("Control+n");
+  await tab.press("Alt+t");
   await tab.shows("h1", "New thread");
   await tab.click("button[title=wait]");
   expect(await tab.value(EDITOR)).toBe("one and a half");

@@ -34,7 +34,7 @@ test("projects keep their order through a restart, and two with one name can be 
   });
   const order = ["home/api", "work/api", "project"];
   await expect.poll(() => tab.texts(".project-name")).toEqual(order);
-  await expect.poll(async () => (await core.call("app_start")).layout?.projectOrder).toHaveLength(3);
+  await expect.poll(async () => (await tab.layout())?.projectOrder).toHaveLength(3);
   await core.call("project_open", { path: box.ws });
   tab = await tab.crash();
   await expect.poll(() => tab.texts(".project-name")).toEqual(order);

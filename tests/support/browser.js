@@ -89,6 +89,11 @@ export class Tab extends Viewer {
     return this.page.locator(selector).first().inputValue();
   }
 
+  /** As this browser has stored it. */
+  layout() {
+    return this.run(() => JSON.parse(localStorage.getItem("layout")));
+  }
+
   async hasFocus(selector) {
     await expect.poll(() => this.texts(`:is(${selector}):focus`), { message: `focus in ${selector}` }).not.toEqual([]);
   }

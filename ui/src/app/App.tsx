@@ -70,6 +70,7 @@ function Panes(): JSX.Element {
   if (isPhone && hasProjects && (showsList || !open)) {
     return (
       <main className="panes">
+        <h1 className="list-title">Threads</h1>
         <Sidebar />
       </main>
     );

@@ -117,11 +117,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
           ref={input}
           rows={1}
           aria-label="Message"
-          placeholder={
-            isBusy
-              ? "Write a follow-up; it is sent when this turn ends"
-              : `Message ${model ? agent : "an agent"} · @ for files, / for commands`
-          }
+          placeholder={placeholder(isBusy, model ? agent : "an agent")}
           value={text}
           aria-autocomplete="list"
           aria-controls={completion.suggestions.length > 0 ? "suggestions" : undefined}
@@ -159,4 +155,11 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
       </div>
     </div>
   );
+}
+
+function placeholder(isBusy: boolean, agent: string): string {
+  if (isTouch()) return isBusy ? "Write a follow-up" : `Message ${agent}`;
+  return isBusy
+    ? "Write a follow-up; it is sent when this turn ends"
+    : `Message ${agent} · @ for files, / for commands`;
 }

@@ -4,15 +4,20 @@ import { IN_BROWSER } from "../backend/platform";
 import { type Action, useAction } from "./actions";
 import menus from "./menus.json";
 
-/** A browser keeps these for itself, so there they go with Alt. */
-const RESERVED = /^Mod(?=\+(N|Shift\+N|PageUp|PageDown)$)/;
+/** A browser keeps the menus' keys for these to itself. */
+const BROWSER_KEYS: Record<string, string> = {
+  "thread.new": "Alt+T",
+  "thread.newInWorktree": "Alt+Shift+T",
+  "go.next": "Alt+Shift+PageDown",
+  "go.previous": "Alt+Shift+PageUp",
+};
 /** Null is a separator. */
 const ITEMS = Object.values<(Omit<Action, "run"> | null)[]>(menus).flat();
 
 function item(id: string): Omit<Action, "run"> {
   const found = ITEMS.find((each) => each?.id === id);
   if (!found) throw new Error(`No menu has the action ${id}.`);
-  return IN_BROWSER ? { ...found, shortcut: found.shortcut?.replace(RESERVED, "Alt") } : found;
+  return IN_BROWSER ? { ...found, shortcut: BROWSER_KEYS[id] ?? found.shortcut } : found;
 }
 
 export function shortcutOf(id: string): string {

@@ -129,21 +129,23 @@ function PairingLink({ link, qr }: Pairing): JSX.Element {
 function DeviceItem({ device, onRevoked }: { device: Device; onRevoked: () => Promise<void> }): JSX.Element {
   const name = visible(device.name);
   return (
-    <li className="row device" data-testid="device">
-      <div className="spacer">
-        <strong>{name}</strong>
-        <p className="muted small">
-          Paired {timestamp(device.pairedAt)} · last connected {timestamp(device.seenAt)}
-        </p>
+    <li data-testid="device">
+      <div className="row device">
+        <div className="spacer">
+          <strong>{name}</strong>
+          <p className="muted small">
+            Paired {timestamp(device.pairedAt)} · last connected {timestamp(device.seenAt)}
+          </p>
+        </div>
+        <button
+          type="button"
+          className="button"
+          aria-label={`Revoke ${name}`}
+          onClick={() => call("web_revoke", { id: device.id }).then(onRevoked)}
+        >
+          Revoke
+        </button>
       </div>
-      <button
-        type="button"
-        className="button"
-        aria-label={`Revoke ${name}`}
-        onClick={() => call("web_revoke", { id: device.id }).then(onRevoked)}
-      >
-        Revoke
-      </button>
     </li>
   );
 }

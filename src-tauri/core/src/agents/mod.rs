@@ -79,7 +79,7 @@ impl Agents {
 
     pub fn with_environment(&self, environment: Environment) -> Self {
         let environment = UserEnvironment::new(self.executable.clone(), environment);
-        Self { mcp: McpServers::new(self.home.clone(), environment.clone()), environment, ..self.clone() }
+        Self { mcp: self.mcp.with_environment(environment.clone()), environment, ..self.clone() }
     }
 
     /// What the caller has set, without what its login shell adds.

@@ -3,6 +3,9 @@
 const HEARTBEAT_MS = 15_000;
 const PATIENCE_MS = 30_000;
 const TIME_TO_OPEN_MS = 10_000;
+/** The user waits for these, and their answers are short. */
+const URGENT = ["agent_prompt", "agent_decide", "agent_cancel", "thread_set_draft"];
+const URGENT_PATIENCE_MS = 8000;
 
 type Waiting = { resolve: (result: unknown) => void; reject: (error: unknown) => void };
 type Listener = { onOpen: () => void; onEvent: (name: string, payload: unknown) => void; onClose: () => void };
@@ -27,6 +30,7 @@ export class Socket {
   }
 
   call(command: string, args: unknown): Promise<unknown> {
+    if (URGENT.includes(command)) this.probe(URGENT_PATIENCE_MS);
     this.#socket.send(JSON.stringify({ id: ++this.#lastId, command, args }));
     return new Promise((resolve, reject) => this.#waiting.set(this.#lastId, { resolve, reject }));
   }

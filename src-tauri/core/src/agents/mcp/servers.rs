@@ -74,6 +74,10 @@ pub(crate) struct McpServers {
 }
 
 impl McpServers {
+    pub(in crate::agents) fn with_environment(&self, environment: UserEnvironment) -> Self {
+        Self { environment, ..self.clone() }
+    }
+
     pub(in crate::agents) fn new(home: Home, environment: UserEnvironment) -> Self {
         Self { home, environment, deliveries: Arc::default() }
     }
