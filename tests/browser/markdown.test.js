@@ -1,7 +1,7 @@
 // Markdown as agents write it, while it streams and once it is whole.
 
 import { expect, test } from "vitest";
-import { id, openOnMock } from "../support/browser.js";
+import { openOnMock } from "../support/browser.js";
 
 /** Says each part, and waits between them for a signal that is the part's number. */
 async function go({ parts, say, signal }) {

@@ -8,7 +8,7 @@ use tauri::{Manager, Webview};
 use tiller_core::Result;
 
 use super::connection::Connection;
-use super::{desktop, frame};
+use super::{desktop, events, frame};
 
 /// If the service could not be reached at the start, every command answers why, and the page shows that.
 pub fn handle(Invoke { message, resolver, .. }: Invoke) -> bool {
@@ -25,6 +25,7 @@ pub fn handle(Invoke { message, resolver, .. }: Invoke) -> bool {
 
 async fn call(service: &Connection, webview: &Webview, name: &str, arguments: Value) -> Result<Box<RawValue>> {
     frame::page_is_alive();
+    events::page_has_called();
     let text = |key: &str| arguments[key].as_str().unwrap_or_default();
     match name {
         "pick_folder" => return raw(desktop::pick_folder(webview, text("title")).await),

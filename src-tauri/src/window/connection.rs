@@ -6,8 +6,11 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tiller_core::{Event, Link, Place, Result, Role};
+use tauri::AppHandle;
+use tiller_core::{Bulletin, Event, Link, Place, Result, Role};
 use tokio::sync::{Notify, watch};
+
+use super::events::{Relay, emit};
 
 /// A newer service that is taking over gets there first.
 const FIRST_PAUSE: Duration = Duration::from_millis(400);
@@ -58,17 +61,22 @@ impl Connection {
     }
 
     /// Runs for as long as the window does.
-    pub async fn follow(self, on_event: impl Fn(Event), on_status: impl Fn(Status)) {
+    pub async fn follow(self, mut page: Relay, come_forward: fn(&AppHandle)) {
+        let app = page.app().clone();
         let set = |state: (Status, Option<Link>)| {
             let status = state.0.clone();
             self.state.send_replace(state);
-            on_status(status);
+            emit(&app, "connection", status);
         };
         while let Some(link) = self.link().await {
             let mut is_stopped = false;
             while let Some(event) = link.next_event().await {
                 is_stopped |= event.event == Event::STOPPED;
-                on_event(event);
+                let has_summons = |news: Bulletin| news.summons.is_some();
+                if event.event == Event::NEWS && serde_json::from_str(event.payload.get()).is_ok_and(has_summons) {
+                    come_forward(&app);
+                }
+                page.pass_on(event).await;
             }
             let mut restarted = None;
             if is_stopped {

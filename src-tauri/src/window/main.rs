@@ -19,12 +19,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use serde_json::json;
+use tauri::Manager;
 use tauri::async_runtime::{block_on, spawn};
-use tauri::{AppHandle, Emitter, Manager};
-use tiller_core::{Bulletin, Error, Event, Home, Host, Place, Result, Role, ThreadSummary};
+use tiller_core::{Error, Home, Host, Link, Place, Result, Role, ThreadSummary};
 
 use self::connection::Connection;
-use self::events::emit;
+use self::events::{Relay, emit};
 
 /// Tiller's window. `tiller` starts it.
 #[derive(Parser)]
@@ -48,8 +48,13 @@ fn open(Arguments { host, folder }: Arguments) -> Result<()> {
     let home = Home::locate()?;
     // The service reports it if the log cannot be written.
     tiller_core::start_logging(&home).ok();
+    let place = host.clone().map_or_else(|| Place::Here(home.clone()), Place::Host);
+    let running = block_on(place.link_if_running(Role::Window))?;
+    if let Some(link) = running.as_ref().filter(|link| link.welcome().has_window) {
+        return block_on(connect(place, Some(link.clone()), folder)).map(drop);
+    }
     // The service starts while the toolkit does.
-    let connecting = spawn(connect(host.clone().map_or_else(|| Place::Here(home.clone()), Place::Host), folder));
+    let connecting = spawn(connect(place, running, folder));
     let context = tauri::generate_context!();
     #[cfg(debug_assertions)]
     let context = disk_assets::if_asked_for(context);
@@ -67,13 +72,7 @@ fn open(Arguments { host, folder }: Arguments) -> Result<()> {
     let connected = block_on(connecting).map_err(|error| Error::Failed(error.to_string()))?;
     let Some(connection) = connected.transpose() else { return Ok(()) };
     match connection.clone() {
-        Ok(connection) => {
-            let (for_events, for_status) = (app.handle().clone(), app.handle().clone());
-            spawn(connection.follow(
-                move |event| pass_on(&for_events, event),
-                move |status| emit(&for_status, "connection", status),
-            ));
-        }
+        Ok(connection) => drop(spawn(connection.follow(Relay::new(app.handle().clone()), frame::come_forward))),
         Err(error) => eprintln!("tiller: {error}"),
     }
     app.manage::<Result<Connection>>(connection);
@@ -84,8 +83,8 @@ fn open(Arguments { host, folder }: Arguments) -> Result<()> {
 }
 
 /// `None` if another window is open, which is brought forward instead.
-async fn connect(place: Place, folder: Option<String>) -> Result<Option<Connection>> {
-    let link = place.link(Role::Window).await?;
+async fn connect(place: Place, running: Option<Link>, folder: Option<String>) -> Result<Option<Connection>> {
+    let link = if let Some(link) = running { link } else { place.link(Role::Window).await? };
     let mut thread_id = None;
     if let Some(folder) = folder {
         let path = place.folder(&link, &folder).await?;
@@ -99,13 +98,4 @@ async fn connect(place: Place, folder: Option<String>) -> Result<Option<Connecti
         return link.call("window_summon", json!({ "threadId": thread_id })).await.map(|()| None);
     }
     Ok(Some(Connection::new(place, link)))
-}
-
-fn pass_on(app: &AppHandle, Event { event, payload }: Event) {
-    if event == Event::NEWS && serde_json::from_str(payload.get()).is_ok_and(|news: Bulletin| news.summons.is_some()) {
-        frame::come_forward(app);
-    }
-    if let Err(error) = app.emit_str(&event, Box::<str>::from(payload).into()) {
-        tracing::warn!(%error, event, "an event did not reach the page");
-    }
 }

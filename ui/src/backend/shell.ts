@@ -37,6 +37,8 @@ export type Events = {
   /** Events were dropped, since the page was not reading. */
   missed: null;
   connection: Connection;
+  /** The window sends no more events until the page has called a command. */
+  "roll-call": null;
   /** An action's id, from a native menu or the window's close button. */
   action: string;
   /** A thread's id, from a click on a notification. */

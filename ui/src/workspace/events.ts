@@ -13,6 +13,7 @@ export async function listenToCore(): Promise<void> {
     on("news", onListUpdate),
     on("show-thread", showThread),
     on("missed", catchUp),
+    on("roll-call", () => call("connection_status", {})),
     on("connection", onConnection),
   ]);
   void call("connection_status", {}).then(onConnection);

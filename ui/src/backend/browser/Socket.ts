@@ -2,6 +2,8 @@
 
 const HEARTBEAT_MS = 15_000;
 const PATIENCE_MS = 30_000;
+/** The system takes this much even from a dead link. */
+const SYSTEM_BUFFER_BYTES = 64_000;
 const TIME_TO_OPEN_MS = 10_000;
 /** The user waits for these, and their answers are short. */
 const URGENT = ["agent_prompt", "agent_decide", "agent_cancel", "thread_set_draft"];
@@ -40,7 +42,8 @@ export class Socket {
     if (this.#socket.readyState !== WebSocket.OPEN) return;
     const unsent = this.#socket.bufferedAmount;
     this.#socket.send(JSON.stringify({ command: "service_status" }));
-    const judge = (): void => (this.#socket.bufferedAmount < unsent ? this.probe(PATIENCE_MS) : this.close());
+    const judge = (): void =>
+      unsent - this.#socket.bufferedAmount > SYSTEM_BUFFER_BYTES ? this.probe(PATIENCE_MS) : this.close();
     this.#deadlines.push(setTimeout(judge, patienceMs));
   }
 
