@@ -143,3 +143,49 @@ test("what was sent or typed with no network is in the composer after the page i
   await expect.poll(() => tab.value(id("composer"))).toBe("never arrived\n\nand more");
   expect(box.prompts().flat()).toEqual(["hello"]);
 });
+
+test("Back closes the panel and then goes to the list", async () => {
+  const { tab } = await openOnMock({}, ({ thread }) => thread.turn("hello"), PHONE);
+  await tap(tab, id("changes"));
+  await tab.appears(id("panel"));
+  await tab.run(() => history.back());
+  await tab.lacks(id("panel"));
+  await tab.appears(id("composer"));
+  await tab.run(() => history.back());
+  await tab.shows("h1", "Threads");
+});
+
+test("one tap goes to the end of a diff whose lines wrap, and the composer's controls do not overlap", async () => {
+  const long = ({ write, ws }) =>
+    write(`${ws}/a.txt`, Array.from({ length: 150 }, (_, line) => `${line} ${"word ".repeat(20)}\n`).join(""));
+  const { tab } = await openOnMock({ turns: { long } }, ({ thread }) => thread.send("long"), PHONE);
+  await tap(tab, "role=button[name=/Go to the end/]");
+  await tab.answerable();
+  await tab.type(id("composer"), "more");
+  await expectFit(tab, "follow-up");
+});
+
+test("a Stop that arrives late leaves a later turn alone", async () => {
+  const { box, thread, wire, tab, send } = await behindWire();
+  await send("wait");
+  await tab.shows("[data-kind=agent]", "first");
+  wire.cut();
+  await tab.appears(id("connection"));
+  await tap(tab, id("stop"));
+  await thread.call("agent_cancel");
+  await thread.ended();
+  await thread.send("wait");
+  wire.mend();
+  await tab.run(() => dispatchEvent(new Event("online")));
+  await expect.poll(() => tab.texts("[data-kind=user]")).toHaveLength(3);
+  box.signal("go");
+  expect(await thread.reply()).toBe("first second");
+});
+
+test("a thread that is deleted elsewhere says so, with what was being typed", async () => {
+  const { tab, thread } = await openOnMock({}, ({ thread }) => thread.turn("hello"), PHONE);
+  await tab.type(id("composer"), "half a thought");
+  await expect.poll(async () => (await thread.open()).draft).toBe("half a thought");
+  await thread.call("thread_delete");
+  await tab.shows(id("toast"), "“hello” was deleted elsewhere. You had typed: half a thought");
+});

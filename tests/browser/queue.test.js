@@ -1,7 +1,7 @@
 // Messages written during a turn: the agent gets what the screen showed.
 
 import { expect, test } from "vitest";
-import { id, openOnMock } from "../support/browser.js";
+import { id, openOnMock, Tab } from "../support/browser.js";
 
 const EDITOR = "[aria-label='Queued message']";
 const turns = {
@@ -111,4 +111,20 @@ test("a double click stops no turn and removes one message, which Undo puts back
   box.signal("end");
   await expect.poll(() => box.prompts()).toEqual([["wait"], ["one\n\ntwo"]]);
   expect(box.sent("session/cancel")).toEqual([]);
+});
+
+test("an edit opens on one screen only, and another can take it over", async () => {
+  const { box, core, tab } = await withQueued("one");
+  const other = await Tab.open(core);
+  await other.type(id("composer"), "mine");
+  await edit(tab);
+  await tab.page.keyboard.type(" more");
+  await other.shows(id("queue-item"), "Being edited elsewhere");
+  await other.hasFocus(id("composer"));
+  const threadId = (await core.call("threads_list"))[0].id;
+  await expect.poll(async () => Object.values(await core.call("unsent_list", { threadId }))).toEqual(['"one more"']);
+  await other.click("[aria-label='Edit here']");
+  await other.page.locator(EDITOR).press("Enter");
+  box.signal("end");
+  await expect.poll(() => box.prompts()).toEqual([["wait"], ["one more"]]);
 });

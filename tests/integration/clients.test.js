@@ -152,3 +152,29 @@ test("when the service dies, a run says so and fails, and attach reconnects to t
   });
   await expect.poll(() => box.children()).toEqual([]);
 });
+
+test("a detached run with a mistyped mode fails, and leaves no thread", async () => {
+  const box = new Sandbox().mock(ASKING);
+  const { status, stdout, stderr } = await box.tiller([...RUN, "--detach", "--mode", "plna", "hello"]);
+  expect([status, stdout, await box.json(["threads"])], stderr).toEqual([2, "", []]);
+});
+
+test("a key typed for a question that another client answers does not answer the next", async () => {
+  const twice = async ({ write, ws }) => void (await write(`${ws}/a.txt`, "a"), await write(`${ws}/b.txt`, "b"));
+  const box = new Sandbox().mock({ turns: { twice } });
+  const terminal = box.spawn("script", ["-qec", [binary("tiller"), ...RUN, "twice"].join(" "), "/dev/null"]);
+  let screen = "";
+  terminal.stdout.on("data", (piece) => (screen += piece));
+  await expect.poll(() => screen).toContain("Type a number");
+  terminal.stdin.write("y");
+  await expect.poll(() => screen).toMatch(/y$/);
+  const [{ id }] = await box.json(["threads"]);
+  const [first] = await box.json(["questions", id]);
+  await box.tiller(["answer", id, "reject", "--question", first.id]);
+  await expect.poll(() => screen).toMatch(/b\.txt[\s\S]*Type a number/);
+  // Past the moment in which any line is ignored.
+  await new Promise((resolve) => setTimeout(resolve, 1200));
+  terminal.stdin.write("\n");
+  await expect.poll(() => screen).toContain("Type one of the numbers");
+  expect(box.read("b.txt")).toBeNull();
+});

@@ -34,7 +34,7 @@ pub use model::{
     Turn,
 };
 use model::{new_id, now};
-pub use os::{installed_program, project_path};
+pub use os::{discard_typed_ahead, installed_program, project_path};
 pub use repo::Start as WorktreeStart;
 pub use server::{NOTIFY, WebFile, run_service};
 pub use service::{

@@ -41,6 +41,14 @@ impl Client {
         self.call("thread_resolve", json!({ "start": start })).await
     }
 
+    /// How a command for the same service begins.
+    pub fn program(&self) -> String {
+        match &self.place {
+            Place::Host(host) => format!("tiller --host {host}"),
+            Place::Here(_) => "tiller".into(),
+        }
+    }
+
     pub fn is_remote(&self) -> bool {
         matches!(self.place, Place::Host(_))
     }

@@ -95,7 +95,9 @@ pub fn run() -> ExitCode {
         Some(folder) => window::open(None, Some(folder)),
         None => match Arguments::parse() {
             Arguments { host, folder, command: None } => window::open(host, folder),
-            Arguments { host, folder: None, command: Some(command) } => execute(command, host),
+            Arguments { host, folder: None, command: Some(command) } => {
+                execute(command, host.clone()).map_err(|error| with_hints_for(host, error))
+            }
             Arguments { folder: Some(folder), .. } => Err(Error::Usage(format!(
                 "A command goes first, and \"{folder}\" is none. `tiller --help` lists them."
             ))),
@@ -105,6 +107,17 @@ pub fn run() -> ExitCode {
         say(&format!("tiller: {error}"));
         if matches!(error, Error::Usage(_)) { ExitCode::from(2) } else { ExitCode::FAILURE }
     })
+}
+
+/// The service names commands as they would be typed on its own machine.
+fn with_hints_for(host: Option<Host>, error: Error) -> Error {
+    let Some(host) = host else { return error };
+    let from_here = |text: String| text.replace("`tiller ", &format!("`tiller --host {host} "));
+    match error {
+        Error::Usage(text) => Error::Usage(from_here(text)),
+        Error::Failed(text) => Error::Failed(from_here(text)),
+        other => other,
+    }
 }
 
 fn folder_named_like_a_command() -> Option<String> {

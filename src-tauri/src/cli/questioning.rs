@@ -11,7 +11,7 @@ use super::approval::{self, Approve, Question};
 use super::feed::Feed;
 use super::output::{one_line, say};
 
-/// A line typed this soon after another client has answered was meant for that question.
+/// A line that comes this soon after a question has taken another's place was meant for that one.
 const TOO_SOON: Duration = Duration::from_secs(1);
 
 /// What becomes of a question that is not put on the terminal.
@@ -28,7 +28,9 @@ pub struct Questioning {
     handled: HashSet<String>,
     /// The one that waits for a typed line.
     posed: Option<Decision>,
-    taken_away_at: Option<Instant>,
+    /// The last question went away unanswered, so keys may have been typed for it.
+    lost_question: bool,
+    replaced_at: Option<Instant>,
     has_rejected: bool,
 }
 
@@ -39,7 +41,7 @@ pub fn is_on_terminal() -> bool {
 impl Questioning {
     pub fn new(otherwise: Otherwise) -> Self {
         let has_keyboard = is_on_terminal() && !matches!(otherwise, Otherwise::Reject(Some(_)));
-        Self { otherwise, has_keyboard, handled: HashSet::new(), posed: None, taken_away_at: None, has_rejected: false }
+        Self { otherwise, has_keyboard, handled: HashSet::new(), posed: None, lost_question: false, replaced_at: None, has_rejected: false }
     }
 
     pub fn awaits_line(&self) -> bool {
@@ -60,7 +62,7 @@ impl Questioning {
         if let Some(gone) = self.posed.take_if(|posed| !open.contains(posed)) {
             say("tiller: That question has changed, or was answered elsewhere.");
             self.handled.remove(&gone.id);
-            self.taken_away_at = Some(Instant::now());
+            self.lost_question = true;
         }
         for decision in open {
             if self.posed.is_some() || !self.handled.insert(decision.id.clone()) {
@@ -79,7 +81,7 @@ impl Questioning {
     pub async fn on_typed(&mut self, line: Option<String>, feed: &Feed) -> Result<()> {
         let Some(decision) = self.posed.clone() else { return Ok(()) };
         let answer = match (line, self.otherwise) {
-            (Some(_), _) if self.taken_away_at.is_some_and(|at| at.elapsed() < TOO_SOON) => None,
+            (Some(_), _) if self.replaced_at.is_some_and(|at| at.elapsed() < TOO_SOON) => None,
             (Some(line), _) => approval::typed(&line, &decision),
             (None, Otherwise::Reject(_)) => Some(Answer::default()),
             (None, Otherwise::LeaveToOthers) => {
@@ -102,13 +104,19 @@ impl Questioning {
     async fn put(&mut self, decision: &Decision, feed: &Feed) -> Result<()> {
         let title = one_line(&decision.title);
         if self.has_keyboard && decision.form.is_none() {
-            Question::read(feed.client(), feed.thread(), decision.clone()).await?.pose();
+            let question = Question::read(feed.client(), feed.thread(), decision.clone()).await?;
+            if std::mem::take(&mut self.lost_question) {
+                tiller_core::discard_typed_ahead();
+                self.replaced_at = Some(Instant::now());
+            }
+            question.pose();
             self.posed = Some(decision.clone());
         } else if let Otherwise::Reject(approve) = self.otherwise {
             say(&format!("tiller: Rejected: {title}. {}", approval::why_rejected(decision, approve)));
             self.decide(decision, Answer::default(), feed).await?;
         } else {
-            say(&format!("tiller: Waiting for an answer: {title}. `tiller questions {}` shows it.", feed.thread()));
+            let tiller = feed.client().program();
+            say(&format!("tiller: Waiting for an answer: {title}. `{tiller} questions {}` shows it.", feed.thread()));
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
-use tiller_core::{Bookmark, Error, OptionWish, Outcome, Place, ReadyThread, Result, Role, RunThread};
+use tiller_core::{Change, Error, OptionWish, Outcome, Place, ReadyThread, Result, Role, RunThread, Turn};
 
 use super::approval::Approve;
 use super::client::Client;
@@ -70,7 +70,10 @@ impl Run {
         let prompt = json!({ "threadId": thread, "text": text, "approve": approve, "options": self.wishes() });
         let id = JsonLine::Thread { id: &thread };
         if self.detach {
-            client.call::<Bookmark>("run_prompt", prompt).await?;
+            let start = client.call("run_prompt", prompt).await?;
+            if !self.wishes().is_empty() {
+                self.await_options(Feed::after(start, client, thread.clone(), true)).await?;
+            }
             return if self.json { print_json(&id) } else { print(&format!("{thread}\n")) }.map(|()| ExitCode::SUCCESS);
         }
         if self.json {
@@ -98,6 +101,23 @@ impl Run {
         let tidied = self.tidy_up(watch.feed(), outcome.as_ref().ok()).await;
         watch.drain().await?;
         watch.finish(outcome.and_then(|outcome| tidied.map(|()| outcome)))
+    }
+
+    /// Only the agent, once it has started, can tell that a mode or an option is mistyped.
+    async fn await_options(&self, mut feed: Feed) -> Result<()> {
+        loop {
+            for change in feed.next().await?.changes {
+                let Change::State { state } = change else { continue };
+                match state.turn {
+                    Turn::Starting { .. } => {}
+                    Turn::Idle { outcome: Some(Outcome::Failed { message, is_wrong_usage: true }) } => {
+                        let outcome = Some(Outcome::Failed { message: message.clone(), is_wrong_usage: true });
+                        return self.tidy_up(&feed, Some(&outcome)).await.and(Err(Error::Usage(message)));
+                    }
+                    _ => return Ok(()),
+                }
+            }
+        }
     }
 
     /// `outcome` is `None` after an error, and empty if the run has given up waiting.

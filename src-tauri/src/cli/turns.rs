@@ -119,10 +119,11 @@ async fn questions(client: &Client, thread: ThreadSnapshot, json: bool) -> Resul
     }
     let shown = questions.iter().map(|it| format!("Question {}\n{}\n", it.decision.id, visible(&it.text())));
     print(&shown.collect::<Vec<_>>().join("\n"))?;
+    let tiller = client.program();
     say(&match &questions[..] {
         [] => "No question is waiting in this thread.".into(),
-        [only] => format!("\nAnswer with: tiller answer {id} allow|reject --question {}", only.decision.id),
-        _ => format!("\nAnswer each with: tiller answer {id} allow|reject --question Q"),
+        [only] => format!("\nAnswer with: {tiller} answer {id} allow|reject --question {}", only.decision.id),
+        _ => format!("\nAnswer each with: {tiller} answer {id} allow|reject --question Q"),
     });
     Ok(())
 }

@@ -9,6 +9,7 @@ import { restoreLayout } from "../preferences/layout";
 import { usePreferences } from "../preferences/preferences";
 import { keepFocus } from "../thread/focus";
 import { refreshAgents } from "../workspace/agents";
+import { followBack } from "../workspace/back";
 import { listenToCore } from "../workspace/events";
 import { showThread } from "../workspace/navigation";
 import { useOnScreen } from "../workspace/onScreen";
@@ -48,6 +49,7 @@ async function start(): Promise<void> {
     .threads.some(({ id, activity }) => activity === "waiting" && id !== open?.id);
   usePhone.setState({ showsList: waitsElsewhere });
   useStart.setState({ started: true });
+  followBack();
   document.addEventListener("visibilitychange", () => void useOnScreen.getState().open?.draft.save());
   window.addEventListener("focus", () => void Promise.all([refreshProjects(), refreshAgents()]));
   await refreshAgents();

@@ -87,7 +87,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
     await draft.send();
   }
 
-  const stop = (): Promise<null> => call("agent_cancel", { threadId });
+  const stop = (): Promise<null> => thread.stop();
 
   function onKeyDown(event: KeyboardEvent): void {
     if (completion.takes(event) || history.takes(event)) {

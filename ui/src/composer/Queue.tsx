@@ -2,6 +2,8 @@
 
 import { Check, Pencil, Trash2, X } from "lucide-react";
 import { type JSX, type KeyboardEvent, useLayoutEffect, useRef } from "react";
+import { create } from "zustand";
+import { persist } from "zustand/middleware";
 import { call, type QueuedMessage } from "../backend";
 import { plural } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
@@ -11,17 +13,24 @@ import { focusComposer } from "../thread/focus";
 import type { OpenThread } from "../thread/OpenThread";
 import { useUnsent } from "../thread/useUnsent";
 
+const REMEMBERED_EDITS = 20;
+
+/** The messages that were opened for editing on this screen. Other screens only say that they are being edited. */
+const useOwnEdits = create(persist(() => ({ ids: [] as string[] }), { name: "queue-edits" }));
+
 export function Queue(): JSX.Element | null {
   const thread = useThread();
   const queue = useView((view) => view.state.queue);
   const held = useView((view) => view.state.held);
   const phase = useView((view) => view.state.turn.phase);
+  const own = useOwnEdits((edits) => edits.ids);
   if (queue.length === 0) return null;
   const edited = queue.filter((message) => message.editing);
   const waitsForEdit = edited.some(({ id }) => !held.includes(id));
   const isRunning = phase !== "idle";
 
   async function send(): Promise<void> {
+    if (edited.some(({ id }) => !own.includes(id))) await thread.save().then(() => thread.unsent.load());
     for (const message of edited) await finishEdit(thread, message);
     await call("queue_send", { threadId: thread.id });
   }
@@ -39,7 +48,7 @@ export function Queue(): JSX.Element | null {
       </div>
       {queue.map((message) => (
         <div key={message.id} className="row" data-testid="queue-item">
-          {message.editing ? (
+          {message.editing && own.includes(message.id) ? (
             <Edited message={message} />
           ) : (
             <Queued message={message} isHeld={isRunning && held.includes(message.id)} />
@@ -51,8 +60,14 @@ export function Queue(): JSX.Element | null {
 }
 
 function Queued({ message, isHeld }: { message: QueuedMessage; isHeld: boolean }): JSX.Element {
-  const threadId = useThread().id;
-  const edit = (): Promise<null> => call("queue_set_editing", { threadId, messageId: message.id, editing: true });
+  const thread = useThread();
+  const threadId = thread.id;
+  async function edit(): Promise<void> {
+    // It goes on from what the other screen has typed.
+    if (message.editing) await thread.save().then(() => thread.unsent.load());
+    useOwnEdits.setState(({ ids }) => ({ ids: [...ids, message.id].slice(-REMEMBERED_EDITS) }));
+    await call("queue_set_editing", { threadId, messageId: message.id, editing: true });
+  }
   return (
     <>
       <span className="clipped spacer">{message.text.slice(0, 500)}</span>
@@ -62,7 +77,8 @@ function Queued({ message, isHeld }: { message: QueuedMessage; isHeld: boolean }
           Held
         </span>
       )}
-      <IconButton icon={Pencil} label="Edit" onClick={edit} />
+      {message.editing && <span className="faint small">Being edited elsewhere</span>}
+      <IconButton icon={Pencil} label={message.editing ? "Edit here" : "Edit"} onClick={edit} />
       <IconButton icon={Trash2} label="Remove" onClick={() => remove(threadId, message.id)} />
     </>
   );
@@ -86,6 +102,7 @@ function Edited({ message }: { message: QueuedMessage }): JSX.Element {
     focusComposer();
     await call("queue_set_editing", { threadId: thread.id, messageId: message.id, editing: false });
     forget();
+    disown(message);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -121,6 +138,11 @@ async function finishEdit({ id: threadId, unsent }: OpenThread, message: QueuedM
   if (text.trim() || message.images.length > 0) await call("queue_edit", { threadId, messageId: message.id, text });
   else await remove(threadId, message.id);
   unsent.keep(editOf(message), undefined);
+  disown(message);
+}
+
+function disown(message: QueuedMessage): void {
+  useOwnEdits.setState(({ ids }) => ({ ids: ids.filter((id) => id !== message.id) }));
 }
 
 async function remove(threadId: string, messageId: string): Promise<void> {

@@ -4,6 +4,7 @@ import { type JSX, useState } from "react";
 import { call, type Decision, type DecisionOption } from "../backend";
 import { visible } from "../controls/format";
 import { spelled, useShortcut } from "../controls/keys";
+import { inform } from "../controls/toasts";
 import { useThread, useView } from "../thread/context";
 import { focusComposer } from "../thread/focus";
 import { useUnsent } from "../thread/useUnsent";
@@ -23,7 +24,8 @@ type Props = {
 };
 
 export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn }: Props): JSX.Element {
-  const threadId = useThread().id;
+  const thread = useThread();
+  const threadId = thread.id;
   const [reason, setReason, forgetReason] = useUnsent(reasonName(decision), "");
   const [edited] = useUnsent(proposalName(decision), null);
   const [editing, setEditing] = useState(false);
@@ -50,7 +52,10 @@ export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn
     } catch (error) {
       setSent(false);
       if (said) setReason(said);
-      throw error;
+      await thread.load();
+      if (thread.view.getState().state.decisions.some(({ id }) => id === decision.id)) throw error;
+      // Another client was quicker, or this very answer got through before the link broke.
+      inform("That question was closed already. The conversation shows how.");
     }
   }
 
@@ -74,7 +79,7 @@ export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn
       <div className="row answers">
         <button
           type="button"
-          className="button primary"
+          className={reason.trim() ? "button" : "button primary"}
           data-testid="decision-option"
           data-kind="allow_once"
           title={allow ? visible(allow.name) : "The agent offers no way to allow this only once."}
@@ -85,7 +90,7 @@ export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn
         </button>
         <button
           type="button"
-          className="button"
+          className={reason.trim() ? "button primary" : "button"}
           data-testid="decision-option"
           data-kind="reject_once"
           title={reject && visible(reject.name)}

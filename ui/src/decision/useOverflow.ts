@@ -1,8 +1,10 @@
 import { type RefObject, useLayoutEffect, useState } from "react";
+import { jumpTo } from "../controls/scroll";
 
 const AT_END_PX = 3;
 /** A page keeps a little of the one before in view. */
 const PAGE_SHARE = 0.8;
+const MEASURING_FRAMES = 8;
 
 type Overflow = {
   hasMore: boolean;
@@ -61,8 +63,13 @@ export function useOverflow(box: RefObject<HTMLElement | null>, content: string)
     const outer = box.current;
     if (!outer) return;
     const inner = longDiffsIn(outer).find(canScroll);
-    inner?.scrollTo({ top: inner.scrollHeight });
-    outer.scrollBy({ top: inner ? bottomOf(inner) - bottomOf(outer) : outer.scrollHeight });
+    // Lines that wrap turn out higher than was guessed, which moves the end.
+    const go = (framesLeft: number): void => {
+      if (inner) jumpTo(inner, inner.scrollHeight);
+      outer.scrollBy({ top: inner ? bottomOf(inner) - bottomOf(outer) : outer.scrollHeight });
+      if (inner && framesLeft > 0) requestAnimationFrame(() => go(framesLeft - 1));
+    };
+    go(MEASURING_FRAMES);
   }
 
   return { hasMore, hasShownEnd: ended === content, hasShownChanges: changesShown === content, pageDown, skipToEnd };

@@ -49,6 +49,11 @@ export class OpenThread {
     await Promise.all([this.draft.save(), this.unsent.saved()]);
   }
 
+  /** Stops the turn on screen, and no later one, however late the request arrives. */
+  stop(): Promise<null> {
+    return call("agent_cancel", { threadId: this.id, seen: this.view.getState().total });
+  }
+
   load(): Promise<void> {
     return this.#read(async () => {
       const { epoch } = this.view.getState();

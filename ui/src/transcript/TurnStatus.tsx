@@ -20,11 +20,12 @@ const OUT_OF_QUOTA =
   /quota|rate.?limit|usage limit|limit reached|hit your limit|exhausted|credit|billing|overloaded|\b429\b/i;
 
 export function TurnStatus(): JSX.Element {
-  const threadId = useThread().id;
+  const thread = useThread();
+  const threadId = thread.id;
   const { turn, decisions, canRetry, canRestore, checkpointedFiles } = useView((view) => view.state);
   const isEmpty = turn.phase === "idle" && turn.outcome?.type === "ended" && turn.outcome.stopReason === "end_turn";
   const retry = (): Promise<null> => call("agent_retry", { threadId });
-  const stop = (): Promise<null> => call("agent_cancel", { threadId });
+  const stop = (): Promise<null> => thread.stop();
   useAction({ id: "turn.retry", title: "Retry the last turn" }, canRetry ? retry : undefined);
   useAction({ id: "turn.stop", title: "Stop the turn" }, "since" in turn ? stop : undefined);
   return (
@@ -115,7 +116,7 @@ function Progress({ phase, since }: { phase: "starting" | "running" | "stopping"
         <span>{{ starting: `Starting ${agent}`, running, stopping: "Stopping" }[phase]}</span>
         <span className="faint elapsed">{elapsed(now - since)}</span>
         {phase === "starting" && (
-          <button type="button" className="quiet" onClick={() => call("agent_cancel", { threadId: thread.id })}>
+          <button type="button" className="quiet" onClick={() => thread.stop()}>
             Cancel
           </button>
         )}

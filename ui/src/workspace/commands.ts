@@ -3,7 +3,7 @@
 import { call, type Project, type ThreadSummary } from "../backend";
 import { focusComposer } from "../thread/focus";
 import { pickFolder } from "./folders";
-import { dropThreads, showThread } from "./navigation";
+import { deletedHere, dropThreads, showThread } from "./navigation";
 import { useOnScreen } from "./onScreen";
 import { refreshProjects } from "./projects";
 import { refreshThreads } from "./threads";
@@ -34,6 +34,7 @@ export async function tryDemo(): Promise<void> {
 }
 
 export async function deleteThread(thread: ThreadSummary, atAgent: boolean): Promise<void> {
+  deletedHere.add(thread.id);
   await call("thread_delete", { threadId: thread.id, atAgent });
   await dropThreads((each) => each.id === thread.id);
 }

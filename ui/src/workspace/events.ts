@@ -3,7 +3,7 @@
 import { type AgentUpdate, type Connection, call, type Events, on } from "../backend";
 import { tell } from "../controls/toasts";
 import { isConnected, useConnection } from "./connection";
-import { deliver, dropThreads, reloadThread, showThread } from "./navigation";
+import { deliver, dropDeleted, reloadThread, showThread } from "./navigation";
 import { refreshProjects } from "./projects";
 import { addToList, addUnlessBlank, refreshThreads } from "./threads";
 
@@ -39,6 +39,6 @@ function onAgentUpdate(update: AgentUpdate): void {
 
 async function onListUpdate({ threads, deleted, summons }: Events["news"]): Promise<void> {
   addToList(threads);
-  if (deleted.length > 0) await dropThreads((thread) => deleted.includes(thread.id));
+  if (deleted.length > 0) await dropDeleted(deleted);
   if (summons?.threadId) await showThread(summons.threadId);
 }

@@ -1,10 +1,11 @@
 // Putting a thread on screen, and taking it off.
 
 import type { AgentUpdate, ThreadSummary } from "../backend";
+import { inform, tell } from "../controls/toasts";
 import { OpenThread } from "../thread/OpenThread";
 import { summaryOnScreen, useOnScreen } from "./onScreen";
 import { usePhone } from "./phone";
-import { addUnlessBlank, removeFromList, useThreads } from "./threads";
+import { addUnlessBlank, removeFromList, titleOf, useThreads } from "./threads";
 
 /** Counts requests to show a thread, so that a slow one cannot replace a later one. */
 let requests = 0;
@@ -46,8 +47,23 @@ export async function reloadThread(): Promise<void> {
   } catch (error) {
     const isDeleted = (error as { code?: string }).code === "usage";
     if (!isDeleted) throw error;
-    await dropThreads((thread) => thread.id === open?.id);
+    if (open) await dropDeleted([open.id]);
   }
+}
+
+/** The threads that this page has asked to delete. */
+export const deletedHere: Set<string> = new Set();
+
+/** If another client has deleted the thread on screen, it says so, and shows what was being typed. */
+export async function dropDeleted(ids: string[]): Promise<void> {
+  const { open } = useOnScreen.getState();
+  if (open && ids.includes(open.id) && !deletedHere.has(open.id) && !isBlank(open)) {
+    const deleted = `“${titleOf(open.view.getState().state.summary)}” was deleted elsewhere.`;
+    const { text } = open.draft.store.getState();
+    if (text.trim()) tell(`${deleted} You had typed: ${text}`);
+    else inform(deleted);
+  }
+  await dropThreads((thread) => ids.includes(thread.id));
 }
 
 /** Takes threads off the list, and shows a neighbour if the one on screen is among them. */

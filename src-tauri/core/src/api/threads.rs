@@ -27,7 +27,8 @@ commands! {
     /// A message whose `messageId` has come before is not sent again.
     composer.agent_prompt(thread_id: String, text: String, composer: Option<String>, message_id: Option<String>) -> ();
     /// Stops the turn, or the start it waits for. Queued messages stay queued.
-    chat.agent_cancel(thread_id: String) -> ();
+    /// With `seen`, the number of entries that the caller knows of, a turn that began after those goes on.
+    chat.agent_cancel(thread_id: String, seen: Option<EntryId>) -> ();
     chat.agent_retry(thread_id: String) -> ();
     chat.agent_decide(thread_id: String, decision_id: String, answer: Answer) -> ();
     /// The choice is kept, and set again whenever the session is restored.

@@ -31,3 +31,10 @@ impl From<tokio::task::JoinError> for crate::Error {
         Self::Failed(format!("Background work stopped: {error}."))
     }
 }
+
+/// Throws away what has been typed in the terminal and not yet read.
+pub fn discard_typed_ahead() {
+    // It fails only where stdin is no terminal.
+    #[cfg(unix)]
+    rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush).ok();
+}

@@ -13,8 +13,8 @@ impl Chat {
         Self { threads }
     }
 
-    pub async fn agent_cancel(&self, thread_id: String) -> Result<()> {
-        self.threads.instruct(&thread_id, Instruction::Stop).await
+    pub async fn agent_cancel(&self, thread_id: String, seen: Option<EntryId>) -> Result<()> {
+        self.threads.instruct(&thread_id, Instruction::Stop { seen }).await
     }
 
     pub(crate) async fn agent_retry(&self, thread_id: String) -> Result<()> {

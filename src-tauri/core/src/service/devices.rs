@@ -109,8 +109,12 @@ impl Devices {
     }
 
     pub async fn web_revoke(&self, id: String) -> Result<()> {
-        let unknown = Error::Usage(format!("There is no device \"{id}\". `tiller web devices` lists them."));
-        let is_it = move |session: &mut Session| session.device.id.eq_ignore_ascii_case(id.trim());
+        let unknown = Error::Usage(format!("There is no device \"{id}\", or more than one. `tiller web devices` lists them."));
+        let start = id.trim().to_lowercase();
+        let meant: Vec<_> = self.list().await?.into_iter().filter(|device| device.id.starts_with(&start)).collect();
+        let ([Device { id, .. }], false) = (&meant[..], start.is_empty()) else { return Err(unknown) };
+        let id = id.clone();
+        let is_it = move |session: &mut Session| session.device.id == id;
         let session = self.change(|sessions| sessions.extract_if(.., is_it).next()).await?.ok_or(unknown)?;
         self.state.lock().revocations.remove(&session.hash).inspect(|revoked| revoked.cancel());
         Ok(())

@@ -92,7 +92,8 @@ pub(crate) enum Instruction {
     CatchUp,
     /// Fails during a turn.
     CheckMayRevert,
-    Stop,
+    /// A turn that began after the `seen` entries is not meant.
+    Stop { seen: Option<EntryId> },
     SetModel(String),
     CancelSignIn,
     Import(Box<Import>),

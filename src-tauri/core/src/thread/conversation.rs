@@ -199,7 +199,8 @@ impl Conversation {
         match instruction {
             Instruction::CatchUp => {}
             Instruction::CheckMayRevert => self.require_idle("revert its thread's changes")?,
-            Instruction::Stop => self.stop(),
+            Instruction::Stop { seen: Some(seen) } if self.turn.prompt().is_some_and(|it| it.entry >= seen) => {}
+            Instruction::Stop { .. } => self.stop(),
             Instruction::SendQueue if self.queue.messages().is_empty() => {}
             Instruction::SendQueue => {
                 self.stop();

@@ -321,7 +321,7 @@ impl Turn {
                 (Some(outcome), Some(Notice::new(NoticeLevel::Error, why)), false)
             }
             Ending::Interrupted => {
-                let text = "This turn was interrupted: Tiller closed before it ended.";
+                let text = "This turn was interrupted: Tiller's service ended before it did.";
                 (None, Some(Notice::new(NoticeLevel::Warning, text)), true)
             }
             Ending::Unsaved => {

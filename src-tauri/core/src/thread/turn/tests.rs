@@ -45,7 +45,7 @@ fn a_turn_that_the_agent_ended_is_not_interrupted_by_a_quit_or_a_crash() {
 
 #[test]
 fn a_turn_that_still_ran_is_interrupted_and_can_be_retried() {
-    let interrupted = (Some("This turn was interrupted: Tiller closed before it ended.".into()), true);
+    let interrupted = (Some("This turn was interrupted: Tiller's service ended before it did.".into()), true);
     assert_eq!(close(after_a_crash(&running())), interrupted);
     let mut turn = running();
     turn.interrupt();
