@@ -15,6 +15,7 @@ export const TO_TEST = [
   "dbus-x11",
   "iproute2",
   "fonts-dejavu-core",
+  "gh",
   "git",
   "git-crypt",
   "git-lfs",

@@ -42,8 +42,9 @@ test("a project is chosen in the page, a thread is downloaded, and nothing offer
     },
   });
   await tab.turn("go");
+  box.write("src/a.js", "1\n2\n3\n");
   await tab.click("[data-kind=agent] a");
-  await tab.shows(".toast", "Copied src/a.js:3");
+  await tab.shows(".diff-line[data-selected=true]", "3");
   await tab.lacks("[aria-label*=editor]");
   await tab.click(id("thread-menu"));
   const [download] = await Promise.all([

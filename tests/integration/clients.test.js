@@ -160,7 +160,10 @@ test("a detached run with a mistyped mode fails, and leaves no thread", async ()
 });
 
 test("a key typed for a question that another client answers does not answer the next", async () => {
-  const twice = async ({ write, ws }) => void (await write(`${ws}/a.txt`, "a"), await write(`${ws}/b.txt`, "b"));
+  const twice = async ({ write, ws }) => {
+    await write(`${ws}/a.txt`, "a");
+    await write(`${ws}/b.txt`, "b");
+  };
   const box = new Sandbox().mock({ turns: { twice } });
   const terminal = box.spawn("script", ["-qec", [binary("tiller"), ...RUN, "twice"].join(" "), "/dev/null"]);
   let screen = "";

@@ -14,10 +14,10 @@ const LAYERS = [
   ["workspace"],
   // Features.
   ["attention", "connection", "folders", "log", "markdown", "remote", "search", "signin", "terminal"],
-  ["diff", "settings"],
+  ["branch", "check", "diff", "settings", "shell"],
   ["toolcall"],
   ["changes", "composer", "decision", "welcome", "worktree"],
-  ["palette", "review", "threadmenu", "transcript"],
+  ["commit", "files", "palette", "review", "threadmenu", "transcript"],
   ["panel", "sidebar"],
   ["workbench"],
   // These only compose.

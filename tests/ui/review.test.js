@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { matchesIn, patternOf } from "../../ui/src/review/matches";
+import { matchesIn } from "../../ui/src/review/matches";
 import { Outline, whyFolded } from "../../ui/src/review/outline";
 import { treeOf } from "../../ui/src/review/tree";
+import { patternOf } from "../../ui/src/search/pattern";
 
 const file = (path) => ({ id: path, path, status: "changed", added: 2, removed: 0, mark: "unseen", doubt: null });
 const hunk = (start, text) => ({

@@ -79,7 +79,7 @@ test("a reference link goes to the system's browser and a file:// link to the ed
     const content = { type: "resource_link", name: "notes", uri: `file://${ws}/my%20notes.md#L2` };
     update({ sessionUpdate: "agent_message_chunk", content });
   };
-  const box = new Sandbox().mock({ turns: { go } }).write("my notes.md", "");
+  const box = new Sandbox().mock({ turns: { go } }).write("my notes.md", "first\nsecond\n");
   for (const name of ["xdg-open", "code"]) {
     box.write(`${box.out}/${name}`, `#!/bin/sh\necho "$@" > ${box.out}/${name}.got\n`, { mode: 0o755 });
   }
@@ -94,7 +94,11 @@ test("a reference link goes to the system's browser and a file:// link to the ed
   await window.click("=the guide");
   await expect.poll(() => box.read("../out/xdg-open.got")).toBe("http://127.0.0.1:1/guide?a=1&b=2\n");
   await window.click(".content-blocks button");
+  await window.shows(".diff-line[data-selected=true]", "second");
+  await window.click("aria/Open in the editor");
   await expect.poll(() => box.read("../out/code.got")).toContain(`${box.ws}/my notes.md:2`);
+  await window.click("aria/Open the folder");
+  await expect.poll(() => box.read("../out/xdg-open.got")).toBe(`${box.ws}\n`);
 });
 
 test("a key that was typed in Settings comes from the keychain after a crash, and is in no file", async () => {

@@ -58,7 +58,7 @@ pub(crate) fn is_searchable(before: &str, after: &str) -> bool {
     lines(before) + lines(after) <= MAX_SEARCHED_LINES
 }
 
-pub(crate) fn as_text(content: &[u8]) -> Option<&str> {
+pub fn as_text(content: &[u8]) -> Option<&str> {
     str::from_utf8(content).ok().filter(|text| !text.contains('\0'))
 }
 

@@ -44,7 +44,7 @@ pub use compose::Composed;
 pub use disk::read_content;
 pub use error::{Error, Result};
 pub use git::{Blobs, Git, GitDirectory, TreeEntry};
-pub use hunks::{apply_hunks, line_diff};
+pub use hunks::{apply_hunks, as_text, line_diff};
 pub use lease::Lease;
 pub use likeness::Likeness;
 pub use mend::mend;

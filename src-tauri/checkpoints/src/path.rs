@@ -64,7 +64,7 @@ impl ProjectPath {
         path
     }
 
-    pub(crate) fn bytes(&self) -> &[u8] {
+    pub fn bytes(&self) -> &[u8] {
         &self.0
     }
 

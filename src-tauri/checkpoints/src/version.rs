@@ -113,6 +113,11 @@ impl Version {
         Self { kind, mode, size: content.len() as u64, hash: Hash::of(content) }
     }
 
+    /// Another version of the same file, of which there is no copy.
+    pub fn too_large(self) -> Self {
+        Self { kind: Kind::TooLarge, hash: Hash([0; 32]), ..self }
+    }
+
     /// Why this version cannot be read or brought back, as a sentence.
     pub(crate) fn not_stored(&self) -> Option<String> {
         match self.kind {

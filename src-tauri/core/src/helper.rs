@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use crate::os::DEMO_AGENT;
 #[cfg(unix)]
-use crate::os::{ADOPT, ADOPTER, SUPERVISE, adoption, own_program};
+use crate::os::{ADOPT, ADOPTER, SUPERVISE, SUPERVISE_SHELL, adoption, own_program};
 
 /// Call this first in `main`. It returns `None` unless this process was started as a helper.
 pub fn run_helper() -> Option<ExitCode> {
@@ -15,6 +15,8 @@ pub fn run_helper() -> Option<ExitCode> {
             Some(socket) => adoption::stand_in(socket.as_ref(), args.collect()),
             None => crate::os::supervise(&args.next()?, args),
         },
+        #[cfg(unix)]
+        SUPERVISE_SHELL => crate::os::supervise(&args.next()?, args),
         #[cfg(unix)]
         ADOPT => adoption::adopt(&own_program().ok()?),
         DEMO_AGENT => crate::demo::serve(args.next()?.into()).map(|()| ExitCode::SUCCESS),

@@ -38,8 +38,9 @@ pub use os::{discard_typed_ahead, installed_program, project_path};
 pub use repo::Start as WorktreeStart;
 pub use server::{NOTIFY, WebFile, run_service};
 pub use service::{
-    AgentReport, Bulletin, Pairing, Preferences, ReadyThread, RunThread, ServiceStatus, SetupOutput, Theme,
-    ThreadPatch, Undone, WebSettings, WebStatus, WindowSize, bind_server, serve_built_in,
+    AgentReport, Blame, BlamedTurn, Bulletin, CheckNarration, CheckOutcome, CheckStatus, CommitOutcome, GitRefusal,
+    Pairing, Preferences, ReadyThread, RunThread, ServiceStatus, SetupOutput, Theme, ThreadPatch, Undone, WebSettings,
+    WebStatus, WindowSize, bind_server, serve_built_in,
 };
 pub use thread::{OptionWish, check_prompt};
 pub use wire::{Event, Role};

@@ -44,7 +44,7 @@ impl Mirror {
         for change in &update.changes {
             match change {
                 Change::Add { entry } | Change::Replace { entry } => {
-                    drop(self.entries.insert(entry.id, Mark::of(entry)))
+                    self.entries.insert(entry.id, Mark::of(entry));
                 }
                 Change::Append { entry_id, text } => {
                     if let Some(Mark::Length(length)) = self.entries.get_mut(entry_id) {

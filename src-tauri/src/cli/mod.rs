@@ -3,6 +3,7 @@
 mod agents;
 mod approval;
 mod client;
+mod delivery;
 mod feed;
 mod interrupts;
 mod message;
@@ -48,7 +49,8 @@ Settings and threads live in the platform's usual folders, or in TILLER_HOME if 
 Exit status: 0 done, 1 failed, 2 wrong usage or settings, 130 cancelled.";
 
 /// Alone, each of these has always opened the folder of that name.
-const ALSO_FOLDERS: [&str; 7] = ["answer", "api", "attach", "questions", "service", "stop", "web"];
+const ALSO_FOLDERS: [&str; 10] =
+    ["answer", "api", "attach", "blame", "check", "commit", "questions", "service", "stop", "web"];
 
 /// A desktop app for working with coding agents.
 #[derive(Parser)]
@@ -78,6 +80,8 @@ enum Command {
     Threads(threads::Command),
     #[command(flatten)]
     Review(review::Command),
+    #[command(flatten)]
+    Delivery(delivery::Command),
     #[command(flatten)]
     Agents(agents::Command),
     /// Show and trust what a project's .tiller/project.json and .mcp.json would run
@@ -143,6 +147,7 @@ fn execute(command: Command, host: Option<Host>) -> Result<ExitCode> {
             Command::Turns(command) => command.execute(client().await?).await,
             Command::Threads(command) => command.execute(&client().await?).await,
             Command::Review(command) => command.execute(&client().await?).await,
+            Command::Delivery(command) => command.execute(&client().await?).await,
             Command::Agents(command) => command.execute(&client().await?).await,
             Command::Trust(trust) => trust.execute(&client().await?).await,
             Command::Web(web) => web.execute(&client().await?).await,

@@ -41,7 +41,15 @@ pub fn is_on_terminal() -> bool {
 impl Questioning {
     pub fn new(otherwise: Otherwise) -> Self {
         let has_keyboard = is_on_terminal() && !matches!(otherwise, Otherwise::Reject(Some(_)));
-        Self { otherwise, has_keyboard, handled: HashSet::new(), posed: None, lost_question: false, replaced_at: None, has_rejected: false }
+        Self {
+            otherwise,
+            has_keyboard,
+            handled: HashSet::new(),
+            posed: None,
+            lost_question: false,
+            replaced_at: None,
+            has_rejected: false,
+        }
     }
 
     pub fn awaits_line(&self) -> bool {

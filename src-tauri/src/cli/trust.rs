@@ -35,10 +35,12 @@ impl Trust {
         if let Some(problem) = commands.problem.or_else(|| servers.as_ref()?.problem.clone()) {
             return Err(Error::Usage(problem));
         }
-        let mut trusted = Vec::new();
-        if let Some(runs) = commands.setup {
+        let named = [("setup", commands.setup), ("check", commands.check)].into_iter();
+        let mut trusted: Vec<_> = named
+            .filter_map(|(name, runs)| Some(Trusted { file: ".tiller/project.json", name: name.into(), runs: runs? }))
+            .collect();
+        if !trusted.is_empty() {
             client.call::<()>("project_trust", json!({ "project": project, "digest": commands.digest })).await?;
-            trusted.push(Trusted { file: ".tiller/project.json", name: "setup".into(), runs });
         }
         if let Some(file) = servers {
             client.call::<()>("mcp_trust", json!({ "project": project, "digest": file.digest })).await?;

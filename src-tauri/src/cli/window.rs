@@ -6,7 +6,9 @@ use tiller_core::{Error, Host, Result, installed_program};
 
 pub fn open(host: Option<Host>, folder: Option<String>) -> Result<ExitCode> {
     if let Some(name) = folder.as_ref().filter(|name| host.is_none() && is_unknown_word(name)) {
-        return Err(Error::Usage(format!("\"{name}\" is no folder and no command. `tiller --help` lists the commands.")));
+        return Err(Error::Usage(format!(
+            "\"{name}\" is no folder and no command. `tiller --help` lists the commands."
+        )));
     }
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
     if cfg!(target_os = "linux") && !has_display {

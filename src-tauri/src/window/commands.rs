@@ -34,6 +34,7 @@ async fn call(service: &Connection, webview: &Webview, name: &str, arguments: Va
         "connection_status" => return raw(service.status()),
         "connection_retry" => service.connect_now(),
         "open_link" => desktop::open_link(text("url"))?,
+        "open_folder" => desktop::open_folder(service, text("threadId")).await?,
         "notify" => desktop::notify(webview, from_value(arguments)?),
         "quit" => webview.app_handle().exit(0),
         "image_attach_file" if service.is_remote() => {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tauri::{Manager, Url, Webview};
 use tauri_plugin_dialog::DialogExt;
-use tiller_core::{Error, Result, ThreadSnapshot};
+use tiller_core::{Error, Result, ThreadSnapshot, ThreadSummary};
 use tokio::io::AsyncReadExt;
 use tokio::sync::oneshot;
 
@@ -38,8 +38,7 @@ pub async fn save_export(
     Export { thread_id, format }: Export,
 ) -> Result<Option<String>> {
     let text: String = service.call("thread_export", json!({ "threadId": thread_id, "format": format })).await?;
-    let no_entries = json!({ "threadId": thread_id, "from": u32::MAX });
-    let title = service.call::<ThreadSnapshot>("thread_follow", no_entries).await?.state.summary.title;
+    let title = summary_of(service, &thread_id).await?.title;
     let words: Vec<_> = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let name: String = words.join("-").to_lowercase().chars().take(MAX_NAME_CHARACTERS).collect();
     let extension = if format == "json" { "json" } else { "md" };
@@ -67,7 +66,26 @@ pub async fn send_image(service: &Connection, thread_id: &str, path: &str) -> Re
 pub fn open_link(url: &str) -> Result<()> {
     let url = Url::parse(url).ok().filter(|url| ["http", "https", "mailto"].contains(&url.scheme()));
     let url = url.ok_or_else(|| Error::Usage("Only web and mail links can be opened.".into()))?;
-    let mut openers = open::commands(url.as_str()).into_iter();
+    hand_to_desktop(url.as_str())
+        .ok_or_else(|| Error::Failed("No program for opening links was found. Copy the link instead.".into()))
+}
+
+/// The page names no path, since the desktop would run a file.
+pub async fn open_folder(service: &Connection, thread_id: &str) -> Result<()> {
+    let folder = summary_of(service, thread_id).await?.cwd;
+    let is_here = !service.is_remote() && std::path::Path::new(&folder).is_dir();
+    let opened = is_here.then(|| hand_to_desktop(&folder)).flatten();
+    opened.ok_or_else(|| Error::Failed(format!("{folder} cannot be shown in a file manager. Copy its path instead.")))
+}
+
+async fn summary_of(service: &Connection, thread_id: &str) -> Result<ThreadSummary> {
+    let no_entries = json!({ "threadId": thread_id, "from": u32::MAX });
+    Ok(service.call::<ThreadSnapshot>("thread_follow", no_entries).await?.state.summary)
+}
+
+/// `None` if there is no program for that.
+fn hand_to_desktop(address: &str) -> Option<()> {
+    let mut openers = open::commands(address).into_iter();
     let opener = openers.find_map(|mut opener| {
         // On Windows the address reaches the opener in a variable.
         let own: Vec<_> =
@@ -75,10 +93,7 @@ pub fn open_link(url: &str) -> Result<()> {
         let opener = opener.env_clear().envs(tiller_core::inherited_environment()).envs(own);
         opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
     });
-    let mut opener =
-        opener.ok_or_else(|| Error::Failed("No program for opening links was found. Copy the link instead.".into()))?;
-    std::thread::spawn(move || opener.wait());
-    Ok(())
+    opener.map(|mut opener| drop(std::thread::spawn(move || opener.wait())))
 }
 
 #[derive(Deserialize)]

@@ -40,7 +40,7 @@ pub fn create(app: &AppHandle, home: &Home, host: Option<&Host>) -> tauri::Resul
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
     #[cfg(target_os = "linux")]
-    super::renderer::reload_after_crash(&window)?;
+    super::renderer::reload_after_crash(&window).and_then(|()| super::renderer::keys_to_page_first(&window))?;
     window.set_zoom(f64::from(preferences.zoom) / 100.0)?;
     if let Some(service) = service {
         follow(&window, service.clone(), size);

@@ -1,10 +1,10 @@
-//! What WebKitGTK needs in order to draw.
+//! What WebKitGTK needs in order to draw, and to get its keys.
 
 use std::env::var_os;
 use std::path::Path;
 use std::time::Duration;
 
-use gtk::prelude::GtkSettingsExt;
+use gtk::prelude::{GtkSettingsExt, GtkWindowExt, WidgetExt};
 use tauri::WebviewWindow;
 use webkit2gtk::WebViewExt;
 
@@ -42,6 +42,13 @@ pub fn reload_after_crash(window: &WebviewWindow) -> tauri::Result<()> {
             gtk::glib::timeout_add_local_once(PAUSE_BEFORE_RELOAD, move || page.reload());
         });
     })
+}
+
+/// GTK would give Ctrl+L or Ctrl+K to the menus before a terminal in the page saw it. WebKit hands back a key that the
+/// page leaves alone, and the menus then get it.
+pub fn keys_to_page_first(window: &WebviewWindow) -> tauri::Result<()> {
+    window.gtk_window()?.connect_key_press_event(|window, key| window.propagate_key_event(key).into());
+    Ok(())
 }
 
 /// The DMA-BUF renderer leaves the window blank on NVIDIA's driver and some Wayland set-ups. The user's own choice stands.

@@ -136,12 +136,68 @@ values?: { [key in string]: JsonValue }, };
  */
 export type Approve = "all" | "edits" | "none";
 
+export type Blame = { lines: Array<BlamedLine>, turns: Array<BlamedTurn>, };
+
+export type BlamedLine = { text: string, 
+/**
+ * An index into `turns`. Null where no thread wrote it.
+ */
+turn: number | null, };
+
+export type BlamedTurn = { threadId: string, title: string, 
+/**
+ * The prompt's.
+ */
+entryId: number, 
+/**
+ * Counted from 1.
+ */
+turn: number, 
+/**
+ * Its first line.
+ */
+prompt: string, at: number, };
+
 export type Block = { "type": "text", text: string, } | { "type": "image", mimeType: string, data: string, } | { "type": "audio", mimeType: string, data: string, } | { "type": "link", uri: string, name: string, } | { "type": "resource", uri: string, text: string | null, };
 
 /**
  * Where a thread stood before a prompt. The turn is all that comes after.
  */
 export type Bookmark = { seq: number, total: number, };
+
+export type BranchPosition = { 
+/**
+ * The top folder of the work tree.
+ */
+top: string, 
+/**
+ * Null with a detached head.
+ */
+branch: string | null, 
+/**
+ * Null before the first commit.
+ */
+head: string | null, 
+/**
+ * The branch that this one is to be merged into.
+ */
+base: Distance | null, 
+/**
+ * Where a push goes.
+ */
+remote: string | null, 
+/**
+ * Null if the remote has no such branch, as far as the last fetch knows.
+ */
+pushed: Distance | null, 
+/**
+ * The latest of those that the base lacks, newest first.
+ */
+commits: Array<Commit>, operation: GitOperation | null, 
+/**
+ * From the top of the repository.
+ */
+conflicts: Array<string>, };
 
 /**
  * What a worktree could start from.
@@ -201,6 +257,59 @@ oldPath?: string, status: FileStatus, added: number, removed: number, mark: Mark
  */
 doubt: string | null, };
 
+export type CheckNarration = { 
+/**
+ * Whole lines of plain text.
+ */
+text: string, next: number, 
+/**
+ * Set once it has ended.
+ */
+result: CheckResult | null, };
+
+export type CheckOutcome = "passed" | "failed" | "stopped";
+
+export type CheckResult = { command: string, outcome: CheckOutcome, 
+/**
+ * Null if a signal ended it.
+ */
+exitStatus: number | null, 
+/**
+ * The end of what it printed, as plain text.
+ */
+output: string, beganAt: number, endedAt: number, };
+
+/**
+ * The user's, for one project.
+ */
+export type CheckSettings = { 
+/**
+ * It goes before the project's own.
+ */
+command: string | null, 
+/**
+ * It runs after each turn that changes files.
+ */
+afterTurns: boolean, 
+/**
+ * How often in a row a failure after a turn goes back to the agent by itself, up to 10.
+ */
+rounds: number, };
+
+export type CheckStatus = { 
+/**
+ * What would run. Null if none is set or trusted.
+ */
+command: string | null, settings: CheckSettings, file: ProjectFile, suggestion: string | null, 
+/**
+ * Set while it runs.
+ */
+runningSince: number | null, last: CheckResult | null, 
+/**
+ * Why `last` does not speak for the files as they are now.
+ */
+stale: string | null, };
+
 export type Choice = { value: string, name: string, description: string | null, group: string | null, };
 
 export type Comment = { path: string, line: number, 
@@ -216,6 +325,38 @@ quote: string, text: string,
  * It tells the line from others with the same text, once the file has changed.
  */
 around?: Surroundings, };
+
+export type Commit = { id: string, subject: string, };
+
+export type CommitFile = { 
+/**
+ * Names this very change.
+ */
+id: string, path: string, status: FileStatus, added: number, removed: number, sight: Sight, 
+/**
+ * For each hunk, why it is left out unless it is asked for. A change with no parts has one.
+ */
+cautions: Array<string | null>, 
+/**
+ * The file has further changes, which are not the thread's.
+ */
+leavesSomeOut: boolean, };
+
+export type CommitOutcome = { "type": "committed", id: string, summary: string, notes: Array<string>, } | { "type": "refused" } & GitRefusal;
+
+export type CommitPlan = { 
+/**
+ * Why nothing can be committed now.
+ */
+obstacle: string | null, files: Array<CommitFile>, 
+/**
+ * Sentences on the thread's files that cannot be committed.
+ */
+leftOut: Array<string>, 
+/**
+ * The thread's files of which nothing is left to commit.
+ */
+committed: Array<string>, message: string, };
 
 export type Comparison = { 
 /**
@@ -299,6 +440,16 @@ name: string, pairedAt: number,
  */
 seenAt: number, };
 
+export type Distance = { 
+/**
+ * Such as `main` or `origin/main`.
+ */
+name: string, 
+/**
+ * Set if it is a remote's branch.
+ */
+remote: string | null, ahead: number, behind: number, };
+
 /**
  * Whether the agent's edits wait for the user.
  */
@@ -334,6 +485,8 @@ export type Field = { name: string, value: string, };
 
 export type FieldKind = "string" | "number" | "integer" | "boolean" | "array";
 
+export type FileContent = { "type": "text", text: string, } | { "type": "image", mimeType: string, data: string, } | { "type": "folder" } | { "type": "other", why: string, };
+
 export type FileDiff = { 
 /**
  * False when the agent sent a fragment that could not be found in the file: line numbers mean nothing then.
@@ -357,6 +510,26 @@ path: string, parent: string | null,
  * The paths of the first 1,000 folders in it, by name. Hidden ones are left out.
  */
 folders: Array<string>, };
+
+export type FolderEntry = { name: string, isFolder: boolean, isIgnored: boolean, };
+
+export type ForgeCheck = { name: string, state: ForgeCheckState, url: string | null, 
+/**
+ * Set if `pull_request_log` can get its log.
+ */
+job: string | null, };
+
+export type ForgeCheckState = "pending" | "passed" | "failed" | "skipped";
+
+export type ForgeComment = { author: string, text: string, 
+/**
+ * As in ISO 8601.
+ */
+at: string, 
+/**
+ * From the top of the repository.
+ */
+path: string | null, line: number | null, };
 
 export type Form = { message: string, 
 /**
@@ -391,6 +564,19 @@ entries: Array<[number, number]>,
  * Older entries match too.
  */
 more: boolean, };
+
+export type Freshness = "known" | "recent" | "now";
+
+export type GitOperation = "merge" | "rebase" | "cherry-pick" | "revert";
+
+/**
+ * Git, or one of its hooks, has said no.
+ */
+export type GitRefusal = { 
+/**
+ * What that means, and what to do.
+ */
+summary: string, output: string, };
 
 export type Hit = { threadId: string, title: string, project: string, 
 /**
@@ -654,6 +840,10 @@ export type ProjectFile = {
  */
 setup: string | null, 
 /**
+ * Tells whether the project is in order, by its exit status.
+ */
+check: string | null, 
+/**
  * Why the file cannot be used.
  */
 problem: string | null, 
@@ -679,6 +869,26 @@ usualUrl: string, apiKey: FormValue | null, needsKey: boolean,
  * It gives the key if the settings do not.
  */
 keyVariable: string, keyVariableIsSet: boolean, };
+
+export type PullRequest = { number: number, url: string, title: string, state: PullState, 
+/**
+ * `APPROVED`, `CHANGES_REQUESTED` or `REVIEW_REQUIRED`, where the forge says.
+ */
+review: string | null, checks: Array<ForgeCheck>, 
+/**
+ * Oldest first.
+ */
+comments: Array<ForgeComment>, };
+
+export type PullRequestDraft = { title: string, body: string, 
+/**
+ * The branch to merge into.
+ */
+base: string, };
+
+export type PullRequestOutcome = { "type": "opened", url: string, } | { "type": "pushed", page: string | null, } | { "type": "refused" } & GitRefusal;
+
+export type PullState = "draft" | "open" | "merged" | "closed";
 
 export type QueuedMessage = { id: string, text: string, images: Array<Image>, 
 /**
@@ -754,7 +964,7 @@ line: string,
  */
 outlivedTurn: boolean, };
 
-export type Scope = { "type": "entry", entryId: number, } | { "type": "since", entryId: number, } | { "type": "lastTurn" };
+export type Scope = { "type": "entry", entryId: number, } | { "type": "since", entryId: number, } | { "type": "lastTurn" } | { "type": "uncommitted" } | { "type": "branch" };
 
 /**
  * What a command printed, with its colour codes.
@@ -815,6 +1025,14 @@ export type SetupStatus = { file: ProjectFile,
  * The command that is running now.
  */
 running: string | null, };
+
+export type ShellSummary = { id: string, 
+/**
+ * Such as `zsh`.
+ */
+name: string, };
+
+export type Sight = "seen" | "unseen" | "changedSinceSeen";
 
 export type SignInChoice = { id: string, name: string, };
 
@@ -886,6 +1104,16 @@ export type Terminal = {
 exit: TerminalExit | null, };
 
 export type TerminalExit = { code: number | null, signal: string | null, };
+
+export type TerminalOutput = { 
+/**
+ * With its colour codes.
+ */
+text: string, 
+/**
+ * Where to read from next.
+ */
+next: number, ended: boolean, };
 
 export type Theme = "system" | "light" | "dark";
 
@@ -1071,6 +1299,20 @@ byUser: boolean, };
 
 export type VerdictOutcome = "allowed" | "rejected" | "withdrawn";
 
+export type ViewedFile = { 
+/**
+ * Relative within the thread's folder.
+ */
+path: string, wholePath: string, 
+/**
+ * It is another once the file has changed.
+ */
+stamp: string, 
+/**
+ * Null if the stamp is the known one.
+ */
+content: FileContent | null, };
+
 export type WebSettings = { 
 /**
  * HOST:PORT, or a port on loopback.
@@ -1155,8 +1397,8 @@ export type Commands = {
   entry_detail: { args: { threadId: string, entryId: number, whole?: boolean | null, }; result: EntryDetail };
   /** Starts a turn, or queues the text behind a running one, and clears the draft. Returns once that is stored. A message whose `messageId` has come before is not sent again. */
   agent_prompt: { args: { threadId: string, text: string, composer?: string | null, messageId?: string | null, }; result: null };
-  /** Stops the turn, or the start it waits for. Queued messages stay queued. */
-  agent_cancel: { args: { threadId: string, }; result: null };
+  /** Stops the turn, or the start it waits for. Queued messages stay queued. With `seen`, the number of entries that the caller knows of, a turn that began after those goes on. */
+  agent_cancel: { args: { threadId: string, seen?: number | null, }; result: null };
   agent_retry: { args: { threadId: string, }; result: null };
   agent_decide: { args: { threadId: string, decisionId: string, answer: Answer, }; result: null };
   /** The choice is kept, and set again whenever the session is restored. */
@@ -1299,6 +1541,63 @@ export type Commands = {
   /** It also answers the waiting questions that it covers, and confirms a stored rule that is off. */
   rule_add: { args: { rule: Rule, }; result: null };
   rule_remove: { args: { rule: Rule, }; result: null };
+  /** It looks at the files, to tell whether the last result still holds. */
+  check_status: { args: { threadId: string, }; result: CheckStatus };
+  /** For the thread's project. */
+  check_configure: { args: { threadId: string, settings: CheckSettings, }; result: null };
+  /** Starts the check in the thread's folder, unless it is running there. Returns the command. */
+  check_run: { args: { threadId: string, }; result: string };
+  /** Returns once the latest check has printed more than `from` bytes or has ended, or after 20 seconds. */
+  check_read: { args: { threadId: string, from: number, }; result: TerminalOutput };
+  /** The same as whole lines of plain text. */
+  check_narrate: { args: { threadId: string, from: number, }; result: CheckNarration };
+  check_stop: { args: { threadId: string, }; result: null };
+  /** Sends or queues a message with the last check's failure. */
+  check_send: { args: { threadId: string, }; result: null };
+  /** Sends or queues `request`, with the end of `quote` fenced below it. The composer's draft stays. */
+  agent_tell: { args: { threadId: string, request: string, quote: string, }; result: null };
+  /** The thread's changes that the last commit lacks, without anyone else's edits. */
+  commit_preview: { args: { threadId: string, }; result: CommitPlan };
+  /** One file of a preview. Null for one that is not text. */
+  commit_diff: { args: { threadId: string, file: Pick, }; result: FileDiff | null };
+  /** Without `files`, all of a preview that has no caution. Refused during a turn. */
+  commit_create: { args: { threadId: string, message: string, files?: Array<Pick> | null, }; result: CommitOutcome };
+  /** Null outside a git repository. It asks no remote. */
+  branch_status: { args: { threadId: string, }; result: BranchPosition | null };
+  /** Makes a branch at the last commit, and switches to it. No file changes. */
+  branch_start: { args: { threadId: string, name: string, }; result: null };
+  branch_fetch: { args: { threadId: string, }; result: GitRefusal | null };
+  /** It never forces. */
+  branch_push: { args: { threadId: string, }; result: GitRefusal | null };
+  /** Merges the base's new commits. Conflicts are no refusal: `branch_status` then lists them. */
+  branch_take_in_base: { args: { threadId: string, }; result: GitRefusal | null };
+  /** Stages the files that were in conflict, and commits. Refused while one has markers. */
+  merge_finish: { args: { threadId: string, }; result: GitRefusal | null };
+  /** It adds a `restore` entry, which can be undone. */
+  merge_abort: { args: { threadId: string, }; result: GitRefusal | null };
+  pull_request_preview: { args: { threadId: string, }; result: PullRequestDraft };
+  /** Pushes the branch first. */
+  pull_request_create: { args: { threadId: string, title: string, body: string, base: string, draft?: boolean | null, }; result: PullRequestOutcome };
+  /** That of the branch that the thread's folder is on. */
+  pull_request_status: { args: { threadId: string, freshness: Freshness, }; result: PullRequest | null };
+  /** The end of a check's log, up to its last error. */
+  pull_request_log: { args: { threadId: string, job: string, }; result: string };
+  /** `folder` counts from the thread's. */
+  files_list: { args: { threadId: string, folder: string, }; result: Array<FolderEntry> };
+  /** `known` is the stamp of what the caller has already. */
+  file_read: { args: { threadId: string, path: string, known?: string | null, }; result: ViewedFile };
+  /** Which turn wrote each line. `path` is absolute. */
+  blame_read: { args: { path: string, }; result: Blame };
+  /** The user's own terminals in this thread, oldest first. */
+  shells_list: { args: { threadId: string, }; result: Array<ShellSummary> };
+  /** It runs until it is closed or exits, or the service is stopped. */
+  shell_start: { args: { threadId: string, }; result: ShellSummary };
+  /** Returns once it has printed more than `from` bytes or has ended, or after 20 seconds. */
+  shell_read: { args: { id: string, from: number, }; result: TerminalOutput };
+  shell_write: { args: { id: string, text: string, }; result: null };
+  shell_resize: { args: { id: string, columns: number, rows: number, }; result: null };
+  /** Ends it, and all that it has started. */
+  shell_close: { args: { id: string, }; result: null };
   /** Reads the settings again. The first call waits for the login shell. */
   agents_list: { args: Record<symbol, never>; result: AgentList };
   /** Starts the agent, runs `initialize` and ends it. With `project`, that project's MCP servers count too. */

@@ -23,6 +23,8 @@ export type ShellCommands = {
   /** Closes the window. Turns go on. */
   quit: { args: None; result: null };
   open_link: { args: { url: string }; result: null };
+  /** Shows the thread's folder in the file manager. Only where `IS_LOCAL`. */
+  open_folder: { args: { threadId: string }; result: null };
   connection_status: { args: None; result: Connection };
   /** Connects without further waiting. A window starts the service if need be. */
   connection_retry: { args: None; result: null };

@@ -2,7 +2,7 @@ import "./composer.css";
 import { ArrowUp, ListPlus, Square } from "lucide-react";
 import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
-import { call, onDrop } from "../backend";
+import { onDrop } from "../backend";
 import { IS_LOCAL, isTouch } from "../backend/platform";
 import { IconButton } from "../controls/IconButton";
 import { inform } from "../controls/toasts";
@@ -30,7 +30,7 @@ import { Suggestions } from "./Suggestions";
 
 export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const thread = useThread();
-  const { id: threadId, draft } = thread;
+  const { draft } = thread;
   const { text, attaching } = useStore(draft.store);
   const model = useView((view) => view.state.summary.model);
   const isBusy = useView((view) => "since" in view.state.turn);

@@ -62,7 +62,7 @@ export function useOverflow(box: RefObject<HTMLElement | null>, content: string)
   function skipToEnd(): void {
     const outer = box.current;
     if (!outer) return;
-    const inner = longDiffsIn(outer).find(canScroll);
+    const inner = longDiffsIn(outer).find(canScroll) as HTMLElement | undefined;
     // Lines that wrap turn out higher than was guessed, which moves the end.
     const go = (framesLeft: number): void => {
       if (inner) jumpTo(inner, inner.scrollHeight);

@@ -20,7 +20,7 @@ const asked = new WeakMap<FileDiff, Promise<unknown>>();
 const known = new WeakMap<FileDiff, Colours>();
 const colourist = new Colourist();
 
-export function languageOf({ path }: FileDiff): string {
+export function languageOf({ path }: { path: string }): string {
   return path.replace(/.*[./\\]/s, "").toLowerCase();
 }
 
@@ -59,4 +59,15 @@ export function useColoursAlone(line: string | undefined, language: string): str
     return whileWanted(colourist.colour({ language, texts: [line] }), ([lines]) => setColours(lines?.[0]));
   }, [line, language]);
   return colours;
+}
+
+/** Each line's tokens as JSON. It is empty for a file too long to colour whole. */
+export function useFileColours(lines: string[], language: string): string[] | undefined {
+  const [coloured, setColoured] = useState<{ lines: string[]; colours: string[] }>();
+  useEffect(() => {
+    const text = lines.join("\n");
+    const asked = text.length > MOST_CHARACTERS ? Promise.resolve([]) : colourist.colour({ language, texts: [text] });
+    return whileWanted(asked, ([colours = []]) => setColoured({ lines, colours }));
+  }, [lines, language]);
+  return coloured?.lines === lines ? coloured.colours : undefined;
 }

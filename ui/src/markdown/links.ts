@@ -1,9 +1,10 @@
 import { call } from "../backend";
-import { openPath } from "../workspace/editor";
+import { showFile } from "../workspace/requests";
 import { locationInLink, locationOf } from "./paths";
 
-/** A link from an agent: a file goes to the user's editor, and anything else to the desktop. */
+/** A link from an agent: a file goes to the viewer, and anything else to the desktop. */
 export async function openLink(url: string): Promise<void> {
   const file = locationOf(url) ?? locationInLink(url);
-  await (file ? openPath(file.path, file.line) : call("open_link", { url }));
+  if (file) showFile(file.path, file.line);
+  else await call("open_link", { url });
 }

@@ -40,7 +40,7 @@ export function renderBlocks(blocks: string[], definitions?: Definitions): Docum
   for (const link of fragment.querySelectorAll("a")) {
     const url = link.getAttribute("href") ?? "";
     const file = locationOf(url);
-    link.title = file ? `Open ${visible(file.path)} in your editor` : url;
+    link.title = file ? `Open ${visible(file.path)}` : url;
   }
   return fragment;
 }

@@ -1,4 +1,4 @@
-// On the right, on demand: the thread's changes, its terminals, its agent's log.
+// On the right, on demand: the thread's changes, branch, files and terminals, and its agent's log.
 
 import "./panel.css";
 import { Maximize2, Minimize2, X } from "lucide-react";
@@ -15,16 +15,29 @@ import { restartAgent } from "../workspace/restart";
 import { Waiting } from "./Waiting";
 
 const Changes = onDemand(async () => (await import("../review/Changes")).Changes);
+const BranchTab = onDemand(async () => (await import("../branch/BranchTab")).BranchTab);
+const FilesTab = onDemand(async () => (await import("../files/FilesTab")).FilesTab);
+const Shells = onDemand(async () => (await import("../shell/Shells")).Shells);
 const LogPanel = onDemand(async () => (await import("../log/LogPanel")).LogPanel);
 
-const TITLES: Record<Tab, string> = { changes: "Changes", terminals: "Terminals", log: "Log" };
+const TITLES: Record<Tab, string> = {
+  changes: "Changes",
+  branch: "Branch",
+  files: "Files",
+  terminals: "Terminals",
+  log: "Log",
+};
 
 export function SidePanel(): JSX.Element | null {
   const tab = usePanel((panel) => panel.tab);
   const wide = usePanel((panel) => panel.wide);
   const edge = useLayout((layout) => layout.panelEdge);
   useAction({ id: "panel.changes", title: "Show or hide changes", shortcut: CHANGES_KEY }, () => toggleTab("changes"));
-  useAction({ id: "panel.terminals", title: "Show or hide running commands" }, () => toggleTab("terminals"));
+  useAction({ id: "panel.branch", title: "Show or hide the branch" }, () => toggleTab("branch"));
+  useAction({ id: "panel.files", title: "Show or hide the files" }, () => toggleTab("files"));
+  useAction({ id: "panel.terminals", title: "Show or hide running commands and terminals" }, () =>
+    toggleTab("terminals"),
+  );
   useAction({ id: "panel.log", title: "Show or hide the agent's log", shortcut: "Mod+Shift+L" }, () =>
     toggleTab("log"),
   );
@@ -70,22 +83,16 @@ export function SidePanel(): JSX.Element | null {
       <Waiting />
 
       {tab === "changes" && <Changes />}
-      {tab === "terminals" && <Terminals />}
+      {tab === "branch" && <BranchTab />}
+      {tab === "files" && <FilesTab />}
+      {tab === "terminals" && <Shells commands={<Commands />} />}
       {tab === "log" && <Log />}
     </aside>
   );
 }
 
-function Terminals(): JSX.Element {
+function Commands(): JSX.Element {
   const commands = useView((view) => view.state.commands);
-  if (commands.length === 0) {
-    return (
-      <div className="empty">
-        <h2>No command is running</h2>
-        <p>The agent's commands show here until they end. Their output stays in the conversation.</p>
-      </div>
-    );
-  }
   return (
     <div className="terminals">
       {commands.map(({ entryId }) => (

@@ -4,35 +4,47 @@ import "./review.css";
 import { Columns2, ListTree, Search } from "lucide-react";
 import { type JSX, useMemo } from "react";
 import { call, type Scope } from "../backend";
+import { usePosition } from "../branch/usePosition";
 import { previewRevert } from "../changes/RevertDialog";
-import { useChangesView } from "../changes/store";
+import { isOfGit, useChangesView } from "../changes/store";
+import { CheckBar } from "../check/CheckBar";
 import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
-import { plural } from "../controls/format";
+import { plural, visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Counts } from "../diff/Counts";
 import { useLayout } from "../preferences/layout";
 import { useThread, useView } from "../thread/context";
+import { openDialog } from "../workspace/requests";
+import { Committed, useCommitted } from "./committed";
 import { Review, startFinding } from "./Review";
 import { useFiles } from "./useFiles";
 
 export function Changes(): JSX.Element {
   const threadId = useThread().id;
-  const { turn, wholeThread, split } = useChangesView();
+  const { turn, wholeThread, split, ofGit: wanted } = useChangesView();
+  const { position } = usePosition();
+  const isPossible = { uncommitted: !!position, branch: !!position?.base };
+  const ofGit = wanted && (position === undefined || isPossible[wanted]) ? wanted : null;
   const treeHidden = useLayout((layout) => layout.treeHidden);
   const isIdle = useView((view) => view.state.turn.phase === "idle");
   const chosen = turn?.threadId === threadId ? turn.entryId : undefined;
   const scope = useMemo((): Scope => {
+    if (ofGit) return { type: ofGit };
     if (wholeThread) return { type: "since", entryId: 0 };
     return chosen === undefined ? { type: "lastTurn" } : { type: "entry", entryId: chosen };
-  }, [wholeThread, chosen]);
+  }, [ofGit, wholeThread, chosen]);
 
-  const showLast = (): void => useChangesView.setState({ wholeThread: false, turn: null });
-  const showWhole = (): void => useChangesView.setState({ wholeThread: true, turn: null });
+  const showLast = (): void => useChangesView.setState({ wholeThread: false, turn: null, ofGit: null });
+  const showWhole = (): void => useChangesView.setState({ wholeThread: true, turn: null, ofGit: null });
+  const showUncommitted = (): void => useChangesView.setState({ ofGit: "uncommitted" });
+  const showBranch = (): void => useChangesView.setState({ ofGit: "branch" });
   const toggleTree = (): void => useLayout.setState({ treeHidden: !treeHidden });
   const toggleSplit = (): void => useChangesView.setState({ split: !split });
   useAction({ id: "changes.last", title: "Changes of the last turn" }, showLast);
   useAction({ id: "changes.whole", title: "Changes of the whole thread" }, showWhole);
+  useAction({ id: "changes.uncommitted", title: "Uncommitted changes" }, position ? showUncommitted : undefined);
+  useAction({ id: "changes.branch", title: "Changes of the branch" }, position?.base ? showBranch : undefined);
   useAction({ id: "changes.tree", title: "Show or hide the file tree" }, toggleTree);
   useAction(
     { id: "changes.split", title: split ? "Show changes in one column" : "Show changes side by side" },
@@ -50,19 +62,50 @@ export function Changes(): JSX.Element {
         <button type="button" className="quiet" aria-pressed={scope.type === "lastTurn"} onClick={showLast}>
           {isIdle ? "Last turn" : "This turn"}
         </button>
-        <button type="button" className="quiet" aria-pressed={wholeThread} onClick={showWhole}>
+        <button type="button" className="quiet" aria-pressed={scope.type === "since"} onClick={showWhole}>
           Whole thread
         </button>
+        {position && (
+          <button type="button" className="quiet" aria-pressed={ofGit === "uncommitted"} onClick={showUncommitted}>
+            Uncommitted
+          </button>
+        )}
+        {position?.base && (
+          <button
+            type="button"
+            className="quiet"
+            title={`All that differs from ${visible(position.base.name)}, committed or not`}
+            aria-pressed={ofGit === "branch"}
+            onClick={showBranch}
+          >
+            Whole branch
+          </button>
+        )}
         <span className="spacer" />
         <IconButton icon={ListTree} label="File tree" aria-pressed={!treeHidden} onClick={toggleTree} />
         <IconButton icon={Columns2} label="Side by side" aria-pressed={split} onClick={toggleSplit} />
       </div>
-      <Files key={JSON.stringify(scope)} scope={scope} />
+      <Files key={JSON.stringify(scope)} scope={scope} hasRepository={!!position} />
+      <CheckBar>
+        <button type="button" className="button" data-testid="commit" onClick={() => openDialog("commit")}>
+          Commit…
+        </button>
+      </CheckBar>
     </>
   );
 }
 
 function NoChanges({ scope, isIdle }: { scope: Scope; isIdle: boolean }): JSX.Element {
+  if (isOfGit(scope)) {
+    return (
+      <div className="empty">
+        <h2>No changes</h2>
+        <p>
+          {scope.type === "branch" ? "The files are as they were where the branch began." : "Everything is committed."}
+        </p>
+      </div>
+    );
+  }
   return (
     <div className="empty">
       <h2>{isIdle ? "No changes" : "No changes yet"}</h2>
@@ -75,13 +118,14 @@ function NoChanges({ scope, isIdle }: { scope: Scope; isIdle: boolean }): JSX.El
   );
 }
 
-function Files({ scope }: { scope: Scope }): JSX.Element | null {
+function Files({ scope, hasRepository }: { scope: Scope; hasRepository: boolean }): JSX.Element | null {
   const threadId = useThread().id;
   const isIdle = useView((view) => view.state.turn.phase === "idle");
   const { files, error, markSeen, refresh } = useFiles(scope);
   const standing = files?.filter(({ status }) => status !== "reverted") ?? [];
+  const committed = useCommitted(hasRepository && isIdle && !isOfGit(scope) ? files : undefined);
   const mayKeep = standing.some(({ mark }) => mark !== "kept");
-  const mayRevert = isIdle && standing.length > 0;
+  const mayRevert = isIdle && !isOfGit(scope) && standing.length > 0;
   const keepAll = (): Promise<void> => call("changes_keep", { threadId, scope, files: standing }).then(refresh);
   const revertAll = (): void => previewRevert({ threadId, scope, purpose: "revert" });
   useAction({ id: "changes.keepAll", title: "Keep all changes" }, mayKeep ? keepAll : undefined);
@@ -90,6 +134,7 @@ function Files({ scope }: { scope: Scope }): JSX.Element | null {
   if (!files) return null;
   if (files.length === 0) return <NoChanges scope={scope} isIdle={isIdle} />;
   const isGrowing = !isIdle && scope.type !== "entry";
+  const done = standing.filter(({ path }) => committed.has(path)).length;
   const unseen = standing.filter(({ mark }) => mark === "unseen").length;
   return (
     <>
@@ -100,16 +145,21 @@ function Files({ scope }: { scope: Scope }): JSX.Element | null {
         </span>{" "}
         <Counts files={standing} />
         {unseen > 0 && <span className="muted small clipped">{unseen} not yet seen</span>}
+        {done > 0 && <span className="muted small clipped">{done === standing.length ? "All" : done} committed</span>}
         <span className="spacer" />
         <IconButton icon={Search} label="Find in the changes" onClick={startFinding} />
         <button type="button" className="quiet" disabled={!mayKeep} onClick={keepAll}>
           Keep all
         </button>
-        <button type="button" className="quiet" disabled={!mayRevert} onClick={revertAll}>
-          Revert all…
-        </button>
+        {!isOfGit(scope) && (
+          <button type="button" className="quiet" disabled={!mayRevert} onClick={revertAll}>
+            Revert all…
+          </button>
+        )}
       </div>
-      <Review scope={scope} files={files} onSeen={markSeen} onStale={refresh} />
+      <Committed value={committed}>
+        <Review scope={scope} files={files} onSeen={markSeen} onStale={refresh} />
+      </Committed>
     </>
   );
 }

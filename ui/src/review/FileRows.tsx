@@ -1,15 +1,15 @@
 // The rows of the review that are not lines of a diff.
 
-import { Check, ChevronRight, SquareArrowOutUpRight } from "lucide-react";
-import { type JSX, useEffect, useEffectEvent, useRef } from "react";
-import { IS_LOCAL } from "../backend/platform";
+import { Check, ChevronRight, FileSymlink } from "lucide-react";
+import { type JSX, use, useEffect, useEffectEvent, useRef } from "react";
 import { Banner } from "../controls/Banner";
 import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
 import { Path } from "../controls/Path";
 import { Counts } from "../diff/Counts";
-import { openPath } from "../workspace/editor";
+import { showFile } from "../workspace/requests";
+import { Committed } from "./committed";
 import { STATUS } from "./FileTree";
 import { hunkCount, type Part, whyFolded } from "./outline";
 import { KEEP, REVERT, type VerdictsOn } from "./verdicts";
@@ -21,7 +21,8 @@ type Props = { part: Part; verdictsOn: VerdictsOn };
 
 export function FileTitle({ part, verdictsOn, onToggle }: Props & { onToggle: () => void }): JSX.Element {
   const { file, compared, isFolded } = part;
-  const { keep, revert } = verdictsOn(part);
+  const { keep, revert, isFinal } = verdictsOn(part);
+  const isCommitted = use(Committed).has(file.path);
   const line = compared?.diff?.sections.find((section) => section.type === "hunk")?.newStart;
   return (
     <div className="row file-bar" data-testid="file-title" data-path={file.path}>
@@ -45,13 +46,17 @@ export function FileTitle({ part, verdictsOn, onToggle }: Props & { onToggle: ()
           </span>
         )}
       </button>
-      {file.status !== "deleted" && <OpenButton path={file.path} line={line} />}
+      {isCommitted && <span className="muted small committed">Committed</span>}
+      {file.status !== "deleted" && (
+        <IconButton icon={FileSymlink} label="Open the file" onClick={() => showFile(file.path, line)} />
+      )}
       <button type="button" className="quiet" disabled={!keep || file.mark === "kept"} onClick={() => keep?.()}>
         Keep file
       </button>
       <button
         type="button"
         className="quiet"
+        hidden={isFinal}
         disabled={!revert}
         // The second click of a double click could land on another file's button.
         onClick={(event) => event.detail < 2 && revert?.()}
@@ -76,7 +81,7 @@ export function FileNotes({ part: { file, compared, rows } }: { part: Part }): J
 }
 
 export function HunkBar({ part, verdictsOn, hunk }: Props & { hunk: number }): JSX.Element {
-  const { keep, revert } = verdictsOn(part);
+  const { keep, revert, isFinal } = verdictsOn(part);
   return (
     <>
       <span className="spacer">
@@ -103,6 +108,7 @@ export function HunkBar({ part, verdictsOn, hunk }: Props & { hunk: number }): J
         className="quiet"
         data-testid="revert-hunk"
         title={spelled(REVERT)}
+        hidden={isFinal}
         disabled={!revert}
         onClick={(event) => event.detail < 2 && revert?.(hunk)}
       >
@@ -127,9 +133,4 @@ export function FileEnd({ onSeen }: { onSeen: (() => void) | undefined }): JSX.E
     return () => observer.disconnect();
   }, [isAwaited]);
   return <div ref={end} className="file-end" />;
-}
-
-function OpenButton({ path, line }: { path: string; line?: number | null }): JSX.Element | null {
-  if (!IS_LOCAL) return null;
-  return <IconButton icon={SquareArrowOutUpRight} label="Open in the editor" onClick={() => openPath(path, line)} />;
 }

@@ -1,7 +1,7 @@
-import { ChevronDown, ChevronUp, X } from "lucide-react";
-import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useMemo, useState } from "react";
-import { IconButton } from "../controls/IconButton";
-import { type Match, matchesIn, patternOf } from "./matches";
+import { type JSX, useEffect, useEffectEvent, useMemo, useState } from "react";
+import { FindBox } from "../search/FindBox";
+import { patternOf } from "../search/pattern";
+import { type Match, matchesIn } from "./matches";
 import { isUnread, type Outline } from "./outline";
 
 export const FIND_INPUT = "find-in-changes";
@@ -20,47 +20,22 @@ export function Find({ outline, onFound, onClose }: Props): JSX.Element {
   const tell = useEffectEvent(() => onFound({ pattern, match }));
   useEffect(() => tell(), [pattern, steps, match === undefined]);
 
-  function onKeyDown(event: KeyboardEvent): void {
-    if (event.key === "Escape") onClose();
-    else if (event.key === "Enter") setSteps(steps + (event.shiftKey ? -1 : 1));
-  }
-
   const isSearching = outline.parts.some(isUnread);
   const none = isSearching ? "Searching…" : "No matches";
   return (
-    <search className="find" aria-label="Changes" data-testid="find-in-changes">
-      <input
-        id={FIND_INPUT}
-        aria-label="Find in the changes"
-        placeholder="Find in file names and unfolded files"
-        spellCheck={false}
-        // biome-ignore lint/a11y/noAutofocus: the user has just asked to find
-        autoFocus
-        value={text}
-        onChange={(event) => {
-          setText(event.target.value);
-          setSteps(0);
-        }}
-        onKeyDown={onKeyDown}
-      />
-      <span className="muted small" role="status">
-        {match ? `${position + 1} of ${matches.length}${isSearching ? "+" : ""}` : text && none}
-      </span>
-      <IconButton
-        icon={ChevronUp}
-        label="Previous match"
-        shortcut="Shift+Enter"
-        disabled={!match}
-        onClick={() => setSteps(steps - 1)}
-      />
-      <IconButton
-        icon={ChevronDown}
-        label="Next match"
-        shortcut="Enter"
-        disabled={!match}
-        onClick={() => setSteps(steps + 1)}
-      />
-      <IconButton icon={X} label="Close find" shortcut="Esc" onClick={onClose} />
-    </search>
+    <FindBox
+      id={FIND_INPUT}
+      label="Find in the changes"
+      placeholder="Find in file names and unfolded files"
+      text={text}
+      status={match ? `${position + 1} of ${matches.length}${isSearching ? "+" : ""}` : text && none}
+      hasMatch={match !== undefined}
+      onText={(typed) => {
+        setText(typed);
+        setSteps(0);
+      }}
+      onStep={(step) => setSteps(steps + step)}
+      onClose={onClose}
+    />
   );
 }

@@ -3,11 +3,6 @@ import { type Outline, ROWS_BEFORE_DIFF } from "./outline";
 
 export type Match = { path: string; rowInFile: number };
 
-/** Matches the text as it is written, in any case. Its one group lets `split` keep the matches. */
-export function patternOf(text: string): RegExp | undefined {
-  return text ? new RegExp(`(${text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")})`, "iu") : undefined;
-}
-
 /** Diffs arrive one by one, and those searched before are not searched again. */
 const searched = new WeakMap<Rows, { pattern: RegExp; found: number[] }>();
 

@@ -2,6 +2,7 @@
 
 import { call, type Pick, type Scope } from "../backend";
 import { previewRevert } from "../changes/RevertDialog";
+import { isOfGit } from "../changes/store";
 import { inform } from "../controls/toasts";
 import { useThread, useView } from "../thread/context";
 import { hunkCount, isUnread, type Part } from "./outline";
@@ -12,8 +13,8 @@ export const REVERT = "Alt+R";
 /** Without a hunk, it is for the whole file. */
 type Verdict = (hunk?: number) => Promise<void>;
 
-/** What can be done with a file now. Nothing can while the diff on screen is of an earlier change. */
-export type VerdictsOn = (part: Part) => { keep?: Verdict; revert?: Verdict };
+/** What can be done with a file now. Nothing can while the diff on screen is of an earlier change. `isFinal` if it can never be reverted from here. */
+export type VerdictsOn = (part: Part) => { keep?: Verdict; revert?: Verdict; isFinal: boolean };
 
 /** A folded file may not have been read. Keeping a hunk marks its file as seen. */
 function mayHoldKept({ file: { id, mark }, compared }: Part): boolean {
@@ -27,9 +28,10 @@ export function useVerdicts(
 ): VerdictsOn {
   const threadId = useThread().id;
   const isIdle = useView((view) => view.state.turn.phase === "idle");
+  const isFinal = isOfGit(scope);
   return (part) => {
     const { id, path, status } = part.file;
-    if (status === "reverted" || isUnread(part)) return {};
+    if (status === "reverted" || isUnread(part)) return { isFinal };
     const pick = (hunk?: number): Pick => ({
       id,
       path,
@@ -50,6 +52,6 @@ export function useVerdicts(
       else if (outcome?.status === "alreadyThere") inform(`Nothing to revert: ${path} no longer has this change.`);
     }
 
-    return { keep, revert: isIdle ? revert : undefined };
+    return { keep, revert: isIdle && !isFinal ? revert : undefined, isFinal };
   };
 }

@@ -13,3 +13,12 @@ export function useThread(): OpenThread {
 export function useView<Part>(select: (view: ThreadView) => Part): Part {
   return useStore(useThread().view, select);
 }
+
+/** It changes when a turn begins or ends, and with each entry between turns: whenever Tiller may have changed files. */
+export function useRestingVersion(): number {
+  return useView((view) => (view.state.turn.phase === "idle" ? view.total : -1));
+}
+
+export function useIsIdle(): boolean {
+  return useView((view) => view.state.turn.phase === "idle");
+}

@@ -4,6 +4,7 @@ import {
   Braces,
   Copy,
   FileText,
+  FolderOpen,
   LogIn,
   Pencil,
   Pin,
@@ -13,11 +14,13 @@ import {
 } from "lucide-react";
 import type { JSX, ReactNode } from "react";
 import type { ThreadSummary } from "../backend";
+import { IS_LOCAL } from "../backend/platform";
 import { useAction } from "../controls/actions";
 import { Menu, MenuItem, MenuSeparator } from "../controls/Menu";
 import { useMenuAction } from "../controls/menus";
 import { openSignIn } from "../signin/SignIn";
 import { useView } from "../thread/context";
+import { copyPath, openFolder } from "../workspace/editor";
 import { useOnScreen } from "../workspace/onScreen";
 import { restartAgent } from "../workspace/restart";
 import { bringBack, removeWorktree } from "../worktree/commands";
@@ -46,6 +49,14 @@ export function ThreadMenu({ thread, children }: { thread: ThreadSummary; childr
       <MenuItem icon={Copy} onSelect={() => copyId(thread)}>
         Copy the thread's id
       </MenuItem>
+      <MenuItem icon={Copy} onSelect={() => copyPath(thread.cwd)}>
+        Copy the folder's path
+      </MenuItem>
+      {IS_LOCAL && (
+        <MenuItem icon={FolderOpen} onSelect={() => openFolder(thread.id)}>
+          Open the folder
+        </MenuItem>
+      )}
       <MenuSeparator />
       {isOpen && thread.model && (
         <MenuItem icon={LogIn} onSelect={openSignIn}>

@@ -4,6 +4,7 @@ import {
   Check,
   ChevronRight,
   FilePen,
+  FileSymlink,
   FileText,
   FolderInput,
   Globe,
@@ -11,21 +12,19 @@ import {
   type LucideIcon,
   Repeat,
   Search,
-  SquareArrowOutUpRight,
   SquareTerminal,
   Trash2,
   Wrench,
 } from "lucide-react";
 import type { JSX } from "react";
 import type { Entry, Tool, ToolKind } from "../backend";
-import { IS_LOCAL } from "../backend/platform";
 import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Counts } from "../diff/Counts";
 import { useView } from "../thread/context";
 import { usePurpose } from "../toolcall/purpose";
 import { ToolDetail } from "../toolcall/ToolDetail";
-import { openPath } from "../workspace/editor";
+import { showFile } from "../workspace/requests";
 import { hasFailed, wasEnded } from "./runs";
 import { useUnfolded } from "./useUnfolded";
 
@@ -79,11 +78,11 @@ export function ToolCard({ entry }: { entry: Extract<Entry, { kind: "tool" }> })
           )}
           {asking ? <span className="status warn">Waiting for you</span> : <Status tool={entry} />}
         </button>
-        {place && IS_LOCAL && (
+        {place && (
           <IconButton
-            icon={SquareArrowOutUpRight}
-            label={`Open ${place.path} in the editor`}
-            onClick={() => openPath(place.path, place.line)}
+            icon={FileSymlink}
+            label={`Open ${place.path}`}
+            onClick={() => showFile(place.path, place.line)}
           />
         )}
       </div>

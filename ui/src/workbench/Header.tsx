@@ -1,6 +1,7 @@
 import { ChevronLeft, Ellipsis, FileDiff, Hand } from "lucide-react";
-import type { JSX } from "react";
+import { type JSX, useEffect, useState } from "react";
 import { IconButton } from "../controls/IconButton";
+import { onDemand } from "../controls/onDemand";
 import { useView } from "../thread/context";
 import { ThreadMenu } from "../threadmenu/ThreadMenu";
 import { CHANGES_KEY, toggleTab } from "../workspace/panel";
@@ -9,9 +10,19 @@ import { projectName } from "../workspace/projects";
 import { titleOf, useThreads } from "../workspace/threads";
 import { WorktreeButton } from "../worktree/WorktreeButton";
 
+const BranchButton = onDemand(async () => (await import("../branch/BranchButton")).BranchButton);
+
+/** Git is not started while the window launches, or for each thread that the user steps past. */
+const BRANCH_AFTER_MS = 400;
+
 export function Header(): JSX.Element {
   const summary = useView((view) => view.state.summary);
   const isPhone = usePhone((state) => state.isPhone);
+  const [isSettled, setSettled] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(true), BRANCH_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, []);
   return (
     <header className="bar">
       {isPhone && <BackToList from={summary.id} />}
@@ -22,6 +33,7 @@ export function Header(): JSX.Element {
       <h1 className="clipped">{titleOf(summary)}</h1>
       <span className="spacer" />
       <WorktreeButton />
+      {isSettled && <BranchButton />}
       <IconButton
         icon={FileDiff}
         label="Changes"

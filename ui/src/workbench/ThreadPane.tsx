@@ -20,6 +20,7 @@ import { Setup } from "../worktree/Setup";
 import { BlankThread } from "./BlankThread";
 import { Header } from "./Header";
 import { MissingFolder } from "./MissingFolder";
+import { OnRequest } from "./OnRequest";
 
 const DecisionBar = onDemand(async () => (await import("../decision/DecisionBar")).DecisionBar);
 
@@ -62,6 +63,7 @@ export function ThreadPane(): JSX.Element {
       </main>
       <SidePanel />
       <RevertDialog />
+      <OnRequest />
     </div>
   );
 }

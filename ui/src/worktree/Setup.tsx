@@ -3,19 +3,17 @@
 import "./worktree.css";
 import { LoaderCircle } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
-import { call, messageOf, type ProjectFile, type Screen, type SetupStatus } from "../backend";
+import { call, type ProjectFile, type SetupStatus } from "../backend";
 import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
 import { visible } from "../controls/format";
 import { useAttempt } from "../controls/useAttempt";
 import { whileWanted } from "../controls/whileWanted";
 import { CommandOutput } from "../terminal/CommandOutput";
+import { useOutput } from "../terminal/useOutput";
 import { useThread, useView } from "../thread/context";
 import { focusComposer } from "../thread/focus";
 import { followSetup, needsUser, offerSetup, runSetup, useSetupOffers } from "./setupOffers";
-
-const KEPT_CHARACTERS = 20_000;
-const READ_EVERY_MS = 100;
 
 export function Setup(): JSX.Element | null {
   const cwd = useView(({ state: { summary } }) => (summary.branch === null ? null : summary.cwd));
@@ -77,6 +75,7 @@ function Offer({ file }: { file: ProjectFile }): JSX.Element {
       <pre className="output setup-line" tabIndex={0}>
         {visible(file.setup ?? "")}
       </pre>
+      {file.check && <pre className="output">Its check is trusted with it: {visible(file.check)}</pre>}
       {error && <Banner level="error" text={error} />}
       <div className="row wrap setup-answers">
         <span className="muted small spacer">Once trusted, it runs in every new worktree until the file changes.</span>
@@ -93,25 +92,7 @@ function Offer({ file }: { file: ProjectFile }): JSX.Element {
 
 function Running({ line }: { line: string }): JSX.Element {
   const threadId = useThread().id;
-  const [screen, setScreen] = useState<Screen>({ text: "", cut: false });
-  const [error, setError] = useState<string>();
-  useEffect(() => {
-    let isWanted = true;
-    async function follow(): Promise<void> {
-      for (let from = 0, all = ""; isWanted; ) {
-        const { text, next, ended } = await call("setup_read", { threadId, from });
-        if (ended) return followSetup();
-        from = next;
-        all = (all + text).slice(-KEPT_CHARACTERS);
-        if (isWanted) setScreen({ text: all, cut: all.length === KEPT_CHARACTERS });
-        await new Promise((resolve) => setTimeout(resolve, READ_EVERY_MS));
-      }
-    }
-    follow().catch((failure) => isWanted && setError(messageOf(failure)));
-    return () => {
-      isWanted = false;
-    };
-  }, [threadId]);
+  const { screen, error } = useOutput((from) => call("setup_read", { threadId, from }), followSetup);
   return (
     <section className="card setup" aria-label="The project's setup" data-testid="setup">
       <div className="step">

@@ -37,6 +37,14 @@ impl Git {
         &self.folder
     }
 
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
+    pub fn environment(&self) -> &BTreeMap<OsString, OsString> {
+        &self.environment
+    }
+
     pub fn at(&self, folder: impl AsRef<Path>) -> Self {
         Self { folder: folder.as_ref().into(), ..self.clone() }
     }

@@ -14,7 +14,7 @@ const SUBMODULE: &str = "160000";
 /// A file, link or submodule in a commit.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TreeEntry {
-    mode: String,
+    pub mode: String,
     pub id: String,
 }
 
@@ -33,6 +33,17 @@ impl TreeEntry {
         Ok(differences.into_iter().filter_map(|(path, [_, entry])| Some((path, entry?))).collect())
     }
 
+    /// What is staged, less the paths that are in conflict.
+    pub fn in_index(git: &Git) -> Result<BTreeMap<ProjectPath, Self>> {
+        let printed = git.bytes(&["ls-files", "--stage", "-z"], &[])?;
+        let entry = |line: &[u8]| {
+            let (summary, path) = line.split_at(line.iter().position(|byte| *byte == b'\t')?);
+            let (mode, id) = str::from_utf8(summary).ok()?.strip_suffix(" 0")?.split_once(' ')?;
+            Some((ProjectPath::from_git(&path[1..])?, Self::new(mode, id)?))
+        };
+        Ok(printed.split(|byte| *byte == 0).filter_map(entry).collect())
+    }
+
     pub fn submodules_in_index(git: &Git) -> Result<Vec<ProjectPath>> {
         let printed = git.bytes(&["ls-files", "--stage", "-z"], &[])?;
         let lines = printed.split(|byte| *byte == 0).filter(|line| line.starts_with(SUBMODULE.as_bytes()));
@@ -44,7 +55,7 @@ impl TreeEntry {
 
     /// What each path that differs holds in the two commits. `None` is a commit with no files. Paths count from
     /// git's folder, and those outside it are left out.
-    pub(crate) fn differences(
+    pub fn differences(
         git: &Git,
         old: Option<&str>,
         new: Option<&str>,

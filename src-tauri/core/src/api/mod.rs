@@ -73,6 +73,8 @@ macro_rules! groups {
 
 mod command_line;
 mod connections;
+mod delivery;
+mod folder;
 mod parts;
 mod review;
 mod settings;
@@ -80,4 +82,4 @@ mod threads;
 mod ways_in;
 mod workspace;
 
-groups!(threads, workspace, review, settings, connections, command_line, ways_in);
+groups!(threads, workspace, review, delivery, folder, settings, connections, command_line, ways_in);

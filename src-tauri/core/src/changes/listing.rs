@@ -195,7 +195,7 @@ impl Listing<'_> {
     }
 }
 
-fn change_id(change: &Change) -> String {
+pub(super) fn change_id(change: &Change) -> String {
     short_id(&serde_json::json!([change.path, change.before, change.after]).to_string())
 }
 

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use similar::DiffTag;
-use tiller_checkpoints::{Checkpoints, Item, Kind, Remark, Version, apply_hunks, line_diff};
+use tiller_checkpoints::{Checkpoints, Item, Kind, ProjectPath, Remark, Version, apply_hunks, line_diff};
 use ts_rs::TS;
 
 use super::folder::checkpoints_of;
-use super::listing::{Basis, ChangedFile, Listing, NetFile, short_id};
+use super::listing::{Basis, ChangedFile, Listing, NetFile, change_id, short_id};
 use super::losses::Losses;
 use super::parts::Parts;
 use super::step::{text, texts};
@@ -25,6 +25,16 @@ pub enum Scope {
     Since { entry_id: EntryId },
     /// The changes of the latest prompt, which may be none, and may still be growing.
     LastTurn,
+    /// All that differs from the last commit, whoever changed it. It cannot be reverted.
+    Uncommitted,
+    /// The same, from where the branch left its base.
+    Branch,
+}
+
+impl Scope {
+    pub(crate) fn is_of_git(self) -> bool {
+        matches!(self, Self::Uncommitted | Self::Branch)
+    }
 }
 
 /// A [`Scope`] once the latest prompt is known.
@@ -101,6 +111,20 @@ impl Review {
     pub fn files(&self, basis: Basis, wanted: impl Fn(&str) -> bool) -> Result<Vec<NetFile>> {
         let Self { checkpoints, parts, all_parts, marks, .. } = self;
         Listing { checkpoints, parts, all_parts, marks, basis }.files(wanted)
+    }
+
+    /// Sorted, with both paths of a renamed file.
+    pub fn paths(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.parts.paths()
+    }
+
+    /// Whether the user has seen the file's change as one of the turns left it.
+    pub fn was_ever_seen(&self, path: &ProjectPath) -> bool {
+        self.parts.of(path).iter().any(|part| {
+            let so_far = self.parts.composed(&self.checkpoints, path, part.entry + 1).ok().flatten();
+            let mut changes = so_far.iter().map(|composed| &composed.change).chain([&part.file.change]);
+            part.file.approved || changes.any(|change| self.marks.contains_key(&change_id(change)))
+        })
     }
 
     pub fn compare(&self, NetFile { change, departure, is_outdated, .. }: &NetFile) -> Comparison {

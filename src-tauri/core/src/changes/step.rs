@@ -12,6 +12,12 @@ pub(crate) fn restore_step(checkpoints: &Checkpoints, restored: &Restored, of: V
     Step { of, is_restore: true, files: files.collect(), folder: None, remarks: Vec::new(), vanished: Vec::new() }
 }
 
+/// For changes that no turn made.
+pub(crate) fn plain_step(checkpoints: &Checkpoints, changes: Vec<Change>) -> Step {
+    let files = changes.into_iter().map(|change| counted(checkpoints, change)).collect();
+    Step { of: Vec::new(), is_restore: false, files, folder: None, remarks: Vec::new(), vanished: Vec::new() }
+}
+
 pub(super) fn counted(checkpoints: &Checkpoints, change: Change) -> StepFile {
     let texts = (change.before != change.after).then(|| texts(checkpoints, &change).ok()).flatten();
     StepFile::new(change, texts.as_ref())

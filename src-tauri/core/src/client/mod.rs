@@ -6,13 +6,15 @@ mod mentions;
 mod pty;
 mod setup;
 mod survey;
+mod users_own;
 
 pub(crate) use command::{Command, sign_in_terminal};
 pub(crate) use files::{read_file, write_file};
-pub(crate) use mentions::{mentioned_files, mentioned_paths};
-pub(crate) use pty::{Printed, Pty};
+pub(crate) use mentions::{mentioned_files, mentioned_paths, without_mentions};
+pub(crate) use pty::{Printed, Pty, TerminalOutput};
 pub(crate) use setup::{Setup, Setups};
 pub(crate) use survey::{named_files, place_of, protected_paths, survey_command};
+pub(crate) use users_own::{script_terminal, shell_terminal};
 
 /// Only a fault in Tiller can bring this about.
 const NOT_PERMITTED: &str = "Tiller did not do this, because it is not what was allowed.";

@@ -9,7 +9,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use portable_pty::{ChildKiller, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use serde::Serialize;
 use tokio::sync::watch;
+use ts_rs::TS;
 
 use crate::agents::Environment;
 use crate::model::{Tail, TerminalExit};
@@ -18,6 +20,8 @@ use crate::{Error, Result};
 /// This much of the end of the output is kept for the agent.
 pub(super) const KEPT_BYTES: usize = 1 << 20;
 const TIME_TO_DRAIN: Duration = Duration::from_millis(500);
+/// A reader that has gone away leaves its last read waiting.
+const LONGEST_READ: Duration = Duration::from_secs(20);
 const WHERE_IS_THE_CURSOR: &str = "\x1b[6n";
 
 pub(super) struct Invocation {
@@ -32,6 +36,15 @@ pub(crate) struct Printed {
     pub tail: Tail<KEPT_BYTES>,
     /// Set after the last output.
     pub exit: Option<TerminalExit>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct TerminalOutput {
+    /// With its colour codes.
+    pub text: String,
+    /// Where to read from next.
+    pub next: u64,
+    pub ended: bool,
 }
 
 pub(crate) struct Pty {
@@ -51,6 +64,15 @@ struct Running {
 impl Pty {
     /// `executable` is Tiller's own, which supervises the program.
     pub(super) fn spawn(executable: &Path, invocation: Invocation) -> Result<Self> {
+        Self::start(executable, invocation, false)
+    }
+
+    /// For a person at a terminal view. What they run there is theirs, and no agent's.
+    pub(super) fn spawn_interactive(executable: &Path, invocation: Invocation) -> Result<Self> {
+        Self::start(executable, invocation, true)
+    }
+
+    fn start(executable: &Path, invocation: Invocation, is_interactive: bool) -> Result<Self> {
         let failed = |error: &dyn std::fmt::Display| {
             Error::Failed(format!("{} could not be started: {error}.", invocation.program.display()))
         };
@@ -61,7 +83,9 @@ impl Pty {
         let pair = native_pty_system().openpty(size).map_err(|error| failed(&error))?;
         let reader = pair.master.try_clone_reader().map_err(|error| failed(&error))?;
         let mut writer = pair.master.take_writer().map_err(|error| failed(&error))?;
-        let mut child = pair.slave.spawn_command(command(executable, &invocation)).map_err(|error| failed(&error))?;
+        let job = if is_interactive { crate::os::SUPERVISE_SHELL } else { crate::os::SUPERVISE };
+        let mut child =
+            pair.slave.spawn_command(command(executable, job, &invocation)).map_err(|error| failed(&error))?;
         drop(pair.slave);
         let running = Arc::new(Mutex::new(Some(Running {
             killer: child.clone_killer(),
@@ -74,12 +98,12 @@ impl Pty {
         let (report, printed) = watch::channel(Printed::default());
         // A program that reads nothing would block whoever types.
         spawn(move || typed.iter().try_for_each(|text| writer.write_all(text.as_bytes())));
-        let answers = keys.clone();
+        let answers = (!is_interactive).then(|| keys.clone());
         let output = report.clone();
         let ending = running.clone();
         let (reading, drained) = mpsc::channel::<()>();
         spawn(move || {
-            read(reader, &output, &answers);
+            read(reader, &output, answers.as_ref());
             drop(reading);
         });
         spawn(move || {
@@ -94,6 +118,20 @@ impl Pty {
 
     pub fn printed(&self) -> &watch::Receiver<Printed> {
         &self.printed
+    }
+
+    /// Returns once it has printed more than `from` bytes or has ended, or after a while without either.
+    pub async fn read(&self, from: u64) -> TerminalOutput {
+        let mut printed = self.printed.clone();
+        let more = printed.wait_for(|printed| printed.exit.is_some() || printed.tail.end() > from);
+        // Whichever way the wait ends, the look below tells how things stand.
+        tokio::time::timeout(LONGEST_READ, async { more.await.is_ok() }).await.ok();
+        let printed = printed.borrow();
+        TerminalOutput {
+            text: printed.tail.since(from).into(),
+            next: printed.tail.end(),
+            ended: printed.exit.is_some(),
+        }
     }
 
     pub fn type_in(&self, text: String) -> Result<()> {
@@ -125,9 +163,13 @@ impl Drop for Pty {
 }
 
 #[cfg_attr(windows, expect(unused_variables))]
-fn command(executable: &Path, Invocation { program, args, environment, cwd }: &Invocation) -> CommandBuilder {
+fn command(
+    executable: &Path,
+    job: &str,
+    Invocation { program, args, environment, cwd }: &Invocation,
+) -> CommandBuilder {
     #[cfg(unix)]
-    let mut command = CommandBuilder::from_argv(vec![executable.into(), crate::os::SUPERVISE.into(), program.clone()]);
+    let mut command = CommandBuilder::from_argv(vec![executable.into(), job.into(), program.clone()]);
     #[cfg(windows)]
     let mut command = CommandBuilder::new(program);
     command.args(args);
@@ -146,14 +188,14 @@ fn confine(child: &dyn portable_pty::Child) -> io::Result<win32job::Job> {
     Ok(job)
 }
 
-fn read(mut reader: impl Read, printed: &watch::Sender<Printed>, keys: &mpsc::Sender<String>) {
+fn read(mut reader: impl Read, printed: &watch::Sender<Printed>, keys: Option<&mpsc::Sender<String>>) {
     let mut decoder = encoding_rs::UTF_8.new_decoder();
     let mut bytes = vec![0; 16 << 10];
     while let Ok(length @ 1..) = reader.read(&mut bytes) {
         let mut text = String::with_capacity(3 * length + 16);
         let _fits = decoder.decode_to_string(&bytes[..length], &mut text, false);
         // The Windows console, and some programs, wait for this answer though no terminal view is open.
-        if text.contains(WHERE_IS_THE_CURSOR) {
+        if let Some(keys) = keys.filter(|_| text.contains(WHERE_IS_THE_CURSOR)) {
             keys.send("\x1b[1;1R".into()).ok();
             text = text.replace(WHERE_IS_THE_CURSOR, "");
         }

@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use super::command::{NO_WAITING, cmd_arguments};
-use super::pty::{Invocation, Pty};
+use super::pty::Pty;
+use super::users_own::script_terminal;
 use crate::agents::Environment;
 use crate::model::Notice;
 use crate::{Error, Result};
@@ -35,22 +35,14 @@ impl Setups {
         executable: &Path,
         owner: u64,
         line: String,
-        mut environment: Environment,
+        environment: Environment,
         folder: &Path,
     ) -> Result<Arc<Setup>> {
         let mut setups = self.0.lock();
         if setups.get(folder).is_some_and(|setup| setup.is_running()) {
             return Err(Error::Usage("The setup is running already.".into()));
         }
-        environment.extend(NO_WAITING.map(|(name, value)| (name.into(), value.into())));
-        let invocation = if cfg!(unix) {
-            let args = vec!["-c".into(), format!("exec </dev/null\n{line}")];
-            Invocation { program: "/bin/sh".into(), args, environment, cwd: folder.into() }
-        } else {
-            let args = cmd_arguments(&format!("({line}) <NUL"), &mut environment);
-            Invocation { program: "cmd".into(), args, environment, cwd: folder.into() }
-        };
-        let pty = Pty::spawn(executable, invocation)?;
+        let pty = script_terminal(executable, &line, environment, folder)?;
         let setup = Arc::new(Setup { line, owner, pty, was_stopped: false.into(), report: watch::Sender::default() });
         setups.insert(folder.into(), setup.clone());
         Ok(setup)

@@ -8,6 +8,7 @@ mod files;
 mod home;
 pub(crate) mod keychain;
 mod logging;
+mod manifests;
 mod mcp;
 mod origin;
 mod project_file;
@@ -31,3 +32,4 @@ pub(crate) use tilde::{expand_arguments, expand_tilde};
 pub(crate) use watch::{next_revision, revision};
 
 pub use logging::start_logging;
+pub(crate) use manifests::suggested_check;

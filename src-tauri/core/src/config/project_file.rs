@@ -18,6 +18,9 @@ pub(crate) const PROJECT_FILE: &str = ".tiller/project.json";
 pub struct ProjectFile {
     /// Runs in each new worktree.
     pub setup: Option<String>,
+    /// Tells whether the project is in order, by its exit status.
+    #[serde(default)]
+    pub check: Option<String>,
     /// Why the file cannot be used.
     pub problem: Option<String>,
     /// Names this content of the file, for `project_trust`.
@@ -40,8 +43,9 @@ impl ProjectFile {
         let Some(root) = document.root()? else { return Ok(file) };
         let fields = Fields(&root);
         file.setup = fields.word("setup").map_err(|mistake| document.describe(&mistake))?;
+        file.check = fields.word("check").map_err(|mistake| document.describe(&mistake))?;
         // With no command, another key is most likely a slip of the pen.
-        match fields.unknown(&["setup", "check"]).first().filter(|_| file.setup.is_none()) {
+        match fields.unknown(&["setup", "check"]).first().filter(|_| file.setup.is_none() && file.check.is_none()) {
             Some(mistake) => Err(document.describe(mistake)),
             None => Ok(file),
         }

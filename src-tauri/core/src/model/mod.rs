@@ -37,5 +37,5 @@ pub use step::*;
 pub use summary::*;
 pub(crate) use tail::Tail;
 pub(crate) use target::Target;
-pub(crate) use text::{first_line, plural, shell_assignments, shell_words, shown_path};
+pub(crate) use text::{ending, first_line, plain_output, plural, shell_assignments, shell_words, shown_path};
 pub use view::*;

@@ -35,3 +35,20 @@ pub(crate) fn shell_assignments(variables: &[(String, String)]) -> String {
 fn quoted(word: &str) -> String {
     shlex::Quoter::new().allow_nul(true).quote(word).map_or_else(|_| word.into(), Into::into)
 }
+
+/// What a program printed, without colour codes, and with only the last state of a line that was redrawn.
+pub(crate) fn plain_output(printed: &str) -> String {
+    let text = anstream::adapter::strip_str(printed).to_string();
+    let lines = text.lines().map(|line| line.rsplit('\r').find(|state| !state.is_empty()).unwrap_or_default());
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// At most the last `limit` bytes, and a mark if that is not all.
+pub(crate) fn ending(text: &str, limit: usize) -> String {
+    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(limit))..];
+    if end.len() == text.len() {
+        text.into()
+    } else {
+        format!("[…]\n{}", end.split_once('\n').map_or(end, |(_, rest)| rest))
+    }
+}

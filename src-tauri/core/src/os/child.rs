@@ -7,6 +7,8 @@ use tokio::process::Command;
 use crate::{Error, Result};
 
 pub(crate) const SUPERVISE: &str = "__supervise";
+/// The same for a shell of the user's, whose commands count as theirs.
+pub(crate) const SUPERVISE_SHELL: &str = "__shell";
 pub(crate) const ADOPT: &str = "__adopt";
 /// In a child's environment: the socket of the client that is to start it. See `adoption`.
 pub(crate) const ADOPTER: &str = "TILLER_ADOPTER";

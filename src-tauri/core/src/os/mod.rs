@@ -13,7 +13,7 @@ pub(crate) mod socket;
 mod supervisor;
 
 pub use child::installed_program;
-pub(crate) use child::{ADOPT, ADOPTER, DEMO_AGENT, SUPERVISE, own_program, supervised, windowless};
+pub(crate) use child::{ADOPT, ADOPTER, DEMO_AGENT, SUPERVISE, SUPERVISE_SHELL, own_program, supervised, windowless};
 pub(crate) use lock::FileLock;
 pub use paths::project_path;
 pub(crate) use paths::{Unfollowable, private_file, resolve};

@@ -75,6 +75,10 @@ pub(crate) fn check_out(home: &Home, git: &Git, start: &Start) -> Result<Worktre
     let checkout = Checkout { project: &top, worktree: top.at(&layout.root), layout: &layout, branch: &branch };
     let made = checkout.fill(&commit, with_changes).and_then(|()| {
         std::fs::create_dir_all(&path).map_err(|error| Error::io("create", &path, error))?;
+        let base = given(&start.base).unwrap_or("HEAD");
+        if let Some(name) = git.find(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", base])? {
+            layout.note_base_branch(&name).map_err(|error| Error::io("write to", &layout.state(), error))?;
+        }
         let real = |path: &PathBuf| project_path(&path.to_string_lossy());
         let worktree = Worktree { path: real(&path)?, root: real(&layout.root)?, project, branch: branch.clone() };
         note_project_of_worktree(home, worktree.path.as_ref(), worktree.project.as_ref())?;

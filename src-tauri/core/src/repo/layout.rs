@@ -9,6 +9,8 @@ use tiller_checkpoints::GitDirectory;
 use crate::config::worktree_state;
 use crate::{Home, new_id};
 
+const BASE_BRANCH: &str = "base-branch";
+
 #[derive(Clone)]
 pub(crate) struct Layout {
     pub root: PathBuf,
@@ -29,6 +31,16 @@ impl Layout {
         let head = std::fs::read_to_string(GitDirectory::of(&self.root).own.join("HEAD")).ok()?;
         // Where references are kept in tables, the file names a placeholder.
         head.trim_end().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(Into::into)
+    }
+
+    /// The full name of the branch that it was made from, if it was made from one.
+    pub(super) fn base_branch(&self) -> Option<String> {
+        std::fs::read_to_string(self.state().join(BASE_BRANCH)).ok()
+    }
+
+    pub(super) fn note_base_branch(&self, reference: &str) -> std::io::Result<()> {
+        std::fs::create_dir_all(self.state())?;
+        std::fs::write(self.state().join(BASE_BRANCH), reference)
     }
 
     pub(super) fn holder(&self) -> &Path {

@@ -11,6 +11,7 @@ const OPEN_TO_AGENTS: &[&str] = &[
     "agent_stderr",
     "agents_list",
     "agents_test",
+    "blame_read",
     "changes_compare",
     "changes_list",
     "changes_patch",

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use tiller_checkpoints::CheckpointId;
 use ts_rs::TS;
 
+use super::repository::Repository;
 use crate::changes::{
-    Basis, ChangedFile, Comparison, NOT_RECORDED, NetFile, Review, Scope, Span, checkpoints_of, restore_step,
-    size_of_files, size_of_steps,
+    Basis, ChangedFile, Comparison, NOT_RECORDED, NetFile, Review, Scope, Span, checkpoints_of, plain_step,
+    restore_step, size_of_files, size_of_steps,
 };
 use crate::model::{EntryId, Step, plural};
 use crate::thread::{Command, Instruction, Services, Threads, WorkInstruction};
@@ -48,6 +49,10 @@ impl Changes {
         Self { services, threads, listed_so_far: Arc::default() }
     }
 
+    pub(super) fn for_caller(&self, services: Arc<Services>) -> Self {
+        Self { services, ..self.clone() }
+    }
+
     pub(crate) async fn changes_list(&self, thread_id: String, scope: Scope) -> Result<Vec<ChangedFile>> {
         self.adopt_recovered_restores(&thread_id).await?;
         self.listed_so_far.lock().remove(&thread_id);
@@ -65,11 +70,12 @@ impl Changes {
     }
 
     pub(crate) async fn changes_compare(&self, thread_id: String, scope: Scope, file: Pick) -> Result<Comparison> {
+        let only = Some(file.path.clone());
         let compare = move |review: &Review| {
             let (_, file) = picked(review, vec![file])?.remove(0);
             Ok(review.compare(&file))
         };
-        self.review(&thread_id, scope, compare).await
+        self.review_narrowly(&thread_id, scope, only, compare).await
     }
 
     pub(crate) async fn changes_seen(&self, thread_id: String, id: String) -> Result<()> {
@@ -172,6 +178,20 @@ impl Changes {
         scope: Scope,
         work: impl FnOnce(&Review) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.review_narrowly(thread_id, scope, None, work).await
+    }
+
+    /// The review may lack all files but the `only` one.
+    async fn review_narrowly<T: Send + 'static>(
+        &self,
+        thread_id: &str,
+        scope: Scope,
+        only: Option<String>,
+        work: impl FnOnce(&Review) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        if scope.is_of_git() {
+            return self.review_against_git(thread_id, scope, only, work).await;
+        }
         let so_far = self.so_far(thread_id).await?;
         let row = self.threads.row(thread_id).await?;
         let home = self.services.home.clone();
@@ -179,6 +199,7 @@ impl Changes {
             let span = match scope {
                 Scope::Entry { entry_id } => Span::Entry(entry_id),
                 Scope::Since { entry_id } => Span::Since(entry_id),
+                Scope::Uncommitted | Scope::Branch => Span::Since(0),
                 Scope::LastTurn => Span::Entry(db.review().last_prompt(row.key)?.unwrap_or(EntryId::MAX)),
             };
             Ok((span, db.review().steps(row.key)?, db.review().marks(row.key)?))
@@ -193,6 +214,26 @@ impl Changes {
             steps.push((entry, step));
         }
         tokio::task::spawn_blocking(move || work(&Review::open(&home, &row.cwd, &steps, marks, span)?)).await?
+    }
+
+    async fn review_against_git<T: Send + 'static>(
+        &self,
+        thread_id: &str,
+        scope: Scope,
+        only: Option<String>,
+        work: impl FnOnce(&Review) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let row = self.threads.row(thread_id).await?;
+        let repository = Repository::of(&self.services, &row).await?;
+        let marks = self.services.store.read(move |db| db.review().marks(row.key)).await?;
+        let home = self.services.home.clone();
+        let review = move || {
+            let start = if matches!(scope, Scope::Branch) { repository.fork_point() } else { repository.last_commit() };
+            let checkpoints = checkpoints_of(&home, row.cwd.as_ref())?;
+            let step = plain_step(&checkpoints, start?.changes(&checkpoints, only.as_deref())?);
+            work(&Review::open(&home, &row.cwd, &[(0, step)], marks, Span::Since(0))?)
+        };
+        tokio::task::spawn_blocking(review).await?
     }
 
     /// The step that the running turn would have if it ended now, with the entry that it would get.

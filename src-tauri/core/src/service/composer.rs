@@ -9,6 +9,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::file_search::FileList;
+use super::quoting::quoting;
 use crate::client::mentioned_paths;
 use crate::model::{Block, Comment, Image, first_line};
 use crate::thread::{Command, Instruction, Sender, Services, Threads};
@@ -92,13 +93,12 @@ impl Composer {
         if state.queue.iter().any(|message| !state.held.contains(&message.id) && !message.text.starts_with('/')) {
             return Ok(());
         }
-        let text = "Please address my comments.".into();
-        self.threads
-            .get(&thread_id)
-            .await?
-            .send(|done| Command::Prompt { text, sender: Sender::Tiller, done })
-            .await
-            .map(drop)
+        self.threads.tell(&thread_id, "Please address my comments.".into()).await.map(drop)
+    }
+
+    pub async fn agent_tell(&self, thread_id: String, request: String, quote: String) -> Result<()> {
+        let folder = self.threads.row(&thread_id).await?.cwd;
+        self.threads.tell(&thread_id, quoting(request, quote, folder).await?).await.map(drop)
     }
 
     pub async fn image_attach(&self, thread_id: String, name: String, data: String) -> Result<()> {

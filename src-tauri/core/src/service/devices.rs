@@ -109,7 +109,8 @@ impl Devices {
     }
 
     pub async fn web_revoke(&self, id: String) -> Result<()> {
-        let unknown = Error::Usage(format!("There is no device \"{id}\", or more than one. `tiller web devices` lists them."));
+        let unknown =
+            Error::Usage(format!("There is no device \"{id}\", or more than one. `tiller web devices` lists them."));
         let start = id.trim().to_lowercase();
         let meant: Vec<_> = self.list().await?.into_iter().filter(|device| device.id.starts_with(&start)).collect();
         let ([Device { id, .. }], false) = (&meant[..], start.is_empty()) else { return Err(unknown) };

@@ -1,10 +1,10 @@
 //! Opening a file in the user's editor. The system's opener is no fallback: it would run a file that an agent names.
 
 use std::ffi::OsStr;
-use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
 
+use super::files::named_from;
 use super::preferences::{Looks, editor_words};
 use crate::config::expand_tilde;
 use crate::thread::{Services, Threads};
@@ -37,15 +37,7 @@ impl Editor {
     }
 
     pub(crate) async fn editor_open(&self, thread_id: String, path: String, line: Option<u32>) -> Result<()> {
-        let cwd = self.threads.row(&thread_id).await?.cwd;
-        // On Windows, merely looking at \\host\share signs in to that host.
-        if path.replace('\\', "/").starts_with("//") {
-            return Err(Error::Usage(format!("{path} is on another machine, so Tiller does not open it.")));
-        }
-        let file = Path::new(&cwd).join(expand_tilde(&path));
-        if !file.exists() {
-            return Err(Error::Usage(format!("There is no file {}.", file.display())));
-        }
+        let file = named_from(&self.threads.row(&thread_id).await?.cwd, &path)?;
         let chosen = self.looks.preferences().await?.editor;
         let environment = self.services.agents.environment().await;
         let commands = if chosen.trim().is_empty() { KNOWN } else { &[chosen.as_str()] };

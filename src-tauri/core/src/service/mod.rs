@@ -1,55 +1,78 @@
 //! The running core: what all threads share, and how it starts and stops.
 
+mod aftermath;
 mod agent_tests;
+mod blame;
 mod branch;
 mod bulletins;
 mod changes;
 mod chat;
+mod check;
+mod commits;
 mod composer;
 mod connections;
 mod devices;
 mod editor;
 mod export;
 mod file_search;
+mod files;
 mod folders;
+mod git_branch;
 mod history;
 mod mcp_tests;
 mod preferences;
 mod presets;
 mod process;
 mod projects;
+mod pull_requests;
+mod quoting;
+mod repository;
 mod reverts;
 mod rules;
 mod runs;
 mod search;
 mod sessions;
 mod setup;
+mod shells;
 mod sign_in;
 mod site;
 mod standalone;
+mod story;
 mod web_access;
 mod worktrees;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
+use self::aftermath::Aftermath;
 pub use self::agent_tests::AgentReport;
 use self::agent_tests::AgentTests;
+use self::blame::Blames;
+pub use self::blame::{Blame, BlamedTurn};
 pub use self::bulletins::Bulletin;
 use self::bulletins::Bulletins;
 pub use self::changes::ThreadPatch;
 pub(crate) use self::changes::{Changes, Pick};
 use self::chat::Chat;
+pub(crate) use self::check::CheckSettings;
+pub use self::check::{CheckNarration, CheckOutcome, CheckStatus};
+use self::check::{CheckRuns, Checks};
+pub use self::commits::CommitOutcome;
+pub(crate) use self::commits::CommitPlan;
+use self::commits::Commits;
 use self::composer::Composer;
 use self::connections::Connections;
 pub(crate) use self::devices::{Devices, Refusal};
 pub(crate) use self::editor::Editor;
 use self::export::Export;
 pub use self::export::ExportFormat;
+use self::files::Files;
+pub(crate) use self::files::{FolderEntry, ViewedFile};
 pub use self::folders::Folder;
 use self::folders::Folders;
+use self::git_branch::GitBranch;
 use self::history::History;
 use self::mcp_tests::McpTests;
 use self::preferences::Looks;
@@ -58,6 +81,9 @@ use self::presets::Presets;
 use self::process::Process;
 pub use self::process::ServiceStatus;
 pub(crate) use self::projects::{Project, Projects, Startup};
+use self::pull_requests::PullRequests;
+pub(crate) use self::pull_requests::{Freshness, PullRequestDraft, PullRequestOutcome};
+pub use self::repository::GitRefusal;
 pub use self::reverts::Undone;
 pub(crate) use self::reverts::{RevertOutcome, Reverts};
 use self::rules::RuleBook;
@@ -67,6 +93,8 @@ pub(crate) use self::search::{Found, Hit, Search};
 use self::sessions::Sessions;
 pub use self::setup::SetupOutput;
 pub(crate) use self::setup::{SetupStatus, WorktreeSetup};
+pub(crate) use self::shells::ShellSummary;
+use self::shells::{OpenShells, Shells};
 pub(crate) use self::sign_in::SignInOutput;
 use self::sign_in::SignIns;
 pub use self::site::WebSettings;
@@ -106,11 +134,14 @@ pub(crate) struct Tiller {
     web: WebAccess,
     process: Process,
     leaving_runs: Tally,
+    check_runs: CheckRuns,
+    shells: OpenShells,
 }
 
 impl Tiller {
     pub fn open(Options { home, environment, idle, notifications, sites }: Options) -> Result<Self> {
         let executable = crate::os::own_program()?;
+        let (turn_ends, ended_turns) = unbounded_channel();
         let services = Arc::new(Services {
             caller: Caller::new(Role::Onlooker),
             store: Store::open(&home.database())?,
@@ -123,10 +154,14 @@ impl Tiller {
             home,
             idle,
             notifications,
+            turn_ends,
         });
         let threads = Threads::new(services.clone());
         let devices = Devices::new(services.store.clone());
+        let check_runs = CheckRuns::default();
+        tokio::spawn(Aftermath::new(threads.clone(), check_runs.clone()).follow(ended_turns));
         Ok(Self {
+            shells: OpenShells::default(),
             composer: Composer::new(services.clone(), threads.clone()),
             changes: Changes::new(services.clone(), threads.clone()),
             agent_tests: AgentTests::new(services.clone()),
@@ -134,6 +169,7 @@ impl Tiller {
             web: WebAccess::new(services.clone(), devices.clone(), sites),
             process: Process::default(),
             leaving_runs: Tally::default(),
+            check_runs,
             devices,
             threads,
             services,
@@ -154,6 +190,7 @@ impl Tiller {
             composer: self.composer.for_caller(services.clone(), threads.clone()),
             agent_tests: self.agent_tests.for_caller(services.clone()),
             mcp_tests: self.mcp_tests.for_caller(services.clone()),
+            changes: self.changes.for_caller(services.clone()),
             web: self.web.for_caller(services.clone()),
             threads,
             services,
@@ -242,7 +279,7 @@ impl Tiller {
     }
 
     pub fn sessions(&self) -> Sessions {
-        Sessions::new(self.services.clone(), self.threads.clone())
+        Sessions::new(self.services.clone(), self.threads.clone(), self.shells.clone())
     }
 
     pub fn presets(&self) -> Presets {
@@ -263,6 +300,34 @@ impl Tiller {
 
     pub fn reverts(&self) -> Reverts {
         Reverts::new(self.threads.clone(), self.changes())
+    }
+
+    pub fn checks(&self) -> Checks {
+        Checks::new(self.services.clone(), self.threads.clone(), self.check_runs.clone())
+    }
+
+    pub fn commits(&self) -> Commits {
+        Commits::new(self.services.clone(), self.threads.clone(), self.changes())
+    }
+
+    pub fn git_branch(&self) -> GitBranch {
+        GitBranch::new(self.services.clone(), self.threads.clone())
+    }
+
+    pub fn pull_requests(&self) -> PullRequests {
+        PullRequests::new(self.services.clone(), self.threads.clone())
+    }
+
+    pub fn blames(&self) -> Blames {
+        Blames::new(self.services.clone())
+    }
+
+    pub fn files(&self) -> Files {
+        Files::new(self.threads.clone())
+    }
+
+    pub fn shells(&self) -> Shells {
+        Shells::new(self.services.clone(), self.threads.clone(), self.shells.clone())
     }
 
     pub fn worktrees(&self) -> Worktrees {
@@ -299,7 +364,7 @@ impl Tiller {
 
     /// Stores what is pending, marks running turns as interrupted, and waits for every agent to end.
     pub async fn quit(&self) {
-        self.services.setups.end_all(None).await;
+        tokio::join!(self.services.setups.end_all(None), self.check_runs.stop_all(), self.shells.end(None));
         self.threads.quit().await;
         self.services.pool.end_all().await;
     }

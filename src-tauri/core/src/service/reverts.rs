@@ -82,6 +82,11 @@ impl Reverts {
         hunks: Option<usize>,
         groups: impl FnOnce(&Review) -> Result<Vec<Vec<Item>>> + Send + 'static,
     ) -> Result<Vec<RevertOutcome>> {
+        if scope.is_of_git() {
+            return Err(Error::Usage(
+                "Only a thread's own changes can be reverted. Choose a turn or the whole thread.".into(),
+            ));
+        }
         self.threads.check_may_revert(&thread_id).await?;
         let restore = move |review: &Review| {
             let (files, restored) = carry_out_revert(review, groups(review)?)?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::shells::OpenShells;
 use crate::Result;
 use crate::acp::{AgentSessions, Connection, StoredSessions, offer_of};
 use crate::model::{Binding, OptionValue};
@@ -10,11 +11,12 @@ use crate::thread::{AgentInstruction, Command, Import, Instruction, Services, Th
 pub struct Sessions {
     services: Arc<Services>,
     threads: Threads,
+    shells: OpenShells,
 }
 
 impl Sessions {
-    pub(super) fn new(services: Arc<Services>, threads: Threads) -> Self {
-        Self { services, threads }
+    pub(super) fn new(services: Arc<Services>, threads: Threads, shells: OpenShells) -> Self {
+        Self { services, threads, shells }
     }
 
     pub(crate) async fn agent_set_option(&self, thread_id: String, id: String, value: OptionValue) -> Result<()> {
@@ -81,6 +83,7 @@ impl Sessions {
             }
         }
         self.threads.get(&thread_id).await?.send(Command::Delete).await?;
+        self.shells.end(Some(&thread_id)).await;
         if let Err(error) = self.services.store.give_room_back().await {
             tracing::warn!(%error, "a deleted thread's room is kept for later ones");
         }

@@ -8,7 +8,7 @@ use ts_rs::TS;
 
 use crate::client::Setup;
 use crate::config::{PROJECT_FILE, ProjectFile};
-use crate::model::{Notice, NoticeLevel, TerminalExit, first_line};
+use crate::model::{Notice, NoticeLevel, TerminalExit, first_line, plain_output};
 use crate::store::ThreadRow;
 use crate::thread::{Instruction, Services, Threads};
 use crate::{Error, Result, project_path};
@@ -114,10 +114,10 @@ impl WorktreeSetup {
             unsaid += &output.text;
             if output.ended {
                 let report = setup.reported().await.map(|notice| format!("tiller: {}", notice.text));
-                return Ok(SetupOutput { text: plain(&unsaid) + &report.unwrap_or_default(), ..output });
+                return Ok(SetupOutput { text: plain_output(&unsaid) + &report.unwrap_or_default(), ..output });
             }
             if let Some((lines, rest)) = unsaid.rsplit_once('\n') {
-                return Ok(SetupOutput { text: plain(lines), next: next - rest.len() as u64, ended: false });
+                return Ok(SetupOutput { text: plain_output(lines), next: next - rest.len() as u64, ended: false });
             }
         }
     }
@@ -178,12 +178,5 @@ fn report(setup: &Setup, exit: Option<TerminalExit>) -> Notice {
         None => Notice::new(NoticeLevel::Warning, format!("The setup was stopped before it finished: {line}")),
     };
     let printed = setup.pty.printed().borrow();
-    notice.with_detail(plain(printed.tail.since(printed.tail.end().saturating_sub(KEPT_BYTES))))
-}
-
-/// Without colour codes, and with only the last state of a line that was redrawn.
-fn plain(printed: &str) -> String {
-    let text = anstream::adapter::strip_str(printed).to_string();
-    let lines = text.lines().map(|line| line.rsplit('\r').find(|state| !state.is_empty()).unwrap_or_default());
-    lines.flat_map(|line| [line, "\n"]).collect()
+    notice.with_detail(plain_output(printed.tail.since(printed.tail.end().saturating_sub(KEPT_BYTES))))
 }

@@ -1,5 +1,6 @@
 //! SQLite holds everything that must outlive the process.
 
+mod authorship;
 mod bulletins;
 mod column;
 mod entries;
@@ -26,6 +27,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+pub(crate) use authorship::{LineNote, NotedFile};
 use rusqlite::{Connection, TransactionBehavior};
 pub(crate) use search::{Among, Candidate, Indexed};
 pub(crate) use threads::{ThreadKey, ThreadRecord, ThreadRow};
@@ -86,6 +88,10 @@ impl Db<'_> {
 
     pub fn bulletins(&self) -> bulletins::BulletinTable<'_> {
         bulletins::BulletinTable(self.0)
+    }
+
+    pub fn authorship(&self) -> authorship::AuthorshipTables<'_> {
+        authorship::AuthorshipTables(self.0)
     }
 
     pub fn review(&self) -> review::ReviewTables<'_> {

@@ -17,6 +17,10 @@ impl ReviewTables<'_> {
         self.steps_where("details.thread = ?1 ORDER BY entry", (thread,))
     }
 
+    pub fn step(&self, thread: ThreadKey, entry: EntryId) -> Result<Option<Step>> {
+        Ok(self.steps_where("details.thread = ?1 AND entry = ?2", (thread, entry))?.pop().map(|(_, step)| step))
+    }
+
     /// All that changed files in this folder, of any thread, oldest first.
     pub fn steps_since(&self, folder: &str, at: i64) -> Result<Vec<(EntryId, Step)>> {
         // Only a restore can be in another folder than its thread's, and asking that first spares reading the others.
@@ -65,6 +69,13 @@ impl ReviewTables<'_> {
     pub fn last_prompt(&self, thread: ThreadKey) -> Result<Option<EntryId>> {
         let sql = "SELECT id FROM entries WHERE thread = ?1 AND body ->> 'kind' = 'user' ORDER BY id DESC LIMIT 1";
         Ok(self.0.query_row(sql, [thread], |row| row.get(0)).optional()?)
+    }
+
+    /// Its prompt, and whether it changed files.
+    pub fn last_turn(&self, thread: ThreadKey) -> Result<Option<(EntryId, bool)>> {
+        let Some(prompt) = self.last_prompt(thread)? else { return Ok(None) };
+        let steps = self.steps_where("details.thread = ?1 AND entry > ?2", (thread, prompt))?;
+        Ok(Some((prompt, steps.iter().any(|(_, step)| !step.is_restore && !step.files.is_empty()))))
     }
 
     /// The text of the last notice after this entry that ends in `ending`.

@@ -14,6 +14,7 @@ pub(super) const STEPS: &[&str] = &[
     ),
     concat!(include_str!("schema/2/unsent.sql"), include_str!("schema/2/search.sql")),
     include_str!("schema/3/texts.sql"),
+    include_str!("schema/4/authorship.sql"),
 ];
 
 /// Fails for a format that is too new.

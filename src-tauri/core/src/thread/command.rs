@@ -93,7 +93,9 @@ pub(crate) enum Instruction {
     /// Fails during a turn.
     CheckMayRevert,
     /// A turn that began after the `seen` entries is not meant.
-    Stop { seen: Option<EntryId> },
+    Stop {
+        seen: Option<EntryId>,
+    },
     SetModel(String),
     CancelSignIn,
     Import(Box<Import>),

@@ -14,7 +14,7 @@ use super::conversation::{Conversation, Due};
 use super::draft::Draft;
 use super::journal::{Journal, Unsaved};
 use super::patron::Patron;
-use super::shared::{Seat, Services};
+use super::shared::{Seat, Services, TurnEnd};
 use super::turn::{Ending, Stage};
 use super::work::{Closing, Standing};
 use crate::model::{Activity, Body, Bookmark, EntryId, Page, ThreadSnapshot, ThreadState, ThreadSummary};
@@ -100,8 +100,13 @@ impl Driver {
         if self.conversation.stage().is_in_turn() {
             self.post(true);
         }
-        let (changes, result) = match self.journal.commit(self.conversation.take_commit()).await {
+        let commit = self.conversation.take_commit();
+        let ends_turn = commit.ends_turn;
+        let (changes, result) = match self.journal.commit(commit).await {
             Ok(changes) => {
+                if ends_turn {
+                    self.tell_of_turn_end();
+                }
                 self.unsaved.take_if(|_| !changes.is_empty());
                 (changes, Ok(()))
             }
@@ -324,6 +329,18 @@ impl Driver {
         let has_turn = self.conversation.stage().is_in_turn();
         let busy = (has_turn || has_commands).then_some(Busy { has_turn, started_by: self.patron.began_turn() });
         self.services().board.note(&self.journal.row().id, busy);
+    }
+
+    fn tell_of_turn_end(&self) {
+        let services = self.services();
+        let end = TurnEnd {
+            thread_id: self.journal.row().id.clone(),
+            services: services.clone(),
+            began_by: self.patron.began_turn(),
+            hold: services.board.hold_at_work(),
+        };
+        // It fails only while the service ends.
+        services.turn_ends.send(end).ok();
     }
 
     fn notify_if_unseen(&self, state: &ThreadState) {

@@ -33,6 +33,6 @@ pub(crate) use contact::AgentInstruction;
 pub use contact::OptionWish;
 pub(crate) use queue::QueueEdit;
 pub use queue::check_prompt;
-pub(crate) use shared::{Caller, Services};
+pub(crate) use shared::{Caller, Services, TurnEnd};
 pub(crate) use threads::Threads;
 pub(crate) use work::WorkInstruction;

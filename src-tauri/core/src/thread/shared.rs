@@ -10,7 +10,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::attention::Notification;
 use super::audience::Audience;
-use super::board::Board;
+use super::board::{Board, Hold};
 use crate::acp::Pool;
 use crate::agents::Agents;
 use crate::client::Setups;
@@ -36,6 +36,17 @@ pub(crate) struct Services {
     pub audience: Audience,
     pub board: Board,
     pub notifications: UnboundedSender<Notification>,
+    pub turn_ends: UnboundedSender<TurnEnd>,
+}
+
+/// A turn has been closed and stored.
+pub(crate) struct TurnEnd {
+    pub thread_id: String,
+    /// Those of the caller that the thread works for.
+    pub services: Arc<Services>,
+    pub began_by: Role,
+    /// It keeps the service from ending before what follows the turn has begun.
+    pub hold: Hold,
 }
 
 /// One connection of a client.

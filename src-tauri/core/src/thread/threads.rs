@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use tiller_checkpoints::Checkpoints;
 
-use super::command::{Command, Instruction};
+use super::command::{Command, Instruction, Sender};
 use super::handle::Handle;
 use super::live::LiveThreads;
 use super::shared::Services;
 use crate::acp::Connection;
-use crate::model::{Activity, Entry, EntryId, Step, ThreadSnapshot, ThreadSummary, first_line};
+use crate::model::{Activity, Bookmark, Entry, EntryId, Notice, Step, ThreadSnapshot, ThreadSummary, first_line};
 use crate::repo::Layout;
 use crate::store::{Db, ThreadRow, Worktree};
 use crate::wire::Role;
@@ -79,6 +79,15 @@ impl Threads {
         note: Option<String>,
     ) -> Result<()> {
         self.instruct(thread_id, Instruction::AddRestore { text, step, note }).await
+    }
+
+    pub(crate) async fn add_notice(&self, thread_id: &str, notice: Notice) -> Result<()> {
+        self.instruct(thread_id, Instruction::AddNotice(notice)).await
+    }
+
+    /// Sends or queues a message, and leaves the composer's draft alone.
+    pub(crate) async fn tell(&self, thread_id: &str, text: String) -> Result<Bookmark> {
+        self.get(thread_id).await?.send(|done| Command::Prompt { text, sender: Sender::Tiller, done }).await
     }
 
     pub(crate) async fn follow_rules(&self) {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tiller_checkpoints::Checkpoints;
 
+use crate::changes::note_authorship;
 use crate::repo::clear_expired;
 use crate::thread::shared::Services;
 use crate::{Result, now};
@@ -27,6 +28,10 @@ pub(super) async fn prune(services: Arc<Services>, cwd: String) {
 }
 
 async fn prune_folder(services: &Services, (folder, used_at): (String, i64)) -> Result<()> {
+    let cwd = folder.clone();
+    if let Some(thread) = services.store.read(move |db| db.threads().in_folder(&cwd)).await?.pop() {
+        note_authorship(&services.store, &services.home, thread.project).await?;
+    }
     let storage = services.home.checkpoints();
     let cwd = folder.clone();
     let oldest = now() - KEPT_MS;

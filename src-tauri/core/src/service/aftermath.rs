@@ -1,0 +1,47 @@
+//! What follows the end of a turn: noting its lines for blame, and the check.
+
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use super::check::{CheckRuns, Checks, Rounds};
+use crate::Result;
+use crate::changes::note_authorship;
+use crate::thread::{Threads, TurnEnd};
+use crate::wire::Role;
+
+#[derive(Clone)]
+pub(super) struct Aftermath {
+    threads: Threads,
+    runs: CheckRuns,
+    rounds: Rounds,
+}
+
+impl Aftermath {
+    pub fn new(threads: Threads, runs: CheckRuns) -> Self {
+        Self { threads, runs, rounds: Rounds::default() }
+    }
+
+    pub async fn follow(self, mut ends: UnboundedReceiver<TurnEnd>) {
+        while let Some(end) = ends.recv().await {
+            let own = self.clone();
+            tokio::spawn(async move {
+                if let Err(error) = own.follow_one(&end).await {
+                    tracing::warn!(%error, "what follows a turn was not done");
+                }
+                drop(end.hold);
+            });
+        }
+    }
+
+    async fn follow_one(&self, TurnEnd { thread_id, services, began_by, .. }: &TurnEnd) -> Result<()> {
+        let threads = self.threads.for_caller(services.clone());
+        let thread = threads.row(thread_id).await?;
+        let noted = note_authorship(&services.store, &services.home, thread.project.clone());
+        // Nothing that a `tiller run` begins may outlive it.
+        if *began_by == Role::Run {
+            return noted.await;
+        }
+        let checks = Checks::new(services.clone(), threads.clone(), self.runs.clone());
+        let (noted, checked) = tokio::join!(noted, self.rounds.follow_turn(services, &threads, &checks, thread));
+        noted.and(checked)
+    }
+}
