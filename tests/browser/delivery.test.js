@@ -58,7 +58,7 @@ test("a pull request's failing log and its comments go to the agent", async () =
   await run("sed -i s/two/2/ a");
   await commit("Use a digit");
   const tab = await Tab.open(core);
-  await tab.click(id("branch"));
+  await tab.click(id("git-branch"));
   await tab.shows(id("remote"), "1 commit not yet pushed.");
   await tab.click(button("Pull request…"));
   await tab.click("text=As a draft");
@@ -108,7 +108,7 @@ test("on a phone, a worktree takes in its base and hands the conflict to the age
   await expect.poll(() => lastPrompt(box)).toContain("```text\na\n```");
   await thread.ended();
   there("sed -i '/^[<=>]/d' a");
-  await tab.click(id("branch"));
+  await tab.click(id("git-branch"));
   await tab.click(button("Finish the merge"));
   await tab.shows(id("base"), "2 commits ahead of main.");
 });

@@ -57,12 +57,12 @@ test("the real claude: an edit, a failing check, a fix, a commit, a pull request
   expect(sh(box, "git show HEAD:cart.mjs")).toBe(SOURCE.replace("item.price", "item.price * item.count").trim());
   expect(sh(box, "git diff")).toContain("+// A note of mine");
 
-  await window.shows(id("branch"), /main\s*↑1/);
-  await window.click(id("branch"));
+  await window.shows(id("git-branch"), /main\s*↑1/);
+  await window.click(id("git-branch"));
   await window.click("button=Pull request…");
   await window.click("button=Push to origin and open");
   await window.shows(id("pull-request"), /Open\s*Count each item\s*#1/);
-  await window.shows(id("branch"), "#1");
+  await window.shows(id("git-branch"), "#1");
   expect(github.pulls).toMatchObject([{ title: "Count each item", baseRefName: "main" }]);
   await window.screenshot("pull-request");
 
@@ -93,10 +93,12 @@ test("the user's terminal gets the keys that the menus have, and outlasts the wi
   await window.shows(id("shell"), "set42");
   await window.lacks("[role=dialog]");
   await window.screenshot("shell");
+  expect((await window.texts(id("shell")))[0].match(/project[$#]/g)).toHaveLength(2);
   xdotool("key", "ctrl+grave", "ctrl+k");
   await window.appears("[role=dialog]");
 
   window.kill();
+  await expect.poll(() => window.process()).toBeUndefined();
   window = await Window.open(box, []);
   await window.click(id("composer"));
   xdotool("search", "--onlyvisible", "--name", "^Tiller$", "windowfocus", "--sync");

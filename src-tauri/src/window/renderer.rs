@@ -4,6 +4,7 @@ use std::env::var_os;
 use std::path::Path;
 use std::time::Duration;
 
+use gtk::glib::Propagation;
 use gtk::prelude::{GtkSettingsExt, GtkWindowExt, WidgetExt};
 use tauri::WebviewWindow;
 use webkit2gtk::WebViewExt;
@@ -47,7 +48,16 @@ pub fn reload_after_crash(window: &WebviewWindow) -> tauri::Result<()> {
 /// GTK would give Ctrl+L or Ctrl+K to the menus before a terminal in the page saw it. WebKit hands back a key that the
 /// page leaves alone, and the menus then get it.
 pub fn keys_to_page_first(window: &WebviewWindow) -> tauri::Result<()> {
-    window.gtk_window()?.connect_key_press_event(|window, key| window.propagate_key_event(key).into());
+    window.gtk_window()?.connect_key_press_event(|window, key| {
+        if !key.state().contains(gtk::gdk::ModifierType::CONTROL_MASK) {
+            return Propagation::Proceed;
+        }
+        if !window.propagate_key_event(key) {
+            window.activate_key(key);
+        }
+        // GTK's own handling would pass the key to the page once more, without end.
+        Propagation::Stop
+    });
     Ok(())
 }
 

@@ -37,11 +37,11 @@ export function BranchButton(): JSX.Element | null {
     <button
       type="button"
       className="quiet branch-button"
-      data-testid="branch"
+      data-testid="git-branch"
       title={name + distance + request}
-      aria-label={`Branch ${name}${distance}${request}`}
       onClick={() => toggleTab("branch")}
     >
+      <span className="unseen">Branch</span>
       {!(hasWorktree && branch) && (
         <>
           <GitBranch />
@@ -53,7 +53,7 @@ export function BranchButton(): JSX.Element | null {
       {operation && <span className="warn">{operation} in progress</span>}
       {pull && (
         <>
-          <GitPullRequest className={worst ? CHECK_LOOKS[worst].tone : ""} />
+          <GitPullRequest className={`pull ${worst ? CHECK_LOOKS[worst].tone : ""}`} />
           <span>
             #{pull.number}
             {!isOpen(pull) && ` ${pull.state}`}

@@ -53,7 +53,7 @@ export function Changes(): JSX.Element {
 
   return (
     <>
-      <div className="row changes-bar">
+      <div className="row changes-bar scopes">
         {scope.type === "entry" && (
           <button type="button" className="quiet" aria-pressed>
             Chosen turn
@@ -83,7 +83,7 @@ export function Changes(): JSX.Element {
         )}
         <span className="spacer" />
         <IconButton icon={ListTree} label="File tree" aria-pressed={!treeHidden} onClick={toggleTree} />
-        <IconButton icon={Columns2} label="Side by side" aria-pressed={split} onClick={toggleSplit} />
+        <IconButton icon={Columns2} label="Side by side" className="split" aria-pressed={split} onClick={toggleSplit} />
       </div>
       <Files key={JSON.stringify(scope)} scope={scope} hasRepository={!!position} />
       <CheckBar>

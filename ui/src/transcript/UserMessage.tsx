@@ -12,6 +12,8 @@ import { showThread } from "../workspace/navigation";
 import { useUnfolded } from "./useUnfolded";
 
 const FOLDED_AFTER = 2000;
+/** How Tiller quotes a program's output. Folding may have cut off its end. */
+const QUOTE = /(?:^|\n+)(`{3,})text\n(.*?)(?:\n\1(?!`)\n*|$)/s;
 
 export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }> }): JSX.Element {
   const [whole, toggle] = useUnfolded(entry.id, false);
@@ -36,7 +38,7 @@ export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }>
   return (
     <div className="prompt">
       <div className="prompt-body">
-        <p>{isLong && !whole ? `${entry.text.slice(0, FOLDED_AFTER / 2)}…` : entry.text}</p>
+        <Words text={isLong && !whole ? `${entry.text.slice(0, FOLDED_AFTER / 2)}…` : entry.text} />
         {entry.images && (
           <div className="row wrap">
             {entry.images.map((image) => (
@@ -60,4 +62,12 @@ export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }>
       </div>
     </div>
   );
+}
+
+function Words({ text }: { text: string }): JSX.Element[] {
+  // Splitting gives words, a fence and a quote in turn.
+  return text.split(QUOTE).flatMap((part, index) => {
+    if (index % 3 === 1 || part === "") return [];
+    return index % 3 === 0 ? <p key={index}>{part}</p> : <pre key={index}>{part}</pre>;
+  });
 }
