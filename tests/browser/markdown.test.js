@@ -93,19 +93,19 @@ test("Copy gives a code block's exact text, however much of it is shown", async 
   expect(await tab.run(() => navigator.clipboard.readText())).toBe(code);
 });
 
-test("a file:// link gives its path, in a reply or as a block of its own", async () => {
+test("a file:// link opens its file, in a reply or as a block of its own", async () => {
   const link = ({ ws, say, update }) => {
     say(`[first](file://${ws}/a%20b.txt#L3)`);
     const content = { type: "resource_link", name: "second", uri: `file://localhost${ws}/c.txt` };
     update({ sessionUpdate: "agent_message_chunk", content });
   };
   const { box, tab } = await openOnMock({ turns: { link } });
-  const copied = () => tab.run(() => navigator.clipboard.readText());
+  box.write("a b.txt", "one\ntwo\nthree\n").write("c.txt", "other");
   await tab.turn("link");
   await tab.click("role=link[name='first']");
-  await expect.poll(copied).toBe(`${box.ws}/a b.txt:3`);
+  await tab.shows(".diff-line[data-selected=true]", "three");
   await tab.click("role=button[name='second']");
-  await expect.poll(copied).toBe(`${box.ws}/c.txt`);
+  await tab.shows(".viewer", /c.txt.*other/s);
 });
 
 test("a file's name in a sentence is a link that stays in its line", async () => {

@@ -144,6 +144,16 @@ test("what was sent or typed with no network is in the composer after the page i
   expect(box.prompts().flat()).toEqual(["hello"]);
 });
 
+test("a panel that is first opened with no network fills once the network is back", async () => {
+  const { wire, tab } = await behindWire();
+  wire.cut();
+  await tab.appears(id("connection"));
+  await tap(tab, id("changes"));
+  wire.mend();
+  await tab.run(() => dispatchEvent(new Event("online")));
+  await tab.shows(id("panel"), "No changes");
+});
+
 test("Back closes the panel and then goes to the list", async () => {
   const { tab } = await openOnMock({}, ({ thread }) => thread.turn("hello"), PHONE);
   await tap(tab, id("changes"));
@@ -179,7 +189,7 @@ test("a Stop that arrives late leaves a later turn alone", async () => {
   await tab.run(() => dispatchEvent(new Event("online")));
   await expect.poll(() => tab.texts("[data-kind=user]")).toHaveLength(3);
   box.signal("go");
-  expect(await thread.reply()).toBe("first second");
+  expect(await thread.ended()).toEqual({ type: "ended", stopReason: "end_turn" });
 });
 
 test("a thread that is deleted elsewhere says so, with what was being typed", async () => {

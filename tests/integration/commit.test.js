@@ -186,7 +186,7 @@ describe("it is the user's own git", () => {
   });
 });
 
-test("the preview says what was not seen or has changed since, and drafts a message from the turns since the last commit", async () => {
+test("the preview says what was not seen or has changed since, and drafts a message from the turns whose work it holds", async () => {
   const work = ({ tool, say, fs, ws, params }) => {
     tool({ kind: "execute", status: "in_progress" });
     fs.appendFileSync(`${ws}/a`, `${params.prompt.at(-1).text}\n`);

@@ -6,6 +6,7 @@ import { useOnScreen } from "../../ui/src/workspace/onScreen";
 import { askToQuit } from "../../ui/src/workspace/quit";
 
 vi.mock("../../ui/src/backend", () => ({ call: vi.fn() }));
+vi.mock("../../ui/src/backend/platform", () => ({ IS_LOCAL: true, IN_BROWSER: false, HOST: null }));
 
 test.each([
   ["editor_open", () => openPath("a.rs")],

@@ -18,7 +18,7 @@ test("whatever the order of batches, lost batches and reads, the view ends equal
     vi.stubGlobal("requestAnimationFrame", (draw) => void (frame = draw));
     call.mockImplementation((name, { from, count }) => {
       const entries = structuredClone(name === "thread_open" ? store.slice(-50) : store.slice(from, from + count));
-      const result = { seq, entries, total: store.length, draft: "" };
+      const result = { seq, entries, total: store.length, draft: "", state: { queue: [] } };
       return new Promise((resolve) => answers.push(() => resolve(result)));
     });
     const commit = (isLost) => {

@@ -109,7 +109,7 @@ impl Run {
             for change in feed.next().await?.changes {
                 let Change::State { state } = change else { continue };
                 match state.turn {
-                    Turn::Starting { .. } => {}
+                    Turn::Starting { .. } | Turn::Stopping { .. } => {}
                     Turn::Idle { outcome: Some(Outcome::Failed { message, is_wrong_usage: true }) } => {
                         let outcome = Some(Outcome::Failed { message: message.clone(), is_wrong_usage: true });
                         return self.tidy_up(&feed, Some(&outcome)).await.and(Err(Error::Usage(message)));

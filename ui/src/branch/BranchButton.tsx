@@ -1,6 +1,6 @@
 // In the header: the branch, how far it is from its base, and its pull request as last seen.
 
-import "./branch.css";
+import "./button.css";
 import { GitBranch, GitPullRequest } from "lucide-react";
 import type { JSX } from "react";
 import { call } from "../backend";

@@ -1,7 +1,7 @@
 import { ChevronLeft, Ellipsis, FileDiff, Hand } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
+import { BranchButton } from "../branch/BranchButton";
 import { IconButton } from "../controls/IconButton";
-import { onDemand } from "../controls/onDemand";
 import { useView } from "../thread/context";
 import { ThreadMenu } from "../threadmenu/ThreadMenu";
 import { CHANGES_KEY, toggleTab } from "../workspace/panel";
@@ -9,8 +9,6 @@ import { usePhone } from "../workspace/phone";
 import { projectName } from "../workspace/projects";
 import { titleOf, useThreads } from "../workspace/threads";
 import { WorktreeButton } from "../worktree/WorktreeButton";
-
-const BranchButton = onDemand(async () => (await import("../branch/BranchButton")).BranchButton);
 
 /** Git is not started while the window launches, or for each thread that the user steps past. */
 const BRANCH_AFTER_MS = 400;

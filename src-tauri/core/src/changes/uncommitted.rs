@@ -1,14 +1,17 @@
 //! What a commit of one thread's changes would hold. Everything here blocks.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
-use tiller_checkpoints::{Content, Kind, Origin, ProjectPath, Version, apply_hunks, as_text, read_content};
+use similar::{ChangeTag, DiffTag, DiffableStr};
+use tiller_checkpoints::{Content, Kind, Origin, ProjectPath, Version, apply_hunks, as_text, line_diff, read_content};
 use ts_rs::TS;
 
 use super::listing::{FileStatus, short_id};
 use super::own_lines::{Caution, Hand, OwnLines, Revision, sure_hunks};
 use super::parts::Part;
 use super::review::Review;
-use crate::model::FileChange;
+use crate::model::{EntryId, FileChange};
 use crate::{Error, Result};
 
 /// What the last commit has at a path, in the form that a checkout would give it.
@@ -29,6 +32,8 @@ pub(crate) struct Offer {
     new: Option<Content>,
     /// One for each hunk, or a single one if the change has no parts.
     pub cautions: Vec<Option<Caution>>,
+    /// The steps of which it holds some part.
+    pub entries: Vec<EntryId>,
     /// The file on disk has further changes.
     pub leaves_some_out: bool,
 }
@@ -62,7 +67,12 @@ impl Offer {
         }
         let is_users_own = old.is_none() && edits.last().is_some_and(|edit| edit.hand == Hand::Restore);
         let is_empty = new == old || (is_users_own && edits.first().is_some_and(|edit| edit.before.is_some()));
-        Ok((!is_empty).then(|| Self { path: path.clone(), leaves_some_out: new != disk, old, new, cautions }))
+        let offered = signed_lines(old.as_ref(), new.as_ref());
+        let is_part = |edit: &&Edit| {
+            offered.is_empty() || !offered.is_disjoint(&signed_lines(edit.before.as_ref(), edit.after.as_ref()))
+        };
+        let entries = edits.iter().filter(is_part).map(|edit| edit.entry).collect();
+        Ok((!is_empty).then(|| Self { path: path.clone(), leaves_some_out: new != disk, entries, old, new, cautions }))
     }
 
     /// Names this very change.
@@ -103,6 +113,7 @@ impl Offer {
 }
 
 struct Edit {
+    entry: EntryId,
     before: Option<Content>,
     after: Option<Content>,
     hand: Hand,
@@ -116,7 +127,12 @@ impl Edit {
             None => Hand::Thread,
         };
         let change = &part.file.change;
-        Ok(Self { before: content(review, change.before)?, after: content(review, change.after)?, hand })
+        Ok(Self {
+            entry: part.entry,
+            before: content(review, change.before)?,
+            after: content(review, change.after)?,
+            hand,
+        })
     }
 
     fn caution(&self) -> Option<Caution> {
@@ -136,6 +152,19 @@ fn content(review: &Review, version: Option<Version>) -> Result<Option<Content>>
 /// No file is an empty text.
 fn text(content: Option<&Content>) -> Option<&str> {
     content.map_or(Some(""), |content| as_text(&content.bytes).filter(|_| content.kind == Kind::File))
+}
+
+/// The added and removed lines that say something. There are none unless both sides are text.
+fn signed_lines<'a>(before: Option<&'a Content>, after: Option<&'a Content>) -> HashSet<(ChangeTag, &'a str)> {
+    let Some((before, after)) = text(before).zip(text(after)) else { return HashSet::new() };
+    let [old, new] = [before, after].map(|text| text.tokenize_lines());
+    let mut lines = HashSet::new();
+    for op in line_diff(before, after).ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
+        lines.extend(old[op.old_range()].iter().map(|line| (ChangeTag::Delete, *line)));
+        lines.extend(new[op.new_range()].iter().map(|line| (ChangeTag::Insert, *line)));
+    }
+    lines.retain(|(_, line)| line.contains(char::is_alphanumeric));
+    lines
 }
 
 /// `None` unless the file is there, and has always been text.

@@ -12,7 +12,7 @@ use super::changes::{Changes, Pick};
 use super::repository::{GitRefusal, Repository};
 use super::story::Story;
 use crate::changes::{Basis, Caution, FileStatus, Offer, Review, Scope, Sight};
-use crate::model::{FileDiff, Mark, Notice, NoticeLevel, Step, first_line, plural};
+use crate::model::{FileDiff, Mark, Notice, NoticeLevel, first_line, plural};
 use crate::repo::{MadeCommit, PreparedCommit, check_may_commit, is_in_repository};
 use crate::thread::{Services, Threads};
 use crate::{Error, Result};
@@ -72,22 +72,15 @@ impl Commits {
         let plan = move |review: &Review| {
             let obstacle = check_may_commit(&repository.git).err().map(|why| why.to_string());
             if !is_in_repository(repository.git.folder()) {
-                return Ok((CommitPlan { obstacle, ..CommitPlan::default() }, 0));
+                return Ok((CommitPlan { obstacle, ..CommitPlan::default() }, HashSet::new()));
             }
             let Offers { files, left_out, committed, sights } = Offers::of(review, &repository, None)?;
+            let entries: HashSet<_> = files.iter().flat_map(|offer| offer.entries.clone()).collect();
             let files = files.iter().map(|offer| listed(offer, &sights)).collect();
-            let time = repository.git.find(&["rev-list", "-1", "--no-commit-header", "--format=%ct", "HEAD", "--"])?;
-            let last_commit_at = time.and_then(|seconds| seconds.parse::<i64>().ok()).unwrap_or_default() * 1000;
-            Ok((CommitPlan { obstacle, files, left_out, committed, message: String::new() }, last_commit_at))
+            Ok((CommitPlan { obstacle, files, left_out, committed, message: String::new() }, entries))
         };
-        let (plan, last_commit_at) = self.changes.review(&thread_id, WHOLE_THREAD, plan).await?;
-        let paths: HashSet<_> = plan.files.iter().map(|file| file.path.clone()).collect();
-        let story = self.services.store.read(move |db| {
-            let touches = |step: &Step| step.files.iter().any(|file| paths.contains(&file.change.path.to_string()));
-            // Git's clock counts whole seconds.
-            let recent = Story::of(db, &thread, |step, at| at >= last_commit_at + 1000 && touches(step))?;
-            recent.map_or_else(|| Story::of(db, &thread, |step, _| touches(step)), |story| Ok(Some(story)))
-        });
+        let (plan, entries) = self.changes.review(&thread_id, WHOLE_THREAD, plan).await?;
+        let story = self.services.store.read(move |db| Story::of(db, &thread, |entry| entries.contains(&entry)));
         let message = story.await?.map(|Story { subject, body }| format!("{subject}\n\n{body}").trim().into());
         Ok(CommitPlan { message: message.unwrap_or_default(), ..plan })
     }

@@ -69,7 +69,7 @@ impl PullRequests {
         let thread = self.threads.row(&thread_id).await?;
         let Position { base, commits, .. } = Repository::of(&self.services, &thread).await?.position().await?;
         let title = as_subject(&thread.summary(Activity::Idle).title);
-        let story = self.services.store.read(move |db| Story::of(db, &thread, |_, _| true)).await?;
+        let story = self.services.store.read(move |db| Story::of(db, &thread, |_| true)).await?;
         let (title, mut body) = story.map_or((title, String::new()), |story| (story.subject, story.body));
         if commits.len() > 1 {
             body += "\n\nCommits:\n";

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::Result;
-use crate::model::{Activity, Body, EntryId, Step};
+use crate::model::{Activity, Body, EntryId};
 use crate::store::{Db, ThreadRow};
 
 const SUBJECT_CHARACTERS: usize = 72;
@@ -18,15 +18,15 @@ pub(super) struct Story {
 }
 
 impl Story {
-    /// Of the turns with a step that `is_meant`, which is also told when the step was.
-    pub fn of(db: &Db, thread: &ThreadRow, is_meant: impl Fn(&Step, i64) -> bool) -> Result<Option<Self>> {
+    /// Of the turns whose step `is_meant`.
+    pub fn of(db: &Db, thread: &ThreadRow, is_meant: impl Fn(EntryId) -> bool) -> Result<Option<Self>> {
         let mut subject = None;
         let mut replies = Vec::new();
         let mut told = HashSet::new();
-        for (entry, step) in db.review().steps(thread.key)?.into_iter().filter(|(_, step)| !step.is_restore) {
-            let entries = db.entries().range(thread.key, entry.saturating_sub(LOOKED_BACK)..entry + 1)?;
-            let is_meant = is_meant(&step, entries.last().map_or(0, |entry| entry.at));
-            let Some(prompt) = db.authorship().prompt(thread.key, entry)?.filter(|_| is_meant) else { continue };
+        let steps = db.review().steps(thread.key)?.into_iter();
+        for (entry, _) in steps.filter(|(entry, step)| !step.is_restore && is_meant(*entry)) {
+            let Some(prompt) = db.authorship().prompt(thread.key, entry)? else { continue };
+            let entries = db.entries().range(thread.key, entry.saturating_sub(LOOKED_BACK)..entry)?;
             let is_titled = prompt.turn == 1 && (thread.user_title.is_some() || !thread.record.title.ends_with('…'));
             subject.get_or_insert_with(|| if is_titled { thread.summary(Activity::Idle).title } else { prompt.text });
             let reply =
