@@ -41,8 +41,8 @@ test("a check is set up from the manifest, runs, turns stale, and a commit by hu
   here("rm .git/hooks/pre-commit");
   await tab.click(id("commit"));
   expect(await tab.value("[aria-label='Commit message']")).toBe("Use digits");
-  await tab.click(`${id("commit-file", "[data-path=a]")} button`);
-  await tab.click("[role=dialog] [data-hunk='1'] input");
+  await tab.shows(id("commit-file"), "1 of 2 hunks");
+  await tab.click("[aria-label='Commit b']");
   await tab.page.dblclick(id("confirm-commit"));
   await tab.shows(id("changes-summary"), "1 committed");
   expect(changed("HEAD^ HEAD")).toEqual(["-two", "+2", "+more"]);
@@ -101,11 +101,11 @@ test("on a phone, a worktree takes in its base and hands the conflict to the age
   await tab.click("[data-tab=branch]");
   await tab.shows(id("base"), "1 commit ahead of main, and 1 behind.");
   await tab.click(button("Take in 1 commit"));
-  await tab.shows(id("banner"), "A merge is in progress. It left conflicts in 1 file.");
+  await tab.shows(id("banner"), "A merge is in progress. It has conflicts in 1 file.");
   await tab.screenshot("phone-merge");
   await tab.click(button("Ask the agent to resolve"));
   await tab.lacks(id("panel"));
-  await expect.poll(() => lastPrompt(box)).toContain("```text\na\n```");
+  await expect.poll(() => lastPrompt(box)).toContain("```text\na: has conflict markers\n```");
   await thread.ended();
   there("sed -i '/^[<=>]/d' a");
   await tab.click(id("git-branch"));

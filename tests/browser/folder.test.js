@@ -50,9 +50,12 @@ test("files are found, read and mentioned from the keyboard, and a line leads to
   await tab.appears("[data-path='docs/guide.md']");
   await tab.press("ArrowDown", "ArrowDown", "Enter");
   await tab.shows(".preview h1", "Guide");
-  box.write("docs/guide.md", "# Changed\n\nSee [the picture](dot.png).\n");
+  box.write("docs/guide.md", "# Changed\n\nSee [the picture](dot.png), [above](#changed): ![A dot](dot.png)\n");
   await tab.shows(".preview h1", "Changed");
+  await tab.appears(".preview img");
+  await tab.click("text=above");
   await tab.screenshot("files-markdown");
+  await tab.lacks(".toast");
   await tab.click(".preview a");
   await expect.poll(() => tab.run(() => document.querySelector(".picture img")?.naturalWidth)).toBe(1);
   await tab.click('role=button[name="Copy the folder\'s path"]');
@@ -85,6 +88,10 @@ test("a terminal outlasts a change of thread, its address is a link, and its sel
   await tab.page.mouse.click(x + 400, y + 8, { clickCount: 3 });
   await tab.press("Alt+M");
   await expect.poll(() => tab.value(id("composer"))).toBe(`\`\`\`text\n${address} 42\n\`\`\`\n`);
-  await tab.click('role=button[name^="Close this terminal"]');
+  await tab.type(id("shell"), "sleep 600\n");
+  await expect.poll(() => core.box.children().some(({ command }) => command === "sleep 600 ")).toBe(true);
+  await tab.click('role=button[name="Close this terminal"]');
+  await tab.shows("[role=dialog]", "That ends what runs in it: sleep.");
+  await tab.click('role=button[name="Close it"]');
   await expect.poll(() => thread.call("shells_list")).toEqual([]);
 });

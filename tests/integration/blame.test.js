@@ -74,3 +74,12 @@ test("lines from a worktree are known in the project once they are there", async
   await thread.call("worktree_remove");
   expect(await turns(box)).toBe("...111");
 });
+
+test("a person's line that git brings back is not the agent's, and what the agent commits itself is", async () => {
+  const { box, run, here } = await committing({ a: MINE });
+  here("GIT_COMMITTER_DATE=2020-01-01T00:00 git commit -q --amend --no-edit; sed -i 2d a");
+  await run("git checkout a");
+  expect(await turns(box)).toBe("...");
+  await run(`${ADD}; git commit -qam added`);
+  expect(await turns(box)).toBe("...222");
+});

@@ -4,6 +4,8 @@ import { committing, NINE } from "../support/committing.js";
 import { Core } from "../support/core.js";
 import { inWorktree } from "../support/worktree.js";
 
+const FROM_BASE = { from: "base" };
+
 const listed = async (thread, type) =>
   (await thread.call("changes_list", { scope: { type } })).map(
     ({ status, path, added, removed }) => `${status} ${path} +${added} -${removed}`,
@@ -41,9 +43,9 @@ describe("a worktree takes in its base", () => {
   test("once its own work is committed, and then brings back only its own", async () => {
     const { thread, commit, there, here, incoming, apply, list } = await diverged("sed -i s/nine/theirs/ a");
     expect((await thread.call("branch_status")).base).toMatchObject({ name: "dev", behind: 1 });
-    expect((await thread.call("branch_take_in_base")).summary).toContain("Commit them first");
+    expect((await thread.call("branch_take_in", FROM_BASE)).summary).toContain("Commit them first");
     await commit();
-    expect(await thread.call("branch_take_in_base")).toBe(null);
+    expect(await thread.call("branch_take_in", FROM_BASE)).toBe(null);
     expect([there("cat a"), there("git log -1 --format=%s")]).toEqual([
       expect.stringMatching(/ours.*theirs/s),
       expect.stringMatching(/^Merge dev into/),
@@ -58,8 +60,11 @@ describe("a worktree takes in its base", () => {
   test("conflicts are resolved by the agent and finished by the user", async () => {
     const { thread, commit, there, run } = await diverged("sed -i s/two/theirs/ a");
     await commit();
-    expect(await thread.call("branch_take_in_base")).toBe(null);
-    expect(await thread.call("branch_status")).toMatchObject({ operation: "merge", conflicts: ["a"] });
+    expect(await thread.call("branch_take_in", FROM_BASE)).toBe(null);
+    expect(await thread.call("branch_status")).toMatchObject({
+      operation: "merge",
+      conflicts: [{ path: "a", state: "markers" }],
+    });
     await expect(thread.call("merge_finish")).rejects.toThrow("a still has conflict markers");
     await run("sed -i '/^[<=>]/d' a");
     expect(await thread.call("merge_finish")).toBe(null);
@@ -70,12 +75,29 @@ describe("a worktree takes in its base", () => {
   test("an abort can be undone, so a resolution is not lost", async () => {
     const { thread, commit, there, undoRestore } = await diverged("sed -i s/two/theirs/ a");
     await commit();
-    await thread.call("branch_take_in_base");
+    await thread.call("branch_take_in", FROM_BASE);
     there("echo resolved > a");
     expect(await thread.call("merge_abort")).toBe(null);
     expect([there("git status --porcelain"), (await thread.call("branch_status")).operation]).toEqual(["", null]);
+    await thread.call("branch_take_in", FROM_BASE);
     await undoRestore();
-    expect(there("cat a")).toBe("resolved");
+    expect(await thread.call("merge_finish")).toBe(null);
+    expect(there("git show HEAD:a")).toBe("resolved");
+  });
+
+  test("a conflict with no markers must be decided", async () => {
+    const { thread, run, here, there } = await inWorktree({ binary: "\0", gone: "a\n", kept: "a\n" });
+    await run("printf '\\0ours' > binary; echo ours > gone; rm kept");
+    await thread.call("commit_create", { message: "Ours" });
+    here("printf '\\0theirs' > binary; rm gone; echo theirs > kept; git commit -qam theirs");
+    await thread.call("branch_take_in", FROM_BASE);
+    const { conflicts } = await thread.call("branch_status");
+    expect(conflicts.map(({ state }) => state)).toEqual(["bothChanged", "deletedThere", "deletedHere"]);
+    for (const { path } of conflicts) {
+      await expect(thread.call("merge_finish")).rejects.toThrow(`${path} has only one side's version`);
+      await thread.call("merge_choose", { path, side: "theirs" });
+    }
+    expect([await thread.call("merge_finish"), there("git diff main")]).toEqual([null, ""]);
   });
 });
 
@@ -149,6 +171,10 @@ describe("a pull request", () => {
     expect(here(`git -C ${github.bare} rev-parse main`)).toBe(pushed);
     expect(await thread.call("branch_fetch")).toBe(null);
     expect((await thread.call("branch_status")).pushed).toMatchObject({ name: "origin/main", ahead: 1, behind: 1 });
+    expect([await thread.call("branch_take_in", { from: "remote" }), await thread.call("branch_push")]).toEqual([
+      null,
+      null,
+    ]);
   });
 
   test.each([

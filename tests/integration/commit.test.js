@@ -33,7 +33,7 @@ describe("a commit holds the thread's changes and nothing else", () => {
     await run("sed -i s/eight/8/ a");
     here("sed -i s/^2/after/ a");
     const onDisk = box.read("a");
-    expect((await commit()).status).toBe(0);
+    expect(await commit()).toMatchObject({ status: 0, stderr: expect.stringContaining("as the agent left them") });
     expect(changed("HEAD^ HEAD")).toEqual(["-two", "+2", "-eight", "+8"]);
     expect(changed("--cached")).toEqual(["-one", "+staged", "-b", "+staged"]);
     expect(changed("")).toEqual(["-2", "+after", "-five", "+between", "-nine", "+unstaged"]);
@@ -60,9 +60,19 @@ describe("a commit holds the thread's changes and nothing else", () => {
     const { run, commit, plan, here } = await committing({ a: NINE });
     here(before);
     await run(turn);
-    expect(await commit()).toMatchObject({ status: 1, stderr: expect.stringContaining("edits of your own are mixed") });
+    expect(await commit()).toMatchObject({ status: 1, stderr: expect.stringContaining("edits of your own") });
     expect((await plan()).files.flatMap((file) => file.cautions)).toContainEqual(expect.stringContaining("your own"));
     expect(here("git rev-list --count HEAD")).toBe("1");
+  });
+
+  test("a line that the user has corrected since has a caution, and their version can be committed instead", async () => {
+    const { run, plan, here, changed, thread } = await committing({ a: NINE });
+    await run("sed -i s/two/secret/ a");
+    here("sed -i s/secret/corrected/ a");
+    const [{ cautions, idAsOnDisk }] = (await plan()).files;
+    expect(cautions).toEqual([expect.stringContaining("edited since")]);
+    await thread.call("commit_create", { message: "Mine", files: [{ id: idAsOnDisk, path: "a" }] });
+    expect(changed("HEAD^ HEAD")).toEqual(["-two", "+corrected"]);
   });
 
   test("a reverted change is not committed, and the revert of a committed one is", async () => {
@@ -149,6 +159,10 @@ describe("it is the user's own git", () => {
     expect((await commit()).stderr).toContain("A hook changed what the commit holds of made.");
     expect(here("git cat-file commit HEAD")).toMatch(/BEGIN SSH SIGNATURE.*Work\n+Trailer: yes/s);
     expect(here("git status --porcelain")).toBe("");
+    box.write(".git/hooks/pre-commit", "#!/bin/sh\ngit add a");
+    await run("sed -i s/four/4/ a");
+    here("echo mine >> a");
+    expect((await commit()).stderr).toContain("staged your own edits");
   });
 
   test("no repository, no identity, a first commit, a detached head and a merge in progress", async () => {

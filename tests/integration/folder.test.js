@@ -69,6 +69,7 @@ describe("the user's terminal", () => {
     await type("echo $PWD $(stty size); kept=$((6 * 7)); sleep 600 &\nsleep 500\n");
     await shows(`${box.ws} 17 91`);
     await expect.poll(() => box.children().some(({ command }) => command === "sleep 500 ")).toBe(true);
+    expect(await core.call("shell_status", { id })).toEqual(["sleep", "sleep"]);
     await core.disconnect();
     const later = new Core(box);
     expect(await later.call("shells_list", { threadId: thread.id })).toEqual([{ id, name: "bash" }]);

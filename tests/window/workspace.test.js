@@ -219,6 +219,9 @@ test("a worktree's changes come back after a preview, a path opens in the editor
   await window.screenshot("general");
   await window.keys(Key.Escape);
   await window.click("a.file-link");
+  await window.appears(".diff-line[data-selected=true]");
+  await window.click("aria/Open in the editor");
+  await window.click("aria/Close the panel");
   await expect.poll(() => box.read("../out/opened")).toBe(`+2 ${cwd}/src/greet.js\n`);
 
   box.write(join(cwd, "src/greet.js"), source("Welcome")).write(join(cwd, "NOTES.md"), "# Notes\n");

@@ -80,6 +80,9 @@ async fn check(client: &Client, thread: &str, json: bool) -> Result<ExitCode> {
         }
     };
     say(&format!("tiller: {}.", result.sentence()));
+    if let CheckStatus { stale: Some(why), .. } = client.call("check_status", json!({ "threadId": thread })).await? {
+        say(&format!("tiller: That result is stale already. {}", one_line(&why)));
+    }
     if json {
         print_json(&result)?;
     }

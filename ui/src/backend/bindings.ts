@@ -193,11 +193,7 @@ pushed: Distance | null,
 /**
  * The latest of those that the base lacks, newest first.
  */
-commits: Array<Commit>, operation: GitOperation | null, 
-/**
- * From the top of the repository.
- */
-conflicts: Array<string>, };
+commits: Array<Commit>, operation: GitOperation | null, conflicts: Array<Conflict>, };
 
 /**
  * What a worktree could start from.
@@ -338,9 +334,13 @@ id: string, path: string, status: FileStatus, added: number, removed: number, si
  */
 cautions: Array<string | null>, 
 /**
- * The file has further changes, which are not the thread's.
+ * Set if the file has further edits, which are not the thread's. A pick with this id takes the file as it is.
  */
-leavesSomeOut: boolean, };
+idAsOnDisk: string | null, 
+/**
+ * The other end of a rename.
+ */
+partner: string | null, };
 
 export type CommitOutcome = { "type": "committed", id: string, summary: string, notes: Array<string>, } | { "type": "refused" } & GitRefusal;
 
@@ -358,6 +358,11 @@ leftOut: Array<string>,
  */
 committed: Array<string>, message: string, };
 
+/**
+ * Whose new commits a branch takes in.
+ */
+export type CommitSource = "base" | "remote";
+
 export type Comparison = { 
 /**
  * Null where there is no text to compare; a note then says why.
@@ -371,6 +376,14 @@ notes: Array<string>,
  * Hunks count from 0 in the order of the diff's sections.
  */
 keptHunks: Array<number>, };
+
+export type Conflict = { 
+/**
+ * From the top of the repository.
+ */
+path: string, state: ConflictState, };
+
+export type ConflictState = "markers" | "bothChanged" | "deletedHere" | "deletedThere" | "resolved";
 
 /**
  * How the link to a remote agent stands. `reason` is a sentence.
@@ -718,6 +731,8 @@ export type McpOverview = { user: McpFileListing,
 project: McpFileListing | null, };
 
 export type McpTransport = "stdio" | "http" | "sse";
+
+export type MergeSide = "ours" | "theirs";
 
 export type ModelGroup = { 
 /**
@@ -1569,9 +1584,11 @@ export type Commands = {
   branch_fetch: { args: { threadId: string, }; result: GitRefusal | null };
   /** It never forces. */
   branch_push: { args: { threadId: string, }; result: GitRefusal | null };
-  /** Merges the base's new commits. Conflicts are no refusal: `branch_status` then lists them. */
-  branch_take_in_base: { args: { threadId: string, }; result: GitRefusal | null };
-  /** Stages the files that were in conflict, and commits. Refused while one has markers. */
+  /** Merges another branch's new commits. Conflicts are no refusal: `branch_status` then lists them. */
+  branch_take_in: { args: { threadId: string, from: CommitSource, }; result: GitRefusal | null };
+  /** Settles a conflict that has no markers. */
+  merge_choose: { args: { threadId: string, path: string, side: MergeSide, }; result: null };
+  /** Stages the files that were in conflict, and commits. Refused while one is not resolved. */
   merge_finish: { args: { threadId: string, }; result: GitRefusal | null };
   /** It adds a `restore` entry, which can be undone. */
   merge_abort: { args: { threadId: string, }; result: GitRefusal | null };
@@ -1596,6 +1613,8 @@ export type Commands = {
   shell_read: { args: { id: string, from: number, }; result: TerminalOutput };
   shell_write: { args: { id: string, text: string, }; result: null };
   shell_resize: { args: { id: string, columns: number, rows: number, }; result: null };
+  /** The names of the programs that run in it. */
+  shell_status: { args: { id: string, }; result: Array<string> };
   /** Ends it, and all that it has started. */
   shell_close: { args: { id: string, }; result: null };
   /** Reads the settings again. The first call waits for the login shell. */

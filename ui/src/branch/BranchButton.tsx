@@ -50,7 +50,7 @@ export function BranchButton(): JSX.Element | null {
       )}
       {ahead > 0 && <span>↑{ahead}</span>}
       {behind > 0 && <span>↓{behind}</span>}
-      {operation && <span className="warn">{operation} in progress</span>}
+      {operation && <span className="warn">{operation}</span>}
       {pull && (
         <>
           <GitPullRequest className={`pull ${worst ? CHECK_LOOKS[worst].tone : ""}`} />

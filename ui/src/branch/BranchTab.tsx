@@ -2,14 +2,15 @@
 
 import "./branch.css";
 import { GitBranch, LoaderCircle, RefreshCw } from "lucide-react";
-import { type JSX, useState } from "react";
-import { type BranchPosition, call, type GitRefusal } from "../backend";
+import { type JSX, useEffect, useState } from "react";
+import { type BranchPosition, type CommitSource, call, type GitRefusal } from "../backend";
 import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
 import { plural, visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { useAttempt } from "../controls/useAttempt";
-import { useIsIdle, useThread } from "../thread/context";
+import { usePolled } from "../controls/usePolled";
+import { useIsIdle, useRestingVersion, useThread } from "../thread/context";
 import { openDialog } from "../workspace/requests";
 import { Merging } from "./Merging";
 import { PullRequestView } from "./PullRequestView";
@@ -45,6 +46,14 @@ function Branch({ position }: { position: BranchPosition }): JSX.Element {
   const { pull, error: forgeError, isAsking } = usePullRequest(position, asked + opened);
   const [refused, setRefused] = useState<{ refusal: GitRefusal; what: string }>();
   const { busy, error, attempt } = useAttempt();
+  const version = `${useRestingVersion()} ${head} ${operation}`;
+  // The commit's dialog tells of an error.
+  const { value: uncommitted } = usePolled(
+    async () => (isIdle && !operation ? (await call("commit_preview", { threadId })).files.length : 0),
+    version,
+  );
+  // A commit answers what git complained of.
+  useEffect(() => setRefused(undefined), [head]);
 
   function git(what: string, run: () => Promise<GitRefusal | null>): Promise<void> {
     setRefused(undefined);
@@ -57,11 +66,14 @@ function Branch({ position }: { position: BranchPosition }): JSX.Element {
   const refresh = (): Promise<void> =>
     git("fetch", () => call("branch_fetch", { threadId })).then(() => setAsked(asked + 1));
   const push = (): Promise<void> => git("push", () => call("branch_push", { threadId }));
-  const takeIn = (): Promise<void> => git(`merge ${base?.name}`, () => call("branch_take_in_base", { threadId }));
-  const mayPush = !busy && !!branch && !!head && !!remote && pushed?.ahead !== 0;
-  const mayTakeIn = !busy && isIdle && !operation && !!base?.behind;
+  const takeIn = (from: CommitSource): Promise<void> => git("merge", () => call("branch_take_in", { threadId, from }));
+  const mayPush = !busy && !!branch && !!head && !!remote && pushed?.ahead !== 0 && !pushed?.behind;
+  const mayTakeIn = !busy && isIdle && !operation;
   useAction({ id: "branch.push", title: "Push the branch" }, mayPush ? push : undefined);
-  useAction({ id: "branch.takeIn", title: "Take in the base's new commits" }, mayTakeIn ? takeIn : undefined);
+  useAction(
+    { id: "branch.takeIn", title: "Take in the base's new commits" },
+    mayTakeIn && base?.behind ? () => takeIn("base") : undefined,
+  );
   useAction({ id: "branch.start", title: "Start a branch here…" }, () => askForBranch(thread));
 
   return (
@@ -81,17 +93,30 @@ function Branch({ position }: { position: BranchPosition }): JSX.Element {
       {operation && <Merging position={position} isBusy={busy || !isIdle} git={git} />}
 
       <div className="card">
+        {!!uncommitted && (
+          <div className="row branch-row" data-testid="uncommitted">
+            <span className="spacer">This thread has uncommitted changes in {plural(uncommitted, "file")}.</span>
+            <button type="button" className="button" onClick={() => openDialog("commit")}>
+              Commit…
+            </button>
+          </div>
+        )}
         <div className="row branch-row" data-testid="base">
           <span className="spacer">{visible(baseSentence(position))}</span>
           {!!base?.behind && (
-            <button type="button" className="button" disabled={!mayTakeIn} onClick={takeIn}>
+            <button type="button" className="button" disabled={!mayTakeIn} onClick={() => takeIn("base")}>
               Take in {plural(base.behind, "commit")}
             </button>
           )}
         </div>
         <div className="row branch-row" data-testid="remote">
           <span className="spacer">{visible(remoteSentence(position))}</span>
-          {remote && branch && pushed?.ahead !== 0 && (
+          {!!pushed?.behind && pushed.name !== base?.name && (
+            <button type="button" className="button" disabled={!mayTakeIn} onClick={() => takeIn("remote")}>
+              Take in {plural(pushed.behind, "commit")}
+            </button>
+          )}
+          {remote && branch && pushed?.ahead !== 0 && !pushed?.behind && (
             <button type="button" className="button" disabled={!mayPush} onClick={push}>
               Push
             </button>
@@ -108,7 +133,10 @@ function Branch({ position }: { position: BranchPosition }): JSX.Element {
       {pull && <PullRequestView pull={pull} top={position.top} />}
 
       {commits.length > 0 && (
-        <ol className="commits" aria-label="Commits that the base lacks">
+        <h3 className="muted small commits-title">Commits that {visible(base?.name ?? "")} lacks</h3>
+      )}
+      {commits.length > 0 && (
+        <ol className="commits">
           {commits.map(({ id, subject }) => (
             <li key={id} className="row">
               <span className="mono faint">{id}</span>

@@ -6,6 +6,7 @@ import { type BranchPosition, call, type GitRefusal, type PullRequestDraft } fro
 import { Banner } from "../controls/Banner";
 import { CopyButton } from "../controls/CopyButton";
 import { plural, visible } from "../controls/format";
+import { matches } from "../controls/keys";
 import { Modal, ModalButtons } from "../controls/Modal";
 import { useAttempt } from "../controls/useAttempt";
 import { useThread } from "../thread/context";
@@ -78,7 +79,11 @@ function Form({ position: { branch, remote, base }, drafted, uncommitted }: Form
   if (pushed)
     return <Pushed page={pushed.page} text={`${draft.title}\n\n${draft.body}`} error={error} onDone={dismiss} />;
   return (
-    <form className="stack" onSubmit={submit}>
+    <form
+      className="stack"
+      onSubmit={submit}
+      onKeyDown={(event) => matches(event.nativeEvent, "Mod+Enter") && event.currentTarget.requestSubmit()}
+    >
       <input
         className="input"
         aria-label="Title"

@@ -46,7 +46,7 @@ function Form({ status: { command: before, settings, file, suggestion } }: { sta
   }
 
   return (
-    <Modal title={`The check of ${baseName(project)}`} className="check-dialog" onClose={closeDialog}>
+    <Modal title={`Check for ${baseName(project)}`} className="check-dialog" onClose={closeDialog}>
       <form className="stack" onSubmit={submit}>
         {file.problem && <Banner level="warning" text={file.problem} />}
         {file.check && (

@@ -64,7 +64,10 @@ function ofCheck(status: CheckStatus, isAll: boolean): Finding {
     case "running":
       return { tone: "spin", text: "The check is running." };
     case "failed":
-      return { tone: "warn", text: "The check failed on these files." };
+      return {
+        tone: "warn",
+        text: isAll ? "The check failed on these files." : "The check failed, with edits that this commit leaves out.",
+      };
     case "passed":
       return isAll
         ? { tone: "good", text: "The check passed on these files." }

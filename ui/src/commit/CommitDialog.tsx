@@ -2,7 +2,7 @@
 
 import "./commit.css";
 import { type JSX, type KeyboardEvent, useState } from "react";
-import { type BranchPosition, type CommitPlan, call, type GitRefusal } from "../backend";
+import { type BranchPosition, type CommitFile, type CommitPlan, call, type GitRefusal } from "../backend";
 import { isTouch } from "../backend/platform";
 import { Refused } from "../branch/Refused";
 import { suggestedBranch } from "../branch/startBranch";
@@ -18,7 +18,7 @@ import { useIsIdle, useRestingVersion, useThread } from "../thread/context";
 import { useUnsent } from "../thread/useUnsent";
 import { closeDialog } from "../workspace/requests";
 import { Assurances } from "./Assurances";
-import { type Choice, chosenHunks, withFile, withHunkToggled } from "./choice";
+import { asChosen, type Choice, pickOf, withFile, withHunkToggled, withOthersEdits } from "./choice";
 import { FileToCommit } from "./FileToCommit";
 
 const COMMIT = "Mod+Enter";
@@ -46,23 +46,29 @@ function Form({ plan, position }: { plan: CommitPlan; position: BranchPosition |
   const threadId = thread.id;
   const isIdle = useIsIdle();
   const [message, keepMessage, forgetMessage] = useUnsent("commit message", plan.message);
-  const [choice, setChoice] = useState<Choice>(new Map());
+  const [choice, setChoice, forgetChoice] = useUnsent<Choice>("commit choice", {});
+  const [read, setRead] = useState<string[]>([]);
   const [newBranch, setNewBranch] = useState<string | null>(null);
   const [listed, setListed] = useState(LISTED_AT_ONCE);
   const [refusal, setRefusal] = useState<GitRefusal>();
   const { busy, error, attempt } = useAttempt();
-  const chosen = plan.files.filter((file) => chosenHunks(choice, file).length > 0);
-  const isAll = plan.files.every(
-    (file) => !file.leavesSomeOut && chosenHunks(choice, file).length === file.cautions.length,
-  );
+  const files = plan.files.map((file): CommitFile => (read.includes(file.id) ? { ...file, sight: "seen" } : file));
+  const chosen = files.filter((file) => pickOf(choice, file).hunks.length > 0);
+  const isAll = files.every((file) => {
+    const { id, hunks } = pickOf(choice, file);
+    return id === (file.idAsOnDisk ?? file.id) && hunks.length === asChosen(choice, file).cautions.length;
+  });
   const mayCommit = !busy && isIdle && !plan.obstacle && chosen.length > 0 && message.trim() !== "";
 
   async function commit(): Promise<void> {
     setRefusal(undefined);
-    if (newBranch !== null) await call("branch_start", { threadId, name: newBranch });
-    setNewBranch(null);
-    const files = chosen.map((file) => ({ id: file.id, path: file.path, hunks: chosenHunks(choice, file) }));
-    const outcome = await call("commit_create", { threadId, message, files }).finally(followGit);
+    if (newBranch !== null) {
+      await call("branch_start", { threadId, name: newBranch });
+      setNewBranch(null);
+      inform(`You are now on the new branch ${newBranch}.`);
+    }
+    const picks = chosen.map((file) => pickOf(choice, file));
+    const outcome = await call("commit_create", { threadId, message, files: picks }).finally(followGit);
     if (outcome.type === "refused") return setRefusal(outcome);
     dismiss();
     if (outcome.notes.length > 0) tell(`Committed as ${outcome.id}. ${outcome.notes.join(" ")}`);
@@ -71,6 +77,7 @@ function Form({ plan, position }: { plan: CommitPlan; position: BranchPosition |
 
   function dismiss(): void {
     forgetMessage();
+    forgetChoice();
     closeDialog();
   }
 
@@ -91,12 +98,14 @@ function Form({ plan, position }: { plan: CommitPlan; position: BranchPosition |
         onChange={(event) => keepMessage(event.target.value)}
       />
       <div className="commit-files">
-        {plan.files.slice(0, listed).map((file) => (
+        {files.slice(0, listed).map((file) => (
           <FileToCommit
             key={file.id}
-            file={file}
-            hunks={chosenHunks(choice, file)}
-            onChoose={(isChosen) => setChoice(withFile(choice, file, isChosen))}
+            file={asChosen(choice, file)}
+            hunks={pickOf(choice, file).hunks}
+            onChoose={(isChosen) => setChoice(withFile(choice, files, file, isChosen))}
+            onOthersEdits={(isChosen) => setChoice(withOthersEdits(choice, file, isChosen))}
+            onRead={() => setRead((ids) => [...ids, file.id])}
             onToggleHunk={(hunk) => setChoice(withHunkToggled(choice, file, hunk))}
           />
         ))}

@@ -1,5 +1,5 @@
 import { ChevronRight } from "lucide-react";
-import { type JSX, useEffect, useState } from "react";
+import { type JSX, useEffect, useEffectEvent, useRef, useState } from "react";
 import { type CommitFile, callInParts, type FileDiff, messageOf } from "../backend";
 import { visible } from "../controls/format";
 import { Path } from "../controls/Path";
@@ -16,11 +16,14 @@ type Props = {
   hunks: number[];
   onChoose: (isChosen: boolean) => void;
   onToggleHunk: (hunk: number) => void;
+  onOthersEdits: (isChosen: boolean) => void;
+  /** The end of its diff has been on screen. */
+  onRead: () => void;
 };
 
-export function FileToCommit({ file, hunks, onChoose, onToggleHunk }: Props): JSX.Element {
+export function FileToCommit({ file, hunks, onChoose, onToggleHunk, onOthersEdits, onRead }: Props): JSX.Element {
   const threadId = useThread().id;
-  const { id, path, status, sight, cautions, leavesSomeOut } = file;
+  const { id, path, status, sight, cautions, idAsOnDisk, partner } = file;
   const [isOpen, setOpen] = useState(false);
   const [diff, setDiff] = useState<FileDiff | string>();
   useEffect(() => {
@@ -31,6 +34,16 @@ export function FileToCommit({ file, hunks, onChoose, onToggleHunk }: Props): JS
       (error) => setDiff(messageOf(error)),
     );
   }, [isOpen, threadId, id, path]);
+  const end = useRef<HTMLDivElement>(null);
+  const read = useEffectEvent(onRead);
+  useEffect(() => {
+    // A long diff scrolls in a box of its own, whose end says nothing.
+    if (!isOpen || !end.current || end.current.parentElement?.querySelector(".diff-scroller")) return;
+    const observer = new IntersectionObserver((sightings) => sightings.at(-1)?.isIntersecting && read());
+    observer.observe(end.current);
+    return () => observer.disconnect();
+  }, [isOpen, diff]);
+  const renamed = partner && `Renamed ${status === "deleted" ? "to" : "from"} ${visible(partner)}`;
   const isPartly = hunks.length > 0 && hunks.length < cautions.length;
 
   const aboveHunk = (hunk: number): JSX.Element => (
@@ -55,8 +68,8 @@ export function FileToCommit({ file, hunks, onChoose, onToggleHunk }: Props): JS
           <ChevronRight className="chevron" />
           <Path path={path} />
           {file.added + file.removed > 0 && <Counts files={[file]} />}
-          <span className="muted small">
-            {isPartly ? `${hunks.length} of ${cautions.length} hunks` : STATUS[status]}
+          <span className="muted small clipped">
+            {isPartly ? `${hunks.length} of ${cautions.length} hunks` : (renamed ?? STATUS[status])}
           </span>
           <span className="spacer" />
           <span className="warn small">{SIGHTS[sight]}</span>
@@ -70,8 +83,15 @@ export function FileToCommit({ file, hunks, onChoose, onToggleHunk }: Props): JS
             </p>
           ),
       )}
-      {leavesSomeOut && (
-        <p className="muted small">The file's other edits are not this thread's, and stay uncommitted.</p>
+      {idAsOnDisk && (
+        <label className="row muted small">
+          <input
+            type="checkbox"
+            checked={id === idAsOnDisk}
+            onChange={(event) => onOthersEdits(event.target.checked)}
+          />
+          Also commit the file's other edits, which are not this thread's
+        </label>
       )}
       {isOpen && typeof diff === "string" && <p className="muted small">{diff}</p>}
       {isOpen && typeof diff === "object" && (
@@ -81,6 +101,7 @@ export function FileToCommit({ file, hunks, onChoose, onToggleHunk }: Props): JS
           isDimmed={(hunk) => !hunks.includes(cautions.length > 1 ? hunk : 0)}
         />
       )}
+      {isOpen && diff && <div ref={end} />}
     </div>
   );
 }

@@ -46,7 +46,10 @@ export function Lines({ file, text, place, showsBlame, isFinding, onFinding, onL
     void (scroller.current && list.current && reveal(scroller.current, list.current, line));
   const { cursor, first, last, select, onKeyDown: onMoveKey, ...pointer } = useSelection(lines.length, show);
   const { turnOf, error } = useBlame(file, showsBlame || cursor !== undefined);
-  const turn = cursor === undefined ? undefined : turnOf(cursor);
+  const turns =
+    cursor === undefined ? [] : [cursor, ...lines.slice(first, last + 1).map((_, at) => first + at)].map(turnOf);
+  const turn = turns.find(Boolean) ?? turns[0];
+  const isOfSome = turn && turns.some((each) => each !== turn);
   useEffect(() => onLine(cursor === undefined ? undefined : cursor + 1), [cursor, onLine]);
 
   function goTo(wanted: number): void {
@@ -135,12 +138,14 @@ export function Lines({ file, text, place, showsBlame, isFinding, onFinding, onL
             onClick={() => showTurn(turn)}
           >
             <span className="clipped">
-              Turn {turn.turn}: {visible(turn.prompt)}
+              {isOfSome ? "In part turn" : "Turn"} {turn.turn}: {visible(turn.prompt)}
             </span>
           </button>
         )}
         {(turn === null || error) && (
-          <span className="faint small clipped">{error ?? "No thread wrote this line"}</span>
+          <span className="faint small clipped">
+            {error ?? `No thread wrote ${first === last ? "this line" : "these lines"}`}
+          </span>
         )}
         <span className="spacer" />
         <button type="button" className="quiet" title={spelled(ADD_TO_MESSAGE_KEY)} onClick={addMention}>

@@ -1,7 +1,7 @@
 // One file: its text, its picture, or its Markdown as it reads.
 
 import { Copy, Search, SquareArrowOutUpRight } from "lucide-react";
-import { type JSX, type MouseEvent, useEffect, useState } from "react";
+import { type JSX, useEffect, useState } from "react";
 import type { ViewedFile } from "../backend";
 import { IS_LOCAL } from "../backend/platform";
 import { useAction } from "../controls/actions";
@@ -9,10 +9,9 @@ import { Banner } from "../controls/Banner";
 import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Path } from "../controls/Path";
-import { Markdown } from "../markdown/Markdown";
-import { locationInLink, locationOf } from "../markdown/paths";
 import { copyPath, openPath } from "../workspace/editor";
-import { type FilePlace, showFile } from "../workspace/requests";
+import type { FilePlace } from "../workspace/requests";
+import { Document } from "./Document";
 import { Lines } from "./Lines";
 
 const MARKDOWN = /\.(md|markdown|mdx)$/i;
@@ -69,7 +68,13 @@ export function Viewer({ file, place }: { file: ViewedFile; place: FilePlace | u
       </div>
       {content?.type === "other" && <Banner level="info" text={`This file cannot be shown. ${content.why}`} />}
       {content?.type === "image" && <Picture path={path} source={`data:${content.mimeType};base64,${content.data}`} />}
-      {isText && isPreview && <Preview path={path} text={text} />}
+      {/* As an image, a drawing runs no script and loads nothing. */}
+      {isText && isPreview && DRAWING.test(path) && (
+        <Picture path={path} source={`data:image/svg+xml,${encodeURIComponent(text)}`} />
+      )}
+      {isText && isPreview && MARKDOWN.test(path) && (
+        <Document path={path} text={text} place={place} onFind={() => setFinding(true)} />
+      )}
       {isText && !isPreview && (
         <Lines
           file={file}
@@ -89,30 +94,6 @@ function Picture({ path, source }: { path: string; source: string }): JSX.Elemen
   return (
     <div className="picture">
       <img src={source} alt={visible(path)} />
-    </div>
-  );
-}
-
-function Preview({ path, text }: { path: string; text: string }): JSX.Element {
-  // As an image, a drawing runs no script and loads nothing.
-  if (DRAWING.test(path)) return <Picture path={path} source={`data:image/svg+xml,${encodeURIComponent(text)}`} />;
-  // A link counts from the document's folder. A path in code counts from the thread's, as in a reply.
-  function followLink(event: MouseEvent): void {
-    const link = (event.target as Element).closest("a");
-    const url = link?.getAttribute("href") ?? "";
-    const target = locationOf(url) ?? locationInLink(url);
-    if (!target || (link?.textContent?.startsWith(target.path) && link.querySelector("code"))) return;
-    event.preventDefault();
-    event.stopPropagation();
-    showFile(
-      target.path.startsWith("/") ? target.path.slice(1) : path.replace(/[^/]*$/, "") + target.path,
-      target.line,
-    );
-  }
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard
-    <div className="preview" tabIndex={0} onClickCapture={followLink}>
-      <Markdown key={text} text={text} />
     </div>
   );
 }

@@ -21,7 +21,7 @@ markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 markdown.renderer.rules.image = (tokens, index): string => {
   const source = String(tokens[index]?.attrGet("src") ?? "");
   const name = tokens[index]?.content;
-  return `<a href="${escapeHtml(source)}">Image: ${escapeHtml(name || source.slice(0, 200))}</a>`;
+  return `<a class="image-link" href="${escapeHtml(source)}">Image: ${escapeHtml(name || source.slice(0, 200))}</a>`;
 };
 
 const isSafeLink = markdown.validateLink;

@@ -1,10 +1,11 @@
-import { Check, ChevronRight, CircleHelp } from "lucide-react";
-import { type CSSProperties, type JSX, memo, useEffect, useMemo, useRef, useState } from "react";
+import { Check, ChevronRight, CircleHelp, GitCommitHorizontal } from "lucide-react";
+import { type CSSProperties, type JSX, memo, use, useEffect, useMemo, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import type { ChangedFile, FileStatus } from "../backend";
 import { visible } from "../controls/format";
 import { reveal } from "../controls/scroll";
 import { Counts } from "../diff/Counts";
+import { Committed } from "./committed";
 import { type TreeRow, treeOf } from "./tree";
 
 const ROW_PX = 26;
@@ -16,6 +17,7 @@ const LETTERS: Partial<Record<FileStatus, string>> = { created: "N", renamed: "R
 type Props = { files: ChangedFile[]; current: string | undefined; onPick: (path: string) => void };
 
 export const FileTree = memo(({ files, current, onPick }: Props): JSX.Element => {
+  const committed = use(Committed);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const [closed, setClosed] = useState<ReadonlySet<string>>(new Set());
@@ -57,6 +59,7 @@ export const FileTree = memo(({ files, current, onPick }: Props): JSX.Element =>
         <span className="clipped">{visible(name)}</span>
         <span className="unseen">{STATUS[file.status]}</span>
         <span className="spacer" />
+        {committed.has(path) && <GitCommitHorizontal className="faint" role="img" aria-label="Committed" />}
         {file.doubt && <CircleHelp className="warn" role="img" aria-label="May not be the agent's work" />}
         {file.added + file.removed > 0 && <Counts files={[file]} />}
         <span className="status-letter" title={STATUS[file.status]} aria-hidden>

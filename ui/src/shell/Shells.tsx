@@ -1,15 +1,17 @@
 // The thread's terminals: the agent's commands, and the user's own shells.
 
 import "./shell.css";
-import { AtSign, Plus, X } from "lucide-react";
+import { AtSign, Plus, Trash2 } from "lucide-react";
 import { type JSX, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { create } from "zustand";
 import { call } from "../backend";
+import { isTouch } from "../backend/platform";
 import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
 import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
 import { onDemand } from "../controls/onDemand";
+import { ask } from "../controls/Question";
 import { useAttempt } from "../controls/useAttempt";
 import { usePolled } from "../controls/usePolled";
 import { useThread, useView } from "../thread/context";
@@ -29,6 +31,14 @@ function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}text\n${text.trimEnd()}\n${fence}\n`;
+}
+
+async function closeShell(id: string, onClosed: () => void): Promise<void> {
+  const run = (): Promise<void> => call("shell_close", { id }).then(onClosed);
+  const programs = new Set(await call("shell_status", { id }));
+  if (programs.size === 0) return run();
+  const body = `That ends what runs in it: ${[...programs].join(", ")}.`;
+  ask({ title: "Close this terminal?", body, action: "Close it", danger: true, run });
 }
 
 /** `commands` is what shows the agent's, if it has any. */
@@ -72,7 +82,7 @@ export function Shells({ commands }: { commands: ReactNode }): JSX.Element | nul
   });
   useEffect(() => void (isWanted && takeRequest()), [isWanted]);
   const addSelection = (): void => addToMessage(thread, fenced(selection));
-  const close = shell && ((): Promise<void> => call("shell_close", { id: shell.id }).then(refresh));
+  const close = shell && ((): Promise<void> => closeShell(shell.id, refresh));
   useAction({ id: "shell.new", title: "New terminal" }, start);
   useAction({ id: "shell.close", title: "Close this terminal" }, close);
   useAction(
@@ -106,11 +116,7 @@ export function Shells({ commands }: { commands: ReactNode }): JSX.Element | nul
           </button>
         )}
         {close && (
-          <IconButton
-            icon={X}
-            label="Close this terminal, and end what runs in it"
-            onClick={(event) => event.detail < 2 && close()}
-          />
+          <IconButton icon={Trash2} label="Close this terminal" onClick={(event) => event.detail < 2 && close()} />
         )}
       </div>
       {(error ?? unlisted) && <Banner level="error" text={error ?? unlisted ?? ""} />}
@@ -127,6 +133,7 @@ export function Shells({ commands }: { commands: ReactNode }): JSX.Element | nul
           />
         </div>
       )}
+      {shell && isTouch() && <TouchKeys id={shell.id} />}
       {!shell && running > 0 && commands}
       {!shell && running === 0 && shells && (
         <div className="empty">
@@ -140,5 +147,35 @@ export function Shells({ commands }: { commands: ReactNode }): JSX.Element | nul
         </div>
       )}
     </>
+  );
+}
+
+const TOUCH_KEYS = {
+  Esc: "\x1b",
+  Tab: "\t",
+  "Ctrl+C": "\x03",
+  "←": "\x1bOD",
+  "↓": "\x1bOB",
+  "↑": "\x1bOA",
+  "→": "\x1bOC",
+};
+
+/** What a phone's keyboard lacks. */
+function TouchKeys({ id }: { id: string }): JSX.Element {
+  return (
+    <div className="row shell-bar">
+      {Object.entries(TOUCH_KEYS).map(([name, text]) => (
+        <button
+          key={name}
+          type="button"
+          className="quiet"
+          // The keyboard would close if the terminal lost the focus.
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => call("shell_write", { id, text })}
+        >
+          {name}
+        </button>
+      ))}
+    </div>
   );
 }

@@ -20,8 +20,13 @@ export function WorktreeButton(): JSX.Element | null {
   }, [thread.id, isAtRest]);
   if (!thread.branch) return null;
   const trigger = (
-    <button type="button" className="quiet" data-testid="worktree" title={thread.cwd}>
-      <GitBranch /> {thread.branch}
+    <button
+      type="button"
+      className="quiet worktree-button"
+      data-testid="worktree"
+      title={`${thread.branch} in ${thread.cwd}`}
+    >
+      <GitBranch /> <span className="clipped branch-name">{thread.branch}</span>
     </button>
   );
   return (

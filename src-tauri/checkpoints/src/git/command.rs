@@ -28,7 +28,7 @@ impl Git {
     }
 
     /// For looking at a repository unasked, which must not make a partial clone fetch what it lacks.
-    pub(crate) fn offline(folder: &Path) -> Self {
+    pub fn offline(folder: &Path) -> Self {
         let git = Self::new(folder, "git".into(), std::env::vars_os().collect());
         git.with_variable("GIT_NO_LAZY_FETCH", "1").with_variable("GIT_ALLOW_PROTOCOL", "")
     }

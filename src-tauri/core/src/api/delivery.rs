@@ -1,6 +1,6 @@
 use crate::client::TerminalOutput;
 use crate::model::FileDiff;
-use crate::repo::{Position, PullRequest};
+use crate::repo::{MergeSide, Position, PullRequest, Source};
 use crate::service::{
     CheckNarration, CheckSettings, CheckStatus, CommitOutcome, CommitPlan, Freshness, GitRefusal, Pick,
     PullRequestDraft, PullRequestOutcome,
@@ -37,9 +37,11 @@ commands! {
     git_branch.branch_fetch(thread_id: String) -> Option<GitRefusal>;
     /// It never forces.
     git_branch.branch_push(thread_id: String) -> Option<GitRefusal>;
-    /// Merges the base's new commits. Conflicts are no refusal: `branch_status` then lists them.
-    git_branch.branch_take_in_base(thread_id: String) -> Option<GitRefusal>;
-    /// Stages the files that were in conflict, and commits. Refused while one has markers.
+    /// Merges another branch's new commits. Conflicts are no refusal: `branch_status` then lists them.
+    git_branch.branch_take_in(thread_id: String, from: Source) -> Option<GitRefusal>;
+    /// Settles a conflict that has no markers.
+    git_branch.merge_choose(thread_id: String, path: String, side: MergeSide) -> ();
+    /// Stages the files that were in conflict, and commits. Refused while one is not resolved.
     git_branch.merge_finish(thread_id: String) -> Option<GitRefusal>;
     /// It adds a `restore` entry, which can be undone.
     git_branch.merge_abort(thread_id: String) -> Option<GitRefusal>;

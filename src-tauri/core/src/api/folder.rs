@@ -17,6 +17,8 @@ commands! {
     shells.shell_read(id: String, from: u64) -> TerminalOutput;
     shells.shell_write(id: String, text: String) -> ();
     shells.shell_resize(id: String, columns: u16, rows: u16) -> ();
+    /// The names of the programs that run in it.
+    shells.shell_status(id: String) -> Vec<String>;
     /// Ends it, and all that it has started.
     shells.shell_close(id: String) -> ();
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use sha2::{Digest, Sha256};
 use similar::DiffTag;
-use tiller_checkpoints::{Checkpoints, line_diff};
+use tiller_checkpoints::{Checkpoints, Git, line_diff};
 
 use super::folder::checkpoints_of;
 use super::step::text;
@@ -16,9 +16,12 @@ use crate::{Home, Result};
 pub(crate) async fn note_authorship(store: &Store, home: &Home, project: String) -> Result<()> {
     for (thread, entry, folder) in store.read(move |db| db.authorship().unnoted(&project)).await? {
         let step = store.read(move |db| db.review().step(thread, entry)).await?;
+        let prompt = step.as_ref().and_then(|step| step.of.first().copied()).unwrap_or(entry);
+        let began = store.read(move |db| db.entries().range(thread, prompt..prompt + 1)).await?.pop().map(|it| it.at);
         let home = home.clone();
         let note = move || match step.filter(|step| !step.is_restore) {
-            Some(step) => checkpoints_of(&home, folder.as_ref()).map(|checkpoints| notes(&checkpoints, &step)),
+            Some(step) => checkpoints_of(&home, folder.as_ref())
+                .map(|checkpoints| notes(&checkpoints, &step, began.unwrap_or_default())),
             None => Ok(Vec::new()),
         };
         match tokio::task::spawn_blocking(note).await? {
@@ -42,7 +45,7 @@ pub(super) fn weight(line: &str) -> usize {
     line.chars().filter(|letter| letter.is_alphanumeric()).count()
 }
 
-fn notes(checkpoints: &Checkpoints, step: &Step) -> Vec<(String, Vec<LineNote>)> {
+fn notes(checkpoints: &Checkpoints, step: &Step, began: i64) -> Vec<(String, Vec<LineNote>)> {
     let texts = |file: &StepFile| {
         let side = |version| text(checkpoints, version).ok().map(|text| normalised(&text.unwrap_or_default()));
         side(file.change.before).zip(side(file.change.after))
@@ -58,7 +61,33 @@ fn notes(checkpoints: &Checkpoints, step: &Step) -> Vec<(String, Vec<LineNote>)>
         let lines = line_notes(&before, &after, &removed);
         lines.iter().any(|line| line.is_written).then(|| (file.change.path.to_string(), lines))
     };
-    step.files.iter().filter(|file| file.doubt.is_none()).filter_map(noted).collect()
+    let from_history = restored_by_git(checkpoints, step, began).unwrap_or_default();
+    let is_own = |file: &&StepFile| file.doubt.is_none() && !from_history.contains(&file.change.path.to_string());
+    step.files.iter().filter(is_own).filter_map(noted).collect()
+}
+
+/// The files that the step's commands left just as a commit from before the turn has them. `None` without git.
+fn restored_by_git(checkpoints: &Checkpoints, step: &Step, began: i64) -> Option<HashSet<String>> {
+    let root = checkpoints.root();
+    root.ancestors().find(|folder| folder.join(".git").exists())?;
+    let by_command = step.files.iter().filter(|file| !file.is_authored).map(|file| file.change.path.to_string());
+    let paths: Vec<_> = by_command.filter(|path| root.join(path).is_file() && !path.contains('\n')).collect();
+    let git = Git::offline(root).with_variable("GIT_LITERAL_PATHSPECS", "1");
+    let lines =
+        |arguments: &[&str], input: String| String::from_utf8(git.bytes(arguments, input.as_bytes()).ok()?).ok();
+    let whole_paths: String = paths.iter().map(|path| format!("{}\n", root.join(path).display())).collect();
+    let ids = lines(&["hash-object", "--stdin-paths"], Some(whole_paths).filter(|paths| !paths.is_empty())?)?;
+    // Git has never seen what most commands write, which spares the walk through its history.
+    let found = lines(&["cat-file", "--batch-check"], ids.clone())?;
+    let files = paths.into_iter().zip(ids.lines()).zip(found.lines());
+    let known: Vec<_> = files.filter(|(_, found)| !found.ends_with("missing")).map(|(file, _)| file).collect();
+    let input: String = known.iter().map(|(path, _)| format!("{path}\n")).collect();
+    let before = format!("--until=@{} +0000", began / 1000 - 1);
+    let log =
+        ["log", "--all", "--raw", "--no-abbrev", "--format=", "--no-show-signature", "-n", "1000", &before, "--stdin"];
+    let history = lines(&log, format!("--\n{}", Some(input).filter(|input| !input.is_empty())?))?;
+    let committed: HashSet<_> = history.split_whitespace().collect();
+    Some(known.into_iter().filter(|(_, id)| committed.contains(id)).map(|(path, _)| path).collect())
 }
 
 fn normalised(text: &str) -> String {

@@ -16,6 +16,8 @@ use crate::model::Doubt;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Caution {
     Mixed,
+    /// The file no longer has these lines as the thread left them.
+    Superseded,
     Doubt(Doubt),
 }
 
@@ -26,7 +28,8 @@ impl Caution {
 
     pub fn sentence(self) -> String {
         match self {
-            Self::Mixed => "Edits of your own are mixed into this change, and cannot be taken out.".into(),
+            Self::Mixed => "Edits of your own, or another thread's, are mixed into this change.".into(),
+            Self::Superseded => "These lines have been edited since. This is the agent's version of them.".into(),
             Self::Doubt(doubt) => format!("This may not be the agent's work. {}", doubt.sentence()),
         }
     }
@@ -70,7 +73,7 @@ impl OwnLines {
             if op.tag() == DiffTag::Equal || lost.covers(op) {
                 draft.keep(op.old_range());
             } else {
-                draft.take(op, committed.is_none());
+                draft.take(op, committed.is_none(), &lost);
             }
         }
         draft.finish()
@@ -84,7 +87,7 @@ pub(crate) fn with_change(text: &str, before: &str, after: &str) -> Result<Strin
 }
 
 /// The hunks that need no second thought.
-pub(super) fn sure_hunks(cautions: &[Option<Caution>]) -> Vec<usize> {
+fn sure_hunks(cautions: &[Option<Caution>]) -> Vec<usize> {
     (0..cautions.len()).filter(|hunk| cautions[*hunk].is_none()).collect()
 }
 
@@ -109,11 +112,21 @@ impl<'a> Trail<'a> {
             return self;
         }
         let mut carried = Vec::new();
+        let mut cuts = Vec::new();
         for op in line_diff(self.text, text).ops() {
             let earlier = &self.added[op.old_range()];
             match op.tag() {
                 DiffTag::Equal => carried.extend(earlier.iter().map(|earlier| earlier.unwrap_or(hand))),
+                DiffTag::Delete if hand == Hand::Other && earlier.contains(&Some(Hand::Thread)) => {
+                    cuts.extend(carried.len().checked_sub(1).into_iter().chain([carried.len()]));
+                }
                 _ => carried.resize(carried.len() + op.new_range().len(), replacing(earlier, hand)),
+            }
+        }
+        // What another has cut out of the thread's lines shows only in those that are left.
+        for line in cuts {
+            if let Some(beside @ Hand::Thread) = carried.get_mut(line) {
+                *beside = Hand::Unsure(Caution::Mixed);
             }
         }
         let mut added = vec![None; carried.len()];
@@ -142,7 +155,7 @@ fn hunks(before: &str, after: &str) -> Vec<DiffOp> {
     line_diff(before, after).ops().iter().filter(|op| op.tag() != DiffTag::Equal).copied().collect()
 }
 
-/// Where the disk has gone back to the commit since the thread's last edit.
+/// What the disk has lost since the thread's last edit.
 struct Lost {
     edited_since: Vec<DiffOp>,
     uncommitted: Vec<DiffOp>,
@@ -153,6 +166,14 @@ impl Lost {
         Self { edited_since: hunks(last, disk), uncommitted: hunks(head, disk) }
     }
 
+    /// `lines` are those of the thread's last version.
+    fn lacks_some_of(&self, lines: &Range<usize>) -> bool {
+        let next = self.edited_since.partition_point(|op| op.old_range().end <= lines.start);
+        let mut within = self.edited_since[next..].iter().take_while(|op| op.old_range().start < lines.end);
+        within.any(|op| op.tag() != DiffTag::Insert)
+    }
+
+    /// Whether the disk has gone back to the commit there.
     fn covers(&self, op: &DiffOp) -> bool {
         let touches = |ops: &[DiffOp], lines: Range<usize>| {
             let next = ops.get(ops.partition_point(|op| op.old_range().end < lines.start));
@@ -186,7 +207,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Takes the thread's part of a hunk, or all of it where the parts cannot be told apart.
-    fn take(&mut self, op: &DiffOp, is_new_file: bool) {
+    fn take(&mut self, op: &DiffOp, is_new_file: bool, lost: &Lost) {
         let Trail { added, removed, .. } = self.trail;
         let removals = runs(op.old_range(), |line| removed[line] != Some(Hand::Other));
         let removes = removals.iter().any(|run| run.is_own);
@@ -205,6 +226,8 @@ impl<'a> Draft<'a> {
             self.removals[op.old_range()].fill(Some(Caution::Mixed));
             return self.add(op.new_range(), Some(Caution::Mixed));
         }
+        let is_superseded = additions.iter().any(|run| run.is_own && lost.lacks_some_of(&run.lines));
+        let caution = caution.or(is_superseded.then_some(Caution::Superseded));
         self.removals[op.old_range()].fill(caution);
         let comes_first = !removes && additions.first().is_some_and(|run| run.is_own);
         let mut own = additions.into_iter().filter(|run| run.is_own).map(|run| run.lines);
@@ -272,7 +295,7 @@ mod tests {
         assert_eq!(own("abcd", &[("abCd", "aBCd")], "aBCd"), "aBcd");
         assert_eq!(own("abcd", &[("abcd", "aBcd"), ("aBCd", "aBCD")], "aBCD"), "aBcD");
         assert_eq!(own("ab", &[("abu", "abut")], "abut"), "abt");
-        assert_eq!(own("abc", &[("abc", "aBc")], "aXc"), "aBc");
+        assert_eq!(own("ab", &[("ab", "astb")], "asutub"), "astb");
     }
 
     #[test]
@@ -291,6 +314,8 @@ mod tests {
     #[test]
     fn work_on_top_of_the_users_needs_a_second_thought() {
         assert_eq!(own("abcde", &[("aUcde", "aTcdE")], "aTcdE"), "aTcdE?");
+        assert_eq!(own("abc", &[("abc", "aBc")], "aXc"), "aBc?");
+        assert_eq!(own("a", &[("a", "arst"), ("art", "artv")], "artv"), "artv?");
         assert_eq!(own("ab", &[("auvb", "autvb")], "autvb"), "autvb?");
         assert_eq!(own("abcde", &[("abcde", "aBcde"), ("aUcde", "aUcdE")], "aUcdE"), "aUcdE?");
     }

@@ -8,7 +8,7 @@ use tiller_checkpoints::{Content, Kind, Origin, ProjectPath, Version, apply_hunk
 use ts_rs::TS;
 
 use super::listing::{FileStatus, short_id};
-use super::own_lines::{Caution, Hand, OwnLines, Revision, sure_hunks};
+use super::own_lines::{Caution, Hand, OwnLines, Revision};
 use super::parts::Part;
 use super::review::Review;
 use crate::model::{EntryId, FileChange};
@@ -34,8 +34,7 @@ pub(crate) struct Offer {
     pub cautions: Vec<Option<Caution>>,
     /// The steps of which it holds some part.
     pub entries: Vec<EntryId>,
-    /// The file on disk has further changes.
-    pub leaves_some_out: bool,
+    disk: Option<Content>,
 }
 
 impl Offer {
@@ -55,7 +54,10 @@ impl Offer {
         let edits: Vec<_> = parts.iter().filter_map(|part| Edit::of(review, part).ok()).collect();
         let (new, mut cautions) = match by_lines(old.as_ref(), &edits, disk.as_ref()) {
             Some((new, cautions)) => (Some(new), cautions),
-            None => (last, vec![caution_of_whole(old.as_ref(), &edits)]),
+            None => {
+                let superseded = (last != disk).then_some(Caution::Superseded);
+                (last, vec![caution_of_whole(old.as_ref(), &edits).or(superseded)])
+            }
         };
         let has_parts = old.as_ref().zip(new.as_ref()).is_some_and(|(old, new)| old.bytes != new.bytes);
         if !has_parts {
@@ -72,7 +74,25 @@ impl Offer {
             offered.is_empty() || !offered.is_disjoint(&signed_lines(edit.before.as_ref(), edit.after.as_ref()))
         };
         let entries = edits.iter().filter(is_part).map(|edit| edit.entry).collect();
-        Ok((!is_empty).then(|| Self { path: path.clone(), leaves_some_out: new != disk, entries, old, new, cautions }))
+        Ok((!is_empty).then(|| Self { path: path.clone(), disk, entries, old, new, cautions }))
+    }
+
+    /// The offer of the file as it is on disk. `None` if this is that already.
+    pub fn with_others_edits(&self) -> Option<Self> {
+        let Self { path, old, disk, entries, .. } = self;
+        let whole = || Self {
+            path: path.clone(),
+            old: old.clone(),
+            new: disk.clone(),
+            disk: disk.clone(),
+            entries: entries.clone(),
+            cautions: vec![None],
+        };
+        self.leaves_some_out().then(whole)
+    }
+
+    pub fn leaves_some_out(&self) -> bool {
+        self.new != self.disk
     }
 
     /// Names this very change.
@@ -94,10 +114,6 @@ impl Offer {
         let before = text(self.old.as_ref())?;
         let before = self.old.as_ref().map(|_| before.into());
         Some(FileChange { path: self.path.to_string(), before, after: text(self.new.as_ref())?.into(), placed: true })
-    }
-
-    pub fn sure_hunks(&self) -> Vec<usize> {
-        sure_hunks(&self.cautions)
     }
 
     /// The file with these hunks, or with all.

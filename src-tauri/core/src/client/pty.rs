@@ -48,6 +48,7 @@ pub struct TerminalOutput {
 }
 
 pub(crate) struct Pty {
+    process: Option<u32>,
     printed: watch::Receiver<Printed>,
     keys: mpsc::Sender<String>,
     /// `None` once the program has ended, when its process id may be another's.
@@ -87,6 +88,7 @@ impl Pty {
         let mut child =
             pair.slave.spawn_command(command(executable, job, &invocation)).map_err(|error| failed(&error))?;
         drop(pair.slave);
+        let process = child.process_id();
         let running = Arc::new(Mutex::new(Some(Running {
             killer: child.clone_killer(),
             #[cfg(windows)]
@@ -113,7 +115,7 @@ impl Pty {
             drained.recv_timeout(TIME_TO_DRAIN).ok();
             report.send_modify(|printed| printed.exit = Some(exit(status)));
         });
-        Ok(Self { printed, keys, running })
+        Ok(Self { process, printed, keys, running })
     }
 
     pub fn printed(&self) -> &watch::Receiver<Printed> {
@@ -132,6 +134,12 @@ impl Pty {
             next: printed.tail.end(),
             ended: printed.exit.is_some(),
         }
+    }
+
+    /// The names of what the program has started, and still runs. This blocks.
+    pub fn programs(&self) -> Vec<String> {
+        let started = self.process.filter(|_| self.running.lock().is_some()).map(crate::os::started_by);
+        started.iter().flatten().filter_map(|process| Some(process.run_from(0)?.0)).collect()
     }
 
     pub fn type_in(&self, text: String) -> Result<()> {

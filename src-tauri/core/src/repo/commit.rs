@@ -45,6 +45,8 @@ pub(crate) struct PreparedCommit {
     scratch: TempDir,
     /// By path from the top. `None` deletes the file.
     entries: BTreeMap<ProjectPath, Option<TreeEntry>>,
+    /// Those that have edits of the user's too.
+    shared: Vec<ProjectPath>,
 }
 
 pub(crate) struct MadeCommit {
@@ -54,7 +56,12 @@ pub(crate) struct MadeCommit {
 
 impl PreparedCommit {
     /// `files` count from git's folder, and are as they would be on disk. This blocks.
-    pub fn new(git: &Git, parent: Option<String>, files: Vec<(ProjectPath, Option<Content>)>) -> Result<Self> {
+    pub fn new(
+        git: &Git,
+        parent: Option<String>,
+        files: Vec<(ProjectPath, Option<Content>)>,
+        shared: &[ProjectPath],
+    ) -> Result<Self> {
         let top = top_of(git)?;
         let prefix = PathBuf::from(git.run(&["rev-parse", "--show-prefix"])?);
         let own = GitDirectory::of(top.folder()).own;
@@ -65,7 +72,8 @@ impl PreparedCommit {
             let entry = content.map(|content| store(&top, &content, Some(&path))).transpose()?;
             entries.insert(path, entry);
         }
-        let prepared = Self { top, parent, scratch, entries };
+        let shared = shared.iter().filter_map(|path| ProjectPath::new(path.under(&prefix)).ok()).collect();
+        let prepared = Self { top, parent, scratch, entries, shared };
         // A copy knows the files' times, which spares git reading them all.
         if own.join("index").exists() {
             std::fs::copy(own.join("index"), prepared.index()).map_err(|error| Error::io("copy", &own, error))?;
@@ -90,8 +98,12 @@ impl PreparedCommit {
         let id = self.top.run(&["rev-parse", "--short", "HEAD"])?;
         let committed = TreeEntry::differences(&self.top, self.parent.as_deref(), Some("HEAD"))?;
         let by_hooks = committed.iter().filter(|(path, [_, new])| self.entries.get(*path) != Some(new));
-        let mut notes: Vec<_> =
-            by_hooks.map(|(path, _)| format!("A hook changed what the commit holds of {path}.")).collect();
+        let note = |(path, _): (&ProjectPath, _)| {
+            let warning = " It may have staged your own edits to that file too: see `git show`.";
+            let warning = if self.shared.contains(path) { warning } else { "" };
+            format!("A hook changed what the commit holds of {path}.{warning}")
+        };
+        let mut notes: Vec<_> = by_hooks.map(note).collect();
         if let Err(error) = self.restage(committed) {
             notes.push(format!("The index was not updated, so `git status` shows the commit as undone there. {error}"));
         }

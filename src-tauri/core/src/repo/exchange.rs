@@ -2,16 +2,38 @@
 
 use std::path::Path;
 
-use tiller_checkpoints::{Git, ProjectPath, as_text, read_content};
+use serde::Deserialize;
+use tiller_checkpoints::Git;
 use tokio::task::spawn_blocking;
+use ts_rs::TS;
 
 use super::branch_name;
 use super::commit::check_identity;
+use super::conflicts::{Conflict, ConflictState, MergeSide, choose};
 use super::git::top_of;
 use super::operation::Operation;
-use super::position::Position;
+use super::position::{Distance, Position};
 use super::tool::{Ran, Tool};
 use crate::{Error, Result};
+
+/// Whose new commits a branch takes in.
+#[derive(Debug, Clone, Copy, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "CommitSource")]
+pub enum Source {
+    Base,
+    /// The same branch at the remote.
+    Remote,
+}
+
+impl Source {
+    pub(crate) fn of(self, position: &Position) -> Option<&Distance> {
+        match self {
+            Self::Base => position.base.as_ref(),
+            Self::Remote => position.pushed.as_ref(),
+        }
+    }
+}
 
 pub(crate) struct Exchange {
     top: Git,
@@ -59,8 +81,8 @@ impl Exchange {
         self.tool.run(&[&["fetch", "--multiple", "--"], &remotes[..]].concat()).await.map(Some)
     }
 
-    pub async fn merge_base(&self) -> Result<Ran> {
-        let base = self.position.base.as_ref().ok_or_else(|| usage("This branch has no base to take commits from."))?;
+    pub async fn merge(&self, source: Source) -> Result<Ran> {
+        let base = source.of(&self.position).ok_or_else(|| usage("There is no such branch to take commits from."))?;
         if let Some(operation) = self.position.operation {
             return Err(Error::Usage(format!("A {operation} is in progress. Finish or abort it first.")));
         }
@@ -83,15 +105,25 @@ impl Exchange {
         self.check_is_merging()?;
         let conflicts = self.position.conflicts.clone();
         let stage = move |git: &Git| {
-            if let Some(path) = conflicts.iter().find(|path| has_markers(git.folder(), path)) {
-                return Err(Error::Usage(format!("{path} still has conflict markers. Resolve them first.")));
+            for Conflict { path, state } in &conflicts {
+                let why = match state {
+                    ConflictState::Resolved => continue,
+                    ConflictState::Markers => "still has conflict markers. Resolve them first.",
+                    _ => "has only one side's version. Choose which to keep first.",
+                };
+                return Err(Error::Usage(format!("{path} {why}")));
             }
             check_identity(git)?;
-            let paths: String = conflicts.iter().flat_map(|path| [path, "\0"]).collect();
+            let paths: String = conflicts.iter().flat_map(|conflict| [&conflict.path, "\0"]).collect();
             Ok(git.bytes(&["update-index", "--add", "--remove", "-z", "--stdin"], paths.as_bytes())?)
         };
         self.blocking(stage).await?;
         self.tool.run(&["commit", "--quiet", "--no-edit", "--cleanup=strip"]).await
+    }
+
+    pub async fn choose(&self, path: String, side: MergeSide) -> Result<()> {
+        self.check_is_merging()?;
+        self.blocking(move |git| choose(git, &path, side)).await
     }
 
     pub async fn abort_merge(&self) -> Result<Ran> {
@@ -113,10 +145,4 @@ impl Exchange {
 
 fn usage(text: &str) -> Error {
     Error::Usage(text.into())
-}
-
-fn has_markers(top: &Path, path: &str) -> bool {
-    let content = ProjectPath::new(path).ok().and_then(|path| read_content(top, &path).ok().flatten());
-    let text = content.as_ref().and_then(|content| as_text(&content.bytes)).unwrap_or_default();
-    text.trim_start_matches('\u{feff}').lines().any(|line| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> "))
 }

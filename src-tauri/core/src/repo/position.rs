@@ -4,6 +4,7 @@ use serde::Serialize;
 use tiller_checkpoints::Git;
 use ts_rs::TS;
 
+use super::conflicts::{Conflict, conflicts};
 use super::git::top_of;
 use super::layout::Layout;
 use super::operation::Operation;
@@ -30,8 +31,7 @@ pub struct Position {
     /// The latest of those that the base lacks, newest first.
     pub commits: Vec<Commit>,
     pub operation: Option<Operation>,
-    /// From the top of the repository.
-    pub conflicts: Vec<String>,
+    pub conflicts: Vec<Conflict>,
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -140,11 +140,4 @@ fn commits_since(git: &Git, base: &Distance) -> Result<Vec<Commit>> {
     let lines = git.run(&["rev-list", MAX_COMMITS, "--no-commit-header", "--format=%h %s", &range, "--"])?;
     let commit = |(id, subject): (&str, &str)| Commit { id: id.into(), subject: subject.into() };
     Ok(lines.lines().filter_map(|line| line.split_once(' ')).map(commit).collect())
-}
-
-fn conflicts(top: &Git) -> Result<Vec<String>> {
-    let printed = top.run(&["ls-files", "--unmerged", "-z"])?;
-    let mut paths: Vec<String> = printed.split('\0').filter_map(|line| Some(line.split_once('\t')?.1.into())).collect();
-    paths.dedup();
-    Ok(paths)
 }

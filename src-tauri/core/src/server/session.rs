@@ -24,10 +24,13 @@ const WAITS: &[&str] = &[
     "agent_prepare",
     "agent_sessions",
     "agents_test",
+    "check_narrate",
+    "check_read",
     "mcp_test",
     "settings_wait",
     "setup_narrate",
     "setup_read",
+    "shell_read",
     "sign_in_read",
 ];
 const TIME_FOR_LAST_LINES: Duration = Duration::from_secs(1);
@@ -101,6 +104,10 @@ impl Session {
             // A client that has no more to say may still want its answers.
             self.has_left.cancel();
             self.calls.close();
+            // The next window must open while this one's push or commit is still seen through.
+            if services.caller.role == Role::Window {
+                services.audience.leave(services.caller.id);
+            }
             if services.caller.role != Role::Run {
                 self.calls.wait().await;
                 self.outbox.close();

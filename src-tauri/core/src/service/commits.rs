@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tiller_checkpoints::{Content, ProjectPath};
+use tiller_checkpoints::{Change, Content, ProjectPath};
 use tokio::task::spawn_blocking;
 use ts_rs::TS;
 
@@ -44,8 +44,10 @@ pub struct CommitFile {
     pub sight: Sight,
     /// For each hunk, why it is left out unless it is asked for. A change with no parts has one.
     pub cautions: Vec<Option<String>>,
-    /// The file has further changes, which are not the thread's.
-    pub leaves_some_out: bool,
+    /// Set if the file has further edits, which are not the thread's. A pick with this id takes the file as it is.
+    pub id_as_on_disk: Option<String>,
+    /// The other end of a rename.
+    pub partner: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize, TS)]
@@ -74,9 +76,10 @@ impl Commits {
             if !is_in_repository(repository.git.folder()) {
                 return Ok((CommitPlan { obstacle, ..CommitPlan::default() }, HashSet::new()));
             }
-            let Offers { files, left_out, committed, sights } = Offers::of(review, &repository, None)?;
-            let entries: HashSet<_> = files.iter().flat_map(|offer| offer.entries.clone()).collect();
-            let files = files.iter().map(|offer| listed(offer, &sights)).collect();
+            let offers = Offers::of(review, &repository, None)?;
+            let entries: HashSet<_> = offers.files.iter().flat_map(|offer| offer.entries.clone()).collect();
+            let files = offers.files.iter().map(|offer| listed(offer, &offers)).collect();
+            let Offers { left_out, committed, .. } = offers;
             Ok((CommitPlan { obstacle, files, left_out, committed, message: String::new() }, entries))
         };
         let (plan, entries) = self.changes.review(&thread_id, WHOLE_THREAD, plan).await?;
@@ -112,6 +115,8 @@ impl Commits {
             check_may_commit(&repository.git)?;
             let parent = repository.git.commit_of("HEAD")?;
             let offers = Offers::of(review, &repository, None)?;
+            let shared = offers.files.iter().filter(|offer| offer.leaves_some_out()).map(|offer| offer.path.clone());
+            let shared: Vec<_> = shared.collect();
             let Chosen { files, mut notes } = match files {
                 Some(picks) => offers.picked(&picks)?,
                 None => offers.sure_ones()?,
@@ -125,7 +130,7 @@ impl Commits {
                 notes.push("The head is detached, so the commit is on no branch. Start one to keep it.".into());
             }
             let what = plural(files.len(), "file") + &branch.map(|branch| format!(" to {branch}")).unwrap_or_default();
-            Ok((PreparedCommit::new(&repository.git, parent, files)?, what, notes))
+            Ok((PreparedCommit::new(&repository.git, parent, files, &shared)?, what, notes))
         };
         let (prepared, what, notes) = self.changes.review(&thread_id, WHOLE_THREAD, prepare).await?;
         let ran = prepared.commit(&self.services.executable, &message).await?;
@@ -149,6 +154,7 @@ struct Offers {
     left_out: Vec<String>,
     committed: Vec<String>,
     sights: HashMap<ProjectPath, Sight>,
+    partners: HashMap<ProjectPath, ProjectPath>,
 }
 
 #[derive(Default)]
@@ -174,7 +180,11 @@ impl Offers {
                 Mark::Unseen => Sight::Unseen,
                 _ => Sight::Seen,
             };
-            offers.sights.extend(file.departure.map(|departure| (departure.path, sight)));
+            if let Some(Change { path: old_path, .. }) = file.departure {
+                offers.sights.insert(old_path.clone(), sight);
+                offers.partners.insert(old_path.clone(), file.change.path.clone());
+                offers.partners.insert(file.change.path.clone(), old_path);
+            }
             offers.sights.insert(file.change.path.clone(), sight);
             standing.insert(file.change.path);
         }
@@ -196,9 +206,10 @@ impl Offers {
     }
 
     fn take(&mut self, pick: &Pick) -> Result<Offer> {
-        let is_meant = |offer: &Offer| offer.path.to_string() == pick.path && offer.id() == pick.id;
-        let changed = || Error::Usage(format!("The change to {} is not what it was. Look at it again.", pick.path));
-        Ok(self.files.remove(self.files.iter().position(is_meant).ok_or_else(changed)?))
+        let at = self.files.iter().position(|offer| offer.path.to_string() == pick.path);
+        let both = at.map(|at| self.files.remove(at)).map(|offer| [offer.with_others_edits(), Some(offer)]);
+        let offer = both.into_iter().flatten().flatten().find(|offer| offer.id() == pick.id);
+        offer.ok_or_else(|| Error::Usage(format!("The change to {} is not what it was. Look at it again.", pick.path)))
     }
 
     fn picked(mut self, picks: &[Pick]) -> Result<Chosen> {
@@ -218,14 +229,18 @@ impl Offers {
             let path = offer.path.clone();
             if offer.cautions.contains(&Some(Caution::Mixed)) {
                 return Err(Error::Failed(format!(
-                    "Nothing was committed: in {path}, edits of your own are mixed with the thread's. \
-                     Commit yours first, or choose in the window what goes in."
+                    "Nothing was committed: in {path}, edits of your own or of another thread are mixed with this \
+                     thread's. Commit those first, or choose in the window what goes in."
                 )));
             }
-            let hunks = offer.sure_hunks();
+            let is_sure = |hunk: &usize| matches!(offer.cautions[*hunk], None | Some(Caution::Superseded));
+            let (hunks, unsure): (Vec<_>, Vec<_>) = (0..offer.cautions.len()).partition(is_sure);
             let part = if hunks.is_empty() { "" } else { "Part of " };
-            let caution = offer.cautions.iter().flatten().next();
+            let caution = unsure.first().and_then(|hunk| offer.cautions[*hunk]);
             chosen.notes.extend(caution.map(|caution| format!("{part}{path} is left out. {}", caution.sentence())));
+            if offer.cautions.contains(&Some(Caution::Superseded)) {
+                chosen.notes.push(format!("The commit has lines of {path} as the agent left them, before your edit."));
+            }
             if !hunks.is_empty() {
                 unseen += usize::from(self.sights.get(&path).is_some_and(|sight| *sight != Sight::Seen));
                 chosen.files.push((path, offer.content(Some(&hunks))?));
@@ -236,15 +251,16 @@ impl Offers {
     }
 }
 
-fn listed(offer: &Offer, sights: &HashMap<ProjectPath, Sight>) -> CommitFile {
+fn listed(offer: &Offer, offers: &Offers) -> CommitFile {
     let (added, removed) = offer.texts().map(|texts| texts.stat()).map_or((0, 0), |stat| (stat.added, stat.removed));
     CommitFile {
         id: offer.id(),
         path: offer.path.to_string(),
         status: offer.status(),
-        sight: sights.get(&offer.path).copied().unwrap_or(Sight::Seen),
+        sight: offers.sights.get(&offer.path).copied().unwrap_or(Sight::Seen),
         cautions: offer.cautions.iter().map(|caution| caution.map(Caution::sentence)).collect(),
-        leaves_some_out: offer.leaves_some_out,
+        id_as_on_disk: offer.with_others_edits().map(|whole| whole.id()),
+        partner: offers.partners.get(&offer.path).map(ToString::to_string),
         added,
         removed,
     }

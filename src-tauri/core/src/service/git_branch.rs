@@ -8,7 +8,7 @@ use tokio::task::spawn_blocking;
 use super::repository::{GitRefusal, Repository};
 use crate::changes::{checkpoints_of, plain_step};
 use crate::model::{Notice, NoticeLevel, Step, plural};
-use crate::repo::{Exchange, Position, Ran, is_in_repository};
+use crate::repo::{Exchange, MergeSide, Position, Ran, Source, is_in_repository};
 use crate::thread::{Services, Threads};
 use crate::{Error, Result};
 
@@ -45,12 +45,12 @@ impl GitBranch {
         self.alone(&thread_id, async |exchange| Ok(push_refusal(&exchange.push().await?))).await
     }
 
-    pub async fn branch_take_in_base(&self, thread_id: String) -> Result<Option<GitRefusal>> {
+    pub async fn branch_take_in(&self, thread_id: String, from: Source) -> Result<Option<GitRefusal>> {
         self.check_at_rest(&thread_id).await?;
-        let merge = async |exchange: &Exchange| Ok((exchange.position().head.clone(), exchange.merge_base().await?));
+        let merge = async |exchange: &Exchange| Ok((exchange.position().head.clone(), exchange.merge(from).await?));
         let (head, ran) = self.alone(&thread_id, merge).await?;
         let Some(after) = self.branch_status(thread_id.clone()).await? else { return Ok(None) };
-        let base = after.base.map(|base| base.name).unwrap_or_default();
+        let base = from.of(&after).map(|source| source.name.clone()).unwrap_or_default();
         let notice = match after.conflicts.len() {
             0 if !ran.is_success() => return Ok(GitRefusal::of(&ran, merge_advice(&ran))),
             0 if after.head == head => return Ok(None),
@@ -61,6 +61,11 @@ impl GitBranch {
             ),
         };
         self.threads.add_notice(&thread_id, notice).await.map(|()| None)
+    }
+
+    pub async fn merge_choose(&self, thread_id: String, path: String, side: MergeSide) -> Result<()> {
+        self.check_at_rest(&thread_id).await?;
+        self.alone(&thread_id, async |exchange| exchange.choose(path, side).await).await
     }
 
     pub async fn merge_finish(&self, thread_id: String) -> Result<Option<GitRefusal>> {
@@ -92,7 +97,7 @@ impl GitBranch {
         if let Some(files) = step.named_files() {
             let note = "The user aborted the merge, so the files are as before it.".into();
             self.threads
-                .add_restore(&thread_id, format!("You aborted the merge, which changed {files}."), step, Some(note))
+                .add_restore(&thread_id, format!("You aborted the merge, which changed {files}. To get your resolution back, take in again and then undo this."), step, Some(note))
                 .await?;
         }
         Ok(GitRefusal::of(&ran, "Git could not abort the merge."))
@@ -112,7 +117,7 @@ impl GitBranch {
 
 pub(super) fn push_refusal(ran: &Ran) -> Option<GitRefusal> {
     let summary = if ran.errors.contains("! [rejected]") {
-        "The remote's branch has commits that this one lacks, and Tiller never force-pushes. Pull them first."
+        "The remote's branch has commits that this one lacks, and Tiller never force-pushes. Take them in first. If you rewrote this branch on purpose, push it from a terminal."
     } else {
         "The push failed."
     };

@@ -67,11 +67,16 @@ impl PullRequests {
 
     pub async fn pull_request_preview(&self, thread_id: String) -> Result<PullRequestDraft> {
         let thread = self.threads.row(&thread_id).await?;
-        let Position { base, commits, .. } = Repository::of(&self.services, &thread).await?.position().await?;
+        let repository = Repository::of(&self.services, &thread).await?;
+        let Position { base, commits, .. } = repository.position().await?;
         let title = as_subject(&thread.summary(Activity::Idle).title);
         let story = self.services.store.read(move |db| Story::of(db, &thread, |_| true)).await?;
         let (title, mut body) = story.map_or((title, String::new()), |story| (story.subject, story.body));
-        if commits.len() > 1 {
+        if commits.len() == 1 {
+            let last =
+                move || repository.git.run(&["rev-list", "-1", "--no-commit-header", "--format=%b", "HEAD", "--"]);
+            body = Some(spawn_blocking(last).await??).filter(|own| !own.trim().is_empty()).unwrap_or(body);
+        } else if !commits.is_empty() {
             body += "\n\nCommits:\n";
             body.extend(commits.iter().rev().map(|commit| format!("\n- {}", commit.subject)));
         }

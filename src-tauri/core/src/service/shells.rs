@@ -108,6 +108,11 @@ impl Shells {
         self.open.get(&id)?.pty.resize(columns.max(1), rows.max(1))
     }
 
+    pub async fn shell_status(&self, id: String) -> Result<Vec<String>> {
+        let shell = self.open.get(&id)?;
+        Ok(tokio::task::spawn_blocking(move || shell.pty.programs()).await?)
+    }
+
     pub async fn shell_close(&self, id: String) -> Result<()> {
         if let Ok(shell) = self.open.get(&id) {
             self.open.forget(&id);

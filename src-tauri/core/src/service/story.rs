@@ -29,10 +29,13 @@ impl Story {
             let entries = db.entries().range(thread.key, entry.saturating_sub(LOOKED_BACK)..entry)?;
             let is_titled = prompt.turn == 1 && (thread.user_title.is_some() || !thread.record.title.ends_with('…'));
             subject.get_or_insert_with(|| if is_titled { thread.summary(Activity::Idle).title } else { prompt.text });
-            let reply =
-                entries.into_iter().rev().take_while(|entry| entry.id > prompt.entry).find_map(|entry| {
-                    if let Body::Agent { text, .. } = entry.body { Some(opening(&text)) } else { None }
-                });
+            let reply = entries.into_iter().rev().take_while(|entry| entry.id > prompt.entry).find_map(|entry| {
+                if let Body::Agent { text, .. } = entry.body {
+                    Some(opening(&text.replace(&format!("{}/", thread.cwd), "")))
+                } else {
+                    None
+                }
+            });
             replies.extend(reply.filter(|reply| !reply.is_empty() && told.insert(reply.clone())));
             if replies.len() == MOST_TURNS {
                 break;
