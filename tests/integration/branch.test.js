@@ -73,14 +73,15 @@ describe("a worktree takes in its base", () => {
   });
 
   test("an abort can be undone, so a resolution is not lost", async () => {
-    const { thread, commit, there, undoRestore } = await diverged("sed -i s/two/theirs/ a");
+    const { thread, commit, there, list } = await diverged("sed -i s/two/theirs/ a");
     await commit();
     await thread.call("branch_take_in", FROM_BASE);
     there("echo resolved > a");
     expect(await thread.call("merge_abort")).toBe(null);
     expect([there("git status --porcelain"), (await thread.call("branch_status")).operation]).toEqual(["", null]);
     await thread.call("branch_take_in", FROM_BASE);
-    await undoRestore();
+    const scope = { type: "entry", entryId: (await thread.entries("restore"))[0].id };
+    await thread.call("changes_revert", { scope, files: (await list(scope)).map((file) => ({ ...file, overwrite: true })) });
     expect(await thread.call("merge_finish")).toBe(null);
     expect(there("git show HEAD:a")).toBe("resolved");
   });
