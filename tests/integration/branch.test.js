@@ -81,7 +81,10 @@ describe("a worktree takes in its base", () => {
     expect([there("git status --porcelain"), (await thread.call("branch_status")).operation]).toEqual(["", null]);
     await thread.call("branch_take_in", FROM_BASE);
     const scope = { type: "entry", entryId: (await thread.entries("restore"))[0].id };
-    await thread.call("changes_revert", { scope, files: (await list(scope)).map((file) => ({ ...file, overwrite: true })) });
+    await thread.call("changes_revert", {
+      scope,
+      files: (await list(scope)).map((file) => ({ ...file, overwrite: true })),
+    });
     expect(await thread.call("merge_finish")).toBe(null);
     expect(there("git show HEAD:a")).toBe("resolved");
   });

@@ -132,6 +132,14 @@ describe("a commit holds the thread's changes and nothing else", () => {
   });
 });
 
+test("what stayed in a removed worktree is not called committed", async () => {
+  const { run, thread } = await inWorktree({ a: NINE });
+  await run("echo more >> a");
+  await thread.call("worktree_remove", { discard: true });
+  const leftOut = [expect.stringContaining("stayed in a worktree")];
+  expect(await thread.call("commit_preview")).toMatchObject({ files: [], committed: [], leftOut });
+});
+
 describe("it is the user's own git", () => {
   test("a failing hook's output is shown, nothing changes, and it can go to the agent without pulling in a file", async () => {
     const { run, commit, here, box, thread } = await committing({ a: NINE, key: "secret\n" });

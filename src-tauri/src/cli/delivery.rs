@@ -129,7 +129,9 @@ struct Line<'a> {
 }
 
 async fn blame(client: &Client, file: &str, json: bool) -> Result<ExitCode> {
-    let Blame { lines, turns } = client.call("blame_read", json!({ "path": client.file(file)? })).await?;
+    let (folder, name) = file.split_at(file.rfind(std::path::is_separator).map_or(0, |at| at + 1));
+    let folder = client.folder(if folder.is_empty() { "." } else { folder }).await?;
+    let Blame { lines, turns } = client.call("blame_read", json!({ "path": format!("{folder}/{name}") })).await?;
     let lines = lines.iter().zip(1..).map(|(line, number)| {
         let turn = line.turn.and_then(|index| turns.get(index));
         Line {

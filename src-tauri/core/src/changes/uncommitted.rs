@@ -40,10 +40,13 @@ pub(crate) struct Offer {
 impl Offer {
     /// `None` if nothing is left to commit. An error says why the file cannot be.
     pub fn of(review: &Review, path: &ProjectPath, committed: Committed) -> Result<Option<Self>> {
+        if review.parts.is_stranded(path) {
+            return Err(Error::Failed("Its changes stayed in a worktree that is removed.".into()));
+        }
         let disk = read_content(review.checkpoints.root(), path).map_err(Error::Failed)?.map(Content::as_git_sees);
         let old = committed(path)?;
         let parts = review.parts.of(path);
-        let Some(last) = parts.last().filter(|_| disk != old && !review.parts.is_stranded(path)) else {
+        let Some(last) = parts.last().filter(|_| disk != old) else {
             return Ok(None);
         };
         let last = content(review, last.file.change.after)?;

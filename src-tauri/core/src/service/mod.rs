@@ -20,6 +20,7 @@ mod folders;
 mod git_branch;
 mod history;
 mod mcp_tests;
+mod offers;
 mod preferences;
 mod presets;
 mod process;
