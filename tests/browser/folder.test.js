@@ -67,7 +67,7 @@ test("a terminal outlasts a change of thread, its address is a link, and its sel
   await tab.press("Control+`");
   await tab.hasFocus(".shell textarea");
   const address = `${new URL(tab.page.url()).origin}/served`;
-  await tab.page.keyboard.type(`clear; printf '\\033[6n'; echo ${address} $((6 * 7))\n`);
+  await tab.page.keyboard.type(`printf '\\n%s %s\\n\\033[6n' ${address} $((6 * 7))\n`);
   await tab.shows(id("shell"), "served 42");
   await tab.press("Control+U");
 

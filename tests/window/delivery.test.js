@@ -80,20 +80,21 @@ test("the real claude: an edit, a failing check, a fix, a commit, a pull request
 
 test("the user's terminal gets the keys that the menus have, and outlasts the window", async () => {
   const box = new Sandbox().mock();
-  box.env.SHELL = "/bin/bash";
+  box.write(`${box.home}/.bashrc`, "PS1='ready> '\n").env.SHELL = "/bin/bash";
   let window = await Window.open(box);
   await window.click(id("composer"));
   const xdotool = (...words) => execFileSync("xdotool", words);
   xdotool("search", "--onlyvisible", "--name", "^Tiller$", "windowfocus", "--sync");
   xdotool("key", "ctrl+grave");
-  await window.shows(id("shell"), /[$#]/);
+  await window.shows(id("shell"), "ready>");
   xdotool("type", "echo wrong");
   xdotool("key", "ctrl+a", "ctrl+k");
   xdotool("type", "kept=$((6*7)); echo set$kept\n");
   await window.shows(id("shell"), "set42");
   await window.lacks("[role=dialog]");
+  await window.shows(id("shell"), /set42\s+ready>/);
   await window.screenshot("shell");
-  expect((await window.texts(id("shell")))[0].match(/project[$#]/g)).toHaveLength(2);
+  expect((await window.texts(id("shell")))[0].match(/ready>/g)).toHaveLength(2);
   xdotool("key", "ctrl+grave", "ctrl+k");
   await window.appears("[role=dialog]");
 
