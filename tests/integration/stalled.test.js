@@ -12,7 +12,7 @@ import { Core, start } from "../support/core.js";
 import { binary, Sandbox } from "../support/sandbox.js";
 import { shownAfter } from "../support/shown.js";
 
-const PIECES = 100;
+const PIECES = 150;
 const PIECE_BYTES = 250_000;
 const turns = {
   flood: async ({ say, sleep, tool, pieces, bytes }) => {
@@ -48,10 +48,14 @@ test("a viewer that stops reading holds up no turn, and then learns what it miss
   expect(stdout.length).toBeGreaterThan(PIECES * PIECE_BYTES);
   process.kill(core.process.pid, "SIGCONT");
   await expect.poll(() => core.events.map(({ event }) => event)).toContain("missed");
-  const numbers = thread.batches().map(({ seq }) => seq);
-  expect(numbers.length).toBeLessThan(numbers.at(-1));
-  expect(JSON.stringify(core.events).length).toBeLessThan((PIECES * PIECE_BYTES) / 1.5);
-  expect((await thread.state()).turn.phase).toBe("idle");
+  const { seq, state, entries } = await thread.open();
+  expect([state.turn.phase, entries.filter(({ kind }) => kind === "tool").length]).toEqual(["idle", PIECES / 10]);
+  expect(thread.batches().length).toBeLessThan(seq);
+  // How large a batch is depends on the machine. Three come on top of the bound: the one that was being written, the
+  // one that passed the bound, and the last that was dropped.
+  const sizes = thread.batches().map((batch) => JSON.stringify(batch).length);
+  const bounded = sizes.sort((a, b) => b - a).slice(3);
+  expect(bounded.reduce((sum, size) => sum + size, 0)).toBeLessThan(9 << 20);
 });
 
 test("the stalled reader of a run holds up no turn, and still gets every byte once", async () => {
