@@ -25,6 +25,7 @@ mod wire;
 
 pub use acp::Server;
 pub use agents::{AgentList, AgentListing, McpOverview, inherited_environment, set_for_webview};
+pub use client::TerminalOutput;
 pub use config::{Home, ProjectFile, start_logging};
 pub use helper::run_helper;
 pub use link::{Host, Link, Pipe, Place, stop_service};
@@ -39,8 +40,8 @@ pub use repo::Start as WorktreeStart;
 pub use server::{NOTIFY, WebFile, run_service};
 pub use service::{
     AgentReport, Blame, BlamedTurn, Bulletin, CheckNarration, CheckOutcome, CheckStatus, CommitOutcome, GitRefusal,
-    Pairing, Preferences, ReadyThread, RunThread, ServiceStatus, SetupOutput, Theme, ThreadPatch, Undone, WebSettings,
-    WebStatus, WindowSize, bind_server, serve_built_in,
+    Pairing, Preferences, ReadyThread, RunThread, ServiceStatus, Theme, ThreadPatch, Undone, WebSettings, WebStatus,
+    WindowSize, bind_server, serve_built_in,
 };
 pub use thread::{OptionWish, check_prompt};
 pub use wire::{Event, Role};

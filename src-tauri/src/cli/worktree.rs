@@ -1,7 +1,7 @@
 //! The flags of `tiller run` that give its thread a worktree.
 
 use serde_json::json;
-use tiller_core::{Result, SetupOutput, WorktreeStart};
+use tiller_core::{Result, TerminalOutput, WorktreeStart};
 
 use super::client::Client;
 use super::output::say;
@@ -41,7 +41,8 @@ impl Worktree {
         client.call::<()>("worktree_create", json!({ "threadId": thread, "start": start })).await?;
         let mut from = None;
         loop {
-            let output: SetupOutput = client.call("setup_narrate", json!({ "threadId": thread, "from": from })).await?;
+            let output: TerminalOutput =
+                client.call("setup_narrate", json!({ "threadId": thread, "from": from })).await?;
             output.text.lines().for_each(say);
             if output.ended || !follows {
                 return Ok(());

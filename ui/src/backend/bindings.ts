@@ -1025,16 +1025,6 @@ agents: Array<AgentEntry>, providers: Array<ProviderForm>,
  */
 registryUrl: string, };
 
-export type SetupOutput = { 
-/**
- * With its colour codes.
- */
-text: string, 
-/**
- * Where to read from next.
- */
-next: number, ended: boolean, };
-
 export type SetupStatus = { file: ProjectFile, 
 /**
  * The command that is running now.
@@ -1056,12 +1046,6 @@ export type SignInMethod = { id: string, name: string, description: string | nul
  * What it runs, if it signs in through a terminal.
  */
 command: string | null, };
-
-export type SignInOutput = { text: string, 
-/**
- * Where to read from next.
- */
-next: number, ended: boolean, };
 
 export type SignInState = { 
 /**
@@ -1438,7 +1422,7 @@ export type Commands = {
   sign_in: { args: { threadId: string, methodId: string, }; result: null };
   sign_in_cancel: { args: { threadId: string, }; result: null };
   /** Waits for output of the sign-in's terminal. That output is never stored. */
-  sign_in_read: { args: { threadId: string, from: number, }; result: SignInOutput };
+  sign_in_read: { args: { threadId: string, from: number, }; result: TerminalOutput };
   sign_in_write: { args: { threadId: string, text: string, }; result: null };
   sign_in_resize: { args: { threadId: string, columns: number, rows: number, }; result: null };
   sign_out: { args: { threadId: string, }; result: null };
@@ -1528,7 +1512,7 @@ export type Commands = {
   /** Starts the project's trusted setup in the thread's worktree. Prompts wait for it, and a notice tells how it ended. */
   setup_run: { args: { threadId: string, }; result: null };
   /** Returns once the setup has printed more than `from` bytes, or has ended. */
-  setup_read: { args: { threadId: string, from: number, }; result: SetupOutput };
+  setup_read: { args: { threadId: string, from: number, }; result: TerminalOutput };
   setup_stop: { args: { threadId: string, }; result: null };
   /** Gives up the checkpoint that is being recorded. The turn goes on without one. */
   checkpoint_skip: { args: { threadId: string, }; result: null };
@@ -1687,7 +1671,7 @@ export type Commands = {
   changes_undo: { args: { threadId: string, }; result: Undone };
   project_file: { args: { project: string, }; result: ProjectFile };
   /** A new worktree's setup as whole lines of plain text. Without `from`: what runs, or why nothing does. */
-  setup_narrate: { args: { threadId: string, from?: number | null, }; result: SetupOutput };
+  setup_narrate: { args: { threadId: string, from?: number | null, }; result: TerminalOutput };
   service_status: { args: Record<symbol, never>; result: ServiceStatus };
   /** Interrupts every turn. The connection closes when the service is gone. */
   service_stop: { args: Record<symbol, never>; result: null };

@@ -8,7 +8,7 @@ import { useAction } from "../controls/actions";
 import { visible } from "../controls/format";
 import { MenuItem, MenuSeparator } from "../controls/Menu";
 import { inform } from "../controls/toasts";
-import { useThread, useView } from "../thread/context";
+import { useIsIdle, useThread, useView } from "../thread/context";
 import { useAgents } from "../workspace/agents";
 
 /** By thread and option: the value that was set there, and that new threads will not start with. */
@@ -57,7 +57,7 @@ export function RememberItem({ option }: { option: SessionOption }): JSX.Element
 export function useNextMode(): (() => Promise<void>) | undefined {
   const set = useSetOption();
   const mode = useView((view) => view.session.options.find(({ category }) => category === "mode"));
-  const isIdle = useView((view) => view.state.turn.phase === "idle");
+  const isIdle = useIsIdle();
   if (!mode || mode.choices.length < 2 || !isIdle) return undefined;
   const next = mode.choices[(mode.choices.findIndex(({ value }) => value === mode.value) + 1) % mode.choices.length];
   return next && (() => set(mode, next.value));
@@ -91,7 +91,7 @@ function OptionAction({ option, value, name }: { option: SessionOption; value: O
 export function AgentActions(): JSX.Element {
   const agents = useAgents((state) => state.list?.agents);
   const current = useView((view) => view.state.summary.model);
-  const isIdle = useView((view) => view.state.turn.phase === "idle");
+  const isIdle = useIsIdle();
   const others = agents?.filter(({ available, model }) => isIdle && available && model !== current);
   return (
     <>

@@ -14,7 +14,7 @@ import { plural, visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Counts } from "../diff/Counts";
 import { useLayout } from "../preferences/layout";
-import { useThread, useView } from "../thread/context";
+import { useIsIdle, useThread } from "../thread/context";
 import { openDialog } from "../workspace/requests";
 import { Committed, useCommitted } from "./committed";
 import { Review, startFinding } from "./Review";
@@ -27,7 +27,7 @@ export function Changes(): JSX.Element {
   const isPossible = { uncommitted: !!position, branch: !!position?.base };
   const ofGit = wanted && (position === undefined || isPossible[wanted]) ? wanted : null;
   const treeHidden = useLayout((layout) => layout.treeHidden);
-  const isIdle = useView((view) => view.state.turn.phase === "idle");
+  const isIdle = useIsIdle();
   const chosen = turn?.threadId === threadId ? turn.entryId : undefined;
   const scope = useMemo((): Scope => {
     if (ofGit) return { type: ofGit };
@@ -120,7 +120,7 @@ function NoChanges({ scope, isIdle }: { scope: Scope; isIdle: boolean }): JSX.El
 
 function Files({ scope, hasRepository }: { scope: Scope; hasRepository: boolean }): JSX.Element | null {
   const threadId = useThread().id;
-  const isIdle = useView((view) => view.state.turn.phase === "idle");
+  const isIdle = useIsIdle();
   const { files, error, markSeen, refresh } = useFiles(scope);
   const standing = files?.filter(({ status }) => status !== "reverted") ?? [];
   const committed = useCommitted(hasRepository && isIdle && !isOfGit(scope) ? files : undefined);

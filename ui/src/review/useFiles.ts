@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useMemo, useState } from "react";
 import { type ChangedFile, call, messageOf, type Scope } from "../backend";
-import { useThread, useView } from "../thread/context";
+import { RUNNING, useRestingVersion, useThread } from "../thread/context";
 
 type Files = {
   files: ChangedFile[] | undefined;
@@ -9,7 +9,6 @@ type Files = {
   refresh: () => void;
 };
 
-const RUNNING = -1;
 const LIST_EVERY_MS = 1000;
 /** A large project is listed less often, so that looking takes at most about a fifth of the time. */
 const PAUSE_FOR_EACH_MS = 4;
@@ -17,8 +16,7 @@ const PAUSE_FOR_EACH_MS = 4;
 /** The scope's files as the disk has them. They are followed while a turn runs. */
 export function useFiles(scope: Scope): Files {
   const threadId = useThread().id;
-  // Every change adds an entry while the thread is idle, so the count of entries says when to list again.
-  const version = useView((view) => (view.state.turn.phase === "idle" ? view.total : RUNNING));
+  const version = useRestingVersion();
   const [listed, setListed] = useState<ChangedFile[]>();
   // Kept apart, because a list requested before a file was seen would mark it as unseen again.
   const [seenIds, setSeenIds] = useState<ReadonlySet<string>>(new Set());

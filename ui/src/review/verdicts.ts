@@ -4,7 +4,7 @@ import { call, type Pick, type Scope } from "../backend";
 import { previewRevert } from "../changes/RevertDialog";
 import { isOfGit } from "../changes/store";
 import { inform } from "../controls/toasts";
-import { useThread, useView } from "../thread/context";
+import { useIsIdle, useThread } from "../thread/context";
 import { hunkCount, isUnread, type Part } from "./outline";
 
 export const KEEP = "Alt+K";
@@ -27,7 +27,7 @@ export function useVerdicts(
   onKept: (part: Part, hunk?: number) => void,
 ): VerdictsOn {
   const threadId = useThread().id;
-  const isIdle = useView((view) => view.state.turn.phase === "idle");
+  const isIdle = useIsIdle();
   const isFinal = isOfGit(scope);
   return (part) => {
     const { id, path, status } = part.file;

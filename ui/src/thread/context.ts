@@ -14,9 +14,12 @@ export function useView<Part>(select: (view: ThreadView) => Part): Part {
   return useStore(useThread().view, select);
 }
 
+/** The resting version while a turn runs. */
+export const RUNNING = -1;
+
 /** It changes when a turn begins or ends, and with each entry between turns: whenever Tiller may have changed files. */
 export function useRestingVersion(): number {
-  return useView((view) => (view.state.turn.phase === "idle" ? view.total : -1));
+  return useView((view) => (view.state.turn.phase === "idle" ? view.total : RUNNING));
 }
 
 export function useIsIdle(): boolean {

@@ -21,7 +21,7 @@ import type { Entry, Tool, ToolKind } from "../backend";
 import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Counts } from "../diff/Counts";
-import { useView } from "../thread/context";
+import { useIsIdle, useView } from "../thread/context";
 import { usePurpose } from "../toolcall/purpose";
 import { ToolDetail } from "../toolcall/ToolDetail";
 import { showFile } from "../workspace/requests";
@@ -106,7 +106,7 @@ function Reason({ text }: { text: string }): JSX.Element {
 function Status({ tool }: { tool: Tool & { id: number } }): JSX.Element | null {
   const { id, status, verdict, files, terminal } = tool;
   const runsOn = useView((view) => view.state.commands.some((each) => each.entryId === id && each.outlivedTurn));
-  const isIdle = useView((view) => view.state.turn.phase === "idle");
+  const isIdle = useIsIdle();
   const isHeldUp = useView((view) => status === "pending" && view.state.decisions.length > 0);
   if (runsOn) return <span className="status">Still running</span>;
   if (verdict?.outcome === "rejected") return <span className="status bad">Rejected</span>;

@@ -112,6 +112,11 @@ impl Git {
         self.find(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
     }
 
+    /// The id of the tree with no files, which depends on the repository's hash.
+    pub fn empty_tree(&self) -> Result<String> {
+        self.run(&["hash-object", "-t", "tree", "--stdin"])
+    }
+
     pub fn is_ancestor(&self, earlier: &str, later: &str) -> Result<bool> {
         Ok(self.find(&["merge-base", "--is-ancestor", earlier, later])?.is_some())
     }

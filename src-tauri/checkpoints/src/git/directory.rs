@@ -23,7 +23,7 @@ impl GitDirectory {
     }
 
     /// The top of the work tree that `folder` is in.
-    pub(crate) fn top_above(folder: &Path) -> Option<&Path> {
+    pub fn top_above(folder: &Path) -> Option<&Path> {
         folder.ancestors().find(|folder| folder.join(".git").exists())
     }
 }

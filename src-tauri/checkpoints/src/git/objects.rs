@@ -62,7 +62,7 @@ impl TreeEntry {
     ) -> Result<BTreeMap<ProjectPath, [Option<Self>; 2]>> {
         let tree = |commit: Option<&str>| match commit {
             Some(commit) => Ok(commit.to_owned()),
-            None => git.run(&["hash-object", "-t", "tree", "--stdin"]),
+            None => git.empty_tree(),
         };
         let arguments = ["diff-tree", "-r", "-z", "--no-renames", "--relative", "--ignore-submodules=none"];
         let printed = git.bytes(&[&arguments[..], &[&tree(old)?, &tree(new)?]].concat(), &[])?;

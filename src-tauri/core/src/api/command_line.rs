@@ -1,6 +1,7 @@
+use crate::client::TerminalOutput;
 use crate::config::ProjectFile;
 use crate::model::{Approve, Bookmark, EntryId, ThreadSnapshot};
-use crate::service::{ReadyThread, RunThread, SetupOutput, ThreadPatch, Undone};
+use crate::service::{ReadyThread, RunThread, ThreadPatch, Undone};
 use crate::thread::OptionWish;
 
 commands! {
@@ -23,5 +24,5 @@ commands! {
 
     setup.project_file(project: String) -> ProjectFile;
     /// A new worktree's setup as whole lines of plain text. Without `from`: what runs, or why nothing does.
-    setup.setup_narrate(thread_id: String, from: Option<u64>) -> SetupOutput;
+    setup.setup_narrate(thread_id: String, from: Option<u64>) -> TerminalOutput;
 }

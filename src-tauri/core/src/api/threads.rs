@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use crate::acp::AgentSessions;
+use crate::client::TerminalOutput;
 use crate::model::{Answer, Block, EntryDetail, EntryId, OptionValue, Page, ThreadSnapshot};
-use crate::service::SignInOutput;
 
 commands! {
     /// The thread's state and last entries. It becomes the one that the next launch shows.
@@ -56,7 +56,7 @@ commands! {
     sign_in.sign_in(thread_id: String, method_id: String) -> ();
     sign_in.sign_in_cancel(thread_id: String) -> ();
     /// Waits for output of the sign-in's terminal. That output is never stored.
-    sign_in.sign_in_read(thread_id: String, from: u64) -> SignInOutput;
+    sign_in.sign_in_read(thread_id: String, from: u64) -> TerminalOutput;
     sign_in.sign_in_write(thread_id: String, text: String) -> ();
     sign_in.sign_in_resize(thread_id: String, columns: u16, rows: u16) -> ();
     sign_in.sign_out(thread_id: String) -> ();

@@ -1,10 +1,9 @@
 use serde_json::Value;
 
+use crate::client::TerminalOutput;
 use crate::model::{FileDiff, ThreadSummary};
 use crate::repo::{Branches, Preview, Start};
-use crate::service::{
-    ExportFormat, Folder, Found, Hit, Preferences, Project, SetupOutput, SetupStatus, Startup, WindowSize,
-};
+use crate::service::{ExportFormat, Folder, Found, Hit, Preferences, Project, SetupStatus, Startup, WindowSize};
 
 commands! {
     /// What the first screen needs but for its threads. It starts no agent and no shell.
@@ -79,6 +78,6 @@ commands! {
     /// Starts the project's trusted setup in the thread's worktree. Prompts wait for it, and a notice tells how it ended.
     setup.setup_run(thread_id: String) -> ();
     /// Returns once the setup has printed more than `from` bytes, or has ended.
-    setup.setup_read(thread_id: String, from: u64) -> SetupOutput;
+    setup.setup_read(thread_id: String, from: u64) -> TerminalOutput;
     setup.setup_stop(thread_id: String) -> ();
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use sha2::{Digest, Sha256};
 use similar::DiffTag;
-use tiller_checkpoints::{Checkpoints, Git, line_diff};
+use tiller_checkpoints::{Checkpoints, Git, GitDirectory, line_diff};
 
 use super::folder::checkpoints_of;
 use super::step::text;
@@ -69,7 +69,7 @@ fn notes(checkpoints: &Checkpoints, step: &Step, began: i64) -> Vec<(String, Vec
 /// The files that the step's commands left just as a commit from before the turn has them. `None` without git.
 fn restored_by_git(checkpoints: &Checkpoints, step: &Step, began: i64) -> Option<HashSet<String>> {
     let root = checkpoints.root();
-    root.ancestors().find(|folder| folder.join(".git").exists())?;
+    GitDirectory::top_above(root)?;
     let by_command = step.files.iter().filter(|file| !file.is_authored).map(|file| file.change.path.to_string());
     let paths: Vec<_> = by_command.filter(|path| root.join(path).is_file() && !path.contains('\n')).collect();
     let git = Git::offline(root).with_variable("GIT_LITERAL_PATHSPECS", "1");

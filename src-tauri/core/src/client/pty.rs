@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use portable_pty::{ChildKiller, CommandBuilder, MasterPty, PtySize, native_pty_system};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use ts_rs::TS;
 
@@ -38,13 +38,28 @@ pub(crate) struct Printed {
     pub exit: Option<TerminalExit>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+impl Printed {
+    fn since(&self, from: u64) -> TerminalOutput {
+        TerminalOutput { text: self.tail.since(from).into(), next: self.tail.end(), ended: self.exit.is_some() }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct TerminalOutput {
     /// With its colour codes.
     pub text: String,
     /// Where to read from next.
     pub next: u64,
     pub ended: bool,
+}
+
+impl TerminalOutput {
+    /// Returns once more than `from` bytes have been printed, or the program has ended.
+    pub(crate) async fn after(mut printed: watch::Receiver<Printed>, from: u64) -> Self {
+        // An error means that it has ended, which the look below tells.
+        printed.wait_for(|printed| printed.exit.is_some() || printed.tail.end() > from).await.ok();
+        printed.borrow().since(from)
+    }
 }
 
 pub(crate) struct Pty {
@@ -124,16 +139,8 @@ impl Pty {
 
     /// Returns once it has printed more than `from` bytes or has ended, or after a while without either.
     pub async fn read(&self, from: u64) -> TerminalOutput {
-        let mut printed = self.printed.clone();
-        let more = printed.wait_for(|printed| printed.exit.is_some() || printed.tail.end() > from);
-        // Whichever way the wait ends, the look below tells how things stand.
-        tokio::time::timeout(LONGEST_READ, async { more.await.is_ok() }).await.ok();
-        let printed = printed.borrow();
-        TerminalOutput {
-            text: printed.tail.since(from).into(),
-            next: printed.tail.end(),
-            ended: printed.exit.is_some(),
-        }
+        let more = tokio::time::timeout(LONGEST_READ, TerminalOutput::after(self.printed.clone(), from)).await;
+        more.unwrap_or_else(|_| self.printed.borrow().since(from))
     }
 
     /// The names of what the program has started, and still runs. This blocks.

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use tiller_checkpoints::{Git, ProjectPath};
+use tiller_checkpoints::{Git, GitDirectory, ProjectPath};
 
 use crate::agents::Agents;
 use crate::{Error, Result};
@@ -43,10 +43,6 @@ pub(super) fn is_work_tree(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
 
-pub(super) fn empty_tree(git: &Git) -> Result<String> {
-    Ok(git.run(&["hash-object", "-t", "tree", "--stdin"])?)
-}
-
 /// Fails, and says what to do, unless git's folder is in a work tree.
 pub(crate) fn check_is_repository(git: &Git) -> Result<()> {
     let folder = git.folder().display();
@@ -57,5 +53,5 @@ pub(crate) fn check_is_repository(git: &Git) -> Result<()> {
 }
 
 pub(crate) fn is_in_repository(folder: &Path) -> bool {
-    folder.is_dir() && folder.ancestors().any(is_work_tree)
+    folder.is_dir() && GitDirectory::top_above(folder).is_some()
 }

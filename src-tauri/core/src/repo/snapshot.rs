@@ -6,7 +6,7 @@ use tiller_checkpoints::{
     Blobs, Change, Checkpoints, Content, Git, Item, Kind, ProjectPath, TreeEntry, as_text, read_content,
 };
 
-use super::git::{changed_since, empty_tree, untracked};
+use super::git::{changed_since, is_work_tree, untracked};
 use crate::{Error, Result};
 
 const MAX_COMPARED_FILES: usize = 5000;
@@ -24,7 +24,7 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     /// With no `commit` it is empty.
     pub fn of(git: &Git, commit: Option<String>) -> Result<Self> {
-        let tree = commit.map_or_else(|| empty_tree(git), Ok)?;
+        let tree = commit.map_or_else(|| git.empty_tree(), Ok)?;
         let entries = TreeEntry::list(git, &tree)?;
         Ok(Self { git: git.clone(), blobs: Blobs::open(git)?, filtered: HashSet::new(), tree, entries })
     }
@@ -42,7 +42,7 @@ impl Snapshot {
 
     /// Whether the path is in a repository of its own.
     pub fn is_elsewhere(&self, path: &ProjectPath) -> bool {
-        path.folders().iter().any(|folder| folder.under(self.git.folder()).join(".git").exists())
+        path.folders().iter().any(|folder| is_work_tree(&folder.under(self.git.folder())))
     }
 
     pub fn read(&mut self, path: &ProjectPath) -> Result<Option<Content>> {

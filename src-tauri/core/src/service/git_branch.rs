@@ -46,7 +46,7 @@ impl GitBranch {
     }
 
     pub async fn branch_take_in(&self, thread_id: String, from: Source) -> Result<Option<GitRefusal>> {
-        self.check_at_rest(&thread_id).await?;
+        self.threads.check_folder_at_rest(&thread_id).await?;
         let merge = async |exchange: &Exchange| Ok((exchange.position().head.clone(), exchange.merge(from).await?));
         let (head, ran) = self.alone(&thread_id, merge).await?;
         let Some(after) = self.branch_status(thread_id.clone()).await? else { return Ok(None) };
@@ -64,12 +64,12 @@ impl GitBranch {
     }
 
     pub async fn merge_choose(&self, thread_id: String, path: String, side: MergeSide) -> Result<()> {
-        self.check_at_rest(&thread_id).await?;
+        self.threads.check_folder_at_rest(&thread_id).await?;
         self.alone(&thread_id, async |exchange| exchange.choose(path, side).await).await
     }
 
     pub async fn merge_finish(&self, thread_id: String) -> Result<Option<GitRefusal>> {
-        self.check_at_rest(&thread_id).await?;
+        self.threads.check_folder_at_rest(&thread_id).await?;
         let ran = self.alone(&thread_id, async |exchange| exchange.finish_merge().await).await?;
         if ran.is_success() {
             self.threads.add_notice(&thread_id, Notice::new(NoticeLevel::Info, "You finished the merge.")).await?;
@@ -79,7 +79,7 @@ impl GitBranch {
 
     /// Git throws away how the conflicts were resolved, so the files are copied first.
     pub async fn merge_abort(&self, thread_id: String) -> Result<Option<GitRefusal>> {
-        self.check_at_rest(&thread_id).await?;
+        self.threads.check_folder_at_rest(&thread_id).await?;
         let folder = self.threads.row(&thread_id).await?.cwd;
         let home = self.services.home.clone();
         let cwd = folder.clone();
@@ -107,11 +107,6 @@ impl GitBranch {
         let repository = Repository::of(&self.services, &self.threads.row(thread_id).await?).await?;
         let _alone = repository.alone(&self.services).await?;
         work(&repository.exchange().await?).await
-    }
-
-    async fn check_at_rest(&self, thread_id: &str) -> Result<()> {
-        let cwd = self.threads.row(thread_id).await?.cwd;
-        self.threads.check_at_rest(&self.services.store.read(move |db| db.threads().in_folder(&cwd)).await?)
     }
 }
 

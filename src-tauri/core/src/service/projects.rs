@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
+use tiller_checkpoints::GitDirectory;
 use ts_rs::TS;
 
 use super::preferences::Looks;
@@ -43,7 +44,7 @@ impl Project {
         let name = Path::new(&path).file_name().map_or_else(|| path.clone(), |name| name.to_string_lossy().into());
         let folder = Path::new(&path);
         let missing = !folder.is_dir();
-        let git = folder.ancestors().any(|folder| folder.join(".git").exists());
+        let git = GitDirectory::top_above(folder).is_some();
         Self { path, name, missing, git }
     }
 }

@@ -130,12 +130,8 @@ impl PullRequests {
         let key = name.clone();
         let known: Known = self.services.store.read(move |db| db.preferences().get(&key)).await?;
         let is_recent = (0..FRESH_FOR_MS).contains(&(now() - known.at));
-        let github = GitHub::beside(repository.tool());
-        let Some(github) =
-            github.filter(|_| freshness == Freshness::Now || (freshness == Freshness::Recent && !is_recent))
-        else {
-            return Ok(known.pull);
-        };
+        let must_ask = freshness == Freshness::Now || (freshness == Freshness::Recent && !is_recent);
+        let Some(github) = must_ask.then(|| GitHub::beside(repository.tool())).flatten() else { return Ok(known.pull) };
         let known = Known { pull: github.pull_request().await?, at: now() };
         self.services.store.write(move |db| db.preferences().set(&name, &known).map(|()| known.pull)).await
     }

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
-use crate::client::Setup;
+use crate::client::{Setup, TerminalOutput};
 use crate::config::{PROJECT_FILE, ProjectFile};
 use crate::model::{Notice, NoticeLevel, TerminalExit, first_line, plain_output};
 use crate::store::ThreadRow;
-use crate::thread::{Instruction, Services, Threads};
+use crate::thread::{Services, Threads};
 use crate::{Error, Result, project_path};
 
 /// This much of the end of the output stays in the thread.
@@ -21,15 +21,6 @@ pub struct SetupStatus {
     pub file: ProjectFile,
     /// The command that is running now.
     pub running: Option<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
-pub struct SetupOutput {
-    /// With its colour codes.
-    pub text: String,
-    /// Where to read from next.
-    pub next: u64,
-    pub ended: bool,
 }
 
 #[derive(Clone)]
@@ -68,8 +59,7 @@ impl WorktreeSetup {
         }
         let line = self.trusted_line(&thread.project).map_err(Error::Usage)?;
         let line = line.ok_or_else(|| Error::Usage(format!("The project names no \"setup\" in {PROJECT_FILE}.")))?;
-        let cwd = thread.cwd.clone();
-        self.threads.check_at_rest(&self.services.store.read(move |db| db.threads().in_folder(&cwd)).await?)?;
+        self.threads.check_folder_at_rest(&thread_id).await?;
         self.start(thread, line).await
     }
 
@@ -82,10 +72,10 @@ impl WorktreeSetup {
         }
     }
 
-    pub(crate) async fn setup_read(&self, thread_id: String, from: u64) -> Result<SetupOutput> {
+    pub(crate) async fn setup_read(&self, thread_id: String, from: u64) -> Result<TerminalOutput> {
         match self.services.setups.latest_in(self.threads.row(&thread_id).await?.cwd.as_ref()) {
             Some(setup) => Ok(read(&setup, from).await),
-            None => Ok(SetupOutput { text: String::new(), next: from, ended: true }),
+            None => Ok(TerminalOutput { text: String::new(), next: from, ended: true }),
         }
     }
 
@@ -94,14 +84,14 @@ impl WorktreeSetup {
         Ok(())
     }
 
-    pub async fn setup_narrate(&self, thread_id: String, from: Option<u64>) -> Result<SetupOutput> {
+    pub async fn setup_narrate(&self, thread_id: String, from: Option<u64>) -> Result<TerminalOutput> {
         let thread = self.threads.row(&thread_id).await?;
         let Some(setup) = self.services.setups.latest_in(thread.cwd.as_ref()) else {
             let text = self.trusted_line(&thread.project).err().map(|why| format!("tiller: {why}")).unwrap_or_default();
-            return Ok(SetupOutput { text, next: 0, ended: true });
+            return Ok(TerminalOutput { text, next: 0, ended: true });
         };
         let Some(mut next) = from else {
-            return Ok(SetupOutput {
+            return Ok(TerminalOutput {
                 text: format!("tiller: Setting up the worktree: {}", setup.line),
                 next: 0,
                 ended: false,
@@ -114,10 +104,10 @@ impl WorktreeSetup {
             unsaid += &output.text;
             if output.ended {
                 let report = setup.reported().await.map(|notice| format!("tiller: {}", notice.text));
-                return Ok(SetupOutput { text: plain_output(&unsaid) + &report.unwrap_or_default(), ..output });
+                return Ok(TerminalOutput { text: plain_output(&unsaid) + &report.unwrap_or_default(), ..output });
             }
             if let Some((lines, rest)) = unsaid.rsplit_once('\n') {
-                return Ok(SetupOutput { text: plain_output(lines), next: next - rest.len() as u64, ended: false });
+                return Ok(TerminalOutput { text: plain_output(lines), next: next - rest.len() as u64, ended: false });
             }
         }
     }
@@ -146,7 +136,7 @@ impl WorktreeSetup {
         tokio::spawn(async move {
             let _hold = hold;
             let notice = report(&setup, setup.pty.ended().await);
-            if let Err(error) = threads.instruct(&id, Instruction::AddNotice(notice.clone())).await {
+            if let Err(error) = threads.add_notice(&id, notice.clone()).await {
                 tracing::warn!(%error, "a thread was not told how its setup ended");
             }
             setup.note_reported(notice);
@@ -156,14 +146,8 @@ impl WorktreeSetup {
 }
 
 /// Waits until there is something after `from`, or the setup is over.
-async fn read(setup: &Setup, from: u64) -> SetupOutput {
-    let mut printed = setup.pty.printed().clone();
-    // An error means that it has ended, which the look below tells.
-    printed.wait_for(|printed| printed.exit.is_some() || printed.tail.end() > from).await.ok();
-    let output = {
-        let printed = printed.borrow();
-        SetupOutput { text: printed.tail.since(from).into(), next: printed.tail.end(), ended: printed.exit.is_some() }
-    };
+async fn read(setup: &Setup, from: u64) -> TerminalOutput {
+    let output = TerminalOutput::after(setup.pty.printed().clone(), from).await;
     if output.ended {
         setup.reported().await;
     }

@@ -1,20 +1,10 @@
 //! Signing a thread's agent in and out.
 
-use serde::Serialize;
-use ts_rs::TS;
-
 use crate::Result;
 use crate::acp::{self, offer_of};
+use crate::client::TerminalOutput;
 use crate::model::{Notice, NoticeLevel};
 use crate::thread::{AgentInstruction, Command, Instruction, Threads};
-
-#[derive(Debug, Clone, Serialize, TS)]
-pub struct SignInOutput {
-    pub text: String,
-    /// Where to read from next.
-    pub next: u64,
-    pub ended: bool,
-}
 
 pub(crate) struct SignIns {
     threads: Threads,
@@ -38,16 +28,8 @@ impl SignIns {
         self.threads.instruct(&thread_id, Instruction::CancelSignIn).await
     }
 
-    pub async fn sign_in_read(&self, thread_id: String, from: u64) -> Result<SignInOutput> {
-        let mut printed = self.threads.get(&thread_id).await?.send(Command::SignInOutput).await?;
-        // An error means that it has ended, which the last look below tells.
-        printed.wait_for(|printed| printed.exit.is_some() || printed.tail.end() > from).await.ok();
-        let printed = printed.borrow();
-        Ok(SignInOutput {
-            text: printed.tail.since(from).into(),
-            next: printed.tail.end(),
-            ended: printed.exit.is_some(),
-        })
+    pub async fn sign_in_read(&self, thread_id: String, from: u64) -> Result<TerminalOutput> {
+        Ok(TerminalOutput::after(self.threads.get(&thread_id).await?.send(Command::SignInOutput).await?, from).await)
     }
 
     pub async fn sign_in_write(&self, thread_id: String, text: String) -> Result<()> {
@@ -62,7 +44,7 @@ impl SignIns {
         let connection = self.threads.agent_of(&thread_id).await?;
         acp::sign_out(&connection).await?;
         let notice = Notice::new(NoticeLevel::Info, format!("You signed out of {}.", connection.launch.title));
-        self.threads.instruct(&thread_id, Instruction::AddNotice(notice)).await
+        self.threads.add_notice(&thread_id, notice).await
     }
 
     async fn instruct(&self, thread_id: &str, instruction: AgentInstruction) -> Result<()> {

@@ -13,7 +13,7 @@ use crate::model::{FileDiff, Notice, NoticeLevel, Step};
 use crate::os::FileLock;
 use crate::repo::{self, Branches, Incoming, KEPT_DAYS, Layout, Plan, Preview, Start, git_in};
 use crate::store::{Db, ThreadRow, Worktree};
-use crate::thread::{Instruction, Services, Threads};
+use crate::thread::{Services, Threads};
 use crate::{Error, Home, Result};
 
 #[derive(Clone)]
@@ -118,7 +118,7 @@ impl Worktrees {
         // A notice would keep an unused thread from starting afresh.
         if was_used {
             let notice = Notice::new(NoticeLevel::Info, text.clone());
-            self.threads.instruct(&thread_id, Instruction::AddNotice(notice)).await?;
+            self.threads.add_notice(&thread_id, notice).await?;
         }
         Ok(Some(text))
     }

@@ -185,6 +185,12 @@ impl Threads {
         Ok(())
     }
 
+    /// Fails if a turn runs in any thread of this one's folder.
+    pub(crate) async fn check_folder_at_rest(&self, thread_id: &str) -> Result<()> {
+        let cwd = self.row(thread_id).await?.cwd;
+        self.check_at_rest(&self.services.store.read(move |db| db.threads().in_folder(&cwd)).await?)
+    }
+
     /// Has one folder's threads work in another, in one transaction with `first`.
     pub(crate) async fn move_threads(
         &self,
