@@ -63,19 +63,21 @@ export function CheckBar({ children }: { children: ReactNode }): JSX.Element {
       {isOpen && status?.runningSince && <Live key={status.runningSince} />}
       {isOpen && last && <CommandOutput screen={{ text: last.output, cut: false }} />}
       <div className="row check-bar">
-        <button
-          type="button"
-          className="row check-verdict"
-          title={detail}
-          aria-expanded={hasOutput ? isOpen : undefined}
-          disabled={!hasOutput}
-          onClick={() => setChoice({ of: verdict, isOpen: !isOpen })}
-        >
-          {status && <Icon className={tone} />}
-          <strong role="status">{status && label}</strong>
-          <span className="muted small clipped">{detail}</span>
-          {hasOutput && <ChevronRight className="chevron" />}
-        </button>
+        {status && (
+          <button
+            type="button"
+            className="row check-verdict"
+            title={detail}
+            aria-expanded={hasOutput ? isOpen : undefined}
+            disabled={!hasOutput}
+            onClick={() => setChoice({ of: verdict, isOpen: !isOpen })}
+          >
+            <Icon className={tone} />
+            <strong role="status">{label}</strong>
+            <span className="muted small clipped">{detail}</span>
+            {hasOutput && <ChevronRight className="chevron" />}
+          </button>
+        )}
         <div className="row check-actions">
           {verdict === "failed" && (
             <button
