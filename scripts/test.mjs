@@ -35,6 +35,7 @@ const STAGES = {
   },
   agents() {
     installAgents(["gemini", "opencode", "opencode2", "qwen", "claude", "codex", "copilot", "mcp"]);
+    installAgents(["vibe", "fast-agent"]);
     run(["cargo", "build", ...CARGO]);
     run(offline(vitest("agents")));
   },
