@@ -19,6 +19,7 @@ const PACKAGES = {
   codex: { "@agentclientprotocol/codex-acp": "2.13.0", "@openai/codex": "0.172.0" },
   copilot: { "@github/copilot": "1.0.102" },
   acpx: { acpx: "0.19.1" },
+  cursor: { "@cursor/sdk": "1.5.3" },
   mcp: { "@modelcontextprotocol/server-everything": "2026.8.31" },
 };
 

@@ -35,7 +35,7 @@ const STAGES = {
   },
   agents() {
     installAgents(["gemini", "opencode", "opencode2", "qwen", "claude", "codex", "copilot", "mcp"]);
-    installAgents(["vibe", "fast-agent"]);
+    installAgents(["vibe", "fast-agent", "cursor"]);
     run(["cargo", "build", ...CARGO]);
     run(offline(vitest("agents")));
   },
