@@ -116,6 +116,7 @@ test("model lists are fetched on request, and kept for the address that gave the
     { provider: "anthropic", ready: false },
     { provider: "openai", ready: true, stale: true, models: [] },
     { provider: "lmstudio", ready: true },
+    { provider: "ollama", ready: false },
   ]);
   expect(requests()).toEqual([]);
   await core.call("models_refresh", { provider: "openai" });

@@ -7,15 +7,18 @@ use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::Responder;
 use agent_client_protocol::v1::schema::{
     AgentCapabilities, CancelNotification, CloseSessionRequest, CloseSessionResponse, DeleteSessionRequest,
-    DeleteSessionResponse, Implementation, InitializeRequest, InitializeResponse, LoadSessionRequest,
-    LoadSessionResponse, McpCapabilities, NewSessionRequest, NewSessionResponse, PromptCapabilities, PromptRequest,
-    PromptResponse, ResumeSessionRequest, ResumeSessionResponse, SessionCapabilities, SessionCloseCapabilities,
-    SessionDeleteCapabilities, SessionId, SessionResumeCapabilities,
+    DeleteSessionResponse, ForkSessionRequest, ForkSessionResponse, Implementation, InitializeRequest,
+    InitializeResponse, LoadSessionRequest, LoadSessionResponse, McpCapabilities, Meta, NewSessionRequest,
+    NewSessionResponse, PromptCapabilities, PromptRequest, PromptResponse, ResumeSessionRequest, ResumeSessionResponse,
+    SessionAdditionalDirectoriesCapabilities, SessionCapabilities, SessionCloseCapabilities, SessionDeleteCapabilities,
+    SessionForkCapabilities, SessionId, SessionResumeCapabilities,
 };
 use agent_client_protocol::{Agent, JsonRpcResponse, Lines, on_receive_notification, on_receive_request};
 use futures::{Sink, Stream};
+use serde_json::json;
 
 use crate::session::{Opening, Origin, Sessions};
+use crate::turn::{Steer, SteeringRequest};
 use crate::{Config, Error, new_id};
 
 /// Speaks ACP v1, a JSON-RPC message to a line, until `incoming` ends. Every turn and MCP server has stopped by the
@@ -33,6 +36,8 @@ pub async fn serve(
     let creating = sessions.clone();
     let loading = sessions.clone();
     let resuming = sessions.clone();
+    let forking = sessions.clone();
+    let steering = sessions.clone();
     let closing = sessions.clone();
     let deleting = sessions.clone();
     let prompting = sessions.clone();
@@ -47,24 +52,53 @@ pub async fn serve(
             on_receive_request!(),
         )
         .on_receive_request(
-            async move |NewSessionRequest { cwd, mcp_servers, .. }, responder, connection| {
+            async move |NewSessionRequest { cwd, additional_directories, mcp_servers, .. }, responder, connection| {
                 let id = SessionId::new(new_id());
-                let opening = Opening { id: id.clone(), cwd, mcp_servers, connection, origin: Origin::New };
+                let opening = Opening {
+                    id: id.clone(),
+                    cwd,
+                    additional_directories,
+                    mcp_servers,
+                    connection,
+                    origin: Origin::New,
+                };
                 answer_later(&creating, responder, creating.clone().open(opening), |()| NewSessionResponse::new(id))
             },
             on_receive_request!(),
         )
         .on_receive_request(
-            async move |LoadSessionRequest { session_id: id, cwd, mcp_servers, .. }, responder, connection| {
-                let opening = Opening { id, cwd, mcp_servers, connection, origin: Origin::Replayed };
+            async move |LoadSessionRequest { session_id: id, cwd, additional_directories, mcp_servers, .. },
+                        responder,
+                        connection| {
+                let opening =
+                    Opening { id, cwd, additional_directories, mcp_servers, connection, origin: Origin::Replayed };
                 answer_later(&loading, responder, loading.clone().open(opening), |()| LoadSessionResponse::new())
             },
             on_receive_request!(),
         )
         .on_receive_request(
-            async move |ResumeSessionRequest { session_id: id, cwd, mcp_servers, .. }, responder, connection| {
-                let opening = Opening { id, cwd, mcp_servers, connection, origin: Origin::Resumed };
+            async move |ResumeSessionRequest { session_id: id, cwd, additional_directories, mcp_servers, .. },
+                        responder,
+                        connection| {
+                let opening =
+                    Opening { id, cwd, additional_directories, mcp_servers, connection, origin: Origin::Resumed };
                 answer_later(&resuming, responder, resuming.clone().open(opening), |()| ResumeSessionResponse::new())
+            },
+            on_receive_request!(),
+        )
+        .on_receive_request(
+            async move |request: ForkSessionRequest, responder, connection| {
+                let ForkSessionRequest { session_id, cwd, additional_directories, mcp_servers, .. } = request;
+                let (id, origin) = (SessionId::new(new_id()), Origin::ForkOf(session_id));
+                let opening = Opening { id: id.clone(), cwd, additional_directories, mcp_servers, connection, origin };
+                answer_later(&forking, responder, forking.clone().open(opening), |()| ForkSessionResponse::new(id))
+            },
+            on_receive_request!(),
+        )
+        .on_receive_request(
+            async move |request: SteeringRequest, responder, _| {
+                steering.steer(&request.session_id, Steer::new(request.prompt, responder));
+                Ok(())
             },
             on_receive_request!(),
         )
@@ -110,6 +144,8 @@ pub async fn serve(
 fn introduction() -> InitializeResponse {
     let sessions = SessionCapabilities::new()
         .resume(SessionResumeCapabilities::new())
+        .fork(SessionForkCapabilities::new())
+        .additional_directories(SessionAdditionalDirectoriesCapabilities::new())
         .close(SessionCloseCapabilities::new())
         .delete(SessionDeleteCapabilities::new());
     let capabilities = AgentCapabilities::new()
@@ -120,6 +156,7 @@ fn introduction() -> InitializeResponse {
     InitializeResponse::new(ProtocolVersion::V1)
         .agent_info(Implementation::new("tiller", env!("CARGO_PKG_VERSION")).title("Tiller"))
         .agent_capabilities(capabilities)
+        .meta(Meta::from_iter([("steering".into(), json!({ "supported": true }))]))
 }
 
 /// The connection handles one message at a time, so nothing may be awaited in a handler.

@@ -3,7 +3,8 @@
 use agent_client_protocol::Client as ClientRole;
 use agent_client_protocol::v1::ConnectionTo;
 use agent_client_protocol::v1::schema::{
-    ClientCapabilities, ContentChunk, Notice, NoticeSeverity, SessionId, SessionNotification, SessionUpdate,
+    ClientCapabilities, CompactionStatus, CompactionUpdate, ContentChunk, Notice, NoticeSeverity, SessionId,
+    SessionNotification, SessionUpdate,
 };
 
 #[derive(Clone)]
@@ -18,6 +19,15 @@ impl Client {
     pub fn update(&self, update: SessionUpdate) {
         if let Err(error) = self.connection.send_notification(SessionNotification::new(self.session.clone(), update)) {
             tracing::debug!(%error, "an update came after the connection ended");
+        }
+    }
+
+    /// Tells how a summary of the conversation is getting on.
+    pub fn compaction(&self, update: CompactionUpdate) {
+        if self.capabilities.session.as_ref().is_some_and(|session| session.compaction.is_some()) {
+            self.update(SessionUpdate::CompactionUpdate(update));
+        } else if update.status == CompactionStatus::Completed {
+            self.notice(NoticeSeverity::Info, "The context was full, so a summary has replaced the oldest messages.");
         }
     }
 

@@ -17,6 +17,8 @@ pub struct Endpoint {
     /// With or without `/v1` and a trailing slash.
     pub base_url: String,
     pub api_key: Option<String>,
+    /// Some of Anthropic's keys work only with the id of a workspace.
+    pub workspace: Option<String>,
     pub network: Network,
 }
 
@@ -37,10 +39,12 @@ impl Endpoint {
         let url = Url::parse(self.base_url.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let mut url = url.ok_or(Error::Address(self.provider))?;
         let path = url.path().trim_end_matches('/');
+        // Ollama's documentation gives its address with `/api`, which lies beside `/v1`.
+        let path = path.strip_suffix("/api").filter(|_| self.provider == Provider::Ollama).unwrap_or(path);
         let is_version = |segment: &str| matches!(segment.as_bytes(), [b'v', b'0'..=b'9', ..]);
         // Anthropic's own clients always add `/v1`; OpenAI-compatible servers also use `/v4` and `/v1beta/openai`.
         let versioned = match self.provider {
-            Provider::Anthropic => path.ends_with("/v1"),
+            Provider::Anthropic | Provider::Ollama => path.ends_with("/v1"),
             Provider::OpenAi | Provider::LmStudio => path.split('/').any(is_version),
         };
         url.set_path(&format!("{path}{}", if versioned { "/" } else { "/v1/" }));
@@ -80,7 +84,13 @@ mod tests {
     use super::*;
 
     fn endpoint(provider: Provider, base_url: &str) -> Endpoint {
-        Endpoint { provider, base_url: base_url.into(), api_key: Some("sk-secret".into()), network: Network::default() }
+        Endpoint {
+            provider,
+            base_url: base_url.into(),
+            api_key: Some("sk-secret".into()),
+            workspace: None,
+            network: Network::default(),
+        }
     }
 
     #[test]
@@ -89,6 +99,7 @@ mod tests {
             (Provider::OpenAi, "http://host.test", "http://host.test/v1/"),
             (Provider::OpenAi, " http://host.test/v1/ ", "http://host.test/v1/"),
             (Provider::LmStudio, "http://host.test/v1beta/openai", "http://host.test/v1beta/openai/"),
+            (Provider::Ollama, "http://host.test/api/", "http://host.test/v1/"),
             (Provider::Anthropic, "http://host.test/v1", "http://host.test/v1/"),
             (Provider::Anthropic, "http://host.test/v1/team/claude/", "http://host.test/v1/team/claude/v1/"),
         ] {

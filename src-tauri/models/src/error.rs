@@ -18,6 +18,11 @@ pub enum Error {
     #[error("The API key for {} has characters that no key has. Enter it again in Settings or in {}.",
         .0.title(), .0.key_variable())]
     UnusableKey(Provider),
+    #[error(
+        "The workspace id for Anthropic has characters that no id has. Correct \"workspaceId\" in the settings, \
+        or ANTHROPIC_WORKSPACE_ID."
+    )]
+    UnusableWorkspace,
     /// The provider failed or refused. The text says what to do about it.
     #[error("{0}")]
     Provider(String),

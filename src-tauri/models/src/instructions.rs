@@ -23,7 +23,10 @@ Answer briefly, in Markdown, and say so when something failed or was not checked
 pub(crate) async fn compose(project: &Project, client: &Client) -> String {
     let folder = project.folder.display();
     let system = std::env::consts::OS;
-    let general = format!("{GENERAL}\n\nThe project is {folder}, on {system}. Relative paths start there.");
+    let mut general = format!("{GENERAL}\n\nThe project is {folder}, on {system}. Relative paths start there.");
+    for added in project.added() {
+        general.push_str(&format!("\nYou also work in {}.", added.display()));
+    }
     match project_file(project).await {
         Ok(text) => format!("{general}\n\nThe project's {PROJECT_FILE} says:\n\n{}", clip(&text, PROJECT_FILE_BYTES)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => general,

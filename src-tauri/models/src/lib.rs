@@ -1,12 +1,14 @@
 //! Tiller's built-in agent: a tool loop around a provider's model, spoken to over ACP like any other agent.
 
 mod agent;
+mod api;
 mod catalogue;
 mod client;
 mod config;
 mod denied_reads;
 mod endpoint;
 mod error;
+mod fault;
 mod history;
 mod instructions;
 mod mcp;

@@ -1,4 +1,4 @@
-//! The folder that a session works in.
+//! The folders that a session works in.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,14 +12,26 @@ pub(crate) struct Project {
     /// As the client spells it, which is how it expects paths back.
     pub folder: PathBuf,
     real: PathBuf,
+    /// Where the folders that were added to it really are.
+    added: Vec<PathBuf>,
 }
 
 impl Project {
-    pub fn open(folder: PathBuf) -> Result<Self, Error> {
-        match soft_canonicalize(&folder) {
-            Ok(real) if folder.is_absolute() && real.is_dir() => Ok(Self { folder, real }),
-            _ => Err(Error::Project(folder)),
-        }
+    pub fn open(folder: PathBuf, added: &[PathBuf]) -> Result<Self, Error> {
+        let real = |folder: &PathBuf| match soft_canonicalize(folder) {
+            Ok(real) if folder.is_absolute() && real.is_dir() => Ok(real),
+            _ => Err(Error::Project(folder.clone())),
+        };
+        Ok(Self { real: real(&folder)?, added: added.iter().map(real).collect::<Result<_, _>>()?, folder })
+    }
+
+    pub fn added(&self) -> &[PathBuf] {
+        &self.added
+    }
+
+    /// A real path as seen from each of the folders that hold it.
+    pub fn within_folders<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = &'a Path> {
+        std::iter::once(&self.real).chain(&self.added).filter_map(|folder| real.strip_prefix(folder).ok())
     }
 
     pub fn absolute(&self, path: impl AsRef<Path>) -> PathBuf {
@@ -33,7 +45,8 @@ impl Project {
         if soft_canonicalize(&real)? != real {
             return Err(io::Error::other("it leads through too many links"));
         }
-        if real.starts_with(&self.real) { Ok(real) } else { Err(io::Error::other("it is outside the project")) }
+        let is_inside = self.within_folders(&real).next().is_some();
+        if is_inside { Ok(real) } else { Err(io::Error::other("it is outside the project")) }
     }
 
     /// One name for a file, whichever link or spelling leads to it.

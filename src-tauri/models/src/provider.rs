@@ -6,10 +6,11 @@ pub enum Provider {
     OpenAi,
     /// Or any other server for OpenAI's chat completions.
     LmStudio,
+    Ollama,
 }
 
 impl Provider {
-    pub const ALL: [Self; 3] = [Self::Anthropic, Self::OpenAi, Self::LmStudio];
+    pub const ALL: [Self; 4] = [Self::Anthropic, Self::OpenAi, Self::LmStudio, Self::Ollama];
 
     pub fn from_prefix(prefix: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|provider| provider.prefix() == prefix)
@@ -21,6 +22,7 @@ impl Provider {
             Self::Anthropic => "anthropic",
             Self::OpenAi => "openai",
             Self::LmStudio => "lmstudio",
+            Self::Ollama => "ollama",
         }
     }
 
@@ -29,6 +31,7 @@ impl Provider {
             Self::Anthropic => "Anthropic",
             Self::OpenAi => "OpenAI",
             Self::LmStudio => "LM Studio",
+            Self::Ollama => "Ollama",
         }
     }
 
@@ -37,6 +40,7 @@ impl Provider {
             Self::Anthropic => "https://api.anthropic.com",
             Self::OpenAi => "https://api.openai.com/v1",
             Self::LmStudio => "http://localhost:1234/v1",
+            Self::Ollama => "http://localhost:11434",
         }
     }
 
@@ -45,6 +49,7 @@ impl Provider {
             Self::Anthropic => "ANTHROPIC_API_KEY",
             Self::OpenAi => "OPENAI_API_KEY",
             Self::LmStudio => "LMSTUDIO_API_KEY",
+            Self::Ollama => "OLLAMA_API_KEY",
         }
     }
 
@@ -53,10 +58,11 @@ impl Provider {
             Self::Anthropic => "ANTHROPIC_BASE_URL",
             Self::OpenAi => "OPENAI_BASE_URL",
             Self::LmStudio => "LMSTUDIO_BASE_URL",
+            Self::Ollama => "OLLAMA_BASE_URL",
         }
     }
 
     pub fn needs_key(self) -> bool {
-        self != Self::LmStudio
+        matches!(self, Self::Anthropic | Self::OpenAi)
     }
 }

@@ -19,7 +19,7 @@ pub(crate) fn replay(records: &[Record], project: &Project, client: &Client) {
         let message = new_id();
         let chunk = |content| ContentChunk::new(content).message_id(message.as_str());
         match record {
-            Record::Prompt { content } => {
+            Record::Prompt { content, .. } => {
                 content.iter().for_each(|block| client.update(SessionUpdate::UserMessageChunk(chunk(block.clone()))));
             }
             Record::Reply(reply) => {
@@ -37,7 +37,7 @@ pub(crate) fn replay(records: &[Record], project: &Project, client: &Client) {
                     client.update(SessionUpdate::ToolCall(tools::card(call, project).status(status).content(content)));
                 }
             }
-            Record::Outcome(_) | Record::Trim(_) | Record::Withdrawal => {}
+            Record::Outcome(_) | Record::Trim { .. } | Record::Withdrawal => {}
         }
     }
 }

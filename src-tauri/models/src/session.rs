@@ -18,7 +18,7 @@ use crate::model::Model;
 use crate::project::Project;
 use crate::replay::replay;
 use crate::tools::Toolbox;
-use crate::turn::Conversation;
+use crate::turn::{Conversation, Steer, Steering};
 use crate::{Config, Error};
 
 pub(crate) struct Sessions {
@@ -34,22 +34,24 @@ struct Session {
     /// Locked for as long as a turn runs.
     conversation: Arc<tokio::sync::Mutex<Conversation>>,
     turn: CancellationToken,
+    steering: Steering,
     closing: CancellationToken,
 }
 
 pub(crate) struct Opening {
     pub id: SessionId,
     pub cwd: PathBuf,
+    pub additional_directories: Vec<PathBuf>,
     pub mcp_servers: Vec<McpServer>,
     pub connection: ConnectionTo<agent_client_protocol::Client>,
     pub origin: Origin,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Origin {
     New,
     Resumed,
     Replayed,
+    ForkOf(SessionId),
 }
 
 impl Sessions {
@@ -65,23 +67,32 @@ impl Sessions {
     }
 
     pub async fn open(self: Arc<Self>, opening: Opening) -> Result<(), Error> {
-        let Opening { id, cwd, mcp_servers, connection, origin } = opening;
+        let Opening { id, cwd, additional_directories, mcp_servers, connection, origin } = opening;
         let path = History::path(&self.config.history_folder, &id.0)?;
-        let project = Project::open(cwd)?;
+        let project = Project::open(cwd, &additional_directories)?;
+        let replays = matches!(origin, Origin::Replayed);
+        let folder = self.config.history_folder.clone();
         self.close(&id).await?;
         let (history, records) = spawn_blocking(move || match origin {
             Origin::New => History::create(path).map(|history| (history, Vec::new())),
             Origin::Resumed | Origin::Replayed => History::load(path),
+            Origin::ForkOf(source) => Ok((History::fork(History::path(&folder, &source.0)?, path)?, Vec::new())),
         })
         .await??;
         let client = Client { connection, session: id.clone(), capabilities: self.client_capabilities.lock().clone() };
-        if origin == Origin::Replayed {
+        if replays {
             replay(&records, &project, &client);
         }
         let closing = self.ending.child_token();
         let servers = Servers::start(mcp_servers, &project.folder, &self.config.environment, &closing, &self.tasks);
-        let conversation = Conversation::new(history, Toolbox::new(client, project, servers, self.tasks.clone()));
-        let session = Session { conversation: Arc::new(conversation.into()), turn: CancellationToken::new(), closing };
+        let toolbox = Toolbox::new(client, project, servers, self.tasks.clone());
+        let conversation = Conversation::new(history, toolbox, self.config.endpoint.provider);
+        let session = Session {
+            conversation: Arc::new(conversation.into()),
+            turn: CancellationToken::new(),
+            steering: Steering::default(),
+            closing,
+        };
         // Two requests to open the same session may have overlapped.
         self.open.lock().insert(id, session).inspect(|replaced| replaced.closing.cancel());
         Ok(())
@@ -98,7 +109,13 @@ impl Sessions {
         let mut conversation = session.conversation.clone().try_lock_owned().map_err(|_| Error::Busy)?;
         session.turn = session.closing.child_token();
         let stop = session.turn.clone();
-        Ok(async move { conversation.turn(&model, request.prompt, &stop).await })
+        let inbox = session.steering.open();
+        Ok(async move { conversation.turn(&model, request.prompt, inbox, &stop).await })
+    }
+
+    pub fn steer(&self, id: &SessionId, steer: Steer) {
+        let steering = self.open.lock().get(id).map(|session| session.steering.clone());
+        steering.unwrap_or_default().offer(steer);
     }
 
     pub fn cancel(&self, id: &SessionId) {

@@ -10,7 +10,7 @@ use super::output::say;
 pub enum Command {
     /// Offer the built-in agent over stdio to another ACP client
     Agent {
-        /// anthropic:NAME, openai:NAME or lmstudio:NAME
+        /// anthropic:NAME, openai:NAME, lmstudio:NAME or ollama:NAME
         #[arg(long)]
         model: String,
     },

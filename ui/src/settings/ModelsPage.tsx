@@ -52,7 +52,7 @@ function Provider({ saved }: { saved: ProviderForm }): JSX.Element {
     <form className="settings-card stack" data-testid="provider" data-provider={provider} onSubmit={submit}>
       <div className="row">
         <strong>{saved.title}</strong>
-        {!saved.needsKey && <span className="faint">or any OpenAI-compatible server</span>}
+        {provider === "lmstudio" && <span className="faint">or any OpenAI-compatible server</span>}
         <span className="spacer" />
         <span className="row muted small" aria-live="polite">
           {found !== null && !isDirty && (

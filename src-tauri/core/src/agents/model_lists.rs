@@ -7,7 +7,7 @@ use tiller_models::Provider;
 use ts_rs::TS;
 
 use super::environment::UserEnvironment;
-use super::providers::{address, endpoint, provider_named};
+use super::providers::{address, address_in, endpoint, provider_named};
 use super::roster::Roster;
 use crate::config::{Settings, digest, load_json, save_json, variable};
 use crate::{Error, Home, Result};
@@ -82,8 +82,7 @@ impl ModelLists {
         let cached = load_json::<Cached>(&self.model_cache(provider)).filter(|it| it.source == digest(&address));
         let has_key =
             own.is_some_and(|own| own.api_key.is_some()) || variable(environment, provider.key_variable()).is_some();
-        let has_address = own.is_some_and(|own| own.base_url.is_some())
-            || variable(environment, provider.address_variable()).is_some();
+        let has_address = own.is_some_and(|own| own.base_url.is_some()) || address_in(environment, provider).is_some();
         let ready = has_key || (!provider.needs_key() && (has_address || cached.is_some()));
         // A local server's models come and go.
         let is_fresh =

@@ -11,7 +11,7 @@ use crate::{Error, Home, Result};
 
 const MAX_NAME_BYTES: usize = 200;
 
-/// `anthropic:NAME`, `openai:NAME` or `lmstudio:NAME`.
+/// `anthropic:NAME`, `openai:NAME`, `lmstudio:NAME` or `ollama:NAME`.
 pub(super) struct NativeModel {
     pub provider: Provider,
     name: String,

@@ -31,8 +31,7 @@ impl ProviderForm {
     pub(super) fn all(settings: &Settings, environment: &Environment) -> Vec<Self> {
         let form = |provider: Provider| {
             let own = settings.providers.get(&provider).cloned().unwrap_or_default();
-            let from_variable =
-                variable(environment, provider.address_variable()).map(|_| format!("${}", provider.address_variable()));
+            let from_variable = address_in(environment, provider).map(|(name, _)| format!("${name}"));
             Self {
                 provider: provider.prefix().into(),
                 title: provider.title().into(),
@@ -58,10 +57,12 @@ pub(super) async fn endpoint(settings: &Settings, environment: &Environment, pro
         Some(key) => Some(key.resolve(environment, &format!("The API key for {}", provider.title())).await?),
         None => variable(environment, provider.key_variable()),
     };
+    let workspace = variable(environment, "ANTHROPIC_WORKSPACE_ID");
     Ok(Endpoint {
         provider,
         base_url: address(settings, environment, provider),
         api_key,
+        workspace: workspace.filter(|_| provider == Provider::Anthropic),
         network: Network::of(environment),
     })
 }
@@ -87,10 +88,49 @@ pub(super) fn provider_patch(
 
 pub(super) fn address(settings: &Settings, environment: &Environment, provider: Provider) -> String {
     let own = settings.providers.get(&provider).and_then(|own| own.base_url.clone());
-    own.or_else(|| variable(environment, provider.address_variable()))
+    own.or_else(|| address_in(environment, provider).map(|(_, address)| address))
         .unwrap_or_else(|| provider.default_address().into())
 }
 
+/// The variable that gives the provider's address, and that address.
+pub(super) fn address_in(environment: &Environment, provider: Provider) -> Option<(&'static str, String)> {
+    let read = |name| Some((name, variable(environment, name)?));
+    read(provider.address_variable()).or_else(|| {
+        let (name, host) = read("OLLAMA_HOST").filter(|_| provider == Provider::Ollama)?;
+        Some((name, ollama_address(host.trim())))
+    })
+}
+
+/// Ollama's own variable may lack the scheme, the host or the port, and often says where the server listens.
+fn ollama_address(host: &str) -> String {
+    let (scheme, rest) = host.split_once("://").unwrap_or(("http", host));
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let (name, port) = authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).unwrap_or((authority, ""));
+    let name = if matches!(name, "" | "0.0.0.0" | "[::]") { "localhost" } else { name };
+    match port {
+        "" if host.contains("://") => format!("{scheme}://{name}{path}"),
+        "" => format!("{scheme}://{name}:11434{path}"),
+        port => format!("{scheme}://{name}:{port}{path}"),
+    }
+}
+
 pub(super) fn provider_named(name: &str) -> Result<Provider> {
-    Provider::from_prefix(name).ok_or_else(|| Error::Usage(format!("\"{name}\" is not anthropic, openai or lmstudio.")))
+    Provider::from_prefix(name)
+        .ok_or_else(|| Error::Usage(format!("\"{name}\" is not anthropic, openai, lmstudio or ollama.")))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn ollamas_own_variable_is_read_as_ollama_reads_it() {
+        for (host, address) in [
+            ("0.0.0.0", "http://localhost:11434"),
+            (":8080", "http://localhost:8080"),
+            ("[::1]", "http://[::1]:11434"),
+            ("box.test:1/ollama", "http://box.test:1/ollama"),
+            ("https://box.test", "https://box.test"),
+        ] {
+            assert_eq!(super::ollama_address(host), address);
+        }
+    }
 }

@@ -32,8 +32,8 @@ impl Roster {
             None if self.find(model).is_ok() => model,
             _ => {
                 return Err(Error::Usage(format!(
-                    "\"{model}\" is not a model. Write it as acp:<agent id>, or as anthropic:, openai: or lmstudio: \
-                     and the model's name."
+                    "\"{model}\" is not a model. Write it as acp:<agent id>, or as anthropic:, openai:, lmstudio: \
+                     or ollama: and the model's name."
                 )));
             }
         };

@@ -1,5 +1,7 @@
 //! The part of a history that the model sees, and how to make it smaller.
 
+use std::ops::RangeInclusive;
+
 use agent_client_protocol::v1::schema::{ContentBlock, EmbeddedResourceResource};
 
 use super::record::{Call, Outcome, Record, Reply, Trim};
@@ -8,9 +10,13 @@ use super::record::{Call, Outcome, Record, Reply, Trim};
 const IMAGE_TOKENS: u64 = 1600;
 /// For a role's markers, or for the note that replaces something removed.
 const FRAME_TOKENS: u64 = 20;
+/// A shorter summary says nothing, and a longer one takes long to write.
+const SUMMARY_TOKENS: RangeInclusive<u64> = 50..=4000;
 
 pub(crate) enum Entry {
     Prompt(Vec<ContentBlock>),
+    /// What the user added during a turn.
+    Steering(Vec<ContentBlock>),
     Step(Step),
 }
 
@@ -24,8 +30,18 @@ pub(crate) struct Step {
 pub(crate) struct Context {
     entries: Vec<Entry>,
     trim: Trim,
+    /// Of the entries that `trim` drops.
+    summary: Option<String>,
     /// Restored when a prompt is withdrawn, which undoes any trim made to fit it.
-    trim_before_turn: Trim,
+    before_turn: (Trim, Option<String>),
+}
+
+/// The oldest entries, which a summary is to replace.
+pub(crate) struct Compaction<'a> {
+    pub earlier_summary: Option<&'a str>,
+    pub entries: &'a [Entry],
+    pub summary_tokens: u64,
+    pub trim: Trim,
 }
 
 /// A rough count. The provider's own figures correct it.
@@ -56,7 +72,7 @@ impl Entry {
             _ => FRAME_TOKENS,
         };
         let content: u64 = match self {
-            Self::Prompt(blocks) => blocks.iter().map(block).sum(),
+            Self::Prompt(blocks) | Self::Steering(blocks) => blocks.iter().map(block).sum(),
             Self::Step(Step { reply, outcomes }) => {
                 let calls = reply.calls.iter().map(|call| FRAME_TOKENS + tokens_in(&call.arguments.to_string()));
                 let kept = outcomes.iter().filter(|outcome| !(shortened && outcome.is_bulky()));
@@ -70,8 +86,9 @@ impl Entry {
 impl Context {
     pub(super) fn apply(&mut self, record: Record) {
         match record {
-            Record::Prompt { content } => {
-                self.trim_before_turn = self.trim;
+            Record::Prompt { content, steers: true } => self.entries.push(Entry::Steering(content)),
+            Record::Prompt { content, steers: false } => {
+                self.before_turn = (self.trim, self.summary.clone());
                 self.entries.push(Entry::Prompt(content));
             }
             Record::Reply(reply) => self.entries.push(Entry::Step(Step { reply, outcomes: Vec::new() })),
@@ -80,10 +97,19 @@ impl Context {
                     step.outcomes.push(outcome);
                 }
             }
-            Record::Trim(trim) => self.trim = trim,
+            Record::Trim { trim, summary } => {
+                self.trim = trim;
+                self.summary = summary.or(self.summary.take());
+            }
+            // The work of the turn is not lost for a message that was added to it.
+            Record::Withdrawal if matches!(self.entries.last(), Some(Entry::Steering(_))) => {
+                while self.entries.pop_if(|entry| matches!(entry, Entry::Steering(_))).is_some() {}
+                let left = self.entries.len();
+                self.trim = Trim { dropped: self.trim.dropped.min(left), shortened: self.trim.shortened.min(left) };
+            }
             Record::Withdrawal => {
                 self.entries.truncate(self.prompt_at(self.entries.len()));
-                self.trim = self.trim_before_turn;
+                (self.trim, self.summary) = self.before_turn.clone();
             }
         }
     }
@@ -93,19 +119,23 @@ impl Context {
         &self.entries
     }
 
+    pub fn summary(&self) -> Option<&str> {
+        self.summary.as_deref()
+    }
+
     pub fn has_call(&self, id: &str) -> bool {
         let has =
             |entry: &Entry| matches!(entry, Entry::Step(step) if step.reply.calls.iter().any(|call| call.id == id));
         self.entries.iter().any(has)
     }
 
-    /// Whether the model has yet to answer the latest prompt.
+    /// Whether the model has yet to answer the user's latest message.
     pub fn awaits_first_reply(&self) -> bool {
-        self.entries.last().is_some_and(Entry::is_prompt)
+        self.entries.last().is_some_and(|entry| !matches!(entry, Entry::Step(_)))
     }
 
-    /// Each entry that is sent, and whether it is sent without its output and images.
-    pub fn visible(&self) -> impl Iterator<Item = (&Entry, bool)> {
+    /// Each entry that is sent, with its place, and whether it is sent without its output and images.
+    pub fn visible(&self) -> impl Iterator<Item = (usize, &Entry, bool)> {
         self.visible_with(self.trim)
     }
 
@@ -113,21 +143,39 @@ impl Context {
         self.tokens_with(self.trim)
     }
 
+    /// What no trim can remove.
+    pub fn tokens_of_prompt(&self) -> u64 {
+        self.entries.get(self.prompt_at(self.entries.len())).map_or(0, |prompt| prompt.tokens(false))
+    }
+
+    /// What to summarise so that `target` is met. `None` if a summary would gain next to nothing.
+    pub fn compaction(&self, target: u64) -> Option<Compaction<'_>> {
+        let most = (target / 4).min(*SUMMARY_TOKENS.end());
+        let earlier = self.summary().map_or(0, tokens_in);
+        let with = |dropped| Trim { dropped, ..self.trim };
+        let trim = self.first_enough(target - most + earlier, self.trim.dropped, with);
+        let gain = self.tokens().saturating_sub(self.tokens_with(trim));
+        let summary_tokens = most.min(earlier + gain / 2);
+        let entries = self.entries.get(self.trim.dropped..trim.dropped).filter(|_| gain > 0)?;
+        let compaction = Compaction { earlier_summary: self.summary(), entries, summary_tokens, trim };
+        SUMMARY_TOKENS.contains(&summary_tokens).then_some(compaction)
+    }
+
     /// Gives up what matters least until `target` is met: old output, then old messages. The newest output goes only
     /// if the rest still exceeds `limit`, and the current prompt never does.
     pub fn trimmed(&self, target: u64, limit: u64) -> Option<Record> {
-        let newest = self.entries.len().checked_sub(1)?;
-        // The size only falls as either count rises, so the first count that is enough can be found by halving.
-        let first_enough = |from: usize, with: &dyn Fn(usize) -> Trim| {
-            let counts: Vec<usize> = (from..newest).collect();
-            with(from + counts.partition_point(|count| self.tokens_with(with(*count)) > target))
-        };
-        let trim = first_enough(self.trim.shortened, &|shortened| Trim { shortened, ..self.trim });
-        let mut trim = first_enough(trim.dropped, &|dropped| Trim { dropped, ..trim });
+        let trim = self.first_enough(target, self.trim.shortened, |shortened| Trim { shortened, ..self.trim });
+        let mut trim = self.first_enough(target, trim.dropped, |dropped| Trim { dropped, ..trim });
         if self.tokens_with(trim) > limit {
             trim.shortened = self.entries.len();
         }
-        (self.tokens_with(trim) < self.tokens()).then_some(Record::Trim(trim))
+        (self.tokens_with(trim) < self.tokens()).then_some(Record::Trim { trim, summary: None })
+    }
+
+    /// The size only falls as either count of a trim rises, so the first that is enough can be found by halving.
+    fn first_enough(&self, target: u64, from: usize, with: impl Fn(usize) -> Trim) -> Trim {
+        let counts: Vec<usize> = (from..self.entries.len().saturating_sub(1)).collect();
+        with(from + counts.partition_point(|count| self.tokens_with(with(*count)) > target))
     }
 
     /// The prompt of the turn that the entry at `index` belongs to.
@@ -135,17 +183,18 @@ impl Context {
         self.entries.iter().take(index.saturating_add(1)).rposition(Entry::is_prompt).unwrap_or_default()
     }
 
-    fn visible_with(&self, trim: Trim) -> impl Iterator<Item = (&Entry, bool)> {
+    fn visible_with(&self, trim: Trim) -> impl Iterator<Item = (usize, &Entry, bool)> {
         // A turn that has lost its first steps keeps its prompt.
         let opening = self.prompt_at(trim.dropped);
         let current = self.prompt_at(self.entries.len());
         let kept =
             self.entries.iter().enumerate().filter(move |(index, _)| *index >= trim.dropped || *index == opening);
-        kept.map(move |(index, entry)| (entry, index < trim.shortened && index != current))
+        kept.map(move |(index, entry)| (index, entry, index < trim.shortened && index != current))
     }
 
     fn tokens_with(&self, trim: Trim) -> u64 {
-        self.visible_with(trim).map(|(entry, shortened)| entry.tokens(shortened)).sum()
+        let entries = self.visible_with(trim).map(|(_, entry, shortened)| entry.tokens(shortened));
+        entries.chain(self.summary().map(tokens_in)).sum()
     }
 }
 
@@ -160,9 +209,9 @@ mod tests {
         let mut context = Context::default();
         for letter in shape.chars() {
             if letter == 'p' {
-                context.apply(Record::Prompt { content: vec!["word".repeat(100).into()] });
+                context.apply(Record::Prompt { content: vec!["word".repeat(100).into()], steers: false });
             } else {
-                let calls = vec![Call { id: "a".into(), name: "shell".into(), arguments: json!({}) }];
+                let calls = vec![Call { id: "a".into(), given_id: None, name: "shell".into(), arguments: json!({}) }];
                 context.apply(Record::Reply(Reply { calls, ..Reply::default() }));
                 context.apply(Record::Outcome(Outcome {
                     call: "a".into(),
@@ -179,7 +228,7 @@ mod tests {
     fn after_trim(shape: &str, target: u64, limit: u64) -> String {
         let mut context = context(shape);
         context.apply(context.trimmed(target, limit).unwrap());
-        let letter = |(entry, shortened): (&Entry, bool)| match (entry.is_prompt(), shortened) {
+        let letter = |(_, entry, shortened): (usize, &Entry, bool)| match (entry.is_prompt(), shortened) {
             (true, true) => 'p',
             (true, false) => 'P',
             (false, true) => 's',

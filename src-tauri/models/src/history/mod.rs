@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-pub(crate) use self::context::{Context, Entry, Step, tokens_in};
+pub(crate) use self::context::{Compaction, Context, Entry, Step, tokens_in};
 pub(crate) use self::record::{Call, Outcome, Record, Reply, Saw, Seal};
 use self::record::{Header, VERSION};
 use crate::Error;
@@ -65,6 +65,16 @@ impl History {
         Ok((Self { context, path, length: bytes.len() as u64 }, records))
     }
 
+    /// A new history that begins with all of another.
+    pub fn fork(source: PathBuf, path: PathBuf) -> Result<Self, Error> {
+        let (_, records) = Self::load(source)?;
+        let mut history = Self::create(path)?;
+        match records.into_iter().try_for_each(|record| history.add(record)) {
+            Ok(()) => Ok(history),
+            Err(error) => Self::delete(history.path).and(Err(error)),
+        }
+    }
+
     pub fn delete(path: PathBuf) -> Result<(), Error> {
         match fs::remove_file(&path) {
             Err(source) if source.kind() != ErrorKind::NotFound => Err(Error::Storage { path, source }),
@@ -92,7 +102,7 @@ impl History {
             // Some local servers leave ids out or repeat them; the client and the next provider need sound ones.
             let taken = self.context.has_call(&call.id) || calls.iter().any(|other| other.id == call.id);
             if taken || !is_identifier(&call.id) {
-                call.id = crate::new_id();
+                call.given_id = Some(std::mem::replace(&mut call.id, crate::new_id())).filter(|id| !id.is_empty());
             }
             if !is_identifier(&call.name) {
                 call.name = "invalid_name".into();

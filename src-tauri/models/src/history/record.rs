@@ -21,10 +21,19 @@ pub(super) struct Header {
 pub(crate) enum Record {
     Prompt {
         content: Vec<ContentBlock>,
+        /// It came during a turn, and does not begin one.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        steers: bool,
     },
     Reply(Reply),
     Outcome(Outcome),
-    Trim(Trim),
+    Trim {
+        #[serde(flatten)]
+        trim: Trim,
+        /// Of all that is left out. Without one, the earlier one stays.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        summary: Option<String>,
+    },
     /// The latest turn is no longer sent to the model.
     Withdrawal,
 }
@@ -37,9 +46,12 @@ pub(crate) struct Reply {
     pub thought: String,
     pub seals: Vec<Seal>,
     pub calls: Vec<Call>,
+    /// The blocks, items or message as the provider sent them, in order, to go back to the same model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub verbatim: Vec<Value>,
 }
 
-/// Reasoning in the form that its provider wants back unchanged.
+/// Signed reasoning as earlier releases stored it, without its place in the reply.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(crate) enum Seal {
@@ -50,6 +62,9 @@ pub(crate) enum Seal {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Call {
     pub id: String,
+    /// The model's own id for it, where `id` had to be another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub given_id: Option<String>,
     pub name: String,
     /// A string if the model wrote something other than JSON.
     pub arguments: Value,

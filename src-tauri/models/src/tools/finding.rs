@@ -72,7 +72,8 @@ pub(super) fn search(
         if !bytes.contains(&0) {
             let text = String::from_utf8_lossy(&bytes);
             let mut matches = text.lines().zip(1..).filter(|(line, _)| pattern.is_match(line)).peekable();
-            if matches.peek().is_some() && !denied.cover(&path) {
+            let is_denied = || project.within_folders(entry.path()).any(|path| denied.cover(&path.to_string_lossy()));
+            if matches.peek().is_some() && !is_denied() {
                 matches
                     .for_each(|(line, number)| findings.add(&format!("{path}:{number}: {}", clip(line, LINE_BYTES))));
             }

@@ -76,7 +76,7 @@ impl FindCall {
 
     /// Blocks until it is done or `stop` is cancelled.
     pub fn run(self, folder: PathBuf, denied: &DeniedReads, stop: &CancellationToken) -> Result<String, Failure> {
-        let project = Project::open(folder).map_err(|error| Failure::Failed(error.to_string()))?;
+        let project = Project::open(folder, &[]).map_err(|error| Failure::Failed(error.to_string()))?;
         match self.query {
             Query::List(scope) => finding::list_files(&project, scope, stop),
             Query::Search(search) => finding::search(&project, search, denied, stop),

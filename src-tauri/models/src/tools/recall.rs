@@ -14,7 +14,7 @@ pub(super) fn recall(context: &Context, project: &Project, file: &str) -> Seen {
     let mut seen = if entries.iter().any(predates_sightings) { Seen::unrecorded() } else { Seen::default() };
     for (index, entry) in entries.iter().enumerate() {
         match entry {
-            Entry::Prompt(blocks) => {
+            Entry::Prompt(blocks) | Entry::Steering(blocks) => {
                 for text in blocks.iter().filter_map(|block| attached_text(block, project, file)) {
                     seen.add(Sighting::Whole { version: Version::of(text) });
                 }

@@ -1,17 +1,24 @@
-//! Gets one reply from the model, through retries and trimming.
+//! Gets one reply from the model, through retries and a context that fills.
+
+use std::collections::HashSet;
 
 use agent_client_protocol::v1::schema::{ContentChunk, NoticeSeverity, SessionUpdate, UsageUpdate};
 use tokio_util::sync::CancellationToken;
 
-use super::gauge::{Gauge, Room};
-use crate::catalogue::Profile;
+use super::gauge::{Gauge, Room, looks_cut};
+use super::patience::Patience;
+use super::summary::Summariser;
 use crate::client::Client;
-use crate::history::{History, Record, Reply, tokens_in};
-use crate::model::{Answer, Delta, Ending, Fault, FaultKind, Model, Reasoning, Request, ToolSpec, seconds};
-use crate::{Error, new_id};
+use crate::fault::{Fault, FaultKind};
+use crate::history::{Context, Entry, History, Record, Reply, tokens_in};
+use crate::model::{Answer, Delta, Ending, FORGOTTEN, Model, Part, Profile, Reasoning, Request, ToolSpec, dialogue};
+use crate::{Error, Provider, new_id};
 
 const MAX_OVERFLOWS: u32 = 4;
-const TRIMMED: &str = "The context was full, so the model no longer sees the oldest tool output or messages.";
+const NO_TOOLS: &str = "This model cannot call tools, so it cannot read or change files or run commands.";
+const NO_IMAGES: &str = "This model cannot see images, so they are left out.";
+const CUT: &str = "The server counted far less than it was sent, or all of its context, so it has probably cut the \
+    conversation. Give the model a larger context on the server, or start a new thread.";
 
 /// What goes with every request of a turn.
 pub(super) struct Briefing {
@@ -33,18 +40,34 @@ pub(super) struct Asker {
     profile: Profile,
     reasoning: Reasoning,
     gauge: Gauge,
+    dropped_thoughts: usize,
+    warned: HashSet<&'static str>,
 }
 
 impl Asker {
-    pub fn new(client: Client) -> Self {
-        Self { client, profile: Profile::default(), reasoning: Reasoning::default(), gauge: Gauge::default() }
+    pub fn new(client: Client, provider: Provider) -> Self {
+        Self {
+            client,
+            profile: Profile::unknown(provider),
+            reasoning: Reasoning::default(),
+            gauge: Gauge::default(),
+            dropped_thoughts: 0,
+            warned: HashSet::new(),
+        }
     }
 
-    /// A local server knows the context's size only once it has loaded the model, so this asks until it is known.
-    pub async fn learn_profile(&mut self, model: &Model) {
-        if self.profile.context.is_none() {
-            self.profile = model.profile().await;
+    /// `context` ends with the turn's prompt.
+    pub async fn begin_turn(&mut self, model: &Model, context: &Context) -> Profile {
+        if self.profile.context.is_none() || self.profile.may_be_local() {
+            self.learn_profile(model).await;
         }
+        self.reasoning.begin_turn(&self.profile, context.entries().len());
+        self.warned.retain(|warning| *warning == NO_TOOLS);
+        let has_image = matches!(context.entries().last(),
+            Some(Entry::Prompt(blocks)) if blocks.iter().any(|block| Part::of(block).text().is_none()));
+        self.warn_once(NO_IMAGES, has_image && !self.profile.takes_images);
+        self.warn_once(NO_TOOLS, !self.profile.takes_tools);
+        self.profile
     }
 
     /// `None` if the turn was cancelled. Text that the user saw before the turn ended early is kept.
@@ -55,91 +78,142 @@ impl Asker {
         history: &mut History,
         stop: &CancellationToken,
     ) -> Result<Option<(Reply, Ending)>, Error> {
-        let room = self.gauge.room(self.context_size(model), briefing.tokens);
-        if history.context.tokens() > room.limit {
-            self.trim(history, &room)?;
-        }
-        let mut retries = 0;
-        let mut overflows = 0;
+        let mut reply = Reply::default();
         let reasoning = self.reasoning;
-        loop {
-            let mut reply = Reply { model: model.full_name(), ..Reply::default() };
-            let fault = match stop.run_until_cancelled(self.stream(model, briefing, history, &mut reply)).await {
-                Some(Ok(answer)) => {
-                    self.report_usage(model, briefing, history, &reply, &answer);
-                    return Ok(Some((reply, answer.ending)));
-                }
-                Some(Err(fault)) => fault,
-                None => return history.add_reply(reply).map(|_| None),
-            };
-            if let Some(wait) = fault.wait(retries) {
-                retries += 1;
-                let text = format!("{}. Trying again in {}.", fault.summary(&model.endpoint), seconds(wait));
-                self.client.notice(NoticeSeverity::Warning, text);
-                if stop.run_until_cancelled(tokio::time::sleep(wait)).await.is_none() {
-                    return history.add_reply(reply).map(|_| None);
-                }
-            } else if let Some(less) = model.less_reasoning(self.reasoning).filter(|_| fault.is_about_reasoning()) {
-                tracing::info!("the provider refused the reasoning settings, so less is asked for");
-                self.reasoning = less;
-            } else if overflows < MAX_OVERFLOWS && self.recover_from_overflow(model, briefing, history, &fault)? {
-                overflows += 1;
-            } else {
-                // Asking for less reasoning did not help, so it was not the cause.
+        match stop.run_until_cancelled(self.persist(model, briefing, history, &mut reply)).await.transpose()? {
+            Some(Ok(ending)) => Ok(Some((reply, ending))),
+            Some(Err(fault)) => {
+                // Giving way on reasoning did not help, so that was not the cause.
                 self.reasoning = reasoning;
                 history.add_reply(reply)?;
-                return Err(give_up(model, history, fault)?);
+                Err(give_up(model, history, fault)?)
+            }
+            None => history.add_reply(reply).map(|_| None),
+        }
+    }
+
+    /// Asks until there is a whole reply, or a fault that nothing more can be done about.
+    async fn persist(
+        &mut self,
+        model: &Model,
+        briefing: &Briefing,
+        history: &mut History,
+        reply: &mut Reply,
+    ) -> Result<Result<Ending, Fault>, Error> {
+        if let Some(fault) = self.too_long(briefing.tokens + history.context.tokens_of_prompt()) {
+            return Ok(Err(fault));
+        }
+        let room = self.gauge.room(self.context_size(), briefing.tokens);
+        if history.context.tokens() > room.limit {
+            self.summariser(model).make_room(history, &room).await?;
+        }
+        let mut patience = Patience::default();
+        let mut overflows = 0;
+        loop {
+            *reply = Reply { model: model.full_name(), ..Reply::default() };
+            let fault = match self.stream(model, briefing, &history.context, reply).await {
+                Ok(answer) => {
+                    self.take_note(briefing.tokens + history.context.tokens(), reply, &answer);
+                    return Ok(Ok(answer.ending));
+                }
+                Err(fault) => fault,
+            };
+            if patience.outlasts(&fault, model, &self.client).await {
+                continue;
+            }
+            if let Some(concession) = self.reasoning.concede(&fault, &self.profile, history.context.entries().len()) {
+                self.reasoning = concession.reasoning;
+                concession.notice.into_iter().for_each(|text| self.client.notice(NoticeSeverity::Warning, text));
+            } else if overflows < MAX_OVERFLOWS && self.recover_from_overflow(model, briefing, history, &fault).await? {
+                overflows += 1;
+            } else {
+                return Ok(Err(fault));
             }
         }
+    }
+
+    /// Between the steps of a turn, the first of which has made the server load the model.
+    pub async fn learn_loaded_size(&mut self, model: &Model) {
+        if self.profile.is_unloaded {
+            self.learn_profile(model).await;
+        }
+    }
+
+    async fn learn_profile(&mut self, model: &Model) {
+        let profile = model.profile().await;
+        if profile.context != self.profile.context {
+            self.gauge.learned_size = None;
+        }
+        self.profile = profile;
     }
 
     async fn stream(
         &self,
         model: &Model,
         briefing: &Briefing,
-        history: &History,
+        context: &Context,
         reply: &mut Reply,
     ) -> Result<Answer, Fault> {
+        if let Some(fault) = self.too_long(briefing.tokens + context.tokens()) {
+            return Err(fault);
+        }
         let client = &self.client;
         let request = Request {
             session: &client.session.0,
             instructions: &briefing.instructions,
             tools: &briefing.tools,
-            context: &history.context,
+            messages: dialogue(context, &model.full_name(), &self.profile, self.reasoning),
             profile: self.profile,
             reasoning: self.reasoning,
         };
         // Each attempt is a message of its own, so that a retry is not shown as the rest of the broken one.
         let message = new_id();
         let thought = new_id();
-        let chunk = |text: String, id: &str| ContentChunk::new(text.into()).message_id(id);
-        let show = |delta| match delta {
+        let chunk = |text: &str, id: &str| ContentChunk::new(text.into()).message_id(id);
+        let show = |delta: Delta| match delta {
             Delta::Text(text) => client.update(SessionUpdate::AgentMessageChunk(chunk(text, &message))),
             Delta::Thought(text) => client.update(SessionUpdate::AgentThoughtChunk(chunk(text, &thought))),
         };
         model.ask(&request, reply, show).await
     }
 
-    fn context_size(&self, model: &Model) -> u64 {
-        self.gauge.learned_size.or(self.profile.context).unwrap_or_else(|| model.assumed_context())
+    fn context_size(&self) -> u64 {
+        self.gauge.learned_size.unwrap_or(self.profile.context_size())
     }
 
-    fn report_usage(&mut self, model: &Model, briefing: &Briefing, history: &History, reply: &Reply, answer: &Answer) {
-        let estimate = briefing.tokens + history.context.tokens();
-        let input = answer.input_tokens.unwrap_or(estimate);
-        self.gauge.calibrate(estimate, input);
-        let used = input + answer.output_tokens.unwrap_or_else(|| tokens_in(&reply.text));
-        self.client.update(SessionUpdate::UsageUpdate(UsageUpdate::new(used, self.context_size(model))));
+    /// Only what is too long by more than the estimate can be wrong.
+    fn too_long(&self, estimate: u64) -> Option<Fault> {
+        let size = self.profile.context.filter(|_| self.profile.may_be_local())?;
+        (estimate * 4 / 5 > size).then(|| Fault::too_long(estimate, size))
     }
 
-    fn trim(&self, history: &mut History, room: &Room) -> Result<bool, Error> {
-        let Some(trim) = history.context.trimmed(room.target, room.limit) else { return Ok(false) };
-        history.add(trim)?;
-        self.client.notice(NoticeSeverity::Info, TRIMMED);
-        Ok(true)
+    fn take_note(&mut self, estimate: u64, reply: &Reply, answer: &Answer) {
+        let counted = answer.input_tokens.filter(|tokens| *tokens > 0);
+        let is_cut =
+            self.profile.may_be_local() && counted.is_some_and(|it| looks_cut(estimate, it, self.profile.context));
+        self.warn_once(CUT, is_cut);
+        // The provider names the same thoughts with every request.
+        self.warn_once(FORGOTTEN, answer.dropped_thoughts > self.dropped_thoughts);
+        self.dropped_thoughts = answer.dropped_thoughts;
+        let input = counted.unwrap_or(estimate);
+        if !is_cut {
+            self.gauge.calibrate(estimate, input);
+        }
+        let used = input.saturating_add(answer.output_tokens.unwrap_or_else(|| tokens_in(&reply.text)));
+        self.client.update(SessionUpdate::UsageUpdate(UsageUpdate::new(used, self.context_size())));
     }
 
-    fn recover_from_overflow(
+    fn warn_once(&mut self, warning: &'static str, applies: bool) {
+        if applies && self.warned.insert(warning) {
+            self.client.notice(NoticeSeverity::Warning, warning);
+        }
+    }
+
+    fn summariser<'a>(&'a self, model: &'a Model) -> Summariser<'a> {
+        Summariser { model, client: &self.client, profile: self.profile }
+    }
+
+    async fn recover_from_overflow(
         &mut self,
         model: &Model,
         briefing: &Briefing,
@@ -151,14 +225,15 @@ impl Asker {
         }
         self.gauge.learned_size = fault.context_size().or(self.gauge.learned_size);
         // The estimate has just proved too low, so it is not trusted to say how much is enough.
-        let room = self.gauge.room(self.context_size(model), briefing.tokens);
+        let room = self.gauge.room(self.context_size(), briefing.tokens);
         let tokens = history.context.tokens();
-        self.trim(history, &Room { target: room.target.min(tokens / 2), limit: room.limit.min(tokens * 3 / 4) })
+        let room = Room { target: room.target.min(tokens / 2), limit: room.limit.min(tokens * 3 / 4) };
+        self.summariser(model).make_room(history, &room).await
     }
 }
 
 fn give_up(model: &Model, history: &mut History, fault: Fault) -> Result<Error, Error> {
-    let is_at_fault = matches!(fault.kind, FaultKind::Rejected | FaultKind::Overflow);
+    let is_at_fault = fault.lies_in_request();
     let error = fault.into_error(&model.endpoint);
     if !(is_at_fault && history.context.awaits_first_reply()) {
         return Ok(error);

@@ -35,3 +35,12 @@ impl Gauge {
         Room { limit: (room * FULL) as u64, target: (room * AFTER_TRIM) as u64 }
     }
 }
+
+/// Whether a server that `counted` so many tokens of a request has cut it. `size` is its context's, where it tells.
+pub(super) fn looks_cut(estimate: u64, counted: u64, size: Option<u64>) -> bool {
+    match size {
+        Some(size) => counted >= size || (estimate > size && counted < estimate * 2 / 3),
+        // No context is so small that a cut leaves less.
+        None => (1000..estimate / 2).contains(&counted),
+    }
+}

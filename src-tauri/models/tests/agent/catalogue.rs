@@ -13,6 +13,7 @@ async fn list(provider: Provider, page: Value) -> Result<Vec<String>, Error> {
         provider,
         base_url: format!("{}/v1/", server.address),
         api_key,
+        workspace: None,
         network: Default::default(),
     })
     .await?;

@@ -1,7 +1,7 @@
 //! A provider that fails.
 
 use futures::future::join_all;
-use serde_json::{Value, json};
+use serde_json::json;
 use tiller_models::Provider;
 
 use crate::support::{Bench, KEY, Response, Says};
@@ -97,7 +97,7 @@ async fn an_error_inside_a_stream_is_understood() {
                 json!({ "type": "error", "error": { "type": "overloaded_error", "message": "Busy" } })
             }
             Provider::OpenAi => json!({ "type": "response.failed", "response": failed }),
-            Provider::LmStudio => json!({ "error": error }),
+            Provider::LmStudio | Provider::Ollama => json!({ "error": error }),
         };
         bench.model.then(Response::Events(vec![event])).then(Says::text("Hello."));
         assert_eq!(bench.prompt("Go").await, "end_turn");
@@ -131,13 +131,35 @@ async fn a_rejected_prompt_does_not_spoil_the_next() {
 }
 
 #[tokio::test]
-async fn less_reasoning_is_asked_of_a_model_that_refuses_it() {
-    let mut bench = Bench::ready(Provider::OpenAi).await;
-    bench.model.then(Response::failure(400, "Your organization must be verified to generate reasoning summaries."));
-    bench.model.then(Response::failure(400, "Encrypted content is not supported with this model."));
+async fn a_key_that_needs_a_workspace_is_told_so_and_then_sends_it() {
+    let mut bench = Bench::ready(Provider::Anthropic).await;
+    bench.model.then(Response::failure(400, "anthropic-workspace-id is required for this key"));
+    assert!(bench.failing_prompt("Go").await.ends_with("or in ANTHROPIC_WORKSPACE_ID."));
+    bench.config.endpoint.workspace = Some("wrkspc_1".into());
+    bench.start("session/resume").await.unwrap();
     bench.model.then(Says::text("Hello."));
-    assert_eq!(bench.prompt("Go").await, "end_turn");
-    let requests = bench.model.requests();
-    assert!(requests[1]["reasoning"]["summary"].is_null() && requests[1]["include"].is_array());
-    assert_eq!([&requests[2]["reasoning"], &requests[2]["include"]], [&Value::Null; 2]);
+    bench.prompt("Again").await;
+    assert_eq!(bench.model.script.lock().latest_headers["anthropic-workspace-id"], "wrkspc_1");
+}
+
+#[tokio::test]
+async fn events_of_any_shape_end_in_an_answer() {
+    with_each_provider(async |mut bench| {
+        let odd = [json!(7), json!([1]), json!({ "a": null })];
+        let events = odd.iter().flat_map(|odd| {
+            let delta = json!({ "tool_calls": [odd], "reasoning_details": [odd, odd], "content": odd });
+            let mut event =
+                json!({ "choices": [{ "delta": delta }], "message": delta, "item": odd, "content_block": odd });
+            ["content_block_start", "message_start", "response.output_item.done"].map(|kind| {
+                event["type"] = kind.into();
+                event.clone()
+            })
+        });
+        let whole = Says::text("Hello.").events(bench.config.endpoint.provider);
+        bench.model.then(Response::Events(events.chain(odd.clone()).chain(whole.content).chain(whole.end).collect()));
+        bench.model.then(Says::text("")).then(Says::text(""));
+        assert_eq!([bench.prompt("Go").await, bench.prompt("Again").await], ["end_turn"; 2]);
+        assert_eq!(bench.text("agent_message_chunk"), "Hello.");
+    })
+    .await;
 }

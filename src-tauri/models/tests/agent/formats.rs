@@ -80,6 +80,34 @@ async fn chat_completions() {
 }
 
 #[tokio::test]
+async fn ollama_chat() {
+    let mut bench = Bench::ready(Provider::Ollama).await;
+    bench.model.page("/api/show", json!({ "capabilities": ["completion", "tools", "thinking", "vision"] }));
+    bench.model.page("/api/ps", json!({ "models": [{ "name": "test-medium:latest", "context_length": 8192 }] }));
+    let request = converse(&mut bench).await;
+    assert_sent(&bench, "/api/chat", "authorization");
+    assert_eq!(bench.updates("usage_update")[0]["size"], 8192);
+    assert_eq!([&request["truncate"], &request["shift"], &request["think"]], [false, false, true]);
+    let reply = &request["messages"][2];
+    assert_eq!(reply["thinking"], "Look first.");
+    assert_eq!(reply["tool_calls"][0]["function"]["arguments"], json!({ "path": "a.txt" }));
+    assert_eq!(request["messages"][3]["tool_name"], "read_file");
+}
+
+#[tokio::test]
+async fn an_unknown_openai_model_is_taken_for_a_new_one_unless_its_server_tells() {
+    let mut bench = Bench::new(Provider::OpenAi).await;
+    bench.model.page("/v1/models", json!({ "data": [{ "id": "listed", "context_length": 64_000 }] }));
+    for (model, size) in [("gpt-4o", 128_000), ("gpt-5.4", 272_000), ("gpt-6.2-sol", 922_000), ("listed", 64_000)] {
+        bench.config.model = model.into();
+        bench.start("session/new").await.unwrap();
+        bench.model.then(Says::text("Hello."));
+        bench.prompt("Go").await;
+        assert_eq!(bench.updates("usage_update").pop().unwrap()["size"], size, "{model}");
+    }
+}
+
+#[tokio::test]
 async fn either_a_finish_reason_or_the_done_marker_ends_a_completion() {
     let mut bench = Bench::ready(Provider::LmStudio).await;
     bench.write("a.txt", "alpha");
@@ -104,7 +132,7 @@ async fn a_reply_that_runs_out_of_tokens_runs_no_call() {
 
 #[tokio::test]
 async fn a_refused_prompt_is_not_sent_again() {
-    for provider in Provider::ALL {
+    for provider in [Provider::Anthropic, Provider::OpenAi, Provider::LmStudio] {
         let mut bench = Bench::ready(provider).await;
         bench.model.then(Says { refuses: true, ..Says::text("No.") }).then(Says::text("Yes."));
         assert_eq!(bench.prompt("Unwelcome").await, "refusal");

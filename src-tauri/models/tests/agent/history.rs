@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tiller_models::Provider;
 
 use crate::support::{Bench, KEY, Says};
@@ -101,4 +101,52 @@ async fn a_deleted_session_is_gone_and_an_id_is_never_a_path() {
     bench.write("data.jsonl", "kept");
     bench.request("session/delete", json!({ "sessionId": "../project/data" })).await.unwrap();
     assert_eq!(bench.read("data.jsonl"), "kept");
+}
+
+/// The fixture is as Tiller wrote it before replies were kept verbatim. The first release also had no `saw`.
+#[tokio::test]
+async fn histories_of_earlier_releases_open_whole() {
+    let sealed = include_str!("fixtures/sealed-history.jsonl");
+    let without_sightings = sealed.lines().map(|line| {
+        let mut record: Value = line.parse().unwrap();
+        record.as_object_mut().unwrap().remove("saw");
+        format!("{record}\n")
+    });
+    for history in [without_sightings.collect(), sealed.to_owned()] {
+        let mut bench = Bench::ready(Provider::Anthropic).await;
+        fs::write(bench.history_file(), history).unwrap();
+        bench.start("session/load").await.unwrap();
+        assert_eq!(bench.text("agent_message_chunk"), "Noted.Thought.Bye.");
+        assert_eq!((bench.updates("user_message_chunk").len(), bench.updates("tool_call").len()), (4, 1));
+        let request = next_request(&mut bench).await;
+        assert!(request.contains("remember plum") && !request.contains(r#""fail""#));
+        let messages = &bench.model.last_request()["messages"];
+        assert_eq!(messages[3]["content"][0]["input"], json!({ "path": "a.txt" }));
+        assert_eq!(messages[4]["content"][0]["content"], "alpha\n");
+        let thought = json!({ "type": "thinking", "thinking": "Hmm.", "signature": "scripted" });
+        assert_eq!(messages[5]["content"], json!([thought, { "type": "text", "text": "Thought." }]));
+
+        let trimmed =
+            fs::read_to_string(bench.history_file()).unwrap() + "{\"type\":\"trim\",\"dropped\":2,\"shortened\":2}\n";
+        fs::write(bench.history_file(), trimmed).unwrap();
+        let request = next_request(&mut bench).await;
+        assert!(request.contains("alpha") && !request.contains("remember plum"));
+    }
+}
+
+#[tokio::test]
+async fn a_fork_has_the_whole_memory_and_then_goes_its_own_way() {
+    let mut bench = with_a_turn(Provider::Anthropic).await;
+    let (source, source_file) = (bench.session.clone(), bench.history_file());
+    let before = fs::read_to_string(&source_file).unwrap();
+    bench.open("session/fork").await.unwrap();
+    assert_ne!(bench.session, source);
+    let request = next_request(&mut bench).await;
+    assert!(["First words", "seal", "alpha", "Done."].iter().all(|part| request.contains(part)));
+    assert_eq!(fs::read_to_string(&source_file).unwrap(), before);
+    bench.session = source;
+    assert!(!next_request(&mut bench).await.contains("Hello."));
+    bench.session = json!("00000000-0000-0000-0000-000000000000");
+    assert_eq!(bench.open("session/fork").await.unwrap_err()["code"], -32002);
+    assert_eq!(fs::read_dir(&bench.config.history_folder).unwrap().count(), 2);
 }

@@ -5,10 +5,14 @@
 mod cancelling;
 mod catalogue;
 mod faults;
+mod folders;
 mod formats;
 mod history;
+mod local;
 mod mcp;
 mod overwriting;
+mod reasoning;
+mod steering;
 mod support;
 mod tools;
 mod trimming;

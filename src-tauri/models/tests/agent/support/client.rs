@@ -53,6 +53,7 @@ impl Bench {
                 provider,
                 base_url: model.address.clone(),
                 api_key: Some(KEY.into()),
+                workspace: None,
                 network: Default::default(),
             },
             model: "test-medium".into(),
@@ -61,7 +62,7 @@ impl Bench {
         };
         let files = json!({ "readTextFile": true, "writeTextFile": true });
         Self {
-            capabilities: json!({ "fs": files, "terminal": true, "session": { "notices": {} } }),
+            capabilities: json!({ "fs": files, "terminal": true, "session": { "notices": {}, "compaction": {} } }),
             mcp_servers: json!([]),
             session: Value::Null,
             choice: "allow_once",

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::http::{self, HeaderMap, Method, Uri};
+use axum::http::{self, HeaderMap, Uri};
 use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -48,6 +48,9 @@ pub struct Script {
     /// What a GET is answered with, by path.
     pub pages: HashMap<String, Value>,
     pub requests: Vec<Value>,
+    /// Those for a summary are kept apart, and answered with `summary`, or else with "The gist."
+    pub summary_requests: Vec<String>,
+    pub summary: Option<Response>,
     pub latest_path: String,
     pub latest_headers: HeaderMap,
 }
@@ -62,13 +65,19 @@ impl StandIn {
     pub async fn start(provider: Provider) -> Self {
         let script = Arc::new(Mutex::new(Script::default()));
         let shared = script.clone();
-        let handler = move |method: Method, uri: Uri, headers: HeaderMap, body: String| async move {
+        let handler = move |uri: Uri, headers: HeaderMap, body: String| async move {
             let mut script = shared.lock();
             script.latest_path = uri.path().into();
             script.latest_headers = headers;
+            let provider = if uri.path() == "/api/chat" { Provider::Ollama } else { provider };
+            let is_chat = ["messages", "responses", "completions", "chat"].iter().any(|end| uri.path().ends_with(end));
             match script.pages.get(uri.path()) {
                 Some(page) => http::Response::new(page.to_string().into()),
-                None if method == Method::GET => respond(Response::failure(404, "No such page"), provider),
+                None if !is_chat => respond(Response::failure(404, "No such page"), provider),
+                None if body.contains("<transcript>") => {
+                    script.summary_requests.push(body);
+                    respond(script.summary.clone().unwrap_or(Says::text("The gist.").into()), provider)
+                }
                 None => {
                     script.requests.push(serde_json::from_str(&body).unwrap());
                     respond(script.responses.pop_front().unwrap_or(Response::failure(418, "Unexpected")), provider)
@@ -131,7 +140,8 @@ fn respond(response: Response, provider: Provider) -> http::Response<Body> {
             return response.body(json!({ "error": error }).to_string().into()).unwrap();
         }
     };
-    let frames = events.into_iter().map(|event| match (event.as_str(), event["type"].as_str()) {
+    let frames = events.into_iter().map(move |event| match (event.as_str(), event["type"].as_str()) {
+        _ if provider == Provider::Ollama => format!("{event}\n"),
         (Some(text), _) => format!("data: {text}\n\n"),
         (_, Some(kind)) => format!("event: {kind}\ndata: {event}\n\n"),
         _ => format!("data: {event}\n\n"),

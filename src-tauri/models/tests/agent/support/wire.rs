@@ -38,6 +38,7 @@ impl Says {
             Provider::Anthropic => self.messages(),
             Provider::OpenAi => self.responses(),
             Provider::LmStudio => self.completions(),
+            Provider::Ollama => self.lines(),
         };
         Events { content, end }
     }
@@ -105,6 +106,18 @@ impl Says {
             "usage": { "input_tokens": 700, "output_tokens": 30, "total_tokens": 730 },
         });
         (events, vec![json!({ "type": format!("response.{status}"), "response": response })])
+    }
+
+    fn lines(&self) -> (Vec<Value>, Vec<Value>) {
+        let mut messages = vec![json!({ "thinking": self.thought }), json!({ "content": self.text })];
+        for (_, id, name, halves) in self.numbered_calls() {
+            let arguments = serde_json::from_str(&halves.concat()).unwrap_or(Value::from(halves.concat()));
+            messages
+                .push(json!({ "tool_calls": [{ "id": id, "function": { "name": name, "arguments": arguments } }] }));
+        }
+        let reason = self.reason(["stop", "stop", "length", "stop"]);
+        let end = json!({ "done": true, "done_reason": reason, "prompt_eval_count": 700, "eval_count": 30 });
+        (messages.into_iter().map(|message| json!({ "message": message, "done": false })).collect(), vec![end])
     }
 
     fn completions(&self) -> (Vec<Value>, Vec<Value>) {

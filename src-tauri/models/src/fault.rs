@@ -7,7 +7,7 @@ use reqwest::header::{HeaderMap, RETRY_AFTER};
 use serde_json::Value;
 
 use crate::text::{clip, root_cause};
-use crate::{Endpoint, Error};
+use crate::{Endpoint, Error, Provider};
 
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -21,6 +21,7 @@ const OVERFLOW_SIGNS: &[&str] = &[
     "context size",
     "context limit",
     "request_too_large",
+    "exceeds the maximum number of tokens",
 ];
 /// What comes just before the size of the context in such an error.
 const CONTEXT_SIZE_LEADS: &[&str] = &[
@@ -29,15 +30,16 @@ const CONTEXT_SIZE_LEADS: &[&str] = &[
     "context size (",
     "context length of only ",
     "n_ctx: ",
+    "tokens allowed (",
     "(TPM): Limit ",
 ];
 const BILLING_SIGNS: &[&str] =
     &["insufficient_quota", "credit balance", "credit_balance", "spend_limit", "usage_limit", "api usage limits"];
-const REASONING_SIGNS: &[&str] = &["reasoning", "thinking", "encrypted content", "encrypted_content"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FaultKind {
     WrongKey,
+    NoWorkspace,
     Forbidden,
     NoCredit,
     NotFound,
@@ -68,6 +70,15 @@ impl Fault {
         Self::new(FaultKind::Cut, "")
     }
 
+    pub fn broken(error: &(dyn std::error::Error + 'static)) -> Self {
+        Self::new(FaultKind::Cut, root_cause(error))
+    }
+
+    /// For a request that is not sent, because the server might cut it rather than refuse it.
+    pub fn too_long(tokens: u64, size: u64) -> Self {
+        Self::new(FaultKind::Overflow, format!("about {tokens} tokens, with room for {size}"))
+    }
+
     pub fn unintelligible() -> Self {
         Self::new(FaultKind::Unintelligible, "")
     }
@@ -84,11 +95,14 @@ impl Fault {
 
     /// An error inside a stream has no status, so its type or code has to stand in.
     pub fn reported(status: Option<u16>, body: &Value) -> Self {
+        // Gemini puts its error in a list.
+        let body = body.get(0).unwrap_or(body);
         let error = body.get("error").unwrap_or(body);
         let detail = error["message"].as_str().or(error.as_str()).map_or_else(|| error.to_string(), str::to_owned);
         let whole = error.to_string().to_lowercase();
         let says = |signs: &[&str]| signs.iter().any(|sign| whole.contains(sign));
         let kind = match status.or_else(|| error["code"].as_u64()?.try_into().ok()) {
+            Some(400..=403) if says(&["anthropic-workspace-id"]) => FaultKind::NoWorkspace,
             Some(401) => FaultKind::WrongKey,
             Some(402) => FaultKind::NoCredit,
             // These may come with 429, but waiting does not help.
@@ -109,24 +123,6 @@ impl Fault {
         Self { retry_after: wait_named_in(&detail), kind, detail }
     }
 
-    pub fn from_library(error: &genai::Error) -> Self {
-        match error {
-            genai::Error::HttpError { status, headers, body, .. } => Self::from_response(*status, headers, body),
-            genai::Error::ChatResponse { body, .. } => Self::reported(None, body),
-            // A stream's HTTP status and headers are only to be had from the boxed error.
-            genai::Error::WebStream { error, .. } => {
-                match (error.downcast_ref::<genai::Error>(), error.downcast_ref::<reqwest::Error>()) {
-                    (Some(inner), _) => Self::from_library(inner),
-                    (_, Some(inner)) if inner.is_connect() => Self::unreachable(inner),
-                    _ => Self::new(FaultKind::Cut, root_cause(error.as_ref())),
-                }
-            }
-            // Half an event is what a stream cut at the wrong byte looks like.
-            genai::Error::StreamParse { .. } => Self::cut(),
-            other => Self::new(FaultKind::Unintelligible, other.to_string()),
-        }
-    }
-
     /// How long to wait before trying again, if that is worth doing after `retries` earlier ones.
     pub fn wait(&self, retries: u32) -> Option<Duration> {
         let allowed = match self.kind {
@@ -138,9 +134,15 @@ impl Fault {
         wait.filter(|wait| *wait <= LONGEST_WAIT)
     }
 
-    pub fn is_about_reasoning(&self) -> bool {
+    /// Whether the request is refused for something that one of `signs` names.
+    pub fn rejects(&self, signs: &[&str]) -> bool {
         let detail = self.detail.to_lowercase();
-        self.kind == FaultKind::Rejected && REASONING_SIGNS.iter().any(|sign| detail.contains(sign))
+        self.kind == FaultKind::Rejected && signs.iter().any(|sign| detail.contains(sign))
+    }
+
+    /// Whether the request is to blame, rather than the server, the account or the network.
+    pub fn lies_in_request(&self) -> bool {
+        matches!(self.kind, FaultKind::Rejected | FaultKind::Overflow)
     }
 
     pub fn context_size(&self) -> Option<u64> {
@@ -155,6 +157,7 @@ impl Fault {
         let title = endpoint.provider.title();
         match self.kind {
             FaultKind::WrongKey => format!("{title} did not accept the API key"),
+            FaultKind::NoWorkspace => format!("{title} needs to know which workspace the key is for"),
             FaultKind::Forbidden => format!("{title} does not allow this request"),
             FaultKind::NoCredit => format!("The {title} account is out of credit or at its spending limit"),
             FaultKind::NotFound => format!("{title} does not know this model or address"),
@@ -173,6 +176,15 @@ impl Fault {
         let address = endpoint.provider.address_variable();
         match (self.kind, self.retry_after.filter(|wait| !wait.is_zero())) {
             (FaultKind::WrongKey, _) => format!("Check the key in Settings or in {key}."),
+            (FaultKind::NoWorkspace, _) => {
+                "Give its id as \"workspaceId\" in the settings, or in ANTHROPIC_WORKSPACE_ID.".into()
+            }
+            (FaultKind::NotFound, _) if endpoint.provider == Provider::Ollama => {
+                format!("Get the model with `ollama pull`, or check the address in Settings or in {address}.")
+            }
+            (FaultKind::Overflow, _) if endpoint.provider == Provider::Ollama => {
+                "Send less, or give Ollama a larger context in its settings or with OLLAMA_CONTEXT_LENGTH.".into()
+            }
             (FaultKind::Forbidden, _) => "Check that the key may use this model.".into(),
             (FaultKind::NoCredit, _) => "Check its billing and limits.".into(),
             (FaultKind::NotFound, _) => format!("Check the model's name, and the address in Settings or in {address}."),
@@ -267,6 +279,11 @@ mod tests {
             ("Your input exceeds the context window of this model.", None),
             ("This model's maximum context length is 8192 tokens. However, you requested 9000", Some(8192)),
             ("request (4476 tokens) exceeds the available context size (4096 tokens)", Some(4096)),
+            ("the input length exceeds the context length", None),
+            (
+                "The input token count (1200293) exceeds the maximum number of tokens allowed (1048576).",
+                Some(1_048_576),
+            ),
             ("The number of tokens to keep from the initial prompt is greater than the context length", None),
         ] {
             let fault = Fault::reported(Some(400), &json!({ "error": { "message": message } }));
