@@ -55,6 +55,13 @@ function toolkit(params = {}) {
     send,
     update,
     request,
+    /** Announces a subagent, and returns the toolkit of its session. `end` reports how its work ended. */
+    subagent: (id, title) => {
+      const report = (more) => update({ sessionUpdate: "subagent_update", sessionId: id, ...more });
+      report({ title, state: { state: "running" } });
+      const end = (stopReason = "end_turn") => report({ state: { state: "idle", stopReason } });
+      return { ...toolkit({ sessionId: id }), end };
+    },
     say: (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } }),
     tool: (call) => update({ sessionUpdate: "tool_call", toolCallId: "t", title: "Tool", ...call }),
     ask: async (call, options = OPTIONS) => {
@@ -88,6 +95,7 @@ const DEFAULTS = {
     agentInfo: { name: script.name ?? "mock", version: "1" },
     agentCapabilities: script.capabilities ?? { sessionCapabilities: { resume: {}, close: {} } },
     authMethods: script.authMethods ?? [],
+    _meta: methods.has("_session/steering") ? { steering: { supported: true } } : undefined,
   }),
   "session/new": () => ({ sessionId: randomUUID(), ...script.session }),
   "session/resume": () => ({ ...script.session }),

@@ -3,20 +3,26 @@
 import { readFileSync } from "node:fs";
 import Ajv from "ajv/dist/2020.js";
 
-const path = new URL("../../node_modules/@agentclientprotocol/sdk/schema/v1/schema.json", import.meta.url);
-const schema = JSON.parse(readFileSync(path, "utf8"));
-const ajv = new Ajv({ strict: false, validateFormats: false }).addSchema(schema, "acp");
+const FOLDER = new URL("../../node_modules/@agentclientprotocol/sdk/schema/v1/", import.meta.url);
+const ajv = new Ajv({ strict: false, validateFormats: false });
+const schemas = {};
+for (const file of ["schema.json", "schema.unstable.json"]) {
+  schemas[file] = JSON.parse(readFileSync(new URL(file, FOLDER), "utf8"));
+  ajv.addSchema(schemas[file], file);
+}
 
-/** This method is no longer in the protocol, but is the only way to pick one of Gemini's models. */
-const RETIRED = ["session/set_model"];
+const UNSTABLE = ["session/fork"];
+/** An extension, and a method that has left the protocol but is the only way to pick one of Gemini's models. */
+const IN_NO_SCHEMA = ["_session/steering", "session/set_model"];
 
 function check(method, isResponse, value) {
+  const file = UNSTABLE.includes(method) ? "schema.unstable.json" : "schema.json";
   const [name] =
-    Object.entries(schema.$defs).find(
+    Object.entries(schemas[file].$defs).find(
       ([name, type]) => type["x-method"] === method && name.endsWith("Response") === isResponse,
     ) ?? [];
-  if (!name) return RETIRED.includes(method) ? [] : [`${method} is not in the schema`];
-  const validate = ajv.getSchema(`acp#/$defs/${name}`);
+  if (!name) return IN_NO_SCHEMA.includes(method) ? [] : [`${method} is not in the schema`];
+  const validate = ajv.getSchema(`${file}#/$defs/${name}`);
   return validate(value) ? [] : [`${name}: ${ajv.errorsText(validate.errors)} in ${JSON.stringify(value)}`];
 }
 

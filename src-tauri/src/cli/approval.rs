@@ -67,7 +67,8 @@ impl Question {
     /// With its diff or command.
     pub fn text(&self) -> String {
         let Self { decision, detail, .. } = self;
-        let mut lines = vec![one_line(&decision.title) + if decision.outside { " (outside the project)" } else { "" }];
+        let mut lines =
+            vec![one_line(&decision.headline()) + if decision.outside { " (outside the project)" } else { "" }];
         lines.extend(
             [&decision.warning, &decision.protected, &decision.why].into_iter().flatten().map(|it| one_line(it)),
         );

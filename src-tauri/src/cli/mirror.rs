@@ -61,7 +61,7 @@ impl Mirror {
     pub fn catch_up(&mut self, ThreadSnapshot { seq, mut state, mut entries, .. }: ThreadSnapshot) -> Vec<Change> {
         self.seq = seq;
         // If a later turn has begun, only its notices tell how this one ended.
-        if let Some(later) = entries.iter().position(|it| it.id > self.first && matches!(it.body, Body::User { .. })) {
+        if let Some(later) = entries.iter().position(|it| it.id > self.first && it.body.is_prompt()) {
             entries.truncate(later);
             state.turn = Turn::Idle { outcome: Some(outcome_of(&entries)) };
         }
@@ -92,7 +92,11 @@ impl Mark {
 }
 
 fn growing_text(entry: &Entry) -> Option<&str> {
-    if let Body::Agent { text, .. } | Body::Thought { text, .. } = &entry.body { Some(text) } else { None }
+    if let Body::Agent { text, .. } | Body::Thought { text, .. } | Body::Aside { text, .. } = &entry.body {
+        Some(text)
+    } else {
+        None
+    }
 }
 
 fn outcome_of(entries: &[Entry]) -> Outcome {

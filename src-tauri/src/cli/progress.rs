@@ -38,8 +38,10 @@ impl Progress {
                     self.reply(text)
                 }
                 Body::Tool(tool) if !tool.status.is_open() && self.reported.insert(entry.id) => {
-                    self.aside(&format!("· {}", one_line(&tool.summary())))
+                    let indent = if tool.within.is_some() { "  " } else { "" };
+                    self.aside(&format!("{indent}· {}", one_line(&tool.summary())))
                 }
+                Body::User { text, steers: true, .. } => self.aside(&format!("> {}", one_line(text))),
                 Body::Changes(counts) => self.aside(&counts.to_string()),
                 Body::Media { name } => self.aside(&format!("· {name} (open the thread in the window to see it)")),
                 Body::Notice(notice) if self.reported.insert(entry.id) => {

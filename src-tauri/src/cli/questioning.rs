@@ -110,7 +110,7 @@ impl Questioning {
     }
 
     async fn put(&mut self, decision: &Decision, feed: &Feed) -> Result<()> {
-        let title = one_line(&decision.title);
+        let title = one_line(&decision.headline());
         if self.has_keyboard && decision.form.is_none() {
             let question = Question::read(feed.client(), feed.thread(), decision.clone()).await?;
             if std::mem::take(&mut self.lost_question) {

@@ -30,6 +30,9 @@ pub struct Run {
     /// Continue the folder's latest thread
     #[arg(long = "continue", short = 'c', conflicts_with_all = ["thread", "worktree"])]
     continues: bool,
+    /// Give the thread a further folder, for this turn and later ones. It may be given several times
+    #[arg(long = "add-dir", value_name = "DIR")]
+    added_folders: Vec<String>,
     /// The agent's mode, such as plan
     #[arg(long)]
     mode: Option<String>,
@@ -147,7 +150,12 @@ impl Run {
             None if self.continues => RunThread::Latest { cwd: folder.await? },
             None => RunThread::New { cwd: folder.await? },
         };
-        let ready: ReadyThread = client.call("run_thread", json!({ "thread": thread, "model": self.model })).await?;
+        let mut added = Vec::new();
+        for folder in &self.added_folders {
+            added.push(client.folder(folder).await?);
+        }
+        let wanted = json!({ "thread": thread, "model": self.model, "addedFolders": added });
+        let ready: ReadyThread = client.call("run_thread", wanted).await?;
         if ready.edits_go_unasked && self.mode.is_none() && self.approve.is_none_or(|it| it == Approve::None) {
             say("tiller: In this thread edits go through unasked, by its mode or settings, whatever --approve says.");
         }

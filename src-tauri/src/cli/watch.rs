@@ -96,8 +96,7 @@ impl Watch {
 
     /// Prints what has come since, up to another client's turn.
     pub async fn drain(&mut self) -> Result<()> {
-        let begins_turn =
-            |change: &Change| matches!(change, Change::Add { entry } if matches!(entry.body, Body::User { .. }));
+        let begins_turn = |change: &Change| matches!(change, Change::Add { entry } if entry.body.is_prompt());
         loop {
             tokio::select! {
                 biased;

@@ -53,7 +53,15 @@ export type AgentOffer = {
 /**
  * Null until the agent has started for this thread.
  */
-images: boolean | null, signIn: Array<SignInMethod>, signOut: boolean, };
+images: boolean | null, signIn: Array<SignInMethod>, signOut: boolean, 
+/**
+ * It takes a message during a turn.
+ */
+steers: boolean, 
+/**
+ * It can copy a session. Null until that is known.
+ */
+forks: boolean | null, };
 
 export type AgentReadReach = { 
 /**
@@ -135,6 +143,8 @@ values?: { [key in string]: JsonValue }, };
  * What `tiller run --approve` allows unasked.
  */
 export type Approve = "all" | "edits" | "none";
+
+export type AsideVoice = "task" | "reply" | "thought";
 
 export type Blame = { lines: Array<BlamedLine>, turns: Array<BlamedTurn>, };
 
@@ -235,7 +245,11 @@ doubtful: number,
 /**
  * What happened that the files cannot show, such as what git did.
  */
-remarks?: Array<string>, };
+remarks?: Array<string>, 
+/**
+ * Set if the files are in a folder that was added to the thread.
+ */
+addedFolder?: string, };
 
 export type ChangeSize = { files: number, added: number, removed: number, };
 
@@ -439,7 +453,11 @@ why?: string,
 /**
  * Why it touches a path that always asks.
  */
-protected?: string, };
+protected?: string, 
+/**
+ * The name of the subagent that asks.
+ */
+subagent?: string, };
 
 export type DecisionOption = { id: string, name: string, kind: OptionKind, };
 
@@ -474,11 +492,19 @@ export type Entry = { id: number,
 /**
  * Milliseconds since the Unix epoch.
  */
-at: number, } & ({ "kind": "user", text: string, images?: Array<Image>, } | { "kind": "agent", text: string, 
+at: number, } & ({ "kind": "user", text: string, images?: Array<Image>, 
+/**
+ * It joined a running turn, and began none.
+ */
+steers?: boolean, } | { "kind": "agent", text: string, 
 /**
  * The dropdown value of whoever wrote it, such as `acp:gemini`.
  */
-model: string, } | { "kind": "thought", text: string, } | { "kind": "media", name: string, } | { "kind": "tool" } & Tool | { "kind": "plan", items: Array<PlanItem>, } | { "kind": "notice" } & Notice | { "kind": "changes" } & ChangeCounts | { "kind": "restore", text: string, });
+model: string, } | { "kind": "thought", text: string, } | { "kind": "aside", 
+/**
+ * The subagent's card.
+ */
+within: number, voice: AsideVoice, text: string, } | { "kind": "media", name: string, } | { "kind": "tool" } & Tool | { "kind": "plan", items: Array<PlanItem>, } | { "kind": "notice" } & Notice | { "kind": "changes" } & ChangeCounts | { "kind": "restore", text: string, });
 
 /**
  * The large parts of an entry, loaded on demand.
@@ -543,6 +569,12 @@ at: string,
  * From the top of the repository.
  */
 path: string | null, line: number | null, };
+
+export type ForkPreview = { 
+/**
+ * Otherwise the new thread's agent gets a digest.
+ */
+keepsMemory: boolean, canHaveWorktree: boolean, };
 
 export type Form = { message: string, 
 /**
@@ -635,6 +667,8 @@ step: string,
 done: number, total: number | null, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type LimitStatus = "within" | "near" | "reached";
 
 export type Line = { 
 /**
@@ -808,6 +842,19 @@ export type Pick = { id: string, path: string, hunks?: Array<number>,
 overwrite?: boolean, };
 
 export type PlanItem = { text: string, status: PlanStatus, };
+
+/**
+ * How much of the user's plan with the agent's provider is left.
+ */
+export type PlanLimit = { status: LimitStatus, 
+/**
+ * Such as "5-hour limit".
+ */
+name: string, 
+/**
+ * Percent.
+ */
+used: number | null, resetsAt: number | null, };
 
 export type PlanStatus = "pending" | "in_progress" | "completed";
 
@@ -1000,7 +1047,7 @@ export type ServiceStatus = { pid: number, version: string, };
 /**
  * What the agent last offered for this thread. It is stored, so it shows with no agent running.
  */
-export type SessionInfo = { options: Array<SessionOption>, commands: Array<SlashCommand>, usage: Usage | null, agent: AgentOffer, };
+export type SessionInfo = { options: Array<SessionOption>, commands: Array<SlashCommand>, usage: Usage | null, limit?: PlanLimit, agent: AgentOffer, };
 
 /**
  * A mode, a model or another setting of the agent's.
@@ -1083,6 +1130,16 @@ layout: JsonValue,
  */
 warning: string | null, };
 
+export type Subagent = { calls: number, 
+/**
+ * Its entries lie among others, after its card and up to this one.
+ */
+last: number, 
+/**
+ * Its latest call, or step of its plan.
+ */
+doing: string | null, };
+
 export type Subject = "edit" | "read" | "command" | "form" | "other";
 
 export type Summons = { id: string, 
@@ -1140,6 +1197,14 @@ export type ThreadState = { summary: ThreadSummary, turn: Turn, queue: Array<Que
  * The ids of the queued messages that go only with `queue_send`, as after a stop, a failure or a restart.
  */
 held: Array<string>, 
+/**
+ * The ids of those that go into the running turn as soon as its agent can take them.
+ */
+steering: Array<string>, 
+/**
+ * When the failed turn is tried again by itself, since the plan's limit has reset then.
+ */
+resumesAt: number | null, 
 /**
  * Oldest first.
  */
@@ -1221,7 +1286,15 @@ unread: boolean, pinned: boolean, archived: boolean,
 /**
  * What its turns have changed, less reverts, as of the last of them. Null until one has changed a file.
  */
-changed: ChangeSize | null, };
+changed: ChangeSize | null, 
+/**
+ * The further folders that its agent works in, as real paths.
+ */
+addedFolders: Array<string>, 
+/**
+ * What its agents have reported, with one amount for each currency.
+ */
+cost: Array<Cost>, };
 
 export type Tool = { callId: string, toolKind: ToolKind, 
 /**
@@ -1255,7 +1328,15 @@ revision: number,
 /**
  * Set for a command whose output is in the detail's `screen`.
  */
-terminal: Terminal | null, };
+terminal: Terminal | null, 
+/**
+ * Set if the card stands for a subagent, whose name is the label.
+ */
+subagent?: Subagent, 
+/**
+ * The card of the subagent that made the call.
+ */
+within?: number, };
 
 export type ToolKind = "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "switch_mode" | "other";
 
@@ -1396,9 +1477,13 @@ export type Commands = {
   entry_detail: { args: { threadId: string, entryId: number, whole?: boolean | null, }; result: EntryDetail };
   /** Starts a turn, or queues the text behind a running one, and clears the draft. Returns once that is stored. A message whose `messageId` has come before is not sent again. */
   agent_prompt: { args: { threadId: string, text: string, composer?: string | null, messageId?: string | null, }; result: null };
+  /** As `agent_prompt`, but the text goes into a running turn if the agent takes it there. */
+  agent_steer: { args: { threadId: string, text: string, composer?: string | null, messageId?: string | null, }; result: null };
   /** Stops the turn, or the start it waits for. Queued messages stay queued. With `seen`, the number of entries that the caller knows of, a turn that began after those goes on. */
   agent_cancel: { args: { threadId: string, seen?: number | null, }; result: null };
   agent_retry: { args: { threadId: string, }; result: null };
+  /** Has the failed turn tried again once the plan's limit has reset, or calls that off. The service waits for it. */
+  agent_wait_for_limit: { args: { threadId: string, wait: boolean, }; result: null };
   agent_decide: { args: { threadId: string, decisionId: string, answer: Answer, }; result: null };
   /** The choice is kept, and set again whenever the session is restored. */
   agent_set_option: { args: { threadId: string, optionId: string, value: OptionValue, }; result: null };
@@ -1444,6 +1529,8 @@ export type Commands = {
   queue_remove: { args: { threadId: string, messageId: string, }; result: null };
   /** Undoes the latest `queue_remove`. */
   queue_put_back: { args: { threadId: string, messageId: string, }; result: null };
+  /** Has a queued message go into the running turn, if the agent takes it there. */
+  queue_steer: { args: { threadId: string, messageId: string, }; result: null };
   /** Sends the queue as one prompt, stopping a running turn first. A slash command gets a turn of its own. */
   queue_send: { args: { threadId: string, }; result: null };
   /** What the first screen needs but for its threads. It starts no agent and no shell. */
@@ -1480,6 +1567,10 @@ export type Commands = {
   thread_interrupt: { args: { threadId: string, }; result: null };
   /** Returns the project's blank thread if it has one. `model` defaults to the one used last. */
   thread_create: { args: { cwd: string, model?: string | null, }; result: ThreadSummary };
+  /** Gives the thread's agent a further folder, whose changes are recorded too. Refused during a turn. False if the thread has it already, or a folder that holds it. */
+  thread_add_folder: { args: { threadId: string, path: string, }; result: boolean };
+  /** What was changed there can still be seen and undone. */
+  thread_remove_folder: { args: { threadId: string, path: string, }; result: null };
   thread_rename: { args: { threadId: string, title: string, }; result: null };
   thread_mark_read: { args: { threadId: string, }; result: null };
   /** It also takes the thread out of the archive. */
@@ -1536,6 +1627,10 @@ export type Commands = {
   comments_send: { args: { threadId: string, }; result: null };
   /** A new thread with the entries before this message of the user's, and the message as its draft. */
   thread_branch: { args: { threadId: string, entryId: number, }; result: ThreadSummary };
+  /** It may start the agent, to learn whether that can copy its memory. */
+  thread_fork_preview: { args: { threadId: string, }; result: ForkPreview };
+  /** A new thread with all the entries. With `worktree`, it works in a copy of the files as they are now. Refused during a turn. */
+  thread_fork: { args: { threadId: string, worktree?: boolean | null, }; result: ThreadSummary };
   rules_list: { args: Record<symbol, never>; result: Array<ListedRule> };
   /** It also answers the waiting questions that it covers, and confirms a stored rule that is off. */
   rule_add: { args: { rule: Rule, }; result: null };
@@ -1660,7 +1755,7 @@ export type Commands = {
   /** The thread's state, with every entry from `from` on, or else those of its running turn. */
   thread_follow: { args: { threadId: string, from?: number | null, }; result: ThreadSnapshot };
   /** Finds or makes a run's thread, unless its agent cannot start. `model` defaults to the one used last. */
-  run_thread: { args: { thread: RunThread, model?: string | null, }; result: ReadyThread };
+  run_thread: { args: { thread: RunThread, model?: string | null, addedFolders?: Array<string> | null, }; result: ReadyThread };
   /** Begins a turn, unless one runs, and leaves the draft alone. With `approve`, no question waits for a client. */
   run_prompt: { args: { threadId: string, text: string, approve?: Approve | null, options?: Array<OptionWish> | null, }; result: Bookmark };
   /** Returns once all that a `tiller run` has started has ended. For another caller it does nothing. */

@@ -4,7 +4,7 @@ import "./changes.css";
 import { FileDiff, Undo2 } from "lucide-react";
 import type { JSX } from "react";
 import type { ChangeCounts, Entry } from "../backend";
-import { plural, visible } from "../controls/format";
+import { baseName, plural, visible } from "../controls/format";
 import { Counts } from "../diff/Counts";
 import { useThread } from "../thread/context";
 import { previewRevert } from "./RevertDialog";
@@ -23,6 +23,11 @@ export function ChangesEntry({ entry }: { entry: Extract<Entry, { kind: "changes
         <button type="button" className="step" data-testid="review" onClick={() => showChanges(threadId, entry.id)}>
           <FileDiff />
           <span className="label changes-count">{counted(entry)} changed</span>
+          {entry.addedFolder && (
+            <span className="muted clipped" title={entry.addedFolder}>
+              in {visible(baseName(entry.addedFolder))}
+            </span>
+          )}
           <Counts files={[entry]} />
           {entry.doubtful > 0 && (
             <span className="warn small clipped">{entry.doubtful} may not be the agent's work</span>

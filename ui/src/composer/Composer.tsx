@@ -5,6 +5,7 @@ import { useStore } from "zustand";
 import { onDrop } from "../backend";
 import { IS_LOCAL, isTouch } from "../backend/platform";
 import { IconButton } from "../controls/IconButton";
+import { spelled } from "../controls/keys";
 import { inform } from "../controls/toasts";
 import { useThread, useView } from "../thread/context";
 import { focusComposer } from "../thread/focus";
@@ -25,8 +26,10 @@ import { ModelPicker } from "./ModelPicker";
 import { mentionFrom } from "./mentions";
 import { useNextMode } from "./options";
 import { Sending } from "./Sending";
-import { ContextUsed, EditApproval, SessionOptions } from "./SessionControls";
+import { EditApproval, SessionOptions } from "./SessionControls";
 import { Suggestions } from "./Suggestions";
+import { useCanSteer } from "./steering";
+import { Usage } from "./Usage";
 
 export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const thread = useThread();
@@ -34,6 +37,8 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const { text, attaching } = useStore(draft.store);
   const model = useView((view) => view.state.summary.model);
   const isBusy = useView((view) => "since" in view.state.turn);
+  const steers = useView((view) => view.session.agent.steers);
+  const mustQueue = !useCanSteer(text) && isBusy;
   const agent = useModelTitle(model);
   const input = useRef<HTMLTextAreaElement>(null);
   const hasImages = useView((view) => view.state.images.length > 0);
@@ -80,11 +85,12 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
     input.current?.setSelectionRange(input.current.value.length, input.current.value.length);
   }, []);
 
-  async function send(): Promise<void> {
+  /** Whether the agent takes a message during its turn is for the core to say, since it may only be starting. */
+  async function send(queues: boolean): Promise<void> {
     if (!canSend) return;
     onSend();
     focusComposer();
-    await draft.send();
+    await draft.send(queues ? "agent_prompt" : "agent_steer");
   }
 
   const stop = (): Promise<null> => thread.stop();
@@ -95,7 +101,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
     } else if (event.key === "Enter" && !event.shiftKey && !isTouch()) {
       event.preventDefault();
       // A key that is still held from pressing a button, which then passed the focus here, sends nothing.
-      if (!event.repeat) void send();
+      if (!event.repeat) void send(event.altKey);
     } else if ((nextMode || awaitsModes) && event.code === "Tab" && event.shiftKey) {
       event.preventDefault();
       void nextMode?.();
@@ -117,7 +123,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
           ref={input}
           rows={1}
           aria-label="Message"
-          placeholder={placeholder(isBusy, model ? agent : "an agent")}
+          placeholder={placeholder(isBusy, steers, model ? agent : "an agent")}
           value={text}
           aria-autocomplete="list"
           aria-controls={completion.suggestions.length > 0 ? "suggestions" : undefined}
@@ -136,20 +142,30 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
           <SessionOptions />
           {model && <EditApproval />}
         </div>
-        <ContextUsed />
+        <Usage />
         <AttachButton />
         {isBusy && (
           <IconButton icon={Square} label="Stop" shortcut="Esc" className="stop" data-testid="stop" onClick={stop} />
         )}
+        {isBusy && canSend && !mustQueue && (
+          <IconButton
+            icon={ListPlus}
+            label="Queue for after this turn"
+            shortcut="Alt+Enter"
+            className="stop"
+            data-testid="queue"
+            onClick={() => send(true)}
+          />
+        )}
         {(canSend || !isBusy) && (
           <IconButton
-            icon={isBusy ? ListPlus : ArrowUp}
-            label={isBusy ? "Queue" : "Send"}
+            icon={mustQueue ? ListPlus : ArrowUp}
+            label={mustQueue ? "Queue" : isBusy ? "Send into this turn" : "Send"}
             shortcut="Enter"
             className="send"
             data-testid="send"
             disabled={!canSend}
-            onClick={send}
+            onClick={() => send(false)}
           />
         )}
       </div>
@@ -157,9 +173,10 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   );
 }
 
-function placeholder(isBusy: boolean, agent: string): string {
-  if (isTouch()) return isBusy ? "Write a follow-up" : `Message ${agent}`;
-  return isBusy
-    ? "Write a follow-up; it is sent when this turn ends"
-    : `Message ${agent} · @ for files, / for commands`;
+function placeholder(isBusy: boolean, steers: boolean, agent: string): string {
+  if (!isBusy) return isTouch() ? `Message ${agent}` : `Message ${agent} · @ for files, / for commands`;
+  if (isTouch()) return steers ? `Steer ${agent}` : "Write a follow-up";
+  return steers
+    ? `Steer ${agent} now · ${spelled("Alt+Enter")} queues for after the turn`
+    : "Write a follow-up; it is sent when this turn ends";
 }

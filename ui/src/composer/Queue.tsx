@@ -1,6 +1,6 @@
-// Messages written during a turn. They go when it ends.
+// Messages written during a turn that its agent has not taken. They go when it ends.
 
-import { Check, Pencil, Trash2, X } from "lucide-react";
+import { ArrowUp, Check, Pencil, Trash2, X } from "lucide-react";
 import { type JSX, type KeyboardEvent, useLayoutEffect, useRef } from "react";
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
@@ -12,6 +12,7 @@ import { useThread, useView } from "../thread/context";
 import { focusComposer } from "../thread/focus";
 import type { OpenThread } from "../thread/OpenThread";
 import { useUnsent } from "../thread/useUnsent";
+import { useCanSteer } from "./steering";
 
 const REMEMBERED_EDITS = 20;
 
@@ -62,6 +63,10 @@ export function Queue(): JSX.Element | null {
 function Queued({ message, isHeld }: { message: QueuedMessage; isHeld: boolean }): JSX.Element {
   const thread = useThread();
   const threadId = thread.id;
+  const isSteering = useView((view) => view.state.steering.includes(message.id));
+  const isAsking = useView((view) => view.state.decisions.length > 0);
+  const isRunning = useView((view) => view.state.turn.phase === "running");
+  const canSteer = useCanSteer(message.text) && isRunning;
   async function edit(): Promise<void> {
     // It goes on from what the other screen has typed.
     if (message.editing) await thread.save().then(() => thread.unsent.load());
@@ -76,6 +81,17 @@ function Queued({ message, isHeld }: { message: QueuedMessage; isHeld: boolean }
         <span className="faint small" title="It does not go by itself when this turn ends">
           Held
         </span>
+      )}
+      {isSteering && canSteer && (
+        <span className="faint small">{isAsking ? "Goes once you answer" : "On its way"}</span>
+      )}
+      {!isSteering && canSteer && (
+        <IconButton
+          icon={ArrowUp}
+          label="Send into this turn"
+          data-testid="queue-steer"
+          onClick={() => call("queue_steer", { threadId, messageId: message.id })}
+        />
       )}
       {message.editing && <span className="faint small">Being edited elsewhere</span>}
       <IconButton icon={Pencil} label={message.editing ? "Edit here" : "Edit"} onClick={edit} />

@@ -125,19 +125,3 @@ export function EditApproval(): JSX.Element {
     </>
   );
 }
-
-export function ContextUsed(): JSX.Element | null {
-  const usage = useView((view) => view.session.usage);
-  if (!usage || usage.size === 0) return null;
-  const percent = Math.min(100, Math.round((100 * usage.used) / usage.size));
-  const title = `${usage.used.toLocaleString("en")} of ${usage.size.toLocaleString("en")} tokens of context used`;
-  const { amount = 0, currency = "" } = usage.cost ?? {};
-  return (
-    <span className="indicator" title={title} data-testid="usage">
-      <span className="gauge" style={{ backgroundImage: `conic-gradient(currentColor ${percent}%, transparent 0)` }} />
-      <span className="figures">
-        {percent}%{amount > 0 && ` · ${amount.toFixed(2)} ${currency}`}
-      </span>
-    </span>
-  );
-}

@@ -1,7 +1,7 @@
 // The open questions, one at a time, pinned above the composer. They never take the keyboard.
 
 import "./decision.css";
-import { ChevronLeft, ChevronRight, Hand, ListFilter, ShieldAlert } from "lucide-react";
+import { Bot, ChevronLeft, ChevronRight, Hand, ListFilter, ShieldAlert } from "lucide-react";
 import { type JSX, useState } from "react";
 import { useAction } from "../controls/actions";
 import { Banner } from "../controls/Banner";
@@ -33,6 +33,11 @@ export function DecisionBar({ onShow }: { onShow: (entryId: number) => void }): 
     <section className="decision" aria-label="Waiting for your decision" data-testid="decision">
       <div className="row decision-head">
         <Hand className="warn" />
+        {current.subagent && (
+          <span className="row muted asker" title="The subagent that asks" data-testid="asker">
+            <Bot role="img" aria-label="Subagent" /> <span className="clipped">{visible(current.subagent)}</span>
+          </span>
+        )}
         <button
           type="button"
           className="decision-title"

@@ -65,7 +65,7 @@ export class Draft {
   }
 
   /** If an image that is still on its way is refused, the message stays. */
-  async send(): Promise<void> {
+  async send(command: "agent_prompt" | "agent_steer" = "agent_prompt"): Promise<void> {
     const { text, attaching } = this.store.getState();
     this.abandon();
     const { threadId, composer } = this;
@@ -73,7 +73,7 @@ export class Draft {
     this.store.setState(({ sending }) => ({ text: "", sending: [...sending, message] }));
     const sent = this.#inOrder(async () => {
       await Promise.all(attaching);
-      await call("agent_prompt", { threadId, composer, ...message });
+      await call(command, { threadId, composer, ...message });
     });
     try {
       await backedUp(

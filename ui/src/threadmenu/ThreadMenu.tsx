@@ -5,6 +5,8 @@ import {
   Copy,
   FileText,
   FolderOpen,
+  FolderPlus,
+  GitFork,
   LogIn,
   Pencil,
   Pin,
@@ -24,7 +26,7 @@ import { copyPath, openFolder } from "../workspace/editor";
 import { useOnScreen } from "../workspace/onScreen";
 import { restartAgent } from "../workspace/restart";
 import { bringBack, removeWorktree } from "../worktree/commands";
-import { copyId, exportAs, remove, rename, toggleArchived, togglePinned } from "./commands";
+import { addFolder, copyId, exportAs, fork, remove, rename, toggleArchived, togglePinned } from "./commands";
 
 export function ThreadMenu({ thread, children }: { thread: ThreadSummary; children: ReactNode }): JSX.Element {
   const isOpen = useOnScreen((state) => state.open?.id === thread.id);
@@ -38,6 +40,13 @@ export function ThreadMenu({ thread, children }: { thread: ThreadSummary; childr
       </MenuItem>
       <MenuItem icon={thread.archived ? ArchiveRestore : Archive} onSelect={() => toggleArchived(thread)}>
         {thread.archived ? "Unarchive" : "Archive"}
+      </MenuItem>
+      <MenuSeparator />
+      <MenuItem icon={GitFork} disabled={thread.activity !== "idle"} onSelect={() => fork(thread)}>
+        Fork…
+      </MenuItem>
+      <MenuItem icon={FolderPlus} disabled={thread.activity !== "idle"} onSelect={() => addFolder(thread)}>
+        Add a folder…
       </MenuItem>
       <MenuSeparator />
       <MenuItem icon={FileText} onSelect={() => exportAs(thread, "markdown")}>
@@ -81,6 +90,12 @@ export function ThreadActions(): null {
   useAction({ id: "thread.pin", title: `${pinned ? "Unpin" : "Pin"} this thread` }, () => togglePinned(thread));
   useAction({ id: "thread.archive", title: `${archived ? "Unarchive" : "Archive"} this thread` }, () =>
     toggleArchived(thread),
+  );
+  const isIdle = thread.activity === "idle";
+  useAction({ id: "thread.fork", title: "Fork this thread…" }, isIdle ? () => fork(thread) : undefined);
+  useAction(
+    { id: "thread.addFolder", title: "Add a folder to this thread…" },
+    isIdle ? () => addFolder(thread) : undefined,
   );
   useMenuAction("thread.exportMarkdown", () => exportAs(thread, "markdown"));
   useMenuAction("thread.exportJson", () => exportAs(thread, "json"));

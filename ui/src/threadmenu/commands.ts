@@ -4,6 +4,8 @@ import { call, type ExportFormat, type ThreadSummary } from "../backend";
 import { ask } from "../controls/Question";
 import { inform } from "../controls/toasts";
 import { deleteThread } from "../workspace/commands";
+import { pickFolder } from "../workspace/folders";
+import { showThread } from "../workspace/navigation";
 import { titleOf, useThreads } from "../workspace/threads";
 import { lossFromRemoving } from "../worktree/commands";
 
@@ -32,6 +34,26 @@ export function rename({ id, title }: ThreadSummary): void {
     action: "Rename",
     run: ({ text }) => call("thread_rename", { threadId: id, title: text }),
   });
+}
+
+export async function fork({ id: threadId }: ThreadSummary): Promise<void> {
+  const { keepsMemory, canHaveWorktree } = await call("thread_fork_preview", { threadId });
+  const memory = keepsMemory
+    ? "The agent keeps all that it remembers."
+    : "This agent cannot copy its memory, so it gets only a digest of the conversation.";
+  ask({
+    title: "Fork this thread?",
+    body: `A new thread goes on from here, and this one stays as it is. ${memory}`,
+    checkbox: canHaveWorktree ? "In a new worktree, with the files as they are now" : undefined,
+    action: "Fork",
+    run: async ({ checked }) => showThread((await call("thread_fork", { threadId, worktree: checked })).id),
+  });
+}
+
+export async function addFolder({ id }: ThreadSummary): Promise<void> {
+  const path = await pickFolder("Add a folder to this thread");
+  if (!path) return;
+  if (!(await call("thread_add_folder", { threadId: id, path }))) inform(`The thread has ${path} already.`);
 }
 
 /** A worktree goes with the last thread in it. */

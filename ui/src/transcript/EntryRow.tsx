@@ -4,25 +4,31 @@ import { ChangesEntry, RestoreEntry } from "../changes/ChangeEntries";
 import { CopyButton } from "../controls/CopyButton";
 import { timestamp } from "../controls/format";
 import { Markdown } from "../markdown/Markdown";
+import { useSought } from "../search/sought";
 import { useView } from "../thread/context";
 import { useEntry } from "../thread/useEntry";
 import { Media } from "../toolcall/Blocks";
 import { useModelTitle } from "../workspace/agents";
 import { NoticeRow } from "./NoticeRow";
 import { Plan } from "./Plan";
+import { SubagentsEntry } from "./Subagent";
 import { Thought } from "./Thought";
 import { ToolRow } from "./ToolRow";
 import { UserMessage } from "./UserMessage";
+import { withinOf } from "./within";
 
 export function EmptyRow(): JSX.Element {
   return <div className="entry" />;
 }
 
-export const EntryRow = memo(({ id }: { id: number }): JSX.Element => {
+export const EntryRow = memo(({ id }: { id: number }): JSX.Element | null => {
   const entry = useEntry(id);
   const growing = useView(({ total, state }) => id === total - 1 && state.turn.phase !== "idle");
+  const isSought = useSought(({ sought }) => sought?.entryId === id);
   if (!entry) return <EmptyRow />;
-  if (entry.kind === "tool") return <ToolRow entry={entry} />;
+  // A match within a subagent shows in its own row, wherever the subagent's card is.
+  if (withinOf(entry) !== undefined && !isSought) return null;
+  if (entry.kind === "tool" && !entry.subagent) return <ToolRow entry={entry} />;
   return (
     <div className="entry column" data-testid="entry" data-kind={entry.kind} data-entry-id={id}>
       <Body entry={entry} growing={growing} />
@@ -30,7 +36,7 @@ export const EntryRow = memo(({ id }: { id: number }): JSX.Element => {
   );
 });
 
-function Body({ entry, growing }: { entry: Exclude<Entry, { kind: "tool" }>; growing: boolean }): JSX.Element {
+function Body({ entry, growing }: { entry: Entry; growing: boolean }): JSX.Element {
   switch (entry.kind) {
     case "user":
       return <UserMessage entry={entry} />;
@@ -38,6 +44,9 @@ function Body({ entry, growing }: { entry: Exclude<Entry, { kind: "tool" }>; gro
       return <Reply entry={entry} growing={growing} />;
     case "thought":
       return <Thought id={entry.id} text={entry.text} growing={growing} />;
+    case "tool":
+    case "aside":
+      return <SubagentsEntry entry={entry} growing={growing} />;
     case "plan":
       return <Plan items={entry.items} />;
     case "media":
@@ -55,7 +64,7 @@ function Reply({ entry, growing }: { entry: Extract<Entry, { kind: "agent" }>; g
   const author = useModelTitle(entry.model);
   // Only the last text of a reply gets the footer, not the text between tool calls.
   const goesOn = useView((view) =>
-    ["tool", "thought", "plan", "agent"].includes(view.entries.get(entry.id + 1)?.kind ?? ""),
+    ["tool", "thought", "plan", "agent", "aside"].includes(view.entries.get(entry.id + 1)?.kind ?? ""),
   );
   return (
     <div className="reply">

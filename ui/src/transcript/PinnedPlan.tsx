@@ -15,8 +15,8 @@ export function PinnedPlan(): JSX.Element | null {
 /** The latest entry that is a plan, begins a turn or is not loaded. Undefined if that is too far back to look for. */
 function lastLandmark({ entries, total }: ThreadView): number | undefined {
   for (let id = total - 1; id >= Math.max(0, total - KEPT_AROUND); id--) {
-    const kind = entries.get(id)?.kind;
-    if (kind === undefined || kind === "plan" || kind === "user") return id;
+    const entry = entries.get(id);
+    if (!entry || entry.kind === "plan" || (entry.kind === "user" && !entry.steers)) return id;
   }
   return undefined;
 }

@@ -13,6 +13,8 @@ import { useThread, useView } from "../thread/context";
 import { EmptyRow, EntryRow } from "./EntryRow";
 import { TurnStatus } from "./TurnStatus";
 import { useFirstDrawn } from "./useFirstDrawn";
+import { unfold } from "./useUnfolded";
+import { cardsAround } from "./within";
 
 export type TranscriptHandle = { follow: () => void; show: (entryId: number) => void };
 
@@ -43,8 +45,10 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
       setFollowing(true);
     },
     show(entryId) {
+      const cards = cardsAround(thread.view.getState().entries, entryId);
+      for (const card of cards) unfold(thread.id, card);
       setFollowing(false);
-      setGoal({ index: entryId, offset: 0 });
+      setGoal({ index: cards.at(-1) ?? entryId, offset: 0 });
     },
   }));
 

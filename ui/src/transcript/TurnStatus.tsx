@@ -1,14 +1,15 @@
 // The line under the last entry: what the turn is doing, or what can be done about how it ended.
 
-import { ChevronDown, History, LoaderCircle, RotateCw } from "lucide-react";
+import { ChevronDown, Clock, History, Hourglass, LoaderCircle, RotateCw } from "lucide-react";
 import { type JSX, useEffect, useState } from "react";
 import { call } from "../backend";
 import { useAction } from "../controls/actions";
-import { elapsed, plural } from "../controls/format";
+import { elapsed, plural, timestamp } from "../controls/format";
 import { Menu, MenuItem } from "../controls/Menu";
 import { useNow } from "../controls/useNow";
 import { openSettings } from "../settings";
 import { useThread, useView } from "../thread/context";
+import { usePlanLimit } from "../thread/usePlanLimit";
 import { refreshAgents, useAgents, useModelTitle } from "../workspace/agents";
 import { restartAgent } from "../workspace/restart";
 
@@ -22,7 +23,10 @@ const OUT_OF_QUOTA =
 export function TurnStatus(): JSX.Element {
   const thread = useThread();
   const threadId = thread.id;
-  const { turn, decisions, canRetry, canRestore, checkpointedFiles } = useView((view) => view.state);
+  const { turn, decisions, canRetry, canRestore, checkpointedFiles, resumesAt } = useView((view) => view.state);
+  const limit = usePlanLimit();
+  const reached = canRetry && limit?.status === "reached" ? limit : null;
+  const wait = (wait: boolean): Promise<null> => call("agent_wait_for_limit", { threadId, wait });
   const isEmpty = turn.phase === "idle" && turn.outcome?.type === "ended" && turn.outcome.stopReason === "end_turn";
   const retry = (): Promise<null> => call("agent_retry", { threadId });
   const stop = (): Promise<null> => thread.stop();
@@ -47,16 +51,38 @@ export function TurnStatus(): JSX.Element {
       {"since" in turn && decisions.length === 0 && checkpointedFiles === null && (
         <Progress key={turn.phase} phase={turn.phase} since={turn.since} />
       )}
+      {turn.phase === "idle" && (reached || resumesAt !== null) && (
+        <div className="step" data-testid="limit">
+          <Hourglass />
+          <span>
+            {reached && `Your plan's ${reached.name} is reached. `}
+            {resumesAt === null
+              ? reached?.resetsAt && `It resets at ${timestamp(reached.resetsAt)}.`
+              : `The turn goes on at ${timestamp(resumesAt)}, even with the window closed.`}
+          </span>
+        </div>
+      )}
       {turn.phase === "idle" && (
-        <div className="row">
+        <div className="row wrap">
+          {resumesAt !== null && (
+            <button type="button" className="button" data-testid="stop-waiting" onClick={() => wait(false)}>
+              Don't go on
+            </button>
+          )}
+          {resumesAt === null && reached?.resetsAt && (
+            <button type="button" className="button" data-testid="wait-for-limit" onClick={() => wait(true)}>
+              <Clock /> Go on then
+            </button>
+          )}
           {canRetry && (
             <button type="button" className="button" data-testid="retry" onClick={retry}>
               <RotateCw /> Retry
             </button>
           )}
-          {canRetry && (turn.outcome?.type === "failed" ? OUT_OF_QUOTA.test(turn.outcome.message) : isEmpty) && (
-            <OtherAgents />
-          )}
+          {canRetry &&
+            (reached || (turn.outcome?.type === "failed" ? OUT_OF_QUOTA.test(turn.outcome.message) : isEmpty)) && (
+              <OtherAgents />
+            )}
           {canRestore && (
             <button type="button" className="quiet" onClick={() => call("agent_restore", { threadId })}>
               <History /> Try restoring again

@@ -25,7 +25,10 @@ export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }>
   function branch(): void {
     ask({
       title: "Edit this message in a new thread?",
-      body: "It gets the conversation up to here, with this message ready to edit. This thread stays whole.",
+      body:
+        entry.id === 0
+          ? "It starts afresh, with this message ready to edit. This thread stays whole."
+          : "It gets the conversation up to here, with this message ready to edit. The agent's own memory cannot go back to this point, so it gets a digest. This thread stays whole.",
       checkbox: "Also rewind the files, after a preview",
       action: "Start the thread",
       async run({ checked }) {
@@ -54,10 +57,25 @@ export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }>
       </div>
       <div className="byline">
         <div className="prompt-actions">
-          <IconButton icon={PencilLine} label="Edit and resend in a new thread" data-testid="branch" onClick={branch} />
-          <IconButton icon={History} label="Rewind the files to before this" data-testid="rewind" onClick={rewind} />
+          {!entry.steers && (
+            <>
+              <IconButton
+                icon={PencilLine}
+                label="Edit and resend in a new thread"
+                data-testid="branch"
+                onClick={branch}
+              />
+              <IconButton
+                icon={History}
+                label="Rewind the files to before this"
+                data-testid="rewind"
+                onClick={rewind}
+              />
+            </>
+          )}
           <CopyButton text={entry.text} label="Copy" />
         </div>
+        {entry.steers && <span data-testid="steered">During the turn ·</span>}
         <time>{timestamp(entry.at)}</time>
       </div>
     </div>

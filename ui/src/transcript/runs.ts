@@ -48,7 +48,8 @@ function isRoutine(tool: Tool): boolean {
 export function runAround(entries: Entries, id: number): number[] {
   const belongs = (other: number): boolean => {
     const entry = entries.get(other);
-    return other >= pageStart(id) && other < pageStart(id) + PAGE && entry?.kind === "tool" && isRoutine(entry);
+    const isOnPage = other >= pageStart(id) && other < pageStart(id) + PAGE;
+    return isOnPage && entry?.kind === "tool" && entry.within === undefined && isRoutine(entry);
   };
   if (!belongs(id)) return [];
   let first = id;

@@ -11,6 +11,10 @@ export function useUnfolded(part: number | string, byDefault: boolean): [boolean
   return [unfolded, () => useChoices.setState({ [key]: !unfolded })];
 }
 
+export function unfold(threadId: string, entryId: number): void {
+  useChoices.setState({ [`${threadId}/${entryId}`]: true });
+}
+
 /** Whether the reader has unfolded one of these entries. */
 export function useAnyUnfolded(entryIds: number[]): boolean {
   const threadId = useThread().id;

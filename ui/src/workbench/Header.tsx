@@ -3,6 +3,7 @@ import { type JSX, useEffect, useState } from "react";
 import { BranchButton } from "../branch/BranchButton";
 import { IconButton } from "../controls/IconButton";
 import { useView } from "../thread/context";
+import { AddedFolders } from "../threadmenu/AddedFolders";
 import { ThreadMenu } from "../threadmenu/ThreadMenu";
 import { CHANGES_KEY, toggleTab } from "../workspace/panel";
 import { usePhone } from "../workspace/phone";
@@ -30,6 +31,7 @@ export function Header(): JSX.Element {
       <span className="faint">/</span>
       <h1 className="clipped">{titleOf(summary)}</h1>
       <span className="spacer" />
+      <AddedFolders />
       <WorktreeButton />
       {isSettled && <BranchButton />}
       <IconButton

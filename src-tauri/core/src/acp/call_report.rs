@@ -19,6 +19,8 @@ const EXIT_POINTERS: [&str; 5] = ["/exit_code", "/exitCode", "/exit", "/metadata
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct CallReport {
     pub id: Option<String>,
+    /// The session of the subagent that makes the call.
+    pub subagent: Option<String>,
     pub kind: Option<ToolKind>,
     pub status: Option<ToolStatus>,
     pub title: Option<String>,
@@ -69,6 +71,7 @@ impl CallReport {
         let meta = &wire["_meta"];
         Self {
             id: wire.string_at("toolCallId"),
+            subagent: None,
             kind: wire.parse_at("kind"),
             title: wire.string_at("title"),
             name: wire.string_at("name"),
@@ -84,6 +87,12 @@ impl CallReport {
             input,
             content,
         }
+    }
+
+    /// A call's id need be unique only within its session.
+    pub(super) fn ascribe_to(&mut self, subagent: &str) {
+        self.id = self.id.take().map(|id| format!("{subagent}/{id}"));
+        self.subagent = Some(subagent.into());
     }
 }
 

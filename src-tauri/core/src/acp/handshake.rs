@@ -24,6 +24,7 @@ pub(super) fn offer(launch: &Launch) -> UntypedMessage {
             "auth": { "terminal": signs_in_here },
             "elicitation": { "form": {}, "url": {} },
             "plan": {},
+            "subagents": {},
             "session": { "notices": {}, "compaction": {}, "configOptions": { "boolean": {} } },
             "_meta": { "terminal_output": true, "terminal-auth": signs_in_here, DeniedReads::METHOD: local },
         },
@@ -52,6 +53,10 @@ impl Handshake {
     pub fn offers(&self, capability: &str) -> bool {
         let value = self.0.pointer(&format!("/agentCapabilities/{capability}"));
         value.is_some_and(|value| value.is_object() || value == true)
+    }
+
+    pub fn steers(&self) -> bool {
+        self.0.pointer("/_meta/steering/supported").is_some_and(|value| value == true)
     }
 
     pub fn auth_methods(&self) -> &[Value] {

@@ -105,6 +105,11 @@ impl Connection {
         self.handshake.get().is_some_and(|handshake| handshake.offers(capability))
     }
 
+    /// It takes a message during a turn.
+    pub fn steers(&self) -> bool {
+        self.handshake.get().is_some_and(Handshake::steers)
+    }
+
     pub fn agent_version(&self) -> Option<&str> {
         self.handshake.get().and_then(Handshake::agent_version)
     }
@@ -157,6 +162,23 @@ impl Connection {
         match tokio::task::unconstrained(&mut answer).now_or_never() {
             Some(result) => std::future::ready(result).boxed(),
             None => answer,
+        }
+    }
+
+    /// `hear` runs before anything that the agent sends after its answer is passed on. If the link ends first, it gets
+    /// no result, or does not run.
+    pub(super) fn request_in_order(
+        &self,
+        request: UntypedMessage,
+        hear: impl FnOnce(Option<Result<Value, agent_client_protocol::Error>>) -> BoxFuture<'static, ()> + Send + 'static,
+    ) {
+        let Some(Ok(sdk)) = self.peer.sdk.peek() else { return };
+        let is_end = |error: &_| is_incoming_transport_closed(error) || is_connection_terminated(error);
+        let sent = sdk.prepare_request(request).on_receiving_result(move |answer| {
+            hear(Some(answer).filter(|answer| !answer.as_ref().is_err_and(is_end))).map(Ok)
+        });
+        if let Err(error) = sent {
+            tracing::info!(%error, "a request did not reach its agent");
         }
     }
 

@@ -15,6 +15,7 @@ mod mcp_servers;
 mod opening;
 mod options;
 mod outline;
+mod plan_limit;
 mod pool;
 mod process;
 mod published;
@@ -28,6 +29,7 @@ mod serve;
 mod session;
 mod sign_in;
 mod stored_sessions;
+mod subagent;
 mod update;
 mod whereabouts;
 
@@ -43,12 +45,14 @@ pub(crate) use pool::Pool;
 pub(crate) use remote::gateway::session_may_have_expired;
 pub(crate) use reply::Reply;
 pub(crate) use request::{
-    Asker, FormRequest, Incoming, PermissionRequest, ReadRequest, Request, RunRequest, TerminalVerb, Wish, WriteRequest,
+    Asker, FormRequest, Incoming, PermissionRequest, ReadRequest, Request, RunRequest, Steered, TerminalVerb, Wish,
+    WriteRequest,
 };
 pub(crate) use response::Response;
 pub use serve::Server;
 pub(crate) use session::{Awaited, Session};
 pub(crate) use sign_in::{SignInProgram, offer_of, sign_in, sign_out};
 pub(crate) use stored_sessions::{AgentSessions, StoredSessions};
+pub(crate) use subagent::{Letter, SubagentReport};
 pub(crate) use update::{Chunk, Compaction, CompactionStatus, Content, Plan, Update, Voice};
 pub(crate) use whereabouts::Whereabouts;

@@ -61,6 +61,7 @@ pub(crate) struct Opening {
     project: PathBuf,
     /// The `mcpServers` of new, load and resume.
     servers: Vec<Value>,
+    added_folders: Vec<String>,
     replaying: bool,
     replayed_a_reply: bool,
 }
@@ -99,6 +100,7 @@ impl Opening {
             backlog: Vec::new(),
             warnings: Vec::new(),
             servers: Vec::new(),
+            added_folders: Vec::new(),
             inbox: connection.inbox(),
             choices: BTreeMap::new(),
             earlier_options: Vec::new(),
@@ -107,6 +109,17 @@ impl Opening {
             connection,
             asides,
             project,
+        }
+    }
+
+    /// Call it before a session is made or restored. An agent that takes no list of them is told in the prompt alone.
+    pub fn add_folders(&mut self, folders: &[String]) {
+        let launch = &self.connection.launch;
+        if launch.remote_cwd().is_some() && !folders.is_empty() {
+            let text = format!("{} works on another machine, so it is not given the added folders.", launch.title);
+            self.warnings.push(Notice::new(NoticeLevel::Warning, text));
+        } else if self.connection.offers("sessionCapabilities/additionalDirectories") {
+            self.added_folders = folders.to_vec();
         }
     }
 
@@ -144,6 +157,9 @@ impl Opening {
     fn with_servers(&self, request: impl JsonRpcMessage) -> Result<UntypedMessage, AgentError> {
         let mut request = request.to_untyped_message().map_err(|error| AgentError::Answered(error.into()))?;
         request.params["mcpServers"] = self.servers.clone().into();
+        if !self.added_folders.is_empty() {
+            request.params["additionalDirectories"] = self.added_folders.clone().into();
+        }
         Ok(request)
     }
 
@@ -202,9 +218,23 @@ impl Opening {
     }
 
     pub async fn create(&mut self, origin: Origin) -> Result<(), AgentError> {
+        self.begin(NewSessionRequest::new(self.cwd()), origin).await
+    }
+
+    /// A copy of another session, with all that it remembers.
+    pub async fn fork(&mut self, session_id: &str) -> Result<(), AgentError> {
+        let params = serde_json::json!({ "sessionId": session_id, "cwd": self.cwd().to_string_lossy() });
+        self.begin(UntypedMessage { method: "session/fork".into(), params }, Origin::Resumed).await
+    }
+
+    /// Where the session works, on the agent's machine.
+    pub fn cwd(&self) -> PathBuf {
+        self.connection.launch.remote_cwd().map_or_else(|| self.project.clone(), PathBuf::from)
+    }
+
+    async fn begin(&mut self, request: impl JsonRpcMessage, origin: Origin) -> Result<(), AgentError> {
         self.inbox.unbind();
-        let cwd = self.connection.launch.remote_cwd().map_or_else(|| self.project.clone(), PathBuf::from);
-        let result = self.ask(self.with_servers(NewSessionRequest::new(cwd))?).await?;
+        let result = self.ask(self.with_servers(request)?).await?;
         self.id = result.string_at("sessionId").ok_or_else(|| {
             AgentError::Refused(format!("{} made a session but gave it no id.", self.connection.launch.title))
         })?;
@@ -297,6 +327,7 @@ impl Opening {
             Incoming::Updates(series) => series.for_each(|update| self.take_update(update)),
             // If the thread is gone, dropping the request answers it.
             Incoming::Request(_) | Incoming::PageDone(_) => drop(self.asides.send(message)),
+            Incoming::Steered(_) => {}
             Incoming::Dropped(_) if self.replaying => self.replayed_a_reply = true,
             Incoming::Dropped(why) => self.warnings.push(Notice::new(NoticeLevel::Warning, why)),
         }

@@ -3,7 +3,10 @@
 use agent_client_protocol::UntypedMessage;
 use serde_json::{Value, json};
 
-use crate::model::{Choice, Cost, Lenient, OptionValue, SessionInfo, SessionOption, SlashCommand, Usage, first_line};
+use super::plan_limit::read_limit;
+use crate::model::{
+    Choice, Cost, Lenient, OptionValue, PlanLimit, SessionInfo, SessionOption, SlashCommand, Usage, first_line,
+};
 
 /// Ids for the two lists that are not config options. Each has its own request.
 const MODES: &str = "tiller:mode";
@@ -20,7 +23,7 @@ pub(crate) enum SessionChange {
     },
     Mode(Option<String>),
     Commands(Vec<SlashCommand>),
-    Usage(Option<Usage>),
+    Usage(Option<Usage>, Option<PlanLimit>),
 }
 
 /// The options that one result or update lists.
@@ -39,7 +42,7 @@ impl SessionChange {
             "available_commands_update" => {
                 Self::Commands(update.items_at("availableCommands").iter().filter_map(command).collect())
             }
-            "usage_update" => Self::Usage(usage(update)),
+            "usage_update" => Self::Usage(usage(update), read_limit(update)),
             _ => return None,
         })
     }
@@ -70,12 +73,15 @@ impl SessionChange {
                 }
             }
             Self::Commands(commands) => info.commands.clone_from(commands),
-            Self::Usage(Some(usage)) => {
-                // An update without a cost does not mean that nothing was spent.
-                let cost = usage.cost.clone().or_else(|| info.usage.take()?.cost);
-                info.usage = Some(Usage { cost, ..*usage });
+            Self::Usage(usage, limit) => {
+                if let Some(usage) = usage {
+                    // An update without a cost does not mean that nothing was spent.
+                    let cost = usage.cost.clone().or_else(|| info.usage.take()?.cost);
+                    info.usage = Some(Usage { cost, ..*usage });
+                }
+                info.limit = limit.clone().or(info.limit.take());
             }
-            Self::Mode(None) | Self::Usage(None) => {}
+            Self::Mode(None) => {}
         }
     }
 }
@@ -162,6 +168,6 @@ fn usage(update: &Value) -> Option<Usage> {
     Some(Usage {
         used: update.parse_at("used")?,
         size: update.parse_at("size")?,
-        cost: update.parse_at::<Cost>("cost"),
+        cost: update.parse_at::<Cost>("cost").filter(|cost| cost.amount >= 0.0 && cost.currency.len() <= 20),
     })
 }

@@ -17,6 +17,7 @@ pub(crate) struct Reply {
     /// Its place among the connection's open requests.
     _place: Option<OwnedSemaphorePermit>,
     turn: Option<OwnedSemaphorePermit>,
+    subagent: Option<String>,
 }
 
 enum Recipient {
@@ -42,7 +43,7 @@ impl Withdrawal {
 
 impl Reply {
     pub(super) fn to_agent(responder: Responder, place: Option<OwnedSemaphorePermit>, backlog: Arc<Backlog>) -> Self {
-        Self { recipient: Recipient::Agent(Box::new(responder), backlog), _place: place, turn: None }
+        Self { recipient: Recipient::Agent(Box::new(responder), backlog), _place: place, turn: None, subagent: None }
     }
 
     /// Dropping the future withdraws the request.
@@ -55,7 +56,19 @@ impl Reply {
             withdraw.disarm();
             answer.unwrap_or_else(|_| Err(Error::new(ErrorCode::INTERNAL_ERROR, "The thread was closed.")))
         };
-        (Self { recipient: Recipient::ProjectTools(answer, withdrawn), _place: None, turn: None }, answered)
+        (
+            Self { recipient: Recipient::ProjectTools(answer, withdrawn), _place: None, turn: None, subagent: None },
+            answered,
+        )
+    }
+
+    pub(super) fn for_subagent(self, subagent: Option<String>) -> Self {
+        Self { subagent, ..self }
+    }
+
+    /// The session of the subagent that asked.
+    pub fn subagent(&self) -> Option<&str> {
+        self.subagent.as_deref()
     }
 
     /// Await this before the work for an answer that may be large. `None` once the agent is gone.

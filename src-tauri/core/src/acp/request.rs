@@ -20,6 +20,16 @@ pub(crate) enum Incoming {
     PageDone(String),
     /// A message was past a limit. The sentence says which.
     Dropped(String),
+    Steered(Steered),
+}
+
+/// What came of a message that was sent into the running turn.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Steered {
+    Taken,
+    /// The agent has not kept it.
+    Declined,
+    Unknown,
 }
 
 pub(crate) struct Request {
@@ -97,7 +107,12 @@ impl Incoming {
     /// `None` if the request has been refused.
     pub(super) fn request(method: &str, params: &Value, asker: Asker, reply: Reply) -> Option<Self> {
         match Wish::read(method, params, asker) {
-            Some(Ok(wish)) => return Some(Self::Request(Box::new(Request { wish, asker, reply }))),
+            Some(Ok(mut wish)) => {
+                if let (Wish::Permission(permission), Some(subagent)) = (&mut wish, reply.subagent()) {
+                    permission.call.ascribe_to(subagent);
+                }
+                return Some(Self::Request(Box::new(Request { wish, asker, reply })));
+            }
             Some(Err(why)) => reply.fail(ErrorCode::INVALID_PARAMS, why),
             None => reply.unknown_method(),
         }

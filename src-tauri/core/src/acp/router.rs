@@ -1,12 +1,13 @@
 //! Hands what an agent sends to the thread that owns the session, in wire order.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
 use agent_client_protocol::ErrorCode;
 use agent_client_protocol::v1::Responder;
 use futures::FutureExt;
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{Semaphore, mpsc};
@@ -18,11 +19,14 @@ use super::published::{ProjectTools, Published, Tools};
 use super::reply::Reply;
 use super::request::{Asker, Incoming};
 use super::series::Series;
+use super::subagent::SubagentReport;
 use crate::model::Lenient;
 
 const INBOX_SIZE: usize = 1024;
 const MAX_HELD: usize = 1024;
 const MAX_OPEN_REQUESTS: usize = 1024;
+/// Past this the oldest is forgotten.
+const MAX_SUBAGENTS: usize = 4096;
 
 pub(super) struct Router {
     asker: Asker,
@@ -39,6 +43,9 @@ struct Routes {
     /// The only senders there are, so an inbox closes when its route goes.
     inboxes: HashMap<u64, mpsc::Sender<Incoming>>,
     sessions: HashMap<String, u64>,
+    /// A subagent's session leads to the inbox of the one that announced it.
+    subagents: HashMap<String, u64>,
+    subagents_by_age: VecDeque<String>,
     /// Inboxes that wait for a session id.
     unbound: Vec<u64>,
     /// Updates that came ahead of the `session/new` result that names their session.
@@ -87,6 +94,20 @@ impl Inbox {
         Some(Tools::Project(ProjectTools::new(project.into(), Box::new(to_thread))))
     }
 
+    /// For a message that is to take its place among those that the agent sends.
+    pub(super) fn deliverer(&self) -> impl FnOnce(Incoming) -> BoxFuture<'static, ()> + use<> {
+        let (router, key) = (self.router.clone(), self.key);
+        move |message| {
+            let inbox = router.routes.lock().inboxes.get(&key).cloned();
+            async move {
+                if let Some(inbox) = inbox {
+                    router.deliver(&inbox, message).await;
+                }
+            }
+            .boxed()
+        }
+    }
+
     /// What is here now and no more, so that a fast agent cannot keep its reader from other work.
     pub fn take_waiting(&mut self) -> Vec<Incoming> {
         (0..self.messages.len()).map_while(|_| self.messages.try_recv().ok()).collect()
@@ -115,6 +136,8 @@ impl Drop for Inbox {
 impl Routes {
     fn forget(&mut self, key: u64) {
         self.sessions.retain(|_, each| *each != key);
+        self.subagents.retain(|_, each| *each != key);
+        self.subagents_by_age.retain(|id| self.subagents.contains_key(id));
         self.unbound.retain(|each| *each != key);
         if self.unbound.is_empty() {
             self.held.clear();
@@ -122,7 +145,26 @@ impl Routes {
     }
 
     fn inbox_of(&self, session_id: &str) -> Option<mpsc::Sender<Incoming>> {
-        self.inboxes.get(self.sessions.get(session_id)?).cloned()
+        self.inboxes.get(&self.key_of(session_id)?).cloned()
+    }
+
+    fn key_of(&self, session_id: &str) -> Option<u64> {
+        self.sessions.get(session_id).or_else(|| self.subagents.get(session_id)).copied()
+    }
+
+    /// `session_id` again, if it is a subagent's.
+    fn subagent(&self, session_id: &str) -> Option<String> {
+        (self.subagents.contains_key(session_id) && !self.sessions.contains_key(session_id)).then(|| session_id.into())
+    }
+
+    fn learn_subagent(&mut self, parent: &str, update: &Value) {
+        let id = update.str_at("sessionId").filter(|_| update.str_at("sessionUpdate") == Some(SubagentReport::KIND));
+        let Some((id, key)) = id.filter(|id| self.key_of(id).is_none()).zip(self.key_of(parent)) else { return };
+        self.subagents.insert(id.into(), key);
+        self.subagents_by_age.push_back(id.into());
+        if self.subagents_by_age.len() > MAX_SUBAGENTS {
+            self.subagents_by_age.pop_front().and_then(|oldest| self.subagents.remove(&oldest));
+        }
     }
 }
 
@@ -167,16 +209,20 @@ impl Router {
             return;
         }
         let message = match method {
-            "session/update" => {
-                params.get_mut("update").map(|update| Incoming::Updates(Series { first: update.take(), later_texts }))
-            }
+            "session/update" => params
+                .get_mut("update")
+                .map(|update| Incoming::Updates(Series { first: update.take(), later_texts, subagent: None })),
             DROPPED => params.string_at("why").map(Incoming::Dropped),
             "mcp/cancel" => return self.published.cancel(&params),
             _ => None,
         };
-        let (Some(message), Some(session_id)) = (message, params.str_at("sessionId")) else { return };
+        let (Some(mut message), Some(session_id)) = (message, params.str_at("sessionId")) else { return };
         let inbox = {
             let mut routes = self.routes.lock();
+            if let Incoming::Updates(series) = &mut message {
+                series.subagent = routes.subagent(session_id);
+                routes.learn_subagent(session_id, &series.first);
+            }
             match routes.inbox_of(session_id) {
                 Some(inbox) => inbox,
                 None if routes.unbound.is_empty() || routes.held.len() >= MAX_HELD => return,
@@ -190,7 +236,8 @@ impl Router {
         let id = serde_json::json!(responder.id());
         let place = self.places.clone().try_acquire_owned().ok();
         let is_full = place.is_none();
-        let reply = Reply::to_agent(responder, place, self.backlog.clone());
+        let subagent = params.str_at("sessionId").and_then(|id| self.routes.lock().subagent(id));
+        let reply = Reply::to_agent(responder, place, self.backlog.clone()).for_subagent(subagent);
         if is_full {
             let why = format!("{MAX_OPEN_REQUESTS} requests are waiting for an answer. Send this one again later.");
             return reply.fail(ErrorCode::INVALID_REQUEST, why);

@@ -13,15 +13,21 @@ const LONGEST_BYTES: usize = 512;
 pub(crate) struct Series {
     pub(super) first: Value,
     pub(super) later_texts: Vec<String>,
+    /// The session that they came under, if that is a subagent's.
+    pub(super) subagent: Option<String>,
 }
 
 impl Series {
     /// The others are of its kind.
     pub fn first(&self) -> Update {
-        Update::read(&self.first)
+        self.subagent.iter().fold(Update::read(&self.first), |update, id| update.of_subagent(id))
     }
 
     pub fn for_each(self, mut take: impl FnMut(&Update)) {
+        let mut take = |update: &Update| match &self.subagent {
+            Some(id) => take(&update.clone().of_subagent(id)),
+            None => take(update),
+        };
         let mut wire = self.first;
         let mut update = Update::read(&wire);
         take(&update);
@@ -95,7 +101,7 @@ mod tests {
             let text = Spelling::of(&first, &params(&first)).unwrap().text_of(&second);
             prop_assert_eq!(text.is_some(), more == other && serde_json::from_str::<String>(&literal).is_ok());
             let mut given = Vec::new();
-            let series = Series { first: params(&first)["update"].take(), later_texts: text.into_iter().collect() };
+            let series = Series { first: params(&first)["update"].take(), later_texts: text.into_iter().collect(), subagent: None };
             series.for_each(|update| given.push(update.clone()));
             for (update, message) in given.iter().zip([first, second]) {
                 prop_assert_eq!(update, &Update::read(&params(&message)["update"]));

@@ -13,7 +13,7 @@ use super::content::write_block;
 use super::error::AgentError;
 use super::link::Connection;
 use super::options::{SessionChange, set_request};
-use super::request::Incoming;
+use super::request::{Incoming, Steered};
 use super::router::Inbox;
 use crate::model::{Block, Lenient, OptionValue};
 
@@ -53,11 +53,31 @@ impl Session {
 
     /// The answer is the stop reason.
     pub fn prompt(&self, blocks: Vec<Block>) -> Awaited<String> {
-        let mut params = json!({ "sessionId": self.id });
-        params["prompt"] = blocks.into_iter().map(write_block).collect();
+        let params = self.with_prompt(blocks);
         let answer = self.connection.request(UntypedMessage { method: "session/prompt".into(), params });
         let stop_reason = |result: Value| result.string_at("stopReason").unwrap_or_else(|| "end_turn".into());
         answer.map(move |answer| answer.map(stop_reason)).boxed()
+    }
+
+    /// The answer comes as [`Incoming::Steered`], in its place among the updates.
+    pub fn steer(&self, blocks: Vec<Block>) {
+        let mut params = self.with_prompt(blocks);
+        // Otherwise an agent whose turn has just ended begins another, which no answer ends.
+        params["_meta"] = json!({ "steering": { "idleBehavior": "promptRequired" } });
+        let deliver = self.inbox.deliverer();
+        self.connection.request_in_order(UntypedMessage { method: "_session/steering".into(), params }, |answer| {
+            deliver(Incoming::Steered(match answer.as_ref().map(|it| it.as_ref().map(|it| it.str_at("outcome"))) {
+                Some(Ok(Some("injected" | "startedNewTurn"))) => Steered::Taken,
+                Some(Ok(Some("promptRequired" | "failed")) | Err(_)) => Steered::Declined,
+                Some(Ok(_)) | None => Steered::Unknown,
+            }))
+        });
+    }
+
+    fn with_prompt(&self, blocks: Vec<Block>) -> Value {
+        let mut params = json!({ "sessionId": self.id });
+        params["prompt"] = blocks.into_iter().map(write_block).collect();
+        params
     }
 
     pub fn cancel(&self) {

@@ -26,6 +26,8 @@ pub(crate) fn offer_of(connection: &Connection) -> AgentOffer {
         images: Some(connection.offers("promptCapabilities/image")),
         sign_in: connection.auth_methods().iter().filter_map(|method| describe(method, connection)).collect(),
         sign_out: connection.offers("auth/logout"),
+        steers: connection.steers(),
+        forks: Some(connection.offers("sessionCapabilities/fork")),
     }
 }
 
@@ -49,7 +51,7 @@ pub(crate) async fn sign_in(
             Some(message) = inbox.messages.recv() => match message {
                 Incoming::Request(_) | Incoming::PageDone(_) => drop(asides.send(message)),
                 // These belong to a session, and there is none yet.
-                Incoming::Updates(_) | Incoming::Dropped(_) => {}
+                Incoming::Updates(_) | Incoming::Steered(_) | Incoming::Dropped(_) => {}
             },
         }
     }

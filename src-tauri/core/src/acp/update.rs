@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::call_report::CallReport;
 use super::content::read_block;
 use super::options::SessionChange;
+use super::subagent::{Letter, SubagentReport};
 use crate::model::{Block, Lenient, Notice, PlanItem, first_line};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -22,6 +23,13 @@ pub(crate) enum Update {
     Notice(Notice),
     Session(SessionChange),
     Title(String),
+    Subagent(SubagentReport),
+    Letter(Letter),
+    /// It came under a subagent's session.
+    OfSubagent {
+        id: String,
+        update: Box<Update>,
+    },
     Unknown {
         kind: String,
         json: String,
@@ -94,6 +102,8 @@ impl Update {
             "compaction_update" | "compaction_summary_chunk" => Self::Compaction(compaction(wire)),
             "notice" => Self::Notice(notice(wire)),
             "session_info_update" => Self::Title(wire.string_at("title").unwrap_or_default()),
+            SubagentReport::KIND if let Some(report) = SubagentReport::read(wire) => Self::Subagent(report),
+            "session_message" | "session_message_chunk" => Self::Letter(Letter::read(wire)),
             kind => SessionChange::read(kind, wire).map_or_else(
                 || Self::Unknown { kind: kind.into(), json: first_line(&wire.to_string(), 4000) },
                 Self::Session,
@@ -101,10 +111,23 @@ impl Update {
         }
     }
 
+    pub(super) fn of_subagent(mut self, id: &str) -> Self {
+        if let Self::Call(report) | Self::CallProgress(report) = &mut self {
+            report.ascribe_to(id);
+        }
+        Self::OfSubagent { id: id.into(), update: Box::new(self) }
+    }
+
+    /// Whether it comes from the agent or from a subagent.
+    pub fn itself(&self) -> &Self {
+        if let Self::OfSubagent { update, .. } = self { update } else { self }
+    }
+
     /// Whether it is part of the conversation, and so would come again in a replay.
     pub fn is_content(&self) -> bool {
         match self {
             Self::Chunk(_) | Self::Call(_) | Self::CallProgress(_) | Self::Plan { .. } | Self::Compaction(_) => true,
+            Self::Subagent(_) | Self::Letter(_) | Self::OfSubagent { .. } => true,
             Self::Notice(_) | Self::Session(_) | Self::Title(_) => false,
             Self::Unknown { kind, .. } => {
                 ["_chunk", "tool_call", "plan", "compaction"].iter().any(|word| kind.contains(word))

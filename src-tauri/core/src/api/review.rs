@@ -1,6 +1,6 @@
 use crate::changes::{ChangedFile, Comparison, Scope};
 use crate::model::{Comment, EntryId, ListedRule, Rule, ThreadSummary};
-use crate::service::{Pick, RevertOutcome};
+use crate::service::{ForkPreview, Pick, RevertOutcome};
 
 commands! {
     /// Gives up the checkpoint that is being recorded. The turn goes on without one.
@@ -30,6 +30,11 @@ commands! {
 
     /// A new thread with the entries before this message of the user's, and the message as its draft.
     history.thread_branch(thread_id: String, entry_id: EntryId) -> ThreadSummary;
+    /// It may start the agent, to learn whether that can copy its memory.
+    forks.thread_fork_preview(thread_id: String) -> ForkPreview;
+    /// A new thread with all the entries. With `worktree`, it works in a copy of the files as they are now.
+    /// Refused during a turn.
+    forks.thread_fork(thread_id: String, worktree: Option<bool>) -> ThreadSummary;
 
     rules.rules_list() -> Vec<ListedRule>;
     /// It also answers the waiting questions that it covers, and confirms a stored rule that is off.

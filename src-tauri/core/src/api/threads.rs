@@ -26,10 +26,14 @@ commands! {
     /// Starts a turn, or queues the text behind a running one, and clears the draft. Returns once that is stored.
     /// A message whose `messageId` has come before is not sent again.
     composer.agent_prompt(thread_id: String, text: String, composer: Option<String>, message_id: Option<String>) -> ();
+    /// As `agent_prompt`, but the text goes into a running turn if the agent takes it there.
+    composer.agent_steer(thread_id: String, text: String, composer: Option<String>, message_id: Option<String>) -> ();
     /// Stops the turn, or the start it waits for. Queued messages stay queued.
     /// With `seen`, the number of entries that the caller knows of, a turn that began after those goes on.
     chat.agent_cancel(thread_id: String, seen: Option<EntryId>) -> ();
     chat.agent_retry(thread_id: String) -> ();
+    /// Has the failed turn tried again once the plan's limit has reset, or calls that off. The service waits for it.
+    chat.agent_wait_for_limit(thread_id: String, wait: bool) -> ();
     chat.agent_decide(thread_id: String, decision_id: String, answer: Answer) -> ();
     /// The choice is kept, and set again whenever the session is restored.
     sessions.agent_set_option(thread_id: String, option_id: String, value: OptionValue) -> ();
@@ -81,6 +85,8 @@ commands! {
     chat.queue_remove(thread_id: String, message_id: String) -> ();
     /// Undoes the latest `queue_remove`.
     chat.queue_put_back(thread_id: String, message_id: String) -> ();
+    /// Has a queued message go into the running turn, if the agent takes it there.
+    chat.queue_steer(thread_id: String, message_id: String) -> ();
     /// Sends the queue as one prompt, stopping a running turn first. A slash command gets a turn of its own.
     chat.queue_send(thread_id: String) -> ();
 }

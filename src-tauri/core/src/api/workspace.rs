@@ -42,6 +42,11 @@ commands! {
     threads.thread_interrupt(thread_id: String) -> ();
     /// Returns the project's blank thread if it has one. `model` defaults to the one used last.
     threads.thread_create(cwd: String, model: Option<String>) -> ThreadSummary;
+    /// Gives the thread's agent a further folder, whose changes are recorded too. Refused during a turn.
+    /// False if the thread has it already, or a folder that holds it.
+    added_folders.thread_add_folder(thread_id: String, path: String) -> bool;
+    /// What was changed there can still be seen and undone.
+    added_folders.thread_remove_folder(thread_id: String, path: String) -> ();
     threads.thread_rename(thread_id: String, title: String) -> ();
     threads.thread_mark_read(thread_id: String) -> ();
     /// It also takes the thread out of the archive.

@@ -14,6 +14,8 @@ pub(crate) struct Grants {
     readable: HashSet<PathBuf>,
     /// Outside the project.
     folders: BTreeMap<PathBuf, FolderAccess>,
+    /// The user has added these to the thread, whoever its agent is.
+    added: Vec<PathBuf>,
 }
 
 #[derive(Debug)]
@@ -33,6 +35,18 @@ pub(crate) struct Granted {
 }
 
 impl Grants {
+    pub fn new(added_folders: &[String]) -> Self {
+        Self { added: added_folders.iter().map(PathBuf::from).collect(), ..Self::default() }
+    }
+
+    pub fn is_added(&self, target: &Target) -> bool {
+        self.added.iter().any(|folder| target.real.starts_with(folder))
+    }
+
+    pub fn forget_agent(&mut self) {
+        *self = Self { added: std::mem::take(&mut self.added), ..Self::default() };
+    }
+
     /// `actions` are those of a permit that went to the agent.
     pub fn keep(&mut self, actions: &[Action], card: EntryId, is_lasting: bool) {
         for action in actions {
@@ -79,7 +93,8 @@ impl Grants {
     }
 
     pub(super) fn opens(&self, target: &Target, wanted: FolderAccess) -> bool {
-        self.folders.iter().any(|(folder, access)| *access >= wanted && target.real.starts_with(folder))
+        self.is_added(target)
+            || self.folders.iter().any(|(folder, access)| *access >= wanted && target.real.starts_with(folder))
     }
 
     pub(super) fn covering(&self, action: &Action) -> Option<Granted> {

@@ -1,15 +1,19 @@
 //! The user's rules that hold in one project, and what they make of an action.
 
 use std::cell::LazyCell;
+use std::path::Path;
 
 use tiller_rules::{CommandLine, Usage, path_allowed, path_denied};
 
 use super::action::{Action, Named, Place, Run};
 use super::patterns::{why_off, within_project};
-use crate::model::{Effect, Rule, RuleKind, StoredRule};
+use crate::model::{Effect, Rule, RuleKind, StoredRule, Target};
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Rules(Vec<Rule>);
+pub(crate) struct Rules {
+    rules: Vec<Rule>,
+    added_folders: Vec<String>,
+}
 
 impl Rules {
     pub fn new(stored: &[StoredRule], project: &str) -> Self {
@@ -25,7 +29,12 @@ impl Rules {
             }
         }
         rules.dedup();
-        Self(rules)
+        Self { rules, added_folders: Vec::new() }
+    }
+
+    /// A deny rule's path counts from each of these too. What is allowed in the project is not allowed there.
+    pub fn also_denying_in(self, added_folders: &[String]) -> Self {
+        Self { added_folders: added_folders.to_vec(), ..self }
     }
 
     pub fn denied_reads(&self) -> Vec<String> {
@@ -39,7 +48,7 @@ impl Rules {
     }
 
     pub(super) fn denying(&self, action: &Action) -> Option<&str> {
-        let at = |kind, place: &Place| self.denying_path(kind, place.in_project()?);
+        let at = |kind, place: &Place| self.denying_path(kind, self.within_folder(place.target()?)?);
         let own = match action {
             Action::Read(place) => at(RuleKind::Read, place),
             Action::Write { place, .. } => at(RuleKind::Edit, place),
@@ -104,10 +113,17 @@ impl Rules {
     }
 
     fn denying_named(&self, kind: RuleKind, named: &Named) -> Option<&str> {
-        let path = Some(&named.target.shown).filter(|_| !named.target.outside)?;
+        let path = self.within_folder(&named.target)?;
         // `secrets/**` matches what is in the folder, and not the folder's own name.
         let any_file_in_it = || self.denying_path(kind, &format!("{path}/-")).filter(|_| named.is_folder);
         self.denying_path(kind, path).or_else(any_file_in_it)
+    }
+
+    fn within_folder<'a>(&self, target: &'a Target) -> Option<&'a str> {
+        if !target.outside {
+            return Some(&target.shown);
+        }
+        self.added_folders.iter().find_map(|folder| Path::new(&target.shown).strip_prefix(folder).ok())?.to_str()
     }
 
     fn denying_path(&self, kind: RuleKind, path: &str) -> Option<&str> {
@@ -115,6 +131,9 @@ impl Rules {
     }
 
     fn patterns(&self, effect: Effect, kind: RuleKind) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(move |rule| rule.effect == effect && rule.kind == kind).map(|rule| rule.pattern.as_str())
+        self.rules
+            .iter()
+            .filter(move |rule| rule.effect == effect && rule.kind == kind)
+            .map(|rule| rule.pattern.as_str())
     }
 }

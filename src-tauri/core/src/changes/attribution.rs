@@ -7,7 +7,7 @@ use tiller_checkpoints::{Change, Checkpoints, Kind, Origin, Other, Traced};
 
 use super::step::texts;
 use super::text_file::normalise;
-use crate::model::{Doubt, FileChange, StepFile};
+use crate::model::{Doubt, FileChange, StepFile, shown_path};
 
 /// A file's time comes from a coarser clock than ours.
 const CLOCK_SLACK_MS: i64 = 50;
@@ -69,6 +69,19 @@ impl Evidence {
         edits.unbroken &= is_repeat || edits.last.after == before;
         edits.approved &= approved || edits.last == change;
         edits.last = change;
+    }
+
+    /// Its paths count from the project, and those of the result from `folder`.
+    pub(super) fn seen_from(&self, folder: &Path, project: &Path) -> Self {
+        let from_folder = |path: &String| shown_path(&project.join(path), folder);
+        let mut seen = Self {
+            also_edited: self.also_edited.iter().map(from_folder).collect(),
+            edits: self.edits.iter().map(|(path, edits)| (from_folder(path), edits.clone())).collect(),
+            ..self.clone()
+        };
+        let named = seen.opportunities.iter_mut().flat_map(|opportunity| &mut opportunity.paths);
+        named.for_each(|path| *path = from_folder(path));
+        seen
     }
 
     pub(super) fn resolve_paths(&mut self, project: &Path) {

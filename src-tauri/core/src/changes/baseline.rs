@@ -1,4 +1,4 @@
-//! The project as a turn found it. Everything here blocks.
+//! One folder as a turn found it. Everything here blocks.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,14 +16,14 @@ use super::named::{Named, Targets};
 use super::step::{count_renames, text};
 use super::text_file::normalise;
 use crate::Home;
-use crate::model::{ChangeSize, Doubt, EntryId, FileChange, Step};
+use crate::model::{Doubt, EntryId, FileChange, Step};
 
 /// It ends the notice of a turn that has no checkpoint.
 pub(crate) const NOT_RECORDED: &str = "What this turn changes on disk cannot be listed or undone.";
 const AT_HOME: &str = "This project holds your home folder, so Tiller records only the files that git tracks or that a \
                        tool call names. Commands may have changed others.";
 
-pub(crate) struct Baseline {
+pub(super) struct Baseline {
     pub id: CheckpointId,
     checkpoints: Checkpoints,
     project: PathBuf,
@@ -35,14 +35,6 @@ pub(crate) struct Baseline {
     named: Mutex<BTreeMap<ProjectPath, Option<Version>>>,
     /// Changes that came before the checkpoint, and yet count.
     missed: Vec<Change>,
-}
-
-pub(crate) struct Closed {
-    pub step: Step,
-    /// The project at the end of the step.
-    pub checkpoint: CheckpointId,
-    /// Of the whole thread's changes with this step, once they have been counted.
-    pub size: Option<ChangeSize>,
 }
 
 impl Baseline {
@@ -132,7 +124,7 @@ impl Baseline {
     }
 
     /// Records the project again, and says what changed since and whose work it is.
-    pub fn step(&self, of: Vec<EntryId>, mut evidence: Evidence, progress: &Progress) -> Result<Closed> {
+    pub fn step(&self, of: Vec<EntryId>, mut evidence: Evidence, progress: &Progress) -> Result<(Step, CheckpointId)> {
         let named: Vec<_> = self.named.lock().clone().into_iter().collect();
         let extra: Vec<_> = named.iter().map(|(path, _)| path.clone()).collect();
         let before = if named.is_empty() { self.id } else { self.checkpoints.fill_in(self.id, &named)? };
@@ -153,8 +145,8 @@ impl Baseline {
         for file in files.iter_mut().filter(|file| unsure.contains(&file.change.path)) {
             file.doubt.get_or_insert(Doubt::EditedBetween);
         }
-        let step = Step { of, is_restore: false, files, folder: None, remarks, vanished };
-        Ok(Closed { step, checkpoint: after.id, size: None })
+        let step = Step { of, files, remarks, vanished, ..Step::default() };
+        Ok((step, after.id))
     }
 
     fn account(&self, before: CheckpointId, after: &Recorded, evidence: &Evidence) -> Result<Account> {

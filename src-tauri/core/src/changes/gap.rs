@@ -5,9 +5,9 @@ use tiller_checkpoints::{Change, CheckpointId, Checkpoints, Result, Traced};
 use super::attribution::changed_at;
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Gap {
+pub(crate) struct Gap<Earlier = CheckpointId> {
     /// The last checkpoint before the late one.
-    pub earlier: CheckpointId,
+    pub earlier: Earlier,
     /// What changed before this time is the user's.
     pub since: i64,
 }

@@ -30,6 +30,15 @@ pub(super) struct Targets {
 }
 
 impl Named {
+    /// For another folder's record.
+    pub(super) fn made_absolute(&self, project: &Path) -> Self {
+        Self {
+            paths: self.paths.iter().map(|path| project.join(path).to_string_lossy().into()).collect(),
+            folder: Some(project.join(self.folder.as_deref().unwrap_or(Path::new("")))),
+            ..self.clone()
+        }
+    }
+
     pub(super) fn targets(&self) -> Targets {
         let mut targets = Targets { files: self.paths.iter().map(Into::into).collect(), ..Targets::default() };
         let Some(command) = &self.command else { return targets };

@@ -1,6 +1,6 @@
 //! Some of a thread's steps, to be looked at, kept or reverted. Everything here blocks.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,7 @@ use ts_rs::TS;
 use super::folder::checkpoints_of;
 use super::listing::{Basis, ChangedFile, Listing, NetFile, change_id, short_id};
 use super::losses::Losses;
+use super::naming::Naming;
 use super::parts::Parts;
 use super::step::{text, texts};
 use crate::model::{ChangeSize, EntryId, FileChange, FileDiff, Mark, Step};
@@ -70,10 +71,32 @@ pub(crate) struct Review {
     pub folder: Option<String>,
     /// The scope is that of one restore.
     pub is_of_restore: bool,
+    pub naming: Naming,
 }
 
 impl Review {
-    /// `steps` are all those of a thread that works in `cwd`.
+    /// The thread's own folder's, and then one for each added folder that has steps and is still there.
+    pub fn of_all_folders(
+        home: &Home,
+        cwd: &str,
+        steps: Vec<(EntryId, Step)>,
+        marks: &HashMap<String, Mark>,
+        span: Span,
+    ) -> Result<Vec<Self>> {
+        let mut by_folder = BTreeMap::from([(None, Vec::new())]);
+        for (entry, step) in steps {
+            by_folder.entry(step.added_folder.clone()).or_default().push((entry, step));
+        }
+        by_folder.retain(|added, _| added.as_ref().is_none_or(|folder| Path::new(folder).is_dir()));
+        let open = |(added, steps): (Option<String>, Vec<_>)| {
+            let naming = added.map(Naming::of_added).unwrap_or_default();
+            let review = Self::open(home, naming.added_folder().unwrap_or(cwd), &steps, naming.own_marks(marks), span)?;
+            Ok(Self { naming, ..review })
+        };
+        by_folder.into_iter().map(open).collect()
+    }
+
+    /// `steps` are all that a thread has in `cwd`.
     pub fn open(
         home: &Home,
         cwd: &str,
@@ -104,13 +127,25 @@ impl Review {
             remarks,
             marks,
             folder,
+            naming: Naming::default(),
         })
     }
 
     /// Sorted by path. `wanted` narrows it by path, before any work is spent on a file.
     pub fn files(&self, basis: Basis, wanted: impl Fn(&str) -> bool) -> Result<Vec<NetFile>> {
-        let Self { checkpoints, parts, all_parts, marks, .. } = self;
-        Listing { checkpoints, parts, all_parts, marks, basis }.files(wanted)
+        let Self { checkpoints, parts, all_parts, marks, naming, .. } = self;
+        let mut files =
+            Listing { checkpoints, parts, all_parts, marks, basis }.files(|path| wanted(&naming.path(path)))?;
+        for ChangedFile { id, path, old_path, .. } in files.iter_mut().map(|file| &mut file.listed) {
+            (*id, *path, *old_path) =
+                (naming.id(id), naming.path(&path), old_path.as_ref().map(|old| naming.path(old)));
+        }
+        Ok(files)
+    }
+
+    /// Whether the id is that of a change in this folder.
+    pub fn has_id(&self, id: &str) -> bool {
+        self.naming.has_id(id)
     }
 
     /// Sorted, with both paths of a renamed file.
@@ -164,7 +199,7 @@ impl Review {
         let kept = texts.iter().flat_map(hunk_ids).enumerate().filter(|(_, id)| self.marks.contains_key(id));
         Comparison {
             kept_hunks: kept.map(|(index, _)| index).collect(),
-            diff: texts.as_ref().map(FileChange::diff),
+            diff: texts.map(|texts| FileChange { path: self.naming.path(&texts.path), ..texts }.diff()),
             notes,
         }
     }
@@ -172,11 +207,9 @@ impl Review {
     /// The ids to mark as kept for these hunks, and the file's own once they are all kept.
     pub fn keeping(&self, file: &NetFile, hunks: &[usize]) -> Result<Vec<String>> {
         let all = hunk_ids(&texts(&self.checkpoints, &file.change).map_err(Error::Usage)?);
-        let mut ids: Vec<_> = hunks.iter().filter_map(|index| all.get(*index).cloned()).collect();
-        if all.iter().all(|id| ids.contains(id) || self.marks.contains_key(id)) {
-            ids.push(file.listed.id.clone());
-        }
-        Ok(ids)
+        let ids: Vec<_> = hunks.iter().filter_map(|index| all.get(*index).cloned()).collect();
+        let is_whole = all.iter().all(|id| ids.contains(id) || self.marks.contains_key(id));
+        Ok(ids.iter().map(|id| self.naming.id(id)).chain(is_whole.then(|| file.listed.id.clone())).collect())
     }
 
     /// What takes back the change, or only these hunks of it. A renamed file then keeps its new name.
@@ -205,9 +238,17 @@ impl Review {
 }
 
 /// The net size of all that a thread's `steps` did and the disk still has.
-pub(crate) fn size_of_steps(home: &Home, cwd: &str, steps: &[(EntryId, Step)]) -> Result<ChangeSize> {
-    let files = Review::open(home, cwd, steps, HashMap::new(), Span::Since(0))?.files(Basis::Disk, |_| true)?;
-    Ok(size_of_files(files.iter().map(|file| &file.listed)))
+pub(crate) fn size_of_steps(home: &Home, cwd: &str, steps: Vec<(EntryId, Step)>) -> Result<ChangeSize> {
+    Ok(size_of_files(listed(&Review::of_all_folders(home, cwd, steps, &HashMap::new(), Span::Since(0))?)?.iter()))
+}
+
+/// As much of the reviews' changes as the disk still has.
+pub(crate) fn listed(reviews: &[Review]) -> Result<Vec<ChangedFile>> {
+    let mut all = Vec::new();
+    for review in reviews {
+        all.extend(review.files(Basis::Disk, |_| true)?.into_iter().map(|file| file.listed));
+    }
+    Ok(all)
 }
 
 pub(crate) fn size_of_files<'a>(files: impl Iterator<Item = &'a ChangedFile>) -> ChangeSize {

@@ -14,24 +14,27 @@ const PREFIX: &str = ".tiller-";
 pub(crate) struct Staging {
     storage: PathBuf,
     folder: PathBuf,
+    added_folders: Vec<String>,
     note: PathBuf,
 }
 
 impl Staging {
     /// `folder` is the real path of the thread's folder.
-    pub fn new(home: &Home, folder: &Path, thread_id: &str) -> Self {
+    pub fn new(home: &Home, folder: &Path, added_folders: &[String], thread_id: &str) -> Self {
         let note = home.locks().join(thread_id).with_extension("staging");
-        Self { storage: home.checkpoints(), folder: folder.into(), note }
+        Self { storage: home.checkpoints(), folder: folder.into(), added_folders: added_folders.to_vec(), note }
     }
 
     #[cfg(test)]
     pub(super) fn within(scratch: &Path) -> Self {
-        Self { storage: scratch.into(), folder: scratch.into(), note: scratch.join("note") }
+        Self { storage: scratch.into(), folder: scratch.into(), added_folders: Vec::new(), note: scratch.join("note") }
     }
 
     /// Puts `content` at the real path `path`, under the folder's lease.
     pub(super) fn write(&self, path: &Path, content: &[u8], expected: Expected) -> Result<(), WriteError> {
-        let lease = Lease::take(&self.storage, &self.folder).map_err(std::io::Error::other)?;
+        let mut folders = [&*self.folder].into_iter().chain(self.added_folders.iter().map(Path::new));
+        let folder = folders.find(|folder| path.starts_with(folder)).unwrap_or(&self.folder);
+        let lease = Lease::take(&self.storage, folder).map_err(std::io::Error::other)?;
         // A link put in the path since it was resolved would lead the write elsewhere.
         if soft_canonicalize::soft_canonicalize(path)? != path {
             return Err(WriteError::Changed);

@@ -9,13 +9,13 @@ use crate::model::{EntryId, FileChange, LineCounts, Step, StepFile};
 
 pub(crate) fn restore_step(checkpoints: &Checkpoints, restored: &Restored, of: Vec<EntryId>) -> Step {
     let files = restored.undo.iter().map(|item| counted(checkpoints, Change::undone_by(item)));
-    Step { of, is_restore: true, files: files.collect(), folder: None, remarks: Vec::new(), vanished: Vec::new() }
+    Step { of, is_restore: true, files: files.collect(), ..Step::default() }
 }
 
 /// For changes that no turn made.
 pub(crate) fn plain_step(checkpoints: &Checkpoints, changes: Vec<Change>) -> Step {
     let files = changes.into_iter().map(|change| counted(checkpoints, change)).collect();
-    Step { of: Vec::new(), is_restore: false, files, folder: None, remarks: Vec::new(), vanished: Vec::new() }
+    Step { files, ..Step::default() }
 }
 
 pub(super) fn counted(checkpoints: &Checkpoints, change: Change) -> StepFile {

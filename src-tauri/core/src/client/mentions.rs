@@ -95,11 +95,12 @@ pub(crate) fn without_mentions(text: &str, project: &Path) -> String {
 }
 
 /// A block for each mention that names a file or folder. Pasted text can hold mentions too, so only files inside the
-/// project are embedded.
-pub(crate) fn mentioned_files(text: &str, project: &Path, embeds: bool) -> Vec<Block> {
+/// project or an `added` folder are embedded.
+pub(crate) fn mentioned_files(text: &str, project: &Path, added: &[String], embeds: bool) -> Vec<Block> {
+    let is_inside = |target: &Target| !target.outside || added.iter().any(|folder| target.real.starts_with(folder));
     let block = |mention: Mention| {
         let uri = String::from(url::Url::from_file_path(&mention.target.real).ok()?) + &mention.fragment();
-        Some(match (embeds && !mention.target.outside).then(|| mention.text()).flatten() {
+        Some(match (embeds && is_inside(&mention.target)).then(|| mention.text()).flatten() {
             Some(text) => Block::Resource { uri, text: Some(text) },
             None => Block::Link { uri, name: mention.target.shown.clone() + &mention.fragment() },
         })

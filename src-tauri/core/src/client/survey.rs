@@ -39,16 +39,22 @@ pub(crate) fn named_files(paths: &[String], usage: Usage, project: &Path) -> Vec
     paths.iter().filter_map(|path| named(path.as_ref(), usage, project)).collect()
 }
 
+pub(crate) fn protected_paths(home: &Home, project: &Path, added_folders: &[String]) -> Protected {
+    let folders = [project].into_iter().chain(added_folders.iter().map(Path::new));
+    let own = home.own_folders().into_iter().filter_map(|path| resolve(path, project).ok());
+    Protected::new(own.map(|target| target.real).collect(), folders.flat_map(protected_links).collect())
+}
+
 /// A protected name may be a link, and `.git` a file that says where the repository is.
-pub(crate) fn protected_paths(home: &Home, project: &Path) -> Protected {
-    let real = |path: &Path| resolve(path, project).ok().map(|target| target.real);
-    let links = protected_names().filter(|name| project.join(name).is_symlink());
+fn protected_links(folder: &Path) -> Vec<(PathBuf, &'static str)> {
+    let real = |path: &Path| resolve(path, folder).ok().map(|target| target.real);
+    let links = protected_names().filter(|name| folder.join(name).is_symlink());
     let mut links: Vec<_> = links.filter_map(|name| Some((real(name.as_ref())?, name))).collect();
-    let git_file = Some(project.join(".git")).filter(|path| path.is_file());
+    let git_file = Some(folder.join(".git")).filter(|path| path.is_file());
     let pointer = git_file.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
     let repository = pointer.strip_prefix("gitdir:").and_then(|path| real(path.trim().as_ref()));
     links.extend(repository.map(|repository| (repository, ".git")));
-    Protected::new(home.own_folders().into_iter().filter_map(real).collect(), links)
+    links
 }
 
 fn named(path: &Path, usage: Usage, project: &Path) -> Option<Named> {

@@ -42,9 +42,18 @@ pub struct Decision {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub protected: Option<String>,
+    /// The name of the subagent that asks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub subagent: Option<String>,
 }
 
 impl Decision {
+    /// The title, after the name of who asks where that is a subagent.
+    pub fn headline(&self) -> String {
+        self.subagent.as_ref().map_or_else(|| self.title.clone(), |name| format!("Subagent “{name}”: {}", self.title))
+    }
+
     pub(crate) fn new(entry_id: EntryId, subject: Subject, title: String, options: Vec<DecisionOption>) -> Self {
         Self {
             id: new_id(),
@@ -56,6 +65,7 @@ impl Decision {
             deny_rule: None,
             why: None,
             protected: None,
+            subagent: None,
             entry_id,
             subject,
             title,

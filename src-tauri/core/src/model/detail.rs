@@ -25,6 +25,8 @@ impl Part {
             Self::Output(_) => "output",
             Self::Changes(_) => "changes",
             Self::Screen(_) => "screen",
+            // Git, blame and worktrees go by the steps in the thread's own folder alone.
+            Self::Step(Step { added_folder: Some(_), .. }) => "addedStep",
             Self::Step(_) => "step",
         }
     }

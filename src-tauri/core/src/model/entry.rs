@@ -24,6 +24,10 @@ pub enum Body {
         text: String,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         images: Vec<Image>,
+        /// It joined a running turn, and began none.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        #[ts(as = "Option<bool>", optional)]
+        steers: bool,
     },
     Agent {
         text: String,
@@ -31,6 +35,13 @@ pub enum Body {
         model: String,
     },
     Thought {
+        text: String,
+    },
+    /// What a subagent was told, said or thought.
+    Aside {
+        /// The subagent's card.
+        within: EntryId,
+        voice: AsideVoice,
         text: String,
     },
     /// An image, sound, link or resource in a reply. The content is the entry's detail.
@@ -48,6 +59,14 @@ pub enum Body {
     Restore {
         text: String,
     },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum AsideVoice {
+    Task,
+    Reply,
+    Thought,
 }
 
 /// An image in a prompt. `image_read` gives its content.
@@ -71,6 +90,10 @@ pub struct ChangeCounts {
     /// What happened that the files cannot show, such as what git did.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
+    /// Set if the files are in a folder that was added to the thread.
+    #[serde(default, rename = "addedFolder", skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub added_folder: Option<String>,
 }
 
 impl std::fmt::Display for ChangeCounts {
@@ -81,7 +104,8 @@ impl std::fmt::Display for ChangeCounts {
             Some(folders) if folders == self.files => super::plural(folders, "empty folder"),
             Some(folders) => format!("{files} and {}", super::plural(folders, "empty folder")),
         };
-        write!(formatter, "{what} changed, +{} −{}", self.added, self.removed)?;
+        let place = self.added_folder.as_ref().map(|folder| format!(" in {folder}")).unwrap_or_default();
+        write!(formatter, "{what} changed{place}, +{} −{}", self.added, self.removed)?;
         if self.doubtful > 0 {
             write!(formatter, " ({} may not be the agent's work)", self.doubtful)?;
         }
@@ -93,12 +117,28 @@ impl std::fmt::Display for ChangeCounts {
 }
 
 impl Body {
+    /// Whether it is a message of the user's with which a turn began.
+    pub fn is_prompt(&self) -> bool {
+        matches!(self, Self::User { steers: false, .. })
+    }
+
+    /// The card of the subagent that it belongs to.
+    pub fn within(&self) -> Option<EntryId> {
+        match self {
+            Self::Aside { within, .. } => Some(*within),
+            Self::Tool(tool) => tool.within,
+            _ => None,
+        }
+    }
+
     /// The text that later chunks are appended to.
     pub(crate) fn text_mut(&mut self) -> Option<&mut String> {
         match self {
-            Self::User { text, .. } | Self::Agent { text, .. } | Self::Thought { text } | Self::Restore { text } => {
-                Some(text)
-            }
+            Self::User { text, .. }
+            | Self::Agent { text, .. }
+            | Self::Thought { text }
+            | Self::Aside { text, .. }
+            | Self::Restore { text } => Some(text),
             Self::Notice(notice) => Some(&mut notice.text),
             Self::Media { .. } | Self::Tool(_) | Self::Plan { .. } | Self::Changes(_) => None,
         }
@@ -129,6 +169,23 @@ pub struct Tool {
     pub revision: u32,
     /// Set for a command whose output is in the detail's `screen`.
     pub terminal: Option<Terminal>,
+    /// Set if the card stands for a subagent, whose name is the label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub subagent: Option<Subagent>,
+    /// The card of the subagent that made the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub within: Option<EntryId>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Subagent {
+    pub calls: u32,
+    /// Its entries lie among others, after its card and up to this one.
+    pub last: EntryId,
+    /// Its latest call, or step of its plan.
+    pub doing: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -155,6 +212,9 @@ impl Tool {
     /// Such as "Edit src/main.rs +3 −1 (rejected: wrong file)".
     pub fn summary(&self) -> String {
         let mut summary = self.label.clone();
+        if self.subagent.is_some() {
+            summary = format!("Subagent: {summary}");
+        }
         if !self.files.is_empty() {
             let (added, removed) =
                 self.files.iter().fold((0, 0), |sum, file| (sum.0 + file.added, sum.1 + file.removed));

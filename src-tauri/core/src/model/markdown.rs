@@ -1,6 +1,6 @@
 //! A transcript as Markdown, for `tiller show` and for the digest that an agent gets on handover.
 
-use super::{Body, Entry, PlanStatus};
+use super::{Body, Entry, EntryId, PlanStatus};
 
 pub(crate) fn to_markdown(entries: &[Entry]) -> String {
     let mut markdown = String::new();
@@ -15,7 +15,12 @@ pub(crate) fn to_markdown(entries: &[Entry]) -> String {
             markdown += &format!("## {now_speaking}\n\n");
             speaker = now_speaking;
         }
-        markdown += body_as_markdown(&entry.body).trim_end();
+        let text = body_as_markdown(&entry.body);
+        match entry.body.within() {
+            // Subagents work side by side, so their entries need a name each.
+            Some(card) => markdown += quoted(&format!("*{}:*\n{text}", name_on(card, entries))).trim_end(),
+            None => markdown += text.trim_end(),
+        }
         markdown += "\n\n";
     }
     markdown
@@ -23,10 +28,10 @@ pub(crate) fn to_markdown(entries: &[Entry]) -> String {
 
 pub(crate) fn body_as_markdown(body: &Body) -> String {
     match body {
-        Body::User { text, images } => {
+        Body::User { text, images, .. } => {
             images.iter().fold(text.clone(), |text, image| format!("{text}\n\n[Image: {}]", image.name))
         }
-        Body::Agent { text, .. } => text.clone(),
+        Body::Agent { text, .. } | Body::Aside { text, .. } => text.clone(),
         Body::Changes(counts) => quoted(&counts.to_string()),
         Body::Restore { text } => quoted(text),
         Body::Thought { text } => quoted(&format!("*Thought:* {text}")),
@@ -40,6 +45,13 @@ pub(crate) fn body_as_markdown(body: &Body) -> String {
             Some(detail) => quoted(&format!("**{}**\n\n{detail}", notice.text)),
             None => quoted(&format!("**{}**", notice.text)),
         },
+    }
+}
+
+fn name_on(card: EntryId, entries: &[Entry]) -> &str {
+    match entries.binary_search_by_key(&card, |entry| entry.id).map(|index| &entries[index].body) {
+        Ok(Body::Tool(tool)) => &tool.label,
+        _ => "Subagent",
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{ChangeSize, EntryId, Image, OptionValue};
+use super::{ChangeSize, EntryId, Image, OptionValue, Spending};
 
 /// What it takes to carry on with the agent where the thread left off.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub(crate) struct AgentMemory {
     pub draft_images: Vec<Image>,
     /// The project as the open turn found it.
     pub checkpoint: Option<tiller_checkpoints::CheckpointId>,
+    /// The same for each added folder.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub added_checkpoints: BTreeMap<String, tiller_checkpoints::CheckpointId>,
     /// Kept here so that listing threads compares no files.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changed: Option<ChangeSize>,
@@ -41,6 +44,10 @@ pub(crate) struct AgentMemory {
     /// What clients called their latest messages, so that one that comes again is known.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub message_ids: Vec<String>,
+    pub spending: Spending,
+    /// When the failed turn is to be tried again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumes_at: Option<i64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

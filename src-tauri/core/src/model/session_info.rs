@@ -10,6 +10,9 @@ pub struct SessionInfo {
     pub options: Vec<SessionOption>,
     pub commands: Vec<SlashCommand>,
     pub usage: Option<Usage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub limit: Option<PlanLimit>,
     pub agent: AgentOffer,
 }
 
@@ -21,6 +24,10 @@ pub struct AgentOffer {
     pub images: Option<bool>,
     pub sign_in: Vec<SignInMethod>,
     pub sign_out: bool,
+    /// It takes a message during a turn.
+    pub steers: bool,
+    /// It can copy a session. Null until that is known.
+    pub forks: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -111,4 +118,24 @@ pub struct Usage {
 pub struct Cost {
     pub amount: f64,
     pub currency: String,
+}
+
+/// How much of the user's plan with the agent's provider is left.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct PlanLimit {
+    pub status: LimitStatus,
+    /// Such as "5-hour limit".
+    pub name: String,
+    /// Percent.
+    pub used: Option<u8>,
+    pub resets_at: Option<i64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum LimitStatus {
+    Within,
+    Near,
+    Reached,
 }

@@ -11,7 +11,7 @@ use super::diff::FileChange;
 use super::entry::{ChangeCounts, EntryId};
 use super::text::plural;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Step {
     /// The entries whose changes this is part of: a turn's prompt, or the steps that a restore takes back.
@@ -21,6 +21,9 @@ pub(crate) struct Step {
     /// The folder that the files are in, where that is not the thread's: a worktree's changes go to its project.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
+    /// Set if the files are in a folder that was added to the thread. A turn has a step for each folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub added_folder: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<Remark>,
     /// The names of the unrecorded files and folders that went in it.
@@ -141,6 +144,7 @@ impl Step {
             removed: files().map(|file| file.lines().removed).sum(),
             doubtful: files().filter(|file| file.doubt.is_some()).count(),
             remarks: self.remarks.iter().map(|remark| remark.text.clone()).collect(),
+            added_folder: self.added_folder.clone(),
         }
     }
 }

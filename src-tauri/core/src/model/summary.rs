@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::Cost;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct ThreadSummary {
@@ -26,6 +28,12 @@ pub struct ThreadSummary {
     pub archived: bool,
     /// What its turns have changed, less reverts, as of the last of them. Null until one has changed a file.
     pub changed: Option<ChangeSize>,
+    /// The further folders that its agent works in, as real paths.
+    #[serde(default)]
+    pub added_folders: Vec<String>,
+    /// What its agents have reported, with one amount for each currency.
+    #[serde(default)]
+    pub cost: Vec<Cost>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]

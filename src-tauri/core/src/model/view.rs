@@ -60,6 +60,12 @@ pub struct ThreadState {
     pub queue: Vec<QueuedMessage>,
     /// The ids of the queued messages that go only with `queue_send`, as after a stop, a failure or a restart.
     pub held: Vec<String>,
+    /// The ids of those that go into the running turn as soon as its agent can take them.
+    #[serde(default)]
+    pub steering: Vec<String>,
+    /// When the failed turn is tried again by itself, since the plan's limit has reset then.
+    #[serde(default)]
+    pub resumes_at: Option<i64>,
     /// Oldest first.
     pub decisions: Vec<Decision>,
     pub edits: EditApproval,

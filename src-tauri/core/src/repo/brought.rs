@@ -89,6 +89,15 @@ impl Brought {
         standing(all, in_project).iter().rev().map(crossing).collect()
     }
 
+    /// Oldest first.
+    pub fn all(&self) -> impl Iterator<Item = Result<Crossing>> {
+        let all = self.by_path.iter().flat_map(|(path, all)| all.iter().map(move |shared| (path, shared)));
+        all.map(|(path, shared)| {
+            let content = shared.version.map(|version| self.copies.content(&version)).transpose()?;
+            Ok(Crossing { path: path.clone(), content, arrival: shared.arrival })
+        })
+    }
+
     pub fn add(mut self, crossings: impl Iterator<Item = Result<Crossing>>) -> Result<()> {
         self.copies.store_many(|store| -> Result<()> {
             for crossing in crossings {

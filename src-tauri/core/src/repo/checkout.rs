@@ -1,9 +1,9 @@
 //! Makes a worktree that is ready to work in, or leaves nothing behind.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tiller_checkpoints::{Git, GitDirectory, read_content};
+use tiller_checkpoints::{Git, GitDirectory, ProjectPath, read_content};
 use ts_rs::TS;
 
 use super::brought::{Brought, Crossing};
@@ -87,6 +87,22 @@ pub(crate) fn check_out(home: &Home, git: &Git, start: &Start) -> Result<Worktre
     made.inspect_err(|_| checkout.take_back())
 }
 
+/// With the files of `source` as they are now. That is the project's folder, or the same in one of its worktrees.
+pub(crate) fn check_out_copy(home: &Home, git: &Git, source: &Path) -> Result<Worktree> {
+    if source == git.folder() {
+        return check_out(home, git, &Start { with_changes: Some(true), ..Start::default() });
+    }
+    let source = top_of(&git.at(source))?;
+    let (project, original) = (top_of(git)?, Layout::of(source.folder()));
+    // It starts where the original did, so that bringing it back brings the original's commits and changes too.
+    let base = project.commit_of(&original.base_reference())?;
+    let worktree = check_out(home, git, &Start { base, ..Start::default() })?;
+    let layout = Layout::of(&worktree.root);
+    let checkout =
+        Checkout { project: &project, worktree: project.at(&layout.root), layout: &layout, branch: &worktree.branch };
+    checkout.catch_up_with(&source, &original).map(|()| worktree.clone()).inspect_err(|_| checkout.take_back())
+}
+
 fn given(name: &Option<String>) -> Option<&str> {
     name.as_deref().map(str::trim).filter(|name| !name.is_empty())
 }
@@ -123,14 +139,30 @@ impl Checkout<'_> {
 
     /// Both sides then have these changes, so they must not count as the worktree's when it comes back.
     fn copy_changes(&self) -> Result<()> {
-        let mut paths = [changed_since(self.project, "HEAD")?, untracked(self.project)?].concat();
-        paths.sort();
-        paths.iter().try_for_each(|path| mirror(self.project.folder(), &self.layout.root, path))?;
-        let crossings = paths.into_iter().filter_map(|path| {
+        let crossings = self.mirror_changes(self.project)?.into_iter().filter_map(|path| {
             let content = read_content(&self.layout.root, &path).ok()?;
             Some(Ok(Crossing { path, content, arrival: None }))
         });
         Brought::load(self.layout)?.add(crossings)
+    }
+
+    /// Returns their paths.
+    fn mirror_changes(&self, source: &Git) -> Result<Vec<ProjectPath>> {
+        let mut paths = [changed_since(source, "HEAD")?, untracked(source)?].concat();
+        paths.sort();
+        paths.iter().try_for_each(|path| mirror(source.folder(), &self.layout.root, path))?;
+        Ok(paths)
+    }
+
+    /// Takes on another worktree's commits and changes, and its record of what has been brought back.
+    fn catch_up_with(&self, source: &Git, original: &Layout) -> Result<()> {
+        let head = source.run(&["rev-parse", "--verify", "HEAD"])?;
+        self.worktree.run(&["reset", "--hard", "--quiet", "--no-recurse-submodules", &head])?;
+        self.mirror_changes(source)?;
+        if let Some(base) = original.base_branch() {
+            self.layout.note_base_branch(&base).map_err(|error| Error::io("write to", &self.layout.state(), error))?;
+        }
+        Brought::load(self.layout)?.add(Brought::load(original)?.all())
     }
 
     /// Nobody has worked in it yet, so nothing is lost. A step fails where there is nothing for it to take back.

@@ -25,7 +25,7 @@ mod tool;
 
 pub(crate) use brought::arrival_times;
 pub use checkout::Start;
-pub(crate) use checkout::{Branches, check_out};
+pub(crate) use checkout::{Branches, check_out, check_out_copy};
 pub(crate) use commit::{MadeCommit, PreparedCommit, check_may_commit};
 pub(crate) use compare_page::compare_page;
 pub(crate) use conflicts::MergeSide;

@@ -24,6 +24,7 @@ const WAITS: &[&str] = &[
     "agent_prepare",
     "agent_sessions",
     "agents_test",
+    "thread_fork_preview",
     "check_narrate",
     "check_read",
     "mcp_test",

@@ -1,19 +1,20 @@
 //! The commands that show a thread's changes, and note what the user has seen and kept.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tiller_checkpoints::CheckpointId;
 use ts_rs::TS;
 
 use super::repository::Repository;
 use crate::changes::{
-    Basis, ChangedFile, Comparison, NOT_RECORDED, NetFile, Review, Scope, Span, checkpoints_of, plain_step,
-    restore_step, size_of_files, size_of_steps,
+    Basis, ChangedFile, Checkpoint, Comparison, NOT_RECORDED, NetFile, Review, Scope, Span, checkpoints_of, listed,
+    plain_step, restore_step, size_of_files, size_of_steps,
 };
 use crate::model::{EntryId, Step, plural};
+use crate::store::ThreadRow;
 use crate::thread::{Command, Instruction, Services, Threads, WorkInstruction};
 use crate::{Error, Result};
 
@@ -41,8 +42,10 @@ pub struct Changes {
     services: Arc<Services>,
     threads: Threads,
     /// By thread, its running turn as it was last listed, so that each file's diff needs no checkpoint of its own.
-    listed_so_far: Arc<Mutex<HashMap<String, (CheckpointId, Step)>>>,
+    listed_so_far: Arc<Mutex<HashMap<String, SoFar>>>,
 }
+
+type SoFar = (Checkpoint, Vec<Step>);
 
 impl Changes {
     pub(super) fn new(services: Arc<Services>, threads: Threads) -> Self {
@@ -56,8 +59,7 @@ impl Changes {
     pub(crate) async fn changes_list(&self, thread_id: String, scope: Scope) -> Result<Vec<ChangedFile>> {
         self.adopt_recovered_restores(&thread_id).await?;
         self.listed_so_far.lock().remove(&thread_id);
-        let list = |review: &Review| Ok(review.files(Basis::Disk, |_| true)?.into_iter().map(|it| it.listed).collect());
-        let files: Vec<_> = self.review(&thread_id, scope, list).await?;
+        let files = self.reviews(&thread_id, scope, listed).await?;
         if matches!(scope, Scope::Since { entry_id: 0 }) {
             // Git or an editor may have taken changes back since the thread's summary counted them.
             let size = size_of_files(files.iter());
@@ -71,8 +73,9 @@ impl Changes {
 
     pub(crate) async fn changes_compare(&self, thread_id: String, scope: Scope, file: Pick) -> Result<Comparison> {
         let only = Some(file.path.clone());
-        let compare = move |review: &Review| {
-            let (_, file) = picked(review, vec![file])?.remove(0);
+        let compare = move |reviews: &[Review]| {
+            let (review, picks) = by_folder(reviews, vec![file])?.remove(0);
+            let (_, file) = picked(review, picks)?.remove(0);
             Ok(review.compare(&file))
         };
         self.review_narrowly(&thread_id, scope, only, compare).await
@@ -83,12 +86,14 @@ impl Changes {
     }
 
     pub(crate) async fn changes_keep(&self, thread_id: String, scope: Scope, files: Vec<Pick>) -> Result<()> {
-        let ids = self.review(&thread_id, scope, |review| {
-            let ids = picked(review, files)?.into_iter().map(|(pick, file)| match pick.hunks {
-                Some(hunks) => review.keeping(&file, &hunks),
-                None => Ok(vec![pick.id]),
-            });
-            Ok(ids.collect::<Result<Vec<_>>>()?.concat())
+        let ids = self.reviews(&thread_id, scope, |reviews| {
+            let mut ids = Vec::new();
+            for (review, picks) in by_folder(reviews, files)? {
+                for (pick, file) in picked(review, picks)? {
+                    ids.extend(pick.hunks.map_or(Ok(vec![pick.id]), |hunks| review.keeping(&file, &hunks))?);
+                }
+            }
+            Ok(ids)
         });
         let ids = ids.await?;
         self.services.store.write(move |db| db.review().mark(db.threads().get(&thread_id)?.key, &ids, true)).await
@@ -99,11 +104,16 @@ impl Changes {
         self.threads.snapshot(thread_id).await?;
         self.adopt_recovered_restores(thread_id).await?;
         self.listed_so_far.lock().remove(thread_id);
-        let patch = |review: &Review| {
+        let patch = |reviews: &[Review]| {
+            let (review, added) = (&reviews[0], listed(&reviews[1..])?);
+            let elsewhere = added
+                .iter()
+                .filter(|file| !file.is_reverted())
+                .map(|file| format!("{} changed too. It is in an added folder, and so not in this patch.", file.path));
             let files = review.files(Basis::Recorded, |_| true)?.into_iter().filter(|file| !file.listed.is_reverted());
             let mut changes = Vec::new();
             let mut old_paths = HashMap::new();
-            let mut listed = Vec::new();
+            let mut shown = Vec::new();
             let mut gone = Vec::new();
             for file in files {
                 let standing = review.checkpoints.standing(&file.change)?;
@@ -112,18 +122,21 @@ impl Changes {
                 }
                 old_paths.extend(file.departure.map(|departure| (file.change.path.clone(), departure.path)));
                 changes.push(file.change);
-                listed.push(file.listed);
+                shown.push(file.listed);
             }
             let patch = review.checkpoints.patch(&changes, &old_paths)?;
-            let doubts = listed.iter().filter_map(|file| {
+            let doubts = shown.iter().filter_map(|file| {
                 Some(format!("{} may not be the agent's work. {}", file.path, file.doubt.as_ref()?))
             });
             let left_out =
                 patch.left_out.iter().map(|path| format!("{path} changed in a way that a patch cannot carry."));
             let remarks = review.remarks.iter().map(|remark| remark.text.clone());
-            Ok(ThreadPatch { notes: remarks.chain(doubts).chain(gone).chain(left_out).collect(), text: patch.text })
+            Ok(ThreadPatch {
+                notes: remarks.chain(doubts).chain(gone).chain(left_out).chain(elsewhere).collect(),
+                text: patch.text,
+            })
         };
-        self.review(thread_id, Scope::Since { entry_id: 0 }, patch).await
+        self.reviews(thread_id, Scope::Since { entry_id: 0 }, patch).await
     }
 
     /// `None` if it has its checkpoints.
@@ -137,15 +150,19 @@ impl Changes {
 
     /// A restore that a crash cut short is finished when its checkpoints are next opened. This makes it an entry.
     async fn adopt_recovered_restores(&self, thread_id: &str) -> Result<()> {
-        let cwd = self.threads.row(thread_id).await?.cwd;
+        let ThreadRow { cwd, added_folders, .. } = self.threads.row(thread_id).await?;
         let home = self.services.home.clone();
         let recover = move || {
-            let checkpoints = checkpoints_of(&home, cwd.as_ref())?;
-            let steps = checkpoints
-                .take_recovered()?
-                .into_iter()
-                .map(|restored| restore_step(&checkpoints, &restored, Vec::new()));
-            Ok::<Vec<_>, Error>(steps.filter(|step| !step.files.is_empty()).collect())
+            let mut steps = Vec::new();
+            let added = added_folders.into_iter().filter(|folder| Path::new(folder).is_dir());
+            for added_folder in [None].into_iter().chain(added.map(Some)) {
+                let checkpoints = checkpoints_of(&home, added_folder.as_ref().unwrap_or(&cwd).as_ref())?;
+                for restored in checkpoints.take_recovered()? {
+                    let step = restore_step(&checkpoints, &restored, Vec::new());
+                    steps.extend((!step.files.is_empty()).then(|| Step { added_folder: added_folder.clone(), ..step }));
+                }
+            }
+            Ok::<_, Error>(steps)
         };
         for step in tokio::task::spawn_blocking(recover).await?? {
             let text =
@@ -162,8 +179,8 @@ impl Changes {
         let recount = async {
             let row = self.threads.row(thread_id).await?;
             let home = self.services.home.clone();
-            let steps = self.services.store.read(move |db| db.review().steps(row.key)).await?;
-            let size = tokio::task::spawn_blocking(move || size_of_steps(&home, &row.cwd, &steps)).await??;
+            let steps = self.services.store.read(move |db| db.review().steps_in_all_folders(row.key)).await?;
+            let size = tokio::task::spawn_blocking(move || size_of_steps(&home, &row.cwd, steps)).await??;
             self.threads.instruct(thread_id, Instruction::Work(WorkInstruction::NoteSize(size))).await
         };
         if let Err(error) = recount.await {
@@ -171,12 +188,23 @@ impl Changes {
         }
     }
 
-    /// Runs blocking `work` on the thread's changes as they are stored now, and those of its running turn.
+    /// As `reviews`, in the thread's own folder alone.
     pub(super) async fn review<T: Send + 'static>(
         &self,
         thread_id: &str,
         scope: Scope,
         work: impl FnOnce(&Review) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.reviews(thread_id, scope, |reviews| work(&reviews[0])).await
+    }
+
+    /// Runs blocking `work` on the thread's changes as they are stored now, and those of its running turn. Its own
+    /// folder's come first.
+    pub(super) async fn reviews<T: Send + 'static>(
+        &self,
+        thread_id: &str,
+        scope: Scope,
+        work: impl FnOnce(&[Review]) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.review_narrowly(thread_id, scope, None, work).await
     }
@@ -187,7 +215,7 @@ impl Changes {
         thread_id: &str,
         scope: Scope,
         only: Option<String>,
-        work: impl FnOnce(&Review) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&[Review]) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         if scope.is_of_git() {
             return self.review_against_git(thread_id, scope, only, work).await;
@@ -202,18 +230,21 @@ impl Changes {
                 Scope::Uncommitted | Scope::Branch => Span::Since(0),
                 Scope::LastTurn => Span::Entry(db.review().last_prompt(row.key)?.unwrap_or(EntryId::MAX)),
             };
-            Ok((span, db.review().steps(row.key)?, db.review().marks(row.key)?))
+            Ok((span, db.review().steps_in_all_folders(row.key)?, db.review().marks(row.key)?))
         });
         let (span, mut steps, marks) = read.await?;
         // If the turn has ended meanwhile, its own step is there.
-        if let Some((entry, mut step)) = so_far.filter(|(entry, _)| steps.last().is_none_or(|(last, _)| last < entry)) {
-            // Work that the agent took up by itself began at no prompt, and belongs to the latest.
-            if let (Scope::LastTurn, Span::Entry(prompt)) = (scope, span) {
-                step.of.push(prompt);
+        if let Some((entry, running)) = so_far.filter(|(entry, _)| steps.last().is_none_or(|(last, _)| last < entry)) {
+            for mut step in running {
+                // Work that the agent took up by itself began at no prompt, and belongs to the latest.
+                if let (Scope::LastTurn, Span::Entry(prompt)) = (scope, span) {
+                    step.of.push(prompt);
+                }
+                steps.push((entry, step));
             }
-            steps.push((entry, step));
         }
-        tokio::task::spawn_blocking(move || work(&Review::open(&home, &row.cwd, &steps, marks, span)?)).await?
+        tokio::task::spawn_blocking(move || work(&Review::of_all_folders(&home, &row.cwd, steps, &marks, span)?))
+            .await?
     }
 
     async fn review_against_git<T: Send + 'static>(
@@ -221,7 +252,7 @@ impl Changes {
         thread_id: &str,
         scope: Scope,
         only: Option<String>,
-        work: impl FnOnce(&Review) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&[Review]) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let row = self.threads.row(thread_id).await?;
         let repository = Repository::of(&self.services, &row).await?;
@@ -231,23 +262,34 @@ impl Changes {
             let start = if matches!(scope, Scope::Branch) { repository.fork_point() } else { repository.last_commit() };
             let checkpoints = checkpoints_of(&home, row.cwd.as_ref())?;
             let step = plain_step(&checkpoints, start?.changes(&checkpoints, only.as_deref())?);
-            work(&Review::open(&home, &row.cwd, &[(0, step)], marks, Span::Since(0))?)
+            work(&[Review::open(&home, &row.cwd, &[(0, step)], marks, Span::Since(0))?])
         };
         tokio::task::spawn_blocking(review).await?
     }
 
-    /// The step that the running turn would have if it ended now, with the entry that it would get.
-    async fn so_far(&self, thread_id: &str) -> Result<Option<(EntryId, Step)>> {
+    /// The steps that the running turn would have if it ended now, with the entry that the first would get.
+    async fn so_far(&self, thread_id: &str) -> Result<Option<(EntryId, Vec<Step>)>> {
         let Some(turn) = self.threads.get(thread_id).await?.send(Command::TurnSoFar).await? else { return Ok(None) };
         let entry = turn.entry;
-        let checkpoint = turn.checkpoint;
-        if let Some((_, step)) = self.listed_so_far.lock().get(thread_id).filter(|(known, _)| *known == checkpoint) {
-            return Ok(Some((entry, step.clone())));
+        let checkpoint = turn.checkpoint.clone();
+        if let Some((_, steps)) = self.listed_so_far.lock().get(thread_id).filter(|(known, _)| *known == checkpoint) {
+            return Ok(Some((entry, steps.clone())));
         }
-        let step = turn.step().await?.step;
-        self.listed_so_far.lock().insert(thread_id.into(), (checkpoint, step.clone()));
-        Ok(Some((entry, step)))
+        let steps: Vec<_> = turn.step().await?.steps().cloned().collect();
+        self.listed_so_far.lock().insert(thread_id.into(), (checkpoint, steps.clone()));
+        Ok(Some((entry, steps)))
     }
+}
+
+/// Each review that has picks, with those.
+pub(super) fn by_folder(reviews: &[Review], mut picks: Vec<Pick>) -> Result<Vec<(&Review, Vec<Pick>)>> {
+    let claim = |review| (review, picks.extract_if(.., |pick| Review::has_id(review, &pick.id)).collect::<Vec<_>>());
+    let claimed = reviews.iter().map(claim).filter(|(_, picks)| !picks.is_empty()).collect();
+    picks.first().map_or(Ok(claimed), |stray| Err(out_of_date(stray)))
+}
+
+fn out_of_date(pick: &Pick) -> Error {
+    Error::Usage(format!("The change to {} is not what it was. Look at it again.", pick.path))
 }
 
 /// One file for each pick. A pick from a list that is out of date is refused, since its hunks would be others.
@@ -265,7 +307,7 @@ pub(super) fn picked(review: &Review, picks: Vec<Pick>) -> Result<Vec<(Pick, Net
     }
     let pair = |pick: Pick| match by_id.remove(&pick.id) {
         Some(file) => Ok((pick, file)),
-        None => Err(Error::Usage(format!("The change to {} is not what it was. Look at it again.", pick.path))),
+        None => Err(out_of_date(&pick)),
     };
     picks.into_iter().map(pair).collect()
 }

@@ -66,6 +66,14 @@ impl Chat {
         self.threads.instruct(&thread_id, Instruction::EditQueued { id, edit: QueueEdit::PutBack }).await
     }
 
+    pub(crate) async fn queue_steer(&self, thread_id: String, id: String) -> Result<()> {
+        self.threads.instruct(&thread_id, Instruction::EditQueued { id, edit: QueueEdit::Steer }).await
+    }
+
+    pub(crate) async fn agent_wait_for_limit(&self, thread_id: String, wait: bool) -> Result<()> {
+        self.threads.instruct(&thread_id, Instruction::WaitForLimit(wait)).await
+    }
+
     pub(crate) async fn queue_send(&self, thread_id: String) -> Result<()> {
         self.threads.instruct(&thread_id, Instruction::SendQueue).await
     }

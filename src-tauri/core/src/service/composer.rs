@@ -47,9 +47,17 @@ impl Composer {
         composer: Option<String>,
         message_id: Option<String>,
     ) -> Result<()> {
-        let message_id = message_id.map(|id| crate::config::digest(&id));
-        let sender = Sender::Composer { composer: self.services.caller.composer(composer), message_id };
-        self.threads.get(&thread_id).await?.send(|done| Command::Prompt { text, sender, done }).await.map(drop)
+        self.send(&thread_id, text, composer, message_id, false).await
+    }
+
+    pub async fn agent_steer(
+        &self,
+        thread_id: String,
+        text: String,
+        composer: Option<String>,
+        message_id: Option<String>,
+    ) -> Result<()> {
+        self.send(&thread_id, text, composer, message_id, true).await
     }
 
     pub async fn unsent_list(&self, thread_id: String) -> Result<BTreeMap<String, String>> {
@@ -68,7 +76,8 @@ impl Composer {
     }
 
     pub async fn files_search(&self, thread_id: String, query: String) -> Result<Vec<String>> {
-        self.files.search(self.threads.row(&thread_id).await?.cwd, query).await
+        let row = self.threads.row(&thread_id).await?;
+        self.files.search([vec![row.cwd], row.added_folders].concat(), query).await
     }
 
     pub async fn files_mentioned(&self, thread_id: String, text: String) -> Result<Vec<String>> {
@@ -121,6 +130,19 @@ impl Composer {
         let image = self.services.store.read(move |db| db.images().get(db.threads().get(&thread_id)?.key, &image_id));
         let (mime_type, bytes) = image.await?;
         Ok(Block::Image { mime_type, data: BASE64_STANDARD.encode(bytes) })
+    }
+
+    async fn send(
+        &self,
+        thread_id: &str,
+        text: String,
+        composer: Option<String>,
+        message_id: Option<String>,
+        steers: bool,
+    ) -> Result<()> {
+        let message_id = message_id.map(|id| crate::config::digest(&id));
+        let sender = Sender::Composer { composer: self.services.caller.composer(composer), message_id, steers };
+        self.threads.get(thread_id).await?.send(|done| Command::Prompt { text, sender, done }).await.map(drop)
     }
 
     async fn attach(&self, thread_id: String, name: &str, bytes: Vec<u8>) -> Result<()> {

@@ -19,26 +19,51 @@ const MAX_FOUND: usize = 30;
 pub(super) struct FileList(Mutex<Option<Listed>>);
 
 struct Listed {
-    project: String,
+    folders: Vec<String>,
     at: Instant,
-    paths: Arc<Vec<String>>,
+    paths: Arc<Vec<Found>>,
+}
+
+/// One in an added folder is matched from that folder's name on, since the way there says nothing of the file.
+struct Found {
+    path: String,
+    matched_from: usize,
+}
+
+impl AsRef<str> for Found {
+    fn as_ref(&self) -> &str {
+        &self.path[self.matched_from..]
+    }
 }
 
 impl FileList {
-    pub async fn search(&self, project: String, query: String) -> Result<Vec<String>> {
+    /// The first of the `folders` is the thread's own. Paths in the others are absolute.
+    pub async fn search(&self, folders: Vec<String>, query: String) -> Result<Vec<String>> {
         let mut listed = self.0.lock().await;
-        let paths = match listed.as_ref().filter(|listed| listed.project == project && listed.at.elapsed() < FRESH_FOR)
+        let paths = match listed.as_ref().filter(|listed| listed.folders == folders && listed.at.elapsed() < FRESH_FOR)
         {
             Some(listed) => listed.paths.clone(),
             None => {
-                let folder = project.clone();
-                let paths = Arc::new(tokio::task::spawn_blocking(move || project_files(folder.as_ref())).await?);
-                listed.insert(Listed { project, at: Instant::now(), paths }).paths.clone()
+                let walked = folders.clone();
+                let paths = Arc::new(tokio::task::spawn_blocking(move || all_files(&walked)).await?);
+                listed.insert(Listed { folders, at: Instant::now(), paths }).paths.clone()
             }
         };
         drop(listed);
         Ok(tokio::task::spawn_blocking(move || best_matches(&paths, &query)).await?)
     }
+}
+
+fn all_files(folders: &[String]) -> Vec<Found> {
+    let Some((own, added)) = folders.split_first() else { return Vec::new() };
+    let mut all: Vec<_> = project_files(own.as_ref()).into_iter().map(|path| Found { path, matched_from: 0 }).collect();
+    for folder in added {
+        let matched_from = folder.rfind(std::path::MAIN_SEPARATOR).map_or(0, |at| at + 1);
+        let paths = [String::new()].into_iter().chain(project_files(folder.as_ref()));
+        let outside = paths.map(|path| format!("{folder}/{path}")).filter(|path| !Path::new(path).starts_with(own));
+        all.extend(outside.map(|path| Found { path, matched_from }));
+    }
+    all
 }
 
 /// The project's files and folders that no ignore file excludes, shallow ones first.
@@ -56,8 +81,8 @@ fn project_files(project: &Path) -> Vec<String> {
     paths
 }
 
-fn best_matches(paths: &[String], query: &str) -> Vec<String> {
+fn best_matches(paths: &[Found], query: &str) -> Vec<String> {
     let pattern = Pattern::new(query, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
     let found = pattern.match_list(paths, &mut Matcher::new(Config::DEFAULT.match_paths()));
-    found.into_iter().take(MAX_FOUND).map(|(path, _)| path.clone()).collect()
+    found.into_iter().take(MAX_FOUND).map(|(found, _)| found.path.clone()).collect()
 }

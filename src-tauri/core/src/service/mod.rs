@@ -1,5 +1,6 @@
 //! The running core: what all threads share, and how it starts and stops.
 
+mod added_folders;
 mod aftermath;
 mod agent_tests;
 mod blame;
@@ -17,6 +18,7 @@ mod export;
 mod file_search;
 mod files;
 mod folders;
+mod forks;
 mod git_branch;
 mod history;
 mod mcp_tests;
@@ -47,6 +49,7 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
+use self::added_folders::AddedFolders;
 use self::aftermath::Aftermath;
 pub use self::agent_tests::AgentReport;
 use self::agent_tests::AgentTests;
@@ -73,6 +76,8 @@ use self::files::Files;
 pub(crate) use self::files::{FolderEntry, ViewedFile};
 pub use self::folders::Folder;
 use self::folders::Folders;
+pub use self::forks::ForkPreview;
+use self::forks::Forks;
 use self::git_branch::GitBranch;
 use self::history::History;
 use self::mcp_tests::McpTests;
@@ -267,6 +272,14 @@ impl Tiller {
 
     pub fn history(&self) -> History {
         History::new(self.services.clone(), self.threads.clone())
+    }
+
+    pub fn forks(&self) -> Forks {
+        Forks::new(self.services.clone(), self.threads.clone(), self.worktrees())
+    }
+
+    pub fn added_folders(&self) -> AddedFolders {
+        AddedFolders::new(self.services.clone(), self.threads.clone())
     }
 
     pub fn chat(&self) -> Chat {

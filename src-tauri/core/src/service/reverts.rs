@@ -1,10 +1,12 @@
 //! Reverting, rewinding and undoing either. All are one thing: taking back the changes in a scope.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use tiller_checkpoints::{Item, Outcome, Status};
 use ts_rs::TS;
 
-use super::changes::{Changes, Pick, picked};
+use super::changes::{Changes, Pick, by_folder, picked};
 use crate::changes::{FileRevert, Review, Scope, carry_out_revert, preview_revert, restore_step};
 use crate::model::{FileDiff, Step, plural};
 use crate::thread::Threads;
@@ -60,8 +62,16 @@ impl Reverts {
         scope: Scope,
         files: Vec<Pick>,
     ) -> Result<Vec<RevertOutcome>> {
-        let preview = |review: &Review| Ok(told(review, preview_revert(review, &items(review, files)?)?));
-        self.changes.review(&thread_id, scope, preview).await
+        let preview = |reviews: &[Review]| {
+            let order: Vec<_> = files.iter().map(|pick| pick.id.clone()).collect();
+            let mut outcomes = HashMap::new();
+            for (review, picks) in by_folder(reviews, files)? {
+                let ids: Vec<_> = picks.iter().map(|pick| pick.id.clone()).collect();
+                outcomes.extend(ids.into_iter().zip(told(review, preview_revert(review, &items(review, picks)?)?)));
+            }
+            Ok(order.iter().filter_map(|id| outcomes.remove(id)).collect())
+        };
+        self.changes.reviews(&thread_id, scope, preview).await
     }
 
     pub(crate) async fn changes_revert(
@@ -70,17 +80,16 @@ impl Reverts {
         scope: Scope,
         files: Vec<Pick>,
     ) -> Result<Vec<RevertOutcome>> {
-        let hunks = files.iter().map(|pick| pick.hunks.as_ref().map(Vec::len)).sum();
-        self.revert(thread_id, scope, hunks, |review| items(review, files)).await
+        self.revert(thread_id, scope, files, items).await
     }
 
-    /// One outcome for each of the `groups`. `hunks` is how many they hold, unless one is a whole file.
+    /// One outcome for each of the `groups` that the picks make, folder by folder.
     async fn revert(
         &self,
         thread_id: String,
         scope: Scope,
-        hunks: Option<usize>,
-        groups: impl FnOnce(&Review) -> Result<Vec<Vec<Item>>> + Send + 'static,
+        picks: Vec<Pick>,
+        groups: Grouping,
     ) -> Result<Vec<RevertOutcome>> {
         if scope.is_of_git() {
             return Err(Error::Usage(
@@ -88,34 +97,31 @@ impl Reverts {
             ));
         }
         self.threads.check_may_revert(&thread_id).await?;
-        let restore = move |review: &Review| {
-            let (files, restored) = carry_out_revert(review, groups(review)?)?;
-            let step = restore_step(&review.checkpoints, &restored, review.of.clone());
-            let step = Step { folder: review.folder.clone(), ..step };
-            // A renamed file is two of the step's, and one of the user's.
-            let written = files.iter().filter(|file| file.held.is_none() && file.outcome.writes());
-            let named = step.named_files().map(|named| match &written.collect::<Vec<_>>()[..] {
-                [] => named,
-                [only] => only.outcome.path.to_string(),
-                several => plural(several.len(), "file"),
-            });
-            let text = named.map(|files| match (hunks, scope) {
-                _ if review.folder.is_some() => format!("You undid an earlier change to {files} in the project."),
-                _ if review.is_of_restore => format!("You undid an earlier restore of {files}."),
-                (Some(hunks), _) => format!("You reverted {} in {files}.", plural(hunks, "hunk")),
-                (None, Scope::Since { entry_id: 1.. }) => format!("You rewound {files} to before an earlier message."),
-                (None, _) => format!("You reverted {files}."),
-            });
-            // The files of the agent's own folder are as they were.
-            let note = review.folder.is_none().then(|| note_for_agent(review, &step));
-            Ok(Reverted { outcomes: told(review, files), text, note, step })
+        let restore = move |reviews: &[Review]| {
+            // No folder is touched before all picks are known to be current.
+            let mut plans = Vec::new();
+            for (review, picks) in by_folder(reviews, picks)? {
+                let hunks = picks.iter().map(|pick| pick.hunks.as_ref().map(Vec::len)).sum();
+                plans.push((review, hunks, groups(review, picks)?));
+            }
+            Ok(plans.into_iter().map(|(review, hunks, groups)| Reverted::make(review, scope, hunks, groups)).collect())
         };
-        let Reverted { outcomes, text, note, step } = self.changes.review(&thread_id, scope, restore).await?;
-        if let Some(text) = text {
-            self.threads.add_restore(&thread_id, text, step, note).await?;
-            self.changes.recount(&thread_id).await;
+        let results: Vec<_> = self.changes.reviews(&thread_id, scope, restore).await?;
+        let (mut all, mut failure) = (Vec::new(), None);
+        // A failure in one folder must not cost another's restore its entry.
+        for result in results {
+            match result {
+                Ok(Reverted { outcomes, text, note, step }) => {
+                    all.extend(outcomes);
+                    if let Some(text) = text {
+                        self.threads.add_restore(&thread_id, text, step, note).await?;
+                        self.changes.recount(&thread_id).await;
+                    }
+                }
+                Err(error) => failure = Some(error),
+            }
         }
-        Ok(outcomes)
+        failure.map_or(Ok(all), Err)
     }
 
     /// Reverts what the last turn changed, except where that may not be the agent's work.
@@ -142,21 +148,29 @@ impl Reverts {
             }
         }
         let mut remarks = Vec::new();
-        for remark in self.changes.review(thread_id, scope, |review| Ok(review.remarks.clone())).await? {
-            match remark.beyond_undo {
-                Some(path) => left.push(RevertOutcome::left(path, remark.text)),
-                None => remarks.push(remark.text),
+        let remarked = |reviews: &[Review]| {
+            Ok(reviews.iter().map(|it| (it.naming.clone(), it.remarks.clone())).collect::<Vec<_>>())
+        };
+        for (naming, in_folder) in self.changes.reviews(thread_id, scope, remarked).await? {
+            for remark in in_folder {
+                match remark.beyond_undo {
+                    Some(path) => left.push(RevertOutcome::left(naming.path(path), remark.text)),
+                    None => remarks.push(remark.text),
+                }
             }
         }
         // Nobody is there to settle a conflict, so a renamed file comes back even where its new path must be left.
-        let singly = |review: &Review| {
+        let singly = |review: &Review, picks| {
             let mut items = items(review, picks)?.concat();
             items.sort_by(|a, b| a.path.cmp(&b.path));
             Ok(items.into_iter().map(|item| vec![item]).collect())
         };
-        Ok(Undone { outcomes: [self.revert(thread_id.into(), scope, None, singly).await?, left].concat(), remarks })
+        Ok(Undone { outcomes: [self.revert(thread_id.into(), scope, picks, singly).await?, left].concat(), remarks })
     }
 }
+
+/// Makes groups of items, each of which is reverted whole or not at all.
+type Grouping = fn(&Review, Vec<Pick>) -> Result<Vec<Vec<Item>>>;
 
 struct Reverted {
     outcomes: Vec<RevertOutcome>,
@@ -164,6 +178,34 @@ struct Reverted {
     text: Option<String>,
     note: Option<String>,
     step: Step,
+}
+
+impl Reverted {
+    /// `hunks` is how many the groups hold, unless one is a whole file.
+    fn make(review: &Review, scope: Scope, hunks: Option<usize>, groups: Vec<Vec<Item>>) -> Result<Self> {
+        let (files, restored) = carry_out_revert(review, groups)?;
+        let added_folder = review.naming.added_folder().map(str::to_owned);
+        let place = added_folder.as_ref().map(|folder| format!(" in {folder}")).unwrap_or_default();
+        let step = restore_step(&review.checkpoints, &restored, review.of.clone());
+        let step = Step { folder: review.folder.clone(), added_folder, ..step };
+        // A renamed file is two of the step's, and one of the user's.
+        let written = files.iter().filter(|file| file.held.is_none() && file.outcome.writes());
+        let named = step.named_files().map(|named| match &written.collect::<Vec<_>>()[..] {
+            [] => named,
+            [only] => only.outcome.path.to_string(),
+            several => plural(several.len(), "file"),
+        });
+        let text = named.map(|files| files + &place).map(|files| match (hunks, scope) {
+            _ if review.folder.is_some() => format!("You undid an earlier change to {files} in the project."),
+            _ if review.is_of_restore => format!("You undid an earlier restore of {files}."),
+            (Some(hunks), _) => format!("You reverted {} in {files}.", plural(hunks, "hunk")),
+            (None, Scope::Since { entry_id: 1.. }) => format!("You rewound {files} to before an earlier message."),
+            (None, _) => format!("You reverted {files}."),
+        });
+        // The files of the agent's own folder are as they were.
+        let note = review.folder.is_none().then(|| note_for_agent(review, &step));
+        Ok(Self { outcomes: told(review, files), text, note, step })
+    }
 }
 
 impl RevertOutcome {
@@ -197,8 +239,9 @@ fn told(review: &Review, files: Vec<FileRevert>) -> Vec<RevertOutcome> {
             }
             Status::NotRestorable(why) => (RevertStatus::Left, Some(why)),
         };
-        let conflict = (status == RevertStatus::Conflict).then(|| review.between(path.to_string(), current, wanted));
-        RevertOutcome { path: path.to_string(), conflict: conflict.flatten().map(|change| change.diff()), status, why }
+        let path = review.naming.path(path);
+        let conflict = (status == RevertStatus::Conflict).then(|| review.between(path.clone(), current, wanted));
+        RevertOutcome { path, conflict: conflict.flatten().map(|change| change.diff()), status, why }
     });
     outcomes.collect()
 }
@@ -207,7 +250,7 @@ fn note_for_agent(review: &Review, step: &Step) -> String {
     let deed = if review.is_of_restore { "undid an earlier revert" } else { "reverted changes on disk" };
     let mut note = format!("The user {deed}. This is what that did:");
     for (index, change) in step.files.iter().map(|file| &file.change).take(NAMED_IN_NOTE).enumerate() {
-        note += &format!("\n- {} ", change.path);
+        note += &format!("\n- {} ", review.naming.path(&change.path));
         let quoted = || review.between(String::new(), change.before, change.after).map(|texts| texts.excerpt());
         note += &match (change.before, change.after) {
             (_, None) => "is deleted.".into(),

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::added_folders::AddedFolders;
 use crate::model::{Approve, Bookmark, EditApproval};
 use crate::thread::{Command, OptionWish, Sender, Services, Tally, Terms, Threads};
 use crate::wire::Role;
@@ -51,7 +52,28 @@ impl Runs {
         Self { services, threads, leaving }
     }
 
-    pub async fn run_thread(&self, thread: RunThread, model: Option<String>) -> Result<ReadyThread> {
+    pub async fn run_thread(
+        &self,
+        thread: RunThread,
+        model: Option<String>,
+        added_folders: Option<Vec<String>>,
+    ) -> Result<ReadyThread> {
+        let added = added_folders.iter().flatten().map(|path| project_path(path)).collect::<Result<Vec<_>>>()?;
+        if self.services.caller.is_agents && !added.is_empty() {
+            return Err(Error::Usage(
+                "A command that an agent started cannot add a folder. Leave out --add-dir.".into(),
+            ));
+        }
+        let ready = self.find_or_make(thread, model).await?;
+        for path in added {
+            AddedFolders::new(self.services.clone(), self.threads.clone())
+                .thread_add_folder(ready.id.clone(), path)
+                .await?;
+        }
+        Ok(ready)
+    }
+
+    async fn find_or_make(&self, thread: RunThread, model: Option<String>) -> Result<ReadyThread> {
         let caller = self.services.caller;
         if caller.is_apart && caller.role == Role::Command {
             return Err(Error::Usage(

@@ -49,6 +49,19 @@ impl Worktrees {
         self.setup.run_if_trusted(&thread_id).await
     }
 
+    /// Makes a worktree with the files that this thread's folder has now. Returns the folder to work in.
+    pub(super) async fn fork(&self, original: &ThreadRow) -> Result<String> {
+        let _alone = self.alone().await?;
+        let git = git_in(&self.services.agents, &original.project).await?;
+        let (home, source) = (self.services.home.clone(), original.cwd.clone());
+        let worktree = spawn_blocking(move || repo::check_out_copy(&home, &git, source.as_ref())).await??;
+        self.services.store.write(move |db| db.worktrees().add(&worktree).map(|()| worktree.path)).await
+    }
+
+    pub(super) async fn set_up(&self, thread_id: &str) -> Result<()> {
+        self.setup.run_if_trusted(thread_id).await
+    }
+
     pub(crate) async fn worktree_follow_branch(&self, thread_id: String) -> Result<()> {
         self.threads.follow_branches(&[self.threads.row(&thread_id).await?]).await;
         Ok(())

@@ -91,7 +91,8 @@ impl AuthorshipTables<'_> {
     pub fn prompt(&self, thread: ThreadKey, entry: EntryId) -> Result<Option<Prompt>> {
         let mut query = self.0.prepare_cached(
             "SELECT max(id), count(*), body ->> 'text' FROM entries
-             WHERE thread = ?1 AND id <= ?2 AND body ->> 'kind' = 'user' HAVING count(*) > 0",
+             WHERE thread = ?1 AND id <= ?2 AND body ->> 'kind' = 'user' AND body ->> 'steers' IS NULL
+             HAVING count(*) > 0",
         )?;
         let prompt = |row: &rusqlite::Row| Ok(Prompt { entry: row.get(0)?, turn: row.get(1)?, text: row.get(2)? });
         Ok(query.query_row((thread, entry), prompt).optional()?)

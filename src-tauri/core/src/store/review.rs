@@ -10,11 +10,28 @@ use super::threads::ThreadKey;
 use crate::model::{EntryId, Mark, Part, Step};
 use crate::{Result, now};
 
+/// The part and the index of the steps in a thread's own folder, and of those in added ones.
+const OWN: [&str; 2] = ["step", "steps"];
+const ADDED: [&str; 2] = ["addedStep", "added_steps"];
+
 pub(crate) struct ReviewTables<'a>(pub(super) &'a Connection);
 
 impl ReviewTables<'_> {
     pub fn steps(&self, thread: ThreadKey) -> Result<Vec<(EntryId, Step)>> {
         self.steps_where("details.thread = ?1 ORDER BY entry", (thread,))
+    }
+
+    /// With those in added folders.
+    pub fn steps_in_all_folders(&self, thread: ThreadKey) -> Result<Vec<(EntryId, Step)>> {
+        let mut steps = self.steps(thread)?;
+        steps.extend(self.steps_of(ADDED, "details.thread = ?1", (thread,))?);
+        steps.sort_by_key(|(entry, _)| *entry);
+        Ok(steps)
+    }
+
+    /// Those of the threads to which this folder was added.
+    pub fn added_steps_since(&self, folder: &str, at: i64) -> Result<Vec<(EntryId, Step)>> {
+        self.steps_of(ADDED, "at >= ?2 AND json ->> '$.step.addedFolder' = ?1", (folder, at))
     }
 
     pub fn step(&self, thread: ThreadKey, entry: EntryId) -> Result<Option<Step>> {
@@ -34,9 +51,18 @@ impl ReviewTables<'_> {
     }
 
     fn steps_where(&self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<(EntryId, Step)>> {
+        self.steps_of(OWN, condition, params)
+    }
+
+    fn steps_of(
+        &self,
+        [part, index]: [&str; 2],
+        condition: &str,
+        params: impl rusqlite::Params,
+    ) -> Result<Vec<(EntryId, Step)>> {
         let mut query = self.0.prepare_cached(&format!(
-            "SELECT entry, json FROM details INDEXED BY steps CROSS JOIN entries ON entries.thread = details.thread AND id = entry
-             WHERE part = 'step' AND {condition}"
+            "SELECT entry, json FROM details INDEXED BY {index} CROSS JOIN entries ON entries.thread = details.thread AND id = entry
+             WHERE part = '{part}' AND {condition}"
         ))?;
         let parts: Vec<_> =
             query.query_map(params, |row| Ok((row.get(0)?, json_column(row, "json")?)))?.collect::<Result<_, _>>()?;
@@ -67,7 +93,8 @@ impl ReviewTables<'_> {
     }
 
     pub fn last_prompt(&self, thread: ThreadKey) -> Result<Option<EntryId>> {
-        let sql = "SELECT id FROM entries WHERE thread = ?1 AND body ->> 'kind' = 'user' ORDER BY id DESC LIMIT 1";
+        let sql = "SELECT id FROM entries WHERE thread = ?1 AND body ->> 'kind' = 'user' AND body ->> 'steers' IS NULL
+                   ORDER BY id DESC LIMIT 1";
         Ok(self.0.query_row(sql, [thread], |row| row.get(0)).optional()?)
     }
 
@@ -85,11 +112,12 @@ impl ReviewTables<'_> {
         Ok(self.0.query_row(sql, (thread, entry, ending), |row| row.get(0)).optional()?)
     }
 
-    /// The other threads in this one's folder that began or ended a turn since `at` (true), or have one open (false).
+    /// The other threads in the folder `cwd` that began or ended a turn since `at` (true), or have one open (false).
     pub fn neighbours(&self, thread: ThreadKey, cwd: &str, at: i64) -> Result<Vec<(String, bool)>> {
         let mut query = self.0.prepare_cached(
             "SELECT id, updated_at > ?3 FROM threads
-             WHERE cwd = ?2 AND key != ?1 AND total > 0 AND (updated_at > ?3 OR open_turn IS NOT NULL)",
+             WHERE key != ?1 AND total > 0 AND (updated_at > ?3 OR open_turn IS NOT NULL)
+               AND (cwd = ?2 OR ?2 IN (SELECT value FROM json_each(added_folders)))",
         )?;
         Ok(query.query_map((thread, cwd, at), |row| row.try_into())?.collect::<Result<_, _>>()?)
     }
@@ -115,10 +143,8 @@ impl ReviewTables<'_> {
         Ok(())
     }
 
-    /// Notes that `cwd` was recorded. Returns the folders last pruned before `due`, each with when it was last used,
-    /// and counts them as pruned.
-    pub fn folders_to_prune(&self, cwd: &str, due: i64) -> Result<Vec<(String, i64)>> {
-        self.note_recorded(cwd)?;
+    /// Returns the folders last pruned before `due`, each with when it was last used, and counts them as pruned.
+    pub fn folders_to_prune(&self, due: i64) -> Result<Vec<(String, i64)>> {
         let mut take = self
             .0
             .prepare("UPDATE recorded_folders SET pruned_at = ?2 WHERE pruned_at < ?1 RETURNING path, used_at")?;

@@ -15,6 +15,7 @@ pub(super) const STEPS: &[&str] = &[
     concat!(include_str!("schema/2/unsent.sql"), include_str!("schema/2/search.sql")),
     include_str!("schema/3/texts.sql"),
     include_str!("schema/4/authorship.sql"),
+    concat!(include_str!("schema/5/folders.sql"), include_str!("schema/5/spending.sql")),
 ];
 
 /// Fails for a format that is too new.
@@ -100,6 +101,18 @@ mod tests {
         assert_eq!((thread.record.title.as_str(), entries.len()), ("hello", thread.total as usize));
         assert_eq!(thread.record.memory.binding.unwrap().model, "acp:demo");
         assert!(parts > 0 && crate::model::to_markdown(&entries).contains("greeting.js"));
+    }
+
+    #[tokio::test]
+    async fn the_cost_that_an_earlier_release_stored_is_the_threads_total() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("tiller.db");
+        let usage = r#"UPDATE sessions SET info = json_set(info, '$.usage',
+            json('{"used":1,"size":2,"cost":{"amount":1.5,"currency":"USD"}}'));"#;
+        let first = [include_str!("../../../../tests/fixtures/version-1.sql"), usage].concat();
+        Connection::open(&path).unwrap().execute_batch(&first).unwrap();
+        let thread = Store::open(&path).unwrap().read(|db| db.threads().listed()).await.unwrap().remove(0);
+        assert_eq!(thread.record.memory.spending.totals()[0].amount, 1.5);
     }
 
     #[test]

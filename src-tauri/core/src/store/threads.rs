@@ -19,6 +19,7 @@ pub(crate) struct ThreadRow {
     pub project: String,
     pub cwd: String,
     pub branch: Option<String>,
+    pub added_folders: Vec<String>,
     pub created_at: i64,
     pub user_title: Option<String>,
     pub unread: bool,
@@ -49,6 +50,7 @@ impl ThreadRow {
             project: row.get("project")?,
             cwd: row.get("cwd")?,
             branch: row.get("branch")?,
+            added_folders: json_column(row, "added_folders")?,
             created_at: row.get("created_at")?,
             user_title: row.get("user_title")?,
             unread: row.get("unread")?,
@@ -83,13 +85,16 @@ impl ThreadRow {
             pinned: self.pinned,
             archived: self.archived,
             changed: self.record.memory.changed,
+            added_folders: self.added_folders.clone(),
+            cost: self.record.memory.spending.totals().to_vec(),
         }
     }
 }
 
 /// A thread that is not blank.
 pub(super) const LISTED: &str =
-    "(total > 0 OR draft != '' OR user_title IS NOT NULL OR branch IS NOT NULL OR pinned OR archived)";
+    "(total > 0 OR draft != '' OR user_title IS NOT NULL OR branch IS NOT NULL OR pinned OR archived
+    OR added_folders != '[]')";
 
 pub(crate) struct ThreadTable<'a>(pub(super) &'a Connection);
 
@@ -172,6 +177,12 @@ impl ThreadTable<'_> {
         let (project, branch) = self.project_and_branch(cwd)?;
         let sql = "UPDATE threads SET project = ?2, cwd = ?3, branch = ?4, memory = ?5, revision = revision + 1 WHERE key = ?1";
         self.0.execute(sql, (key, project, cwd, branch, serde_json::to_string(&memory)?))?;
+        Ok(())
+    }
+
+    pub fn set_added_folders(&self, key: ThreadKey, folders: &[String]) -> Result<()> {
+        let sql = "UPDATE threads SET added_folders = ?2, revision = revision + 1 WHERE key = ?1";
+        self.0.execute(sql, (key, serde_json::to_string(folders)?))?;
         Ok(())
     }
 

@@ -15,6 +15,8 @@ pub(super) struct Briefing {
     owed: Items,
     /// What went out with the open turn's prompt. It stays owed until that prompt gets through.
     sent: Items,
+    /// The comments that went with a message into the running turn, until the agent has answered for it.
+    steered: Vec<Comment>,
     lines_may_have_moved: bool,
 }
 
@@ -91,14 +93,20 @@ impl Briefing {
         if !parts.is_empty() {
             parts.push("Read those files again before you build on them.".into());
         }
-        let mut notice = None;
-        if !comments.is_empty() {
-            let spelled = comments.iter().map(spell).collect::<Vec<_>>().join("\n\n");
-            parts.push(format!("The user commented on lines of the changes:\n\n{spelled}"));
-            let text = format!("{} went with this message.", plural(comments.len(), "comment"));
-            notice = Some(Notice::new(NoticeLevel::Info, text).with_detail(spelled));
-        }
-        ((!parts.is_empty()).then(|| parts.join("\n\n")), notice)
+        parts.extend(told(&comments));
+        ((!parts.is_empty()).then(|| parts.join("\n\n")), notice(&comments))
+    }
+
+    /// The text that goes with a message into the running turn.
+    pub fn send_with_steering(&mut self) -> Option<String> {
+        self.steered = self.unsent_comments();
+        told(&self.steered)
+    }
+
+    pub fn note_steering_taken(&mut self) -> Option<Notice> {
+        let steered = std::mem::take(&mut self.steered);
+        self.owed.comments.retain(|comment| !steered.contains(comment));
+        notice(&steered)
     }
 
     /// The agent has begun to answer. However the turn ends, it must not be asked for the same things again.
@@ -116,6 +124,19 @@ impl Briefing {
         }
         self.sent = Items::default();
     }
+}
+
+fn told(comments: &[Comment]) -> Option<String> {
+    (!comments.is_empty()).then(|| format!("The user commented on lines of the changes:\n\n{}", spell_all(comments)))
+}
+
+fn notice(comments: &[Comment]) -> Option<Notice> {
+    let text = format!("{} went with this message.", plural(comments.len(), "comment"));
+    (!comments.is_empty()).then(|| Notice::new(NoticeLevel::Info, text).with_detail(spell_all(comments)))
+}
+
+fn spell_all(comments: &[Comment]) -> String {
+    comments.iter().map(spell).collect::<Vec<_>>().join("\n\n")
 }
 
 fn spell(Comment { path, line, removed, quote, text, .. }: &Comment) -> String {

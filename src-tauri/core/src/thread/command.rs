@@ -73,6 +73,8 @@ pub(crate) enum Sender {
     Composer {
         composer: String,
         message_id: Option<String>,
+        /// It goes into a running turn, if the agent takes it there.
+        steers: bool,
     },
     Tiller,
     /// It is refused during a turn.
@@ -97,6 +99,8 @@ pub(crate) enum Instruction {
         seen: Option<EntryId>,
     },
     SetModel(String),
+    /// Begins or ends the wait for the plan's limit to reset.
+    WaitForLimit(bool),
     CancelSignIn,
     Import(Box<Import>),
     /// Stops a running turn first.

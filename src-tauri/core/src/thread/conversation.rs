@@ -10,6 +10,7 @@ use super::command::{Import, Instruction, Terms};
 use super::contact::{Contact, Heard};
 use super::event::{Event, Job};
 use super::journal::{Commit, Journal};
+use super::limit_wait::LimitWait;
 use super::prompt::Outgoing;
 use super::queue::Queue;
 use super::shared::Seat;
@@ -17,8 +18,8 @@ use super::transcript::Transcript;
 use super::turn::{Circumstances, Ending, Prompt, Stage, Turn};
 use super::unprompted::Unprompted;
 use super::work::{Aftermath, AllEdits, Closing, Moment, Standing, Work, WorkInstruction};
-use crate::acp::{Incoming, Update};
-use crate::model::{Activity, Answer, Block, Body, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
+use crate::acp::{Incoming, Steered, Update};
+use crate::model::{Activity, Answer, Block, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
 use crate::store::{ThreadRecord, ThreadRow};
 use crate::wire::Role;
 use crate::{Error, Result};
@@ -29,6 +30,7 @@ pub(super) struct Conversation {
     turn: Turn,
     unprompted: Unprompted,
     queue: Queue,
+    limit_wait: LimitWait,
     briefing: Briefing,
     contact: Contact,
     work: Work,
@@ -40,6 +42,7 @@ pub(super) struct Conversation {
 pub(super) enum Due {
     Commit,
     Prompt(Vec<Block>),
+    Steering(Vec<Block>),
     Unprompted,
     Retry,
     Queue,
@@ -52,6 +55,7 @@ impl Conversation {
             turn: Turn::default(),
             unprompted: Unprompted::default(),
             queue: Queue::default(),
+            limit_wait: LimitWait::default(),
             briefing: Briefing::default(),
             contact: Contact::new(seat.clone()),
             work: Work::new(seat.clone()),
@@ -76,6 +80,7 @@ impl Conversation {
         self.transcript = Transcript::new(self.seat.folder.clone(), record.title.clone(), *total);
         self.turn.restore(record);
         self.queue.restore(record);
+        self.limit_wait.restore(&record.memory, &self.seat.services.board);
         self.briefing.restore(&record.memory);
         self.contact.restore(record, journal.session().clone());
         self.work.restore(&record.memory);
@@ -86,6 +91,7 @@ impl Conversation {
         let mut record = ThreadRecord { title: self.transcript.title().into(), ..ThreadRecord::default() };
         self.turn.store(&mut record);
         self.queue.store(&mut record);
+        self.limit_wait.store(&mut record.memory);
         self.briefing.store(&mut record.memory);
         self.contact.store(&mut record);
         self.work.store(&mut record.memory);
@@ -111,6 +117,8 @@ impl Conversation {
             turn: self.turn.view(),
             queue: self.queue.messages().to_vec(),
             held: self.queue.held(),
+            steering: self.queue.steering(),
+            resumes_at: self.limit_wait.until(),
             images: self.queue.draft_images().to_vec(),
             terminals: self.work.running_terminals(),
             commands: self.work.running_commands(&self.transcript, self.turn.prompt().map(|prompt| prompt.entry)),
@@ -153,6 +161,10 @@ impl Conversation {
         let is_busy =
             self.work.has_questions() || calls.any(|it| it.tool().status.is_open() && !it.tool().was_rejected());
         (self.stage() == Stage::Stopping || (self.stage() == Stage::Running && !is_busy)).then_some(deadline)
+    }
+
+    pub fn limit_wait(&self) -> &LimitWait {
+        &self.limit_wait
     }
 
     pub async fn next_event(&mut self) -> Event {
@@ -211,6 +223,12 @@ impl Conversation {
                 self.require_idle("change the agent")?;
                 self.contact.change_agent(model);
                 self.work.forget_agent();
+                self.limit_wait.end();
+            }
+            Instruction::WaitForLimit(false) => self.limit_wait.end(),
+            Instruction::WaitForLimit(true) => {
+                let limit = self.contact.agent().info().limit.as_ref();
+                self.limit_wait.begin(limit, self.turn.can_retry(), &self.seat.services.board)?;
             }
             Instruction::CancelSignIn => {
                 if matches!(self.stage(), Stage::Starting | Stage::Idle) {
@@ -289,8 +307,8 @@ impl Conversation {
         &mut self.queue
     }
 
-    pub fn take_message(&mut self, text: String, images: Vec<Image>) {
-        if self.stage().is_in_turn() { self.queue.push(text, images) } else { self.begin_turn(text, images) }
+    pub fn take_message(&mut self, text: String, images: Vec<Image>, steers: bool) {
+        if self.stage().is_in_turn() { self.queue.push(text, images, steers) } else { self.begin_turn(text, images) }
     }
 
     pub fn send_queue(&mut self) {
@@ -301,6 +319,7 @@ impl Conversation {
 
     /// For the message at `entry`.
     pub fn open_turn(&mut self, entry: EntryId, text: String, images: Vec<Image>) {
+        self.limit_wait.end();
         self.contact.begin_turn();
         self.transcript.begin_turn();
         self.unprompted.begin_prompted_turn(entry);
@@ -309,6 +328,7 @@ impl Conversation {
 
     /// The agent's requests wait for the checkpoint, and so does the loop.
     pub async fn begin_unprompted_turn(&mut self) {
+        self.limit_wait.end();
         self.work.record_waking(&self.contact, &mut self.transcript).await;
         self.turn.begin_unprompted(self.transcript.total());
         self.transcript.notice(Notice::new(NoticeLevel::Info, "The agent went on by itself."));
@@ -356,7 +376,10 @@ impl Conversation {
             }
             Stage::Idle if self.unprompted.is_waking() => Some(Due::Unprompted),
             Stage::Idle if self.contact.take_retry_is_due() => Some(Due::Retry),
+            Stage::Idle if self.limit_wait.take_is_over() => Some(Due::Retry),
             Stage::Idle if self.queue.take_is_due() => Some(Due::Queue),
+            // An agent that waits for an answer would put the message off until its turn is over.
+            Stage::Running if !self.work.has_questions() => self.prepare_steering().await,
             Stage::Idle | Stage::Running | Stage::Stopping => None,
         }
     }
@@ -370,7 +393,7 @@ impl Conversation {
 
     /// Closes a turn that a crash left open. `entries` are those from its prompt on.
     pub async fn close_orphaned_turn(&mut self, prompt: EntryId, entries: Vec<Entry>, ending: Ending) {
-        let is_unprompted = !entries.first().is_some_and(|entry| matches!(entry.body, Body::User { .. }));
+        let is_unprompted = !entries.first().is_some_and(|entry| entry.body.is_prompt());
         self.turn.inherit(prompt, is_unprompted, ending);
         self.transcript.stop_stored_calls(entries);
         self.close_turn_now().await;
@@ -409,6 +432,7 @@ impl Conversation {
     /// The thread has been deleted.
     pub fn end_for_good(&mut self) {
         self.interrupt_agent();
+        self.limit_wait.end();
         self.contact.end_for_good();
         self.pass_on();
     }
@@ -440,6 +464,7 @@ impl Conversation {
     /// Parts do not call each other, so what one has come to is handed over here.
     fn pass_on(&mut self) {
         if self.contact.take_session_has_ended() {
+            self.settle_steering(Steered::Unknown);
             self.work.end_session(&mut self.transcript);
             if self.unprompted.is_awake() && self.stage() != Stage::Settling {
                 self.turn
@@ -449,7 +474,7 @@ impl Conversation {
         for aftermath in self.work.take_aftermath() {
             match aftermath {
                 Aftermath::Rejection => self.turn.note_rejection(),
-                Aftermath::Reason(reason) => self.queue.push(reason, Vec::new()),
+                Aftermath::Reason(reason) => self.queue.push(reason, Vec::new(), true),
                 Aftermath::Alteration(note) => self.briefing.add_note(note),
             }
         }
@@ -476,6 +501,7 @@ impl Conversation {
                 let (work, moment) = self.work_and_moment();
                 work.take_request(*request, moment);
             }
+            Incoming::Steered(outcome) => self.settle_steering(outcome),
             Incoming::PageDone(id) => self.work.note_page_done(&id, &mut self.transcript),
             Incoming::Dropped(why) => self.transcript.notice(Notice::new(NoticeLevel::Warning, why)),
         }
@@ -543,6 +569,28 @@ impl Conversation {
         }
     }
 
+    async fn prepare_steering(&mut self) -> Option<Due> {
+        let message = self.queue.take_to_steer(|text| self.contact.can_steer(text))?;
+        let outgoing = Outgoing::steering(message, &self.contact, &mut self.briefing);
+        // As a prompt it will meet the same failure, and show it.
+        let blocks = outgoing.blocks(&self.seat, &mut self.transcript).await;
+        blocks.inspect_err(|_| self.settle_steering(Steered::Declined)).ok().map(Due::Steering)
+    }
+
+    fn settle_steering(&mut self, outcome: Steered) {
+        match (self.queue.settle_steering(outcome), outcome) {
+            (Some(message), Steered::Taken) => {
+                self.transcript.add_steering(message.text, message.images);
+                self.briefing.note_steering_taken().into_iter().for_each(|notice| self.transcript.notice(notice));
+            }
+            (Some(_), Steered::Unknown) => {
+                let text = "The agent did not say whether your message reached it. It is held in the queue.";
+                self.transcript.notice(Notice::new(NoticeLevel::Warning, text));
+            }
+            (None, _) | (_, Steered::Declined) => {}
+        }
+    }
+
     fn stop(&mut self) {
         match self.stage() {
             Stage::Starting => self.contact.give_up_starting(),
@@ -577,6 +625,7 @@ impl Conversation {
         let leaves_commands = self.turn.prompt().is_some_and(|prompt| self.work.has_commands_since(prompt.entry));
         let circumstances = Circumstances { leaves_commands, ..self.contact.circumstances(is_slash_command) };
         let Some(closed) = self.turn.close(&circumstances) else { return };
+        self.queue.end_turn();
         self.briefing.settle(closed.got_through);
         self.briefing.note_files_changed();
         self.contact.end_turn(closed.is_complete && !is_slash_command);

@@ -38,7 +38,7 @@ fn line(entry: &Entry) -> Option<String> {
     let speaker = match entry.body {
         Body::User { .. } => "User",
         Body::Agent { .. } => "Agent",
-        Body::Tool(_) => "Tool call",
+        Body::Tool(_) if entry.body.within().is_none() => "Tool call",
         Body::Plan { .. } => "Plan",
         _ => return None,
     };
@@ -60,7 +60,10 @@ mod tests {
     use super::*;
 
     fn said(texts: impl IntoIterator<Item = String>) -> Vec<Entry> {
-        texts.into_iter().map(|text| Entry { id: 0, at: 0, body: Body::User { text, images: Vec::new() } }).collect()
+        texts
+            .into_iter()
+            .map(|text| Entry { id: 0, at: 0, body: Body::User { text, images: Vec::new(), steers: false } })
+            .collect()
     }
 
     #[test]

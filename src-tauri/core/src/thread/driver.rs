@@ -79,6 +79,10 @@ impl Driver {
                     self.flush().await?;
                     self.conversation.send_prompt(blocks);
                 }
+                Due::Steering(blocks) => {
+                    self.flush().await?;
+                    self.conversation.contact().steer(blocks);
+                }
                 Due::Unprompted => {
                     self.conversation.begin_unprompted_turn().await;
                     self.flush().await?;
@@ -154,6 +158,9 @@ impl Driver {
         self.catch_up().await?;
         match &instruction {
             Instruction::SendQueue => self.patron.ask_for_next_turn(caller),
+            Instruction::WaitForLimit(true) if !self.conversation.stage().is_in_turn() => {
+                self.work_for(caller, true).await?;
+            }
             Instruction::Agent(_) | Instruction::AskAboutEdits if !self.conversation.stage().is_in_turn() => {
                 self.work_for(caller, false).await?;
             }
@@ -181,8 +188,9 @@ impl Driver {
             self.patron.ask_for_next_turn(caller);
         }
         let mut images = Vec::new();
+        let steers = matches!(sender, Sender::Composer { steers: true, .. });
         match sender {
-            Sender::Composer { composer, message_id } => {
+            Sender::Composer { composer, message_id, .. } => {
                 images = self.conversation.queue().take_draft(self.draft.write(&composer, String::new()), message_id);
             }
             Sender::Run(terms, wishes) => {
@@ -192,7 +200,7 @@ impl Driver {
             Sender::Tiller => {}
         }
         let before = self.journal.bookmark();
-        self.conversation.take_message(text, images);
+        self.conversation.take_message(text, images, steers);
         self.flush().await.map(|()| before)
     }
 
@@ -204,7 +212,7 @@ impl Driver {
         self.prepare_turn(caller).await?;
         let prompt = self.journal.row().record.retry.ok_or_else(nothing)?;
         let message = self.journal.page(prompt..prompt + 1).await?.entries.pop().map(|entry| entry.body);
-        let Some(Body::User { text, images }) = message else { return Err(nothing()) };
+        let Some(Body::User { text, images, .. }) = message else { return Err(nothing()) };
         self.conversation.open_turn(prompt, text, images);
         self.flush().await
     }
@@ -386,7 +394,7 @@ impl Driver {
     async fn reload(&mut self) -> Result<()> {
         let Some(earlier) = self.journal.reload().await? else { return Ok(()) };
         let row = self.journal.row();
-        if row.cwd != earlier.cwd {
+        if row.cwd != earlier.cwd || row.added_folders != earlier.added_folders {
             self.conversation.release_session();
             self.conversation = Conversation::new(Seat::new(self.services().clone(), row), &self.journal);
             return self.load_standing().await;

@@ -14,6 +14,7 @@ mod event;
 mod handle;
 mod jobs;
 mod journal;
+mod limit_wait;
 mod live;
 mod main_loop;
 mod patron;

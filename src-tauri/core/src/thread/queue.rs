@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::acp::Steered;
 use crate::model::{Image, QueuedMessage};
 use crate::store::ThreadRecord;
 use crate::{Error, Result};
@@ -17,6 +18,10 @@ pub(super) struct Queue {
     due: HashSet<String>,
     /// Those that were due when a turn was asked for. If it cannot begin, they stay held.
     called: HashSet<String>,
+    /// Those that are to go into the running turn.
+    steering: HashSet<String>,
+    /// The one that is on its way there. It stays stored until the agent has answered, so a crash leaves it held.
+    on_its_way: Option<OnItsWay>,
     /// The message that was removed last, and where it stood.
     removed: Option<(usize, QueuedMessage)>,
     draft_images: Vec<Image>,
@@ -25,12 +30,19 @@ pub(super) struct Queue {
     message_ids: Vec<String>,
 }
 
+struct OnItsWay {
+    id: String,
+    /// If the agent declines it, it goes as the next prompt.
+    is_due: bool,
+}
+
 pub(crate) enum QueueEdit {
     /// The queue waits for as long as a message that is due is open.
     SetOpen(bool),
     Replace(String),
     Remove,
     PutBack,
+    Steer,
 }
 
 impl Queue {
@@ -52,7 +64,16 @@ impl Queue {
     }
 
     pub fn held(&self) -> Vec<String> {
-        self.messages.iter().map(|message| message.id.clone()).filter(|id| !self.due.contains(id)).collect()
+        self.messages
+            .iter()
+            .map(|message| message.id.clone())
+            .filter(|id| !self.due.contains(id) && !self.is_on_its_way(id))
+            .collect()
+    }
+
+    pub fn steering(&self) -> Vec<String> {
+        let ids = self.messages.iter().map(|message| message.id.clone());
+        ids.filter(|id| self.steering.contains(id) || self.is_on_its_way(id)).collect()
     }
 
     pub fn draft_images(&self) -> &[Image] {
@@ -88,14 +109,16 @@ impl Queue {
         self.message_ids.contains(message_id)
     }
 
-    pub fn push(&mut self, text: String, images: Vec<Image>) {
+    /// One that `steers` goes when the turn ends all the same, if the agent has not taken it before.
+    pub fn push(&mut self, text: String, images: Vec<Image>, steers: bool) {
         let id = crate::new_id();
+        self.steering.extend(steers.then(|| id.clone()));
         self.due.insert(id.clone());
         self.messages.push(QueuedMessage { id, text, images, editing: false });
     }
 
     pub fn edit(&mut self, id: &str, edit: QueueEdit) -> Result<()> {
-        let index = self.messages.iter().position(|message| message.id == id);
+        let index = self.messages.iter().position(|message| message.id == id && !self.is_on_its_way(id));
         let index = index.ok_or_else(|| Error::Usage("That message has been sent already.".into()));
         match edit {
             QueueEdit::SetOpen(is_open) => self.messages[index?].editing = is_open,
@@ -109,6 +132,11 @@ impl Queue {
                 let index = index?;
                 self.removed = Some((index, QueuedMessage { editing: false, ..self.messages.remove(index) }));
             }
+            QueueEdit::Steer => {
+                let id = &self.messages[index?].id;
+                self.due.insert(id.clone());
+                self.steering.insert(id.clone());
+            }
             QueueEdit::PutBack => {
                 let removed = self.removed.take_if(|(_, message)| message.id == id);
                 let refusal = || Error::Usage("Only the message that was removed last can be put back.".into());
@@ -119,13 +147,48 @@ impl Queue {
         Ok(())
     }
 
+    /// The next message for the running turn, which is on its way from now on. They go one at a time, and so in order.
+    pub fn take_to_steer(&mut self, can_steer: impl Fn(&str) -> bool) -> Option<QueuedMessage> {
+        if self.steering.is_empty() || self.on_its_way.is_some() {
+            return None;
+        }
+        let may_go = |id: &String| self.messages.iter().any(|message| message.id == *id && can_steer(&message.text));
+        self.steering.retain(may_go);
+        let next = self.messages.iter().find(|message| self.steering.contains(&message.id));
+        let next = next.filter(|message| !message.editing)?.clone();
+        self.steering.remove(&next.id);
+        self.on_its_way = Some(OnItsWay { id: next.id.clone(), is_due: self.due.remove(&next.id) });
+        Some(next)
+    }
+
+    /// Returns the message that was on its way, which leaves the queue if the agent has taken it.
+    pub fn settle_steering(&mut self, outcome: Steered) -> Option<QueuedMessage> {
+        let OnItsWay { id, is_due } = self.on_its_way.take()?;
+        let index = self.messages.iter().position(|message| message.id == id)?;
+        if outcome == Steered::Taken {
+            return Some(self.messages.remove(index));
+        }
+        // Later ones must not overtake it.
+        self.steering.clear();
+        self.due.extend(Some(id).filter(|_| is_due && outcome == Steered::Declined));
+        Some(self.messages[index].clone())
+    }
+
+    /// There is no turn left to steer.
+    pub fn end_turn(&mut self) {
+        self.steering.clear();
+    }
+
     pub fn make_due(&mut self) {
-        self.due = self.messages.iter().map(|message| message.id.clone()).collect();
+        self.due = self.messages.iter().map(|it| it.id.clone()).filter(|id| !self.is_on_its_way(id)).collect();
+        self.on_its_way.iter_mut().for_each(|message| message.is_due = true);
     }
 
     /// After a stop or a failure, the messages wait for the user.
     pub fn hold(&mut self) {
         self.due.clear();
+        self.steering.clear();
+        self.on_its_way.iter_mut().for_each(|message| message.is_due = false);
     }
 
     pub fn take_is_due(&mut self) -> bool {
@@ -147,6 +210,10 @@ impl Queue {
         let going = self.messages.extract_if(.., |message| going.contains(&message.id));
         let (texts, images): (Vec<_>, Vec<_>) = going.map(|message| (message.text, message.images)).unzip();
         Some((texts.join("\n\n"), images.concat()))
+    }
+
+    fn is_on_its_way(&self, id: &str) -> bool {
+        self.on_its_way.as_ref().is_some_and(|message| message.id == id)
     }
 }
 
@@ -172,7 +239,7 @@ mod tests {
 
     fn holding(texts: &[&str]) -> Queue {
         let mut queue = Queue::default();
-        texts.iter().for_each(|text| queue.push(text.to_string(), Vec::new()));
+        texts.iter().for_each(|text| queue.push(text.to_string(), Vec::new(), false));
         queue
     }
 
@@ -200,7 +267,7 @@ mod tests {
         let mut queue = holding(&["a"]);
         queue.hold();
         assert!(!queue.take_is_due());
-        queue.push("b".into(), Vec::new());
+        queue.push("b".into(), Vec::new(), false);
         assert_eq!(queue.held(), [queue.messages()[0].id.clone()]);
         assert_eq!(prompts(&mut queue), ["b"]);
         assert_eq!(queue.messages().len(), 1);
@@ -216,6 +283,27 @@ mod tests {
         assert!(!queue.take_is_due());
         queue.edit(&id, QueueEdit::PutBack).unwrap();
         assert_eq!(queue.held(), [id]);
+    }
+
+    #[test]
+    fn a_message_on_its_way_goes_again_only_if_it_was_declined_and_no_stop_came() {
+        for (outcome, stops, sent, left) in [
+            (Steered::Taken, false, &[][..], 0),
+            (Steered::Declined, false, &["a"], 0),
+            (Steered::Declined, true, &[], 1),
+            (Steered::Unknown, false, &[], 1),
+        ] {
+            let mut queue = Queue::default();
+            queue.push("a".into(), Vec::new(), true);
+            let id = queue.take_to_steer(|_| true).unwrap().id;
+            assert!(queue.edit(&id, QueueEdit::Remove).is_err() && prompts(&mut queue).is_empty());
+            if stops {
+                queue.hold();
+            }
+            queue.settle_steering(outcome);
+            assert_eq!(prompts(&mut queue), sent);
+            assert_eq!(queue.held().len(), left);
+        }
     }
 
     #[test]

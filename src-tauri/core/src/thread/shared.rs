@@ -89,11 +89,19 @@ pub(super) struct Seat {
     pub key: ThreadKey,
     /// The project, or the thread's worktree. A real path.
     pub folder: PathBuf,
+    /// Real paths too.
+    pub added_folders: Vec<String>,
 }
 
 impl Seat {
     pub fn new(services: Arc<Services>, row: &ThreadRow) -> Self {
-        Self { services, id: row.id.clone(), key: row.key, folder: PathBuf::from(&row.cwd) }
+        Self {
+            services,
+            id: row.id.clone(),
+            key: row.key,
+            folder: PathBuf::from(&row.cwd),
+            added_folders: row.added_folders.clone(),
+        }
     }
 
     pub async fn stored_entries(&self, range: Range<EntryId>) -> Result<Vec<Entry>> {

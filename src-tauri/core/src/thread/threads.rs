@@ -109,6 +109,14 @@ impl Threads {
         if self.follow_branches(&rows).await {
             rows = listed().await?;
         }
+        // A wait for a limit goes on in its thread's task, which a restart has ended.
+        if matches!(self.services.caller.role, Role::Window | Role::Browser | Role::Program)
+            && !self.services.caller.is_agents
+        {
+            for row in rows.iter().filter(|row| row.record.memory.resumes_at.is_some()) {
+                self.get(&row.id).await?;
+            }
+        }
         let live = self.live.activities().await;
         Ok(rows.iter().map(|row| row.summary(live.get(&row.id).copied().unwrap_or(Activity::Idle))).collect())
     }

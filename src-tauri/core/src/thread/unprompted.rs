@@ -67,12 +67,12 @@ impl Unprompted {
         let has_rested = matches!(self.state, State::Asleep(Some(since)) if since.elapsed() > STRAGGLERS);
         let is_work = match &message {
             Incoming::Request(request) => request.wish.may_change_files(),
-            Incoming::Updates(series) => match series.first() {
+            Incoming::Updates(series) => match series.first().itself() {
                 Update::Call(_) => true,
-                Update::CallProgress(report) => !transcript.calls().is_known(&report),
+                Update::CallProgress(report) => !transcript.calls().is_known(report),
                 update => has_rested && !update.is_from_user() && update.text().is_some_and(|it| !it.trim().is_empty()),
             },
-            Incoming::PageDone(_) | Incoming::Dropped(_) => false,
+            Incoming::PageDone(_) | Incoming::Dropped(_) | Incoming::Steered(_) => false,
         };
         if !is_work {
             return Some(message);

@@ -19,7 +19,9 @@ pub(super) struct Wording {
 impl Wording {
     pub fn of(body: &Body, parts: &[Part]) -> Self {
         let shown = match body {
-            Body::Agent { text, .. } | Body::Thought { text } => return Self::of_markdown(text),
+            Body::Agent { text, .. } | Body::Thought { text } | Body::Aside { text, .. } => {
+                return Self::of_markdown(text);
+            }
             Body::Plan { items } => items.iter().map(|item| item.text.as_str()).collect::<Vec<_>>().join("\n"),
             Body::Notice(notice) => notice.text.clone(),
             Body::Tool(tool) => [heading(tool)].into_iter().chain(results(parts)).collect::<Vec<_>>().join("\n"),

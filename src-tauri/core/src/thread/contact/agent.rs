@@ -6,7 +6,7 @@ use crate::acp::{Connection, SessionChange, Update, offer_of};
 use crate::agents::{Agents, Profile, Writer};
 use crate::approval::Stance;
 use crate::config::WritePolicy;
-use crate::model::{AgentOffer, OptionValue, SessionInfo};
+use crate::model::{AgentOffer, OptionValue, SessionInfo, Spending, Usage};
 use crate::store::ThreadRecord;
 use crate::{Error, Result};
 
@@ -20,6 +20,7 @@ pub(crate) struct Agent {
     process: Option<u32>,
     info: SessionInfo,
     choices: BTreeMap<String, OptionValue>,
+    spending: Spending,
 }
 
 pub(crate) struct Chosen {
@@ -27,8 +28,9 @@ pub(crate) struct Chosen {
 }
 
 impl Agent {
-    pub(super) fn new(model: String) -> Self {
-        Self { model: Some(model), ..Self::default() }
+    /// Only what the thread has cost stays.
+    pub(super) fn replace(&mut self, model: String) {
+        *self = Self { model: Some(model), spending: std::mem::take(&mut self.spending), ..Self::default() };
     }
 
     pub fn model(&self) -> Option<&str> {
@@ -73,12 +75,14 @@ impl Agent {
             *self = Self { model: record.model.clone(), ..Self::default() };
         }
         self.choices.clone_from(&record.memory.choices);
+        self.spending = record.memory.spending.clone();
         self.info = info;
     }
 
     pub(super) fn store(&self, record: &mut ThreadRecord) {
         record.model.clone_from(&self.model);
         record.memory.choices.clone_from(&self.choices);
+        record.memory.spending = self.spending.clone();
     }
 
     pub(super) fn choices(&self) -> &BTreeMap<String, OptionValue> {
@@ -101,6 +105,11 @@ impl Agent {
                 .entry(option.id.clone())
                 .and_modify(|value| *value = option.now_spelt(value, &earlier.options));
         }
+        let cost = info.usage.as_ref().and_then(|usage| usage.cost.clone());
+        if cost.is_some() || !is_restored {
+            self.spending.count_from(cost);
+        }
+        info.limit = info.limit.or(earlier.limit);
         if is_restored {
             info.usage = info.usage.or(earlier.usage);
         }
@@ -135,6 +144,9 @@ impl Agent {
 
     pub(super) fn follow(&mut self, change: &SessionChange) {
         change.apply(&mut self.info);
+        if let SessionChange::Usage(Some(Usage { cost: Some(cost), .. }), _) = change {
+            self.spending.count(cost);
+        }
         // When the agent leaves a mode, after a plan is approved say, a restore must not put it back there.
         for option in self.info.options.iter().filter(|option| option.mode().is_some()) {
             self.choices.retain(|id, value| *id != option.id || *value == option.value);

@@ -72,6 +72,7 @@ impl Attempt {
         let fail = |error: AgentError| Failure { connection: Some(connection.clone()), ..Failure::new(error, &agent) };
 
         let mut opening = Opening::on(connection.clone(), folder.clone(), self.asides.clone(), agents, pool).await;
+        opening.add_folders(&self.seat.added_folders);
         if let Some(binding) = &self.binding {
             let restored = if self.fatal_session.as_ref() == Some(&binding.session_id) {
                 Err("The agent died while restoring it.".into())

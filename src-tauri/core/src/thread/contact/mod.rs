@@ -249,7 +249,7 @@ impl Contact {
     pub fn change_agent(&mut self, model: String) {
         self.session.leave_agent();
         self.forget_sign_in();
-        self.agent = Agent::new(model);
+        self.agent.replace(model);
         self.recognise_agent();
     }
 
@@ -349,6 +349,17 @@ impl Contact {
     /// Also returns the agent's title.
     pub fn prompt(&self, blocks: Vec<Block>) -> Option<(Awaited<String>, String)> {
         self.session.open().map(|session| (session.prompt(blocks), session.connection().launch.title.clone()))
+    }
+
+    /// Whether `text` can go into a running turn. A slash command is only recognised in a prompt.
+    pub fn can_steer(&self, text: &str) -> bool {
+        self.connection().is_some_and(|connection| connection.steers()) && !self.agent.has_command(text)
+    }
+
+    pub fn steer(&self, blocks: Vec<Block>) {
+        if let Some(session) = self.session.open() {
+            session.steer(blocks);
+        }
     }
 
     pub fn cancel_prompt(&self) {

@@ -6,8 +6,8 @@ use super::label::{Naming, label};
 use crate::acp::{CallReport, Input};
 use crate::changes::{Edit, Opportunity};
 use crate::model::{
-    Batch, Block, Body, Entry, EntryId, FileChange, FileStat, Location, Part, Screen, Tail, Terminal, TerminalExit,
-    Tool, ToolKind, ToolStatus, Verdict, VerdictOutcome, shown_path,
+    Batch, Block, Body, Entry, EntryId, FileChange, FileStat, Location, Part, Screen, Subagent, Tail, Terminal,
+    TerminalExit, Tool, ToolKind, ToolStatus, Verdict, VerdictOutcome, shown_path,
 };
 use crate::now;
 
@@ -100,7 +100,8 @@ impl Call {
     pub fn opportunity(&self, project: &Path) -> Option<Opportunity> {
         let is_refused = self.tool.verdict.as_ref().is_some_and(|verdict| verdict.outcome != VerdictOutcome::Allowed);
         let paths = match self.tool.tool_kind {
-            _ if is_refused => return None,
+            // A subagent's calls have cards of their own.
+            _ if is_refused || self.tool.subagent.is_some() => return None,
             ToolKind::Edit | ToolKind::Delete => self.paths(project),
             // A move may not name both ends, and thinking is what agents call the work of a helper.
             ToolKind::Execute | ToolKind::Move | ToolKind::Think | ToolKind::Other => Vec::new(),
@@ -221,6 +222,14 @@ impl Call {
 
     pub(super) fn set_title(&mut self, title: String) {
         self.title = title;
+    }
+
+    pub(super) fn place_within(&mut self, subagent: EntryId) {
+        self.tool.within = Some(subagent);
+    }
+
+    pub(super) fn subagent_mut(&mut self) -> Option<&mut Subagent> {
+        self.tool.subagent.as_mut()
     }
 
     pub(super) fn set_part(&mut self, part: Part, batch: &mut Batch) {

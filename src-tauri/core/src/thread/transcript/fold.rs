@@ -1,6 +1,7 @@
 //! From an agent's messages, plans and notices to changes of entries.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use crate::acp::{Chunk, Compaction, CompactionStatus, Content, Plan, Update, Voice};
 use crate::model::{Batch, Block, Body, Entry, EntryId, Notice, NoticeLevel, Part, first_line};
@@ -25,6 +26,8 @@ pub(super) struct Fold {
 #[derive(Debug)]
 struct Message {
     entry: EntryId,
+    /// It goes on only while no entry has come from here on.
+    end: EntryId,
     voice: Voice,
     id: Option<String>,
 }
@@ -42,6 +45,11 @@ impl Fold {
         self.replaceable.clear();
     }
 
+    /// These entries are folded away within a subagent's card, so they do not break the agent's message.
+    pub fn pass_over(&mut self, entries: Range<EntryId>) {
+        self.message.iter_mut().filter(|message| message.end == entries.start).for_each(|it| it.end = entries.end);
+    }
+
     pub fn apply(&mut self, update: &Update, model: &str, batch: &mut Batch) {
         match update {
             Update::Chunk(Chunk { voice: Voice::User, .. }) => {}
@@ -52,6 +60,8 @@ impl Fold {
             Update::Notice(notice) => batch.notice(notice.clone()),
             Update::Unknown { kind, json } => self.unknown(kind, json, batch),
             Update::Call(_) | Update::CallProgress(_) | Update::Session(_) | Update::Title(_) => {}
+            // A letter between the agent and a subagent shows in the subagent's own session.
+            Update::Subagent(_) | Update::Letter(_) | Update::OfSubagent { .. } => {}
         }
     }
 
@@ -60,7 +70,7 @@ impl Fold {
             return;
         }
         let is_same = |message: &&Message| message.voice == *voice && message.id == *message_id;
-        let open = self.message.as_ref().filter(is_same).filter(|message| message.entry + 1 == batch.total);
+        let open = self.message.as_ref().filter(is_same).filter(|message| message.end == batch.total);
         let earlier = self.earlier_message.as_ref().filter(is_same).filter(|_| message_id.is_some());
         if let Some(message) = open.or(earlier) {
             return batch.append(message.entry, text);
@@ -72,7 +82,8 @@ impl Fold {
         let text = std::mem::take(&mut self.indent);
         let body =
             if *voice == Voice::Thought { Body::Thought { text } } else { Body::Agent { text, model: model.into() } };
-        self.message = Some(Message { entry: batch.add(body), voice: *voice, id: message_id.clone() });
+        self.message =
+            Some(Message { entry: batch.add(body), end: batch.total, voice: *voice, id: message_id.clone() });
     }
 
     fn plan(&mut self, key: Replaceable, plan: &Plan, model: &str, batch: &mut Batch) {

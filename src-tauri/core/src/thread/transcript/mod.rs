@@ -3,6 +3,7 @@
 mod call;
 mod fold;
 mod label;
+mod subagents;
 #[cfg(test)]
 mod tests;
 mod tool_calls;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use self::call::other_folder;
 pub(super) use self::call::{Call, Described, Diffs};
 use self::fold::Fold;
+use self::subagents::{Sheet, Subagents};
 use self::tool_calls::ToolCalls;
 use crate::acp::{CallReport, Chunk, Content, Update};
 use crate::model::{
@@ -27,6 +29,7 @@ pub(crate) struct Transcript {
     batch: Batch,
     fold: Fold,
     calls: ToolCalls,
+    subagents: Subagents,
     /// The user's message that an import is putting together, with the agent's id for it.
     replayed_message: Option<(EntryId, Option<String>)>,
 }
@@ -35,7 +38,14 @@ impl Transcript {
     /// `total` entries are stored already.
     pub fn new(project: PathBuf, title: String, total: u32) -> Self {
         let calls = ToolCalls::new(project);
-        Self { title, batch: Batch::after(total), fold: Fold::default(), calls, replayed_message: None }
+        Self {
+            title,
+            batch: Batch::after(total),
+            fold: Fold::default(),
+            calls,
+            subagents: Subagents::default(),
+            replayed_message: None,
+        }
     }
 
     pub fn title(&self) -> &str {
@@ -70,7 +80,12 @@ impl Transcript {
             let words = images.first().filter(|_| text.trim().is_empty()).map_or(&text, |image| &image.name);
             self.title = first_line(words, MESSAGE_TITLE_CHARACTERS);
         }
-        self.batch.add(Body::User { text, images })
+        self.batch.add(Body::User { text, images, steers: false })
+    }
+
+    /// A message that has joined the running turn.
+    pub fn add_steering(&mut self, text: String, images: Vec<Image>) {
+        self.batch.add(Body::User { text, images, steers: true });
     }
 
     /// A part of a message of the user's, as the agent remembers it.
@@ -106,21 +121,46 @@ impl Transcript {
     pub fn begin_turn(&mut self) {
         self.fold.begin_turn();
         self.calls.begin_turn();
+        self.subagents.begin_turn(&self.calls);
     }
 
     /// `model` is who writes. Returns the card of the tool call that the update was about, if any.
     pub fn fold(&mut self, update: &Update, model: &str) -> Option<EntryId> {
-        match update {
-            Update::Call(report) => return Some(self.calls.announce(report, &mut self.batch)),
-            Update::CallProgress(report) => return Some(self.calls.update(report, &mut self.batch)),
-            _ => self.fold.apply(update, model, &mut self.batch),
+        let (total, subagent) =
+            (self.total(), if let Update::OfSubagent { id, .. } = update { Some(&**id) } else { None });
+        let sheet = &mut Sheet { calls: &mut self.calls, batch: &mut self.batch };
+        match (update.itself(), subagent) {
+            (Update::Call(report), _) => return Some(self.report(report, ToolCalls::announce)),
+            (Update::CallProgress(report), _) => return Some(self.report(report, ToolCalls::update)),
+            (Update::Subagent(report), _) => self.subagents.report(report, subagent, sheet),
+            (update @ Update::Notice(_), _) | (update, None) => self.fold.apply(update, model, sheet.batch),
+            (update, Some(id)) => {
+                self.subagents.hear(id, update, sheet);
+                self.fold.pass_over(total..self.total());
+            }
         }
         None
     }
 
     /// The card of a call for which the agent asks permission, in the turn that began at `prompt`.
     pub fn mention_in_question(&mut self, report: &CallReport, prompt: Option<EntryId>) -> EntryId {
-        self.calls.mention_in_question(report, prompt, &mut self.batch)
+        self.report(report, |calls, report, batch| calls.mention_in_question(report, prompt, batch))
+    }
+
+    /// Makes the card that of a subagent, if one is given.
+    pub fn ascribe(&mut self, subagent: Option<&str>, card: impl FnOnce(&mut Self) -> EntryId) -> EntryId {
+        let Some(subagent) = subagent else { return card(self) };
+        self.subagents.meet(subagent, &mut Sheet { calls: &mut self.calls, batch: &mut self.batch });
+        let total = self.total();
+        let card = card(self);
+        self.subagents.adopt(card, subagent, &mut Sheet { calls: &mut self.calls, batch: &mut self.batch });
+        self.fold.pass_over(total..self.total());
+        card
+    }
+
+    /// The name of the subagent whose call is on this card.
+    pub fn subagent_of(&self, card: EntryId) -> Option<String> {
+        Some(self.calls.get(self.calls.get(card)?.tool().within?)?.tool().label.clone())
     }
 
     /// A card for a request that belongs to none of the agent's calls.
@@ -202,6 +242,14 @@ impl Transcript {
                 self.batch.replace(entry);
             }
         }
+    }
+
+    fn report(
+        &mut self,
+        report: &CallReport,
+        take: impl FnOnce(&mut ToolCalls, &CallReport, &mut Batch) -> EntryId,
+    ) -> EntryId {
+        self.ascribe(report.subagent.as_deref(), |own| take(&mut own.calls, report, &mut own.batch))
     }
 
     fn change(&mut self, card: EntryId, change: impl FnOnce(&mut Call, &mut Batch)) {

@@ -55,15 +55,20 @@ impl Standing {
     pub async fn load(services: &Arc<Services>, row: &ThreadRow) -> Result<Self> {
         let home = services.home.clone();
         let project = row.project.clone();
-        let folder = row.cwd.clone();
-        let protected = tokio::task::spawn_blocking(move || protected_paths(&home, folder.as_ref()));
+        let (folder, added) = (row.cwd.clone(), row.added_folders.clone());
+        let protected = tokio::task::spawn_blocking(move || protected_paths(&home, folder.as_ref(), &added));
         let stored = services.store.read(|db| Ok((db.rules().list()?, Offenders::read(db)?)));
         let (rules, offenders) = stored.await?;
-        Ok(Self { rules: Rules::new(&rules, &project), protected: protected.await?, project, offenders })
+        let rules = Rules::new(&rules, &project).also_denying_in(&row.added_folders);
+        Ok(Self { rules, protected: protected.await?, project, offenders })
     }
 }
 
 impl Gate {
+    pub(super) fn new(added_folders: &[String]) -> Self {
+        Self { grants: Grants::new(added_folders), ..Self::default() }
+    }
+
     pub(super) fn restore(&mut self, memory: &AgentMemory) {
         self.allows_all_edits = memory.always_allow_edits;
         self.grants.set_folders(memory.folders.clone());
@@ -152,6 +157,11 @@ impl Gate {
         !self.has_standing_leave && self.edit_approval(agent) == EditApproval::Asks
     }
 
+    /// In the project, or in a folder that was added.
+    pub(super) fn is_in_folders(&self, target: &Target) -> bool {
+        !target.outside || self.grants.is_added(target)
+    }
+
     pub(super) fn rules(&self) -> &Rules {
         &self.rules
     }
@@ -173,7 +183,7 @@ impl Gate {
     }
 
     pub(super) fn forget_agent(&mut self) {
-        self.grants = Grants::default();
+        self.grants.forget_agent();
         self.stop_allowing_all_edits();
         self.has_standing_leave = false;
     }

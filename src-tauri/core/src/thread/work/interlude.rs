@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tiller_checkpoints::CheckpointId;
 use tokio::task::AbortHandle;
 
 use super::checkpointing::{Closing, record_baseline};
-use crate::changes::{Baseline, Closed, Evidence, Gap};
+use crate::changes::{Baselines, Checkpoint, Closed, Evidence, Gap};
 use crate::model::{EntryId, Notice, NoticeLevel, Step};
 use crate::thread::jobs::Jobs;
 use crate::thread::shared::Seat;
@@ -26,16 +25,16 @@ const AFTER_ALL: EntryId = EntryId::MAX - 1;
 pub(super) struct Interlude {
     seat: Seat,
     /// The project as it was last recorded.
-    last: Option<CheckpointId>,
+    last: Option<Checkpoint>,
     watch: Option<Watch>,
     jobs: Jobs<Job>,
 }
 
 struct Watch {
     began: i64,
-    baseline: Option<Arc<Baseline>>,
-    /// The one entry that lists the changes, and what it says.
-    shown: Option<(EntryId, Step)>,
+    baseline: Option<Arc<Baselines>>,
+    /// The one entry that lists each folder's changes, and what it says.
+    shown: Vec<(EntryId, Step)>,
     pause: Duration,
     /// `None` while a checkpoint is being recorded.
     timer: Option<AbortHandle>,
@@ -43,9 +42,9 @@ struct Watch {
 }
 
 pub(crate) enum Job {
-    Began(Result<Arc<Baseline>>),
+    Began(Result<Arc<Baselines>>),
     LookIsDue,
-    Looked { closed: Result<Closed>, is_last: bool },
+    Looked { closed: Result<Box<Closed>>, is_last: bool },
 }
 
 impl Interlude {
@@ -54,7 +53,7 @@ impl Interlude {
     }
 
     /// A turn has closed with this checkpoint.
-    pub fn begin(&mut self, last: Option<CheckpointId>) {
+    pub fn begin(&mut self, last: Option<Checkpoint>) {
         *self = Self { last, ..Self::new(self.seat.clone()) };
     }
 
@@ -63,16 +62,16 @@ impl Interlude {
     }
 
     /// What a checkpoint that begins now would miss of an agent that was first heard at `heard`.
-    pub fn gap(&self, heard: i64) -> Option<Gap> {
-        Some(Gap { earlier: self.last?, since: heard - HEARD_LATE_MS })
+    pub fn gap(&self, heard: i64) -> Option<Gap<Checkpoint>> {
+        Some(Gap { earlier: self.last.clone()?, since: heard - HEARD_LATE_MS })
     }
 
     pub fn watch(&mut self) {
-        let (Some(earlier), None) = (self.last, &self.watch) else { return };
+        let (Some(earlier), None) = (self.last.clone(), &self.watch) else { return };
         self.watch = Some(Watch {
             began: now(),
             baseline: None,
-            shown: None,
+            shown: Vec::new(),
             pause: FIRST_PAUSE,
             timer: None,
             is_closing: false,
@@ -98,8 +97,9 @@ impl Interlude {
         match job {
             Job::LookIsDue => return self.look_if_pausing(),
             Job::Began(Ok(baseline)) => watch.baseline = Some(baseline),
-            Job::Looked { closed: Ok(Closed { step, checkpoint, .. }), is_last } => {
-                watch.show(step, transcript);
+            Job::Looked { closed: Ok(closed), is_last } => {
+                let Closed { step, added, checkpoint, .. } = *closed;
+                [step].into_iter().chain(added).for_each(|step| watch.show(step, transcript));
                 self.last = Some(checkpoint);
                 if is_last {
                     self.watch = None;
@@ -128,22 +128,22 @@ impl Interlude {
         evidence.command_outlived = true;
         let closing = Closing {
             seat: self.seat.clone(),
-            checkpoint: baseline.id,
+            checkpoint: baseline.checkpoint(),
             baseline: Some(baseline.clone()),
             of: Vec::new(),
-            entry: watch.shown.as_ref().map_or(AFTER_ALL, |(entry, _)| *entry),
+            entry: watch.shown.first().map_or(AFTER_ALL, |(entry, _)| *entry),
             began: watch.began,
             progress: Arc::default(),
             evidence,
         };
         let is_last = watch.is_closing;
-        self.jobs.wait(async move { Job::Looked { closed: closing.step_and_size().await, is_last } });
+        self.jobs.wait(async move { Job::Looked { closed: closing.step_and_size().await.map(Box::new), is_last } });
     }
 }
 
 impl Watch {
     fn show(&mut self, step: Step, transcript: &mut Transcript) {
-        match &mut self.shown {
+        match self.shown.iter_mut().find(|(_, shown)| shown.added_folder == step.added_folder) {
             Some((_, shown)) if *shown == step => {}
             Some((entry, shown)) => {
                 transcript.replace_changes(*entry, step.clone());
@@ -153,7 +153,7 @@ impl Watch {
             None => {
                 let text = "Files changed between turns, while a command of the agent's ran.";
                 transcript.notice(Notice::new(NoticeLevel::Info, text));
-                self.shown = Some((transcript.add_changes(step.clone()), step));
+                self.shown.push((transcript.add_changes(step.clone()), step));
             }
         }
     }

@@ -75,7 +75,7 @@ pub(super) enum Job {
 impl Work {
     pub fn new(seat: Seat) -> Self {
         Self {
-            gate: Gate::default(),
+            gate: Gate::new(&seat.added_folders),
             requests: Requests::new(&seat),
             agent_commands: AgentCommands::default(),
             recording: Recording::new(seat.clone()),
@@ -331,13 +331,15 @@ impl Work {
         name_bypassed_rules(self.gate.rules(), prompt, transcript);
         let living = self.living_commands();
         if let Some(Recorded { closed }) = self.recording.end_turn() {
-            self.interlude.begin(closed.as_ref().map(|closed| closed.checkpoint));
-            if let Some(Closed { mut step, .. }) = closed {
-                step.of.extend(follows);
-                self.unasked.check(&step, prompt, agent, &self.seat, transcript).await;
-                if !step.is_empty() {
+            self.interlude.begin(closed.as_ref().map(|closed| closed.checkpoint.clone()));
+            if let Some(Closed { step, added, warnings, .. }) = closed {
+                let steps = [vec![step], added].concat();
+                self.unasked.check(&steps, prompt, agent, &self.seat, transcript).await;
+                for mut step in steps.into_iter().filter(|step| !step.is_empty()) {
+                    step.of.extend(follows);
                     transcript.add_changes(step);
                 }
+                warnings.into_iter().for_each(|text| transcript.notice(Notice::new(NoticeLevel::Warning, text)));
             }
         }
         if living.iter().any(|card| *card > prompt) {

@@ -15,8 +15,12 @@ const KEPT_MS: i64 = 30 * DAY_MS;
 /// Covers the first checkpoints of turns that are still open, which no step names yet.
 const GRACE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
-pub(super) async fn prune(services: Arc<Services>, cwd: String) {
-    let due = services.store.write(move |db| db.review().folders_to_prune(&cwd, now() - DAY_MS)).await;
+pub(super) async fn prune(services: Arc<Services>, recorded: Vec<String>) {
+    let due = services.store.write(move |db| {
+        recorded.iter().try_for_each(|folder| db.review().note_recorded(folder))?;
+        db.review().folders_to_prune(now() - DAY_MS)
+    });
+    let due = due.await;
     for folder in due.map_err(|error| tracing::warn!(%error, "checkpoints were not pruned")).into_iter().flatten() {
         if let Err(error) = prune_folder(&services, folder).await {
             tracing::warn!(%error, "a folder's checkpoints were not pruned");
@@ -35,7 +39,12 @@ async fn prune_folder(services: &Services, (folder, used_at): (String, i64)) -> 
     let storage = services.home.checkpoints();
     let cwd = folder.clone();
     let oldest = now() - KEPT_MS;
-    let steps = services.store.read(move |db| db.review().steps_since(&cwd, oldest)).await?;
+    let steps = services
+        .store
+        .read(move |db| {
+            Ok([db.review().steps_since(&cwd, oldest)?, db.review().added_steps_since(&cwd, oldest)?].concat())
+        })
+        .await?;
     let prune = move || {
         if steps.is_empty() && used_at < oldest {
             return Checkpoints::delete(&storage, folder.as_ref());

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tiller_checkpoints::{CheckpointId, Progress};
+use tiller_checkpoints::Progress;
 
 use super::checkpointing::{Closing, record_baseline};
 use super::moment::Moment;
 use super::pruning::prune;
 use crate::agents::{Launch, Reach};
-use crate::changes::{Baseline, Closed, Evidence, Gap, NOT_RECORDED, Named};
+use crate::changes::{Baselines, Checkpoint, Closed, Evidence, Gap, NOT_RECORDED, Named};
 use crate::model::{AgentMemory, ChangeSize, EntryId, FileChange, Notice, NoticeLevel, ToolKind};
 use crate::thread::contact::Contact;
 use crate::thread::jobs::Jobs;
@@ -25,7 +25,7 @@ const PROGRESS_EVERY: Duration = Duration::from_millis(500);
 pub(crate) struct Recording {
     seat: Seat,
     /// The project as the open turn found it. It is stored, so that the turn can be closed after a crash.
-    checkpoint: Option<CheckpointId>,
+    checkpoint: Option<Checkpoint>,
     /// The agent has reported a tool call in this thread.
     reports_calls: bool,
     /// Of all the thread's changes.
@@ -37,7 +37,7 @@ pub(crate) struct Recording {
 struct TurnRecord {
     stage: Stage,
     began: i64,
-    baseline: Option<Arc<Baseline>>,
+    baseline: Option<Arc<Baselines>>,
     evidence: Evidence,
     /// What has been handed to the baseline.
     covered: HashSet<Named>,
@@ -55,13 +55,13 @@ enum Stage {
     /// The prompt may go.
     Ready,
     /// The turn may close.
-    Done(Option<Closed>),
+    Done(Option<Box<Closed>>),
 }
 
 pub(crate) enum Job {
     SetupEnded,
-    Opened(Result<Option<Arc<Baseline>>>),
-    Closed(Result<Closed>),
+    Opened(Result<Option<Arc<Baselines>>>),
+    Closed(Result<Box<Closed>>),
     Covered,
     ProgressIsDue(Arc<Progress>),
 }
@@ -74,7 +74,7 @@ pub(super) struct Recorded {
 
 /// Copies the files that a call may be about to change, since ignored ones are in no checkpoint.
 pub(super) struct Cover {
-    baseline: Option<Arc<Baseline>>,
+    baseline: Option<Arc<Baselines>>,
     named: Named,
 }
 
@@ -91,13 +91,14 @@ impl Recording {
     }
 
     pub(super) fn restore(&mut self, memory: &AgentMemory) {
-        self.checkpoint = memory.checkpoint;
+        self.checkpoint = memory.checkpoint.map(|own| Checkpoint { own, added: memory.added_checkpoints.clone() });
         self.reports_calls = memory.reports_calls;
         self.size = memory.changed;
     }
 
     pub(super) fn store(&self, memory: &mut AgentMemory) {
-        memory.checkpoint = self.checkpoint;
+        memory.checkpoint = self.checkpoint.as_ref().map(|checkpoint| checkpoint.own);
+        memory.added_checkpoints = self.checkpoint.as_ref().map(|it| it.added.clone()).unwrap_or_default();
         memory.reports_calls = self.reports_calls;
         memory.changed = self.size;
     }
@@ -106,7 +107,7 @@ impl Recording {
         self.turn.files_seen
     }
 
-    pub(super) fn baseline(&self) -> Option<Arc<Baseline>> {
+    pub(super) fn baseline(&self) -> Option<Arc<Baselines>> {
         self.turn.baseline.clone()
     }
 
@@ -123,7 +124,7 @@ impl Recording {
             Job::SetupEnded => self.reach(Stage::Idle),
             Job::Opened(baseline) => {
                 self.turn.baseline = unless_failed(baseline, transcript).flatten();
-                if let Some(warning) = self.turn.baseline.as_ref().and_then(|baseline| baseline.warning()) {
+                for warning in self.turn.baseline.iter().flat_map(|baseline| baseline.warnings()) {
                     transcript.notice(Notice::new(NoticeLevel::Warning, warning));
                 }
                 self.reach(Stage::Ready);
@@ -140,7 +141,7 @@ impl Recording {
     }
 
     /// True once the prompt need not wait any more.
-    pub(super) fn open(&mut self, contact: &Contact, gap: Option<Gap>) -> bool {
+    pub(super) fn open(&mut self, contact: &Contact, gap: Option<Gap<Checkpoint>>) -> bool {
         if !matches!(self.turn.stage, Stage::Idle) {
             return matches!(self.turn.stage, Stage::Ready);
         }
@@ -161,13 +162,13 @@ impl Recording {
     }
 
     pub(super) fn begin_turn(&mut self) {
-        self.checkpoint = self.turn.baseline.as_ref().map(|baseline| baseline.id);
+        self.checkpoint = self.turn.baseline.as_ref().map(|baseline| baseline.checkpoint());
     }
 
     /// True once the turn may close. `running` are the cards of the commands that outlive it.
     pub(super) fn close(&mut self, moment: &Moment, running: &[EntryId]) -> bool {
         // Without either, the prompt never went out, or there is nothing to compare with.
-        let Some((checkpoint, prompt)) = self.checkpoint.zip(moment.prompt) else { return true };
+        let Some((checkpoint, prompt)) = self.checkpoint.clone().zip(moment.prompt) else { return true };
         if let Stage::Done(_) | Stage::Busy(_) = self.turn.stage {
             return matches!(self.turn.stage, Stage::Done(_));
         }
@@ -182,13 +183,13 @@ impl Recording {
         closing.evidence.command_outlived = !running.is_empty();
         closing.evidence.interrupted = self.turn.baseline.is_none();
         closing.progress = self.get_busy();
-        self.turn.jobs.wait(async { Job::Closed(closing.step_and_size().await) });
+        self.turn.jobs.wait(async { Job::Closed(closing.step_and_size().await.map(Box::new)) });
         false
     }
 
     /// For a look at the turn that began at `prompt` and has not ended. `running` are the cards of living commands.
     pub(super) fn so_far(&self, prompt: EntryId, moment: &Moment, running: &[EntryId]) -> Option<Closing> {
-        let mut closing = self.closing(self.checkpoint?, prompt, moment);
+        let mut closing = self.closing(self.checkpoint.clone()?, prompt, moment);
         let calls = moment.transcript.calls();
         for (card, mut opportunity) in calls.opportunities_since(prompt) {
             let is_open = calls.get(card).is_some_and(|call| call.tool().status.is_open() && !call.awaits_verdict());
@@ -210,11 +211,13 @@ impl Recording {
     }
 
     pub(super) fn end_turn(&mut self) -> Option<Recorded> {
-        let closed = if let Stage::Done(closed) = &mut self.turn.stage { closed.take() } else { None };
+        let closed =
+            if let Stage::Done(closed) = &mut self.turn.stage { closed.take().map(|closed| *closed) } else { None };
         self.reset();
         self.checkpoint.take()?;
-        let Seat { services, folder, .. } = &self.seat;
-        services.pool.finish(prune(services.clone(), folder.to_string_lossy().into()));
+        let Seat { services, folder, added_folders, .. } = &self.seat;
+        let folders = [vec![folder.to_string_lossy().into()], added_folders.clone()].concat();
+        services.pool.finish(prune(services.clone(), folders));
         self.note_size(closed.as_ref().and_then(|closed| closed.size));
         Some(Recorded { closed })
     }
@@ -272,7 +275,7 @@ impl Recording {
     }
 
     /// Its evidence has no opportunities yet.
-    fn closing(&self, checkpoint: CheckpointId, prompt: EntryId, moment: &Moment) -> Closing {
+    fn closing(&self, checkpoint: Checkpoint, prompt: EntryId, moment: &Moment) -> Closing {
         let mut evidence = self.turn.evidence.clone();
         let has_calls = self.reports_calls || moment.transcript.calls().since(prompt).next().is_some();
         evidence.agent_is_silent = moment.agent.profile().is_none() && !has_calls;
@@ -310,11 +313,11 @@ impl Recording {
 
 async fn record_if_wanted(
     seat: Seat,
-    gap: Option<Gap>,
+    gap: Option<Gap<Checkpoint>>,
     is_wanted: Option<bool>,
     model: String,
     progress: Arc<Progress>,
-) -> Result<Option<Arc<Baseline>>> {
+) -> Result<Option<Arc<Baselines>>> {
     let is_wanted = match is_wanted {
         Some(known) => known,
         // The session reports an agent that cannot start.

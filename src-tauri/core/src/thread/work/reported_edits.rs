@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::Result;
-use crate::changes::{Baseline, Edit, applied, claimed};
+use crate::changes::{Baselines, Edit, applied, claimed};
 use crate::model::{EntryId, ToolStatus};
 use crate::thread::jobs::Jobs;
 use crate::thread::transcript::{Described, Diffs, Transcript};
@@ -34,7 +34,7 @@ impl ReportedEdits {
         self.jobs.next().await
     }
 
-    pub fn describe(&mut self, card: EntryId, transcript: &mut Transcript, baseline: Option<Arc<Baseline>>) {
+    pub fn describe(&mut self, card: EntryId, transcript: &mut Transcript, baseline: Option<Arc<Baselines>>) {
         let Some(call) = transcript.calls().get(card).filter(|call| !call.edits().is_empty()) else { return };
         let diffs = if call.tool().status == ToolStatus::Completed { Diffs::Applied } else { Diffs::Claimed };
         if call.diffs() >= diffs {

@@ -62,10 +62,10 @@ impl UnaskedEdits {
         self.is_watching = false;
     }
 
-    /// `step` is what the turn that began at `prompt` changed.
+    /// `steps` are what the turn that began at `prompt` changed.
     pub async fn check(
         &mut self,
-        step: &Step,
+        steps: &[Step],
         prompt: EntryId,
         agent: &Agent,
         seat: &Seat,
@@ -76,7 +76,7 @@ impl UnaskedEdits {
         else {
             return;
         };
-        let files = changed_unasked(step, transcript.calls().since(prompt).collect(), &seat.folder);
+        let files = changed_unasked(steps, transcript.calls().since(prompt).collect(), &seat.folder);
         let known = self.offenders.0.get(model);
         let is_known = known.is_some_and(|known| known == version);
         let offending = match (files.is_empty(), known) {
@@ -115,7 +115,7 @@ pub(super) fn name_bypassed_rules(rules: &Rules, prompt: EntryId, transcript: &m
 }
 
 /// The changed files that a call named without a question, and that no allowed call can account for.
-fn changed_unasked(step: &Step, calls: Vec<&Call>, project: &Path) -> Vec<String> {
+fn changed_unasked(steps: &[Step], calls: Vec<&Call>, project: &Path) -> Vec<String> {
     let has_outcome = |call: &Call, outcome| call.tool().verdict.as_ref().map(|verdict| verdict.outcome) == outcome;
     let allowed = || calls.iter().filter(|call| has_outcome(call, Some(VerdictOutcome::Allowed)));
     let allowed_paths: HashSet<_> = allowed().flat_map(|call| call.paths(project)).collect();
@@ -128,8 +128,11 @@ fn changed_unasked(step: &Step, calls: Vec<&Call>, project: &Path) -> Vec<String
             _ => Vec::new(),
         })
         .collect();
-    let agents_own = step.files.iter().filter(|file| file.doubt.is_none() && !file.approved);
-    let paths = agents_own.map(|file| shown_path(&file.change.path.under(project), project));
+    let paths = steps.iter().flat_map(|step| {
+        let folder = step.added_folder.as_ref().map_or(project, Path::new);
+        let agents_own = step.files.iter().filter(|file| file.doubt.is_none() && !file.approved);
+        agents_own.map(move |file| shown_path(&file.change.path.under(folder), project))
+    });
     paths.filter(|path| named.contains(path) && !allowed_paths.contains(path)).collect()
 }
 

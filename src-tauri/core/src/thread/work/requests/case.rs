@@ -58,13 +58,13 @@ impl Case {
 
     /// Shows it on its card, which is `granting` if a permission asked for it there.
     pub fn put_on_card(&mut self, granting: Option<EntryId>, transcript: &mut Transcript) -> EntryId {
-        match &mut self.matter {
+        transcript.ascribe(self.reply.subagent(), |transcript| match &mut self.matter {
             Matter::Permission(permission) => permission.card(),
             Matter::Read(read) => read.put_on_card(transcript),
             Matter::Write(write) => write.put_on_card(granting, transcript),
             Matter::Run(run) => run.put_on_card(granting, transcript),
             Matter::Form(form) => form.put_on_card(transcript),
-        }
+        })
     }
 
     /// For a request that needed no new leave. A plain read gets no card.

@@ -55,13 +55,13 @@ pub(crate) enum Job {
 }
 
 impl Requests {
-    pub fn new(Seat { services, id, folder, .. }: &Seat) -> Self {
+    pub fn new(Seat { services, id, folder, added_folders, .. }: &Seat) -> Self {
         Self {
             services: services.clone(),
             questions: Questions::default(),
             permissions: Permissions::new(folder.clone()),
             reads: Reads::new(folder.clone()),
-            writes: Writes::new(folder.clone(), Staging::new(&services.home, folder, id)),
+            writes: Writes::new(folder.clone(), Staging::new(&services.home, folder, added_folders, id)),
             terminals: Terminals::new(folder.clone(), services.executable.clone()),
             forms: Forms::default(),
         }
@@ -228,6 +228,7 @@ impl Requests {
         }
         scene.transcript.await_verdict(card);
         let (mut decision, alterable) = case.decision(card, &ask, scene);
+        decision.subagent = scene.transcript.subagent_of(card);
         decision.rule = scene.gate.suggest(ask.request(), Effect::Allow).filter(|_| ask.yields_to_a_rule());
         decision.deny_rule = scene.gate.suggest(ask.request(), Effect::Deny);
         let withdrawal = case.reply.withdrawal().happens();

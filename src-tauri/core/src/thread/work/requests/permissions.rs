@@ -215,7 +215,7 @@ impl Allowed {
         let is_always = option.as_ref().is_some_and(|option| option.kind == OptionKind::AllowAlways);
         if is_always
             && permission.asked.subject() == Subject::Edit
-            && permission.actions.iter().all(is_in_project)
+            && permission.actions.iter().all(|action| is_in_project(action, scene))
             && scene.agent.profile().is_none_or(|profile| profile.always_covers_all_edits)
         {
             scene.gate.let_agent_make_all_edits();
@@ -246,9 +246,9 @@ fn overwrites(scene: &Scene) -> bool {
     scene.agent.writer().is_none_or(|writer| writer == Writer::AgentOverwriting)
 }
 
-fn is_in_project(action: &Action) -> bool {
+fn is_in_project(action: &Action, scene: &Scene) -> bool {
     match action {
-        Action::Write { place: Place::Here(target), .. } => !target.outside,
+        Action::Write { place: Place::Here(target), .. } => scene.gate.is_in_folders(target),
         Action::Write { place, .. } => *place == Place::Unnamed,
         Action::Read(_) | Action::Run(_) | Action::UseTool(_) | Action::Inform => false,
     }

@@ -1,0 +1,155 @@
+// Steering, forks, subagents, added folders, cost and plan limits, with the real agents that offer them.
+
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import { expect, test } from "vitest";
+import { Core, restart } from "../support/core.js";
+import { commitFiles, configureGit } from "../support/git.js";
+import { Sandbox } from "../support/sandbox.js";
+import { install, modelOf } from "./recipes.js";
+
+async function on(agent, prepare) {
+  const box = await install(new Sandbox(), agent);
+  await prepare?.(box);
+  return { box, thread: await new Core(box).newThread(modelOf(agent)) };
+}
+
+/** Waits for the turn's end, allowing whatever it asks. Returns the questions. */
+async function allowAll(thread) {
+  const asked = [];
+  while ((await thread.until(({ turn, decisions }) => (turn.phase === "idle" ? "done" : decisions[0]))) !== "done") {
+    asked.push(await thread.decide("allow_once"));
+  }
+  return asked;
+}
+
+const timesSaid = async (thread, words) => (await thread.texts("agent")).filter((text) => text.includes(words)).length;
+
+test.each(["claude", "codex"])("%s: a message during a turn changes its course, with no stop", async (agent) => {
+  const { box, thread } = await on(agent);
+  await thread.send(`run touch ${box.path("begun")}; sleep 2\nwrite ${box.path("renamed.txt")} new`);
+  await thread.decide("allow_once");
+  await expect.poll(() => box.read("begun")).toBe("");
+  await thread.call("agent_steer", { text: "say Keeping the names." });
+  expect(await thread.ended()).toEqual({ type: "ended", stopReason: "end_turn" });
+  expect((await thread.entries("user")).map(({ steers }) => steers)).toEqual([undefined, true]);
+  expect([await timesSaid(thread, "Keeping the names."), box.read("renamed.txt")]).toEqual([1, null]);
+});
+
+test.each(["claude", "codex"])(
+  "%s: the reason for a rejection reaches it once, before its next step",
+  async (agent) => {
+    const { box, thread } = await on(agent);
+    await thread.send(`write ${box.path("a.txt")} new\nwrite ${box.path("b.txt")} new`);
+    await thread.decide("reject_once", { reason: "say Keeping the names." });
+    await expect.poll(() => timesSaid(thread, "Keeping the names.")).toBe(1);
+    await thread.ended();
+    expect(await thread.texts("user")).toHaveLength(2);
+    expect((await thread.entries("tool")).filter(({ verdict }) => verdict)).toHaveLength(1);
+  },
+);
+
+test.each(["claude", "codex", "opencode"])("%s: a fork remembers up to there, in a worktree too", async (agent) => {
+  const { box, thread } = await on(agent, (box) => {
+    configureGit(box);
+    commitFiles(box, { a: "a\n" });
+  });
+  await thread.say("remember plum");
+  const forks = [await thread.call("thread_fork"), await thread.call("thread_fork", { worktree: true })];
+  await thread.say("remember pear");
+  for (const { id, cwd } of forks) {
+    const fork = thread.core.thread(id);
+    await fork.open();
+    expect(await fork.say("recall")).toContain("You told me: plum");
+    await fork.send(`run touch made-in-${id}`);
+    await allowAll(fork);
+    expect(box.read(`${cwd}/made-in-${id}`)).toBe("");
+    expect(await fork.texts("notice")).toEqual(["Forked here. The agent remembers all of the above."]);
+  }
+  expect(await thread.say("recall")).toContain("You told me: pear");
+});
+
+const DELEGATING = {
+  claude: (prompt) => `tool Agent ${JSON.stringify({ description: "Write the file", prompt })}`,
+  codex: (message) => `tool spawn_agent ${JSON.stringify({ task_name: "writer", message })}\nrun sleep 3`,
+};
+
+test.each(Object.keys(DELEGATING))("%s: a subagent's edit is asked about in its name, and folded", async (agent) => {
+  const { box, thread } = await on(agent);
+  await thread.send(DELEGATING[agent](`write ${box.path("a.txt")} new`));
+  const asked = (await allowAll(thread)).find(({ subject }) => subject === "edit");
+  const entries = await thread.entries();
+  if (process.env.SHOW) console.log(entries.map((e) => JSON.stringify(e)).join("\n"));
+  const [card, ...others] = entries.filter(({ subagent }) => subagent);
+  expect([asked.subagent, others, box.read("a.txt").trim()]).toEqual([card.label, [], "new"]);
+  expect(entries[asked.entryId]).toMatchObject({ within: card.id, status: "completed" });
+  expect(entries.filter(({ voice }) => voice === "reply")).toHaveLength(1);
+  expect([card.status, await thread.texts("notice")]).toEqual(["completed", []]);
+});
+
+test.each(["claude", "codex", "gemini", "opencode"])(
+  "%s: an added folder's edit is asked about and undone",
+  async (agent) => {
+    const { box, thread } = await on(agent, (box) => box.write("../lib/a.txt", "old\n"));
+    await thread.say("say hi");
+    await thread.call("thread_add_folder", { path: box.path("../lib") });
+    await thread.send(`edit ${box.path("../lib/a.txt")} old new`);
+    const asked = await allowAll(thread);
+    if (process.env.SHOW) console.log((await thread.entries()).map((e) => JSON.stringify(e)).join("\n"));
+    expect(asked.filter(({ subject }) => subject === "edit").map(({ outside }) => outside)).toEqual([false]);
+    expect(box.read("../lib/a.txt")).toBe("new\n");
+    await box.tiller(["undo", thread.id]);
+    expect(box.read("../lib/a.txt")).toBe("old\n");
+  },
+);
+
+test("claude: equal turns cost the same, before and after a restart and in a fork", async () => {
+  let { thread } = await on("claude");
+  const costAfterTurn = async (each) => {
+    await each.say("say hi");
+    return (await each.state()).summary.cost[0].amount;
+  };
+  const first = await costAfterTurn(thread);
+  const each = (await costAfterTurn(thread)) - first;
+  thread = await restart(thread);
+  expect(await costAfterTurn(thread)).toBeCloseTo(first + 2 * each, 6);
+  thread = await restart(thread);
+  expect(await costAfterTurn(thread)).toBeCloseTo(first + 3 * each, 6);
+  expect(await costAfterTurn(thread.core.thread((await thread.call("thread_fork")).id))).toBeCloseTo(each, 6);
+});
+
+/** Stands before the scripted model as a subscription's server does, and refuses all until `plan.resetsAt`. */
+async function subscribe(box, plan) {
+  const model = box.env.ANTHROPIC_BASE_URL;
+  const server = createServer((asked, answer) => {
+    if (Date.now() / 1000 >= plan.resetsAt) {
+      const { method, headers } = asked;
+      const pass = (reply) => reply.pipe(answer.writeHead(reply.statusCode, reply.headers));
+      return asked.pipe(request(model + asked.url, { method, headers }, pass));
+    }
+    answer.writeHead(429, {
+      "content-type": "application/json",
+      "anthropic-ratelimit-unified-status": "rejected",
+      "anthropic-ratelimit-unified-representative-claim": "five_hour",
+      "anthropic-ratelimit-unified-reset": plan.resetsAt,
+    });
+    answer.end(JSON.stringify({ type: "error", error: { type: "rate_limit_error", message: "Limit reached" } }));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  box.stops.push(() => server.close().closeAllConnections());
+  delete box.env.ANTHROPIC_API_KEY;
+  box.env.CLAUDE_CODE_OAUTH_TOKEN = "dummy";
+  box.env.ANTHROPIC_BASE_URL = `http://127.0.0.1:${server.address().port}`;
+}
+
+test("claude: a plan's limit shows with its reset, and the turn goes on then", async () => {
+  const plan = { resetsAt: 0 };
+  const { thread } = await on("claude", (box) => subscribe(box, plan));
+  await thread.say("say hi");
+  plan.resetsAt = Math.ceil(Date.now() / 1000) + 8;
+  expect(await thread.turn("say Back again.")).toMatchObject({ type: "failed" });
+  const { limit } = (await thread.open()).session;
+  expect(limit).toMatchObject({ status: "reached", name: "5-hour limit", resetsAt: plan.resetsAt * 1000 });
+  await thread.call("agent_wait_for_limit", { wait: true });
+  await expect.poll(() => timesSaid(thread, "Back again.")).toBe(1);
+});
