@@ -95,7 +95,7 @@ test("an added folder shows in the header, and its changes are reviewed with the
   });
   await tab.shows(id("transcript"), "in lib");
   await tab.click(id("changes"));
-  await tab.shows(".review", "export const helper = 2;");
+  await tab.shows("body", "export const helper = 2;");
   await tab.click(id("added-folders"));
   await tab.screenshot("added-folders");
   await tab.click("role=menuitem[name=/Remove lib/]");

@@ -31,7 +31,7 @@ export function Subagent({ entry: { id, label, status }, progress: { calls, last
         {isOpen && doing && !unfolded && <span className="clipped faint doing">{visible(doing)}</span>}
         <ChevronRight className="chevron" />
         <span className="spacer" />
-        {calls > 0 && <span className="status">{plural(calls, "call")}</span>}
+        {calls > 0 && <span className="status faint">{plural(calls, "call")} ·</span>}
         {asks ? <span className="status warn">Waiting for you</span> : <Status status={status} />}
       </button>
       {unfolded && <Entries card={id} last={last} isOpen={isOpen} />}
