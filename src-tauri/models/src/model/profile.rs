@@ -173,20 +173,29 @@ async fn of_ollama(api: &Api, model: &str) -> Option<Profile> {
     // The size in use is decided when the model is loaded, which a request with no prompt does.
     told(api.post("../api/generate", &naming, Some(SILENCE_LIMIT)).await);
     let running = told(api.get("../api/ps").await).unwrap_or_default();
-    let names = [model.to_owned(), format!("{model}:latest")];
-    let is_it = |entry: &&Value| {
-        names.iter().any(|it| entry["name"].as_str().is_some_and(|name| name.eq_ignore_ascii_case(it)))
-    };
-    let loaded = running["models"].as_array().into_iter().flatten().find(is_it);
     let facts = &shown["model_info"];
-    // A model that runs in Ollama's cloud is never loaded, and has all of its context.
-    let most = || size(&facts[format!("{}.context_length", facts["general.architecture"].as_str()?)]);
+    let context = match running["models"].as_array().filter(|_| shown["remote_host"].is_null()) {
+        Some(running) => loaded(running, model, &shown).and_then(context_in),
+        // A model in Ollama's cloud has all of its context.
+        None => facts["general.architecture"].as_str().and_then(|kind| size(&facts[format!("{kind}.context_length")])),
+    };
     let can = |ability: &str| shown["capabilities"].as_array().map(|all| all.iter().any(|it| it == ability));
     Some(Profile {
-        context: loaded.map_or_else(most, context_in),
+        context,
         thinking: can("thinking").map(|can| if can { Thinking::Adaptive } else { Thinking::Unable }),
         takes_tools: can("tools").unwrap_or(true),
         takes_images: can("vision").unwrap_or(true),
         ..Profile::unknown(Provider::Ollama)
     })
+}
+
+/// Models that share their weights run as one, under the name of the first. The one used last is listed first.
+fn loaded<'a>(running: &'a [Value], model: &str, shown: &Value) -> Option<&'a Value> {
+    let names = [model.to_owned(), format!("{model}:latest")];
+    let is_named = |entry: &&Value| {
+        names.iter().any(|it| entry["name"].as_str().is_some_and(|name| name.eq_ignore_ascii_case(it)))
+    };
+    let traits = ["family", "parameter_size", "quantization_level"];
+    let is_alike = |entry: &&Value| traits.iter().all(|it| entry["details"][it] == shown["details"][it]);
+    running.iter().find(is_named).or_else(|| running.iter().find(is_alike))
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use agent_client_protocol::v1::schema::{ContentChunk, NoticeSeverity, SessionUpdate, UsageUpdate};
 use tokio_util::sync::CancellationToken;
 
-use super::gauge::{Gauge, Room, looks_cut};
+use super::gauge::{Gauge, Room};
 use super::patience::Patience;
 use super::summary::Summariser;
 use crate::client::Client;
@@ -189,8 +189,8 @@ impl Asker {
 
     fn take_note(&mut self, estimate: u64, reply: &Reply, answer: &Answer) {
         let counted = answer.input_tokens.filter(|tokens| *tokens > 0);
-        let is_cut =
-            self.profile.may_be_local() && counted.is_some_and(|it| looks_cut(estimate, it, self.profile.context));
+        let is_cut = self.profile.may_be_local()
+            && counted.is_some_and(|it| self.gauge.looks_cut(estimate, it, self.profile.context));
         self.warn_once(CUT, is_cut);
         // The provider names the same thoughts with every request.
         self.warn_once(FORGOTTEN, answer.dropped_thoughts > self.dropped_thoughts);

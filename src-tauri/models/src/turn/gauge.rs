@@ -29,6 +29,16 @@ impl Gauge {
         self.tokens_per_estimate = (tokens as f64 / estimate.max(1) as f64).clamp(0.75, 3.0);
     }
 
+    /// Whether a server that `counted` so many tokens of a request has cut it. `size` is its context's, where it tells.
+    pub fn looks_cut(&self, estimate: u64, counted: u64, size: Option<u64>) -> bool {
+        let expected = (estimate as f64 * self.tokens_per_estimate) as u64;
+        match size {
+            Some(size) => counted >= size || (expected > size && counted < expected * 2 / 3),
+            // No context is so small that a cut leaves less.
+            None => (1000..estimate / 2).contains(&counted),
+        }
+    }
+
     /// What a context of `size` leaves for the history, after `overhead` for instructions and tools.
     pub fn room(&self, size: u64, overhead: u64) -> Room {
         let room = (size as f64 / self.tokens_per_estimate - overhead as f64).max(0.0);
@@ -36,11 +46,16 @@ impl Gauge {
     }
 }
 
-/// Whether a server that `counted` so many tokens of a request has cut it. `size` is its context's, where it tells.
-pub(super) fn looks_cut(estimate: u64, counted: u64, size: Option<u64>) -> bool {
-    match size {
-        Some(size) => counted >= size || (estimate > size && counted < estimate * 2 / 3),
-        // No context is so small that a cut leaves less.
-        None => (1000..estimate / 2).contains(&counted),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_server_that_always_counts_less_is_not_taken_to_cut() {
+        let mut gauge = Gauge::default();
+        assert!(gauge.looks_cut(1750, 770, Some(1536)) && gauge.looks_cut(1400, 1536, Some(1536)));
+        // As llama.cpp does with a template that leaves the tools out.
+        gauge.calibrate(1150, 628);
+        assert!(!gauge.looks_cut(1750, 1137, Some(1536)));
     }
 }

@@ -91,3 +91,20 @@ async fn a_model_without_tools_or_sight_still_chats_and_the_user_is_told() {
     assert!(request["tools"].is_null() && request["think"].is_null() && !request.to_string().contains("aW1hZ2U="));
     assert!(matches!(bench.notices()[..], [images, tools] if images.contains("images") && tools.contains("tools")));
 }
+
+#[tokio::test]
+async fn ollama_gives_the_size_in_use_also_for_a_model_that_runs_under_another_name() {
+    let mut bench = Bench::ready(Provider::Ollama).await;
+    let facts = json!({ "general.architecture": "llama", "llama.context_length": 65_536 });
+    let running = [("qwen", 2048), ("llama", 4096)]
+        .map(|(family, size)| json!({ "name": "base", "details": { "family": family }, "context_length": size }));
+    bench.model.page("/api/ps", json!({ "models": running }));
+    for (host, size) in [(None, 4096), (Some("https://cloud.test"), 65_536)] {
+        bench
+            .model
+            .page("/api/show", json!({ "details": { "family": "llama" }, "model_info": facts, "remote_host": host }));
+        bench.model.then(Says::text("Hello."));
+        bench.prompt("Go").await;
+        assert_eq!(bench.updates("usage_update").pop().unwrap()["size"], size);
+    }
+}
