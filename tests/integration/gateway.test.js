@@ -157,6 +157,70 @@ test("a published server's errors, death and outsize results cost one call each"
   await expect.poll(() => gateway.tool("notes", "echo", { text: "again" })).toBe("Hello again");
 });
 
+test("with publishAsks a call waits, shows its arguments, and is no command that a rule could allow", async () => {
+  const mcpServers = { notes: { ...NOTES, env: { GREETING: "Hello" } } };
+  const { box, gateway, thread } = await start({ publishServers: ["notes"], publishAsks: true }, { mcpServers });
+  await thread.core.call("rule_add", { rule: { effect: "allow", kind: "command", pattern: "ls", project: null } });
+  gateway.turns.echo = () => gateway.tool("notes", "echo", { text: "there", command: "ls" });
+
+  await thread.send("echo");
+  const { title, entryId } = await thread.decision();
+  expect(title).toContain("notes · echo");
+  expect((await thread.call("entry_detail", { entryId })).input).toEqual([
+    { name: "text", value: "there" },
+    { name: "command", value: "ls" },
+  ]);
+  await thread.decide("reject_once");
+  expect([await thread.reply(), notesServers(box)]).toEqual(["failed: The user rejected this call.", []]);
+
+  await thread.send("echo");
+  const allowed = await thread.decide("allow_once");
+  expect(await thread.reply()).toBe("Hello there");
+  expect((await thread.call("entry_detail", allowed)).output).toEqual([{ type: "text", text: "Hello there" }]);
+
+  await thread.send("echo");
+  await thread.decision();
+  gateway.send({ method: "mcp/cancel", params: { requestId: gateway.lastId } });
+  expect(await thread.reply()).toMatch(/^failed: .*cancelled/i);
+  expect(await thread.entries("tool")).toMatchObject([
+    { verdict: { outcome: "rejected" } },
+    { verdict: { outcome: "allowed" }, status: "completed" },
+    { verdict: { outcome: "withdrawn" } },
+  ]);
+
+  const outsideATurn = gateway.turns.echo();
+  await thread.decide("allow_once");
+  expect(await outsideATurn).toBe("Hello there");
+});
+
+test.each([
+  ["approve", "edit"],
+  ["direct", "other"],
+])("with publishAsks and writePolicy %s, each project tool asks once", async (writePolicy, subject) => {
+  const { box, gateway, thread } = await start({ publishProject: true, publishAsks: true, writePolicy });
+  box.write("a.txt", "one\n");
+  gateway.turns.read = () => gateway.tool(PROJECT, "read_file", { path: "a.txt" });
+  gateway.turns.write = () => gateway.tool(PROJECT, "write_file", { path: "a.txt", content: "ONE\n" });
+  await thread.send("read");
+  expect((await thread.decide("allow_once")).title).toContain("read_file");
+  expect(await thread.reply()).toBe("one\n");
+  await thread.send("write");
+  expect(await thread.decide("allow_once")).toMatchObject({ subject });
+  expect([await thread.reply(), box.read("a.txt")]).toEqual(["Written.", "ONE\n"]);
+});
+
+test("publishAsks goes through the gate under tiller run too, and ends a link that did not ask", async () => {
+  const { box, gateway, thread } = await start({ publishServers: ["notes"] });
+  gateway.turns.echo = () => gateway.tool("notes", "echo", { text: "there" });
+  await thread.turn("echo");
+  const { socket } = gateway;
+  addRemote(box, gateway.url, { publishServers: ["notes"], publishAsks: true });
+  await expect.poll(() => socket.readyState).toBe(socket.CLOSED);
+  const run = async (approve) => (await box.tiller(["run", "--model", "acp:far", "--approve", approve, "echo"])).stdout;
+  expect(await run("edits")).toContain("rejected");
+  expect(await run("all")).toContain("there");
+});
+
 test("servers that cannot be published are named", async () => {
   const names = [..."abcdefghi"];
   const mcpServers = Object.fromEntries(names.map((name) => [name, NOTES]));

@@ -214,6 +214,9 @@ test("a paste may have words around its fence, and keeps the defaults of its inp
     servers: { v: { command: "ls", args: ["${input:dir}"] } },
   };
   await editing(box).paste(`Add this:\n\`\`\`json\n${JSON.stringify(pasted)}\n\`\`\`\nThen restart.`);
-  expect(JSON.parse(box.read(join(box.data, "mcp.json"))).mcpServers.v.args).toEqual(["${input:dir:-/tmp}"]);
+  expect(JSON.parse(box.read(join(box.data, "mcp.json")))).toEqual({
+    inputs: pasted.inputs,
+    mcpServers: pasted.servers,
+  });
   expect(JSON.stringify(await box.tiller(["mcp"]))).not.toContain("has no value");
 });

@@ -29,6 +29,7 @@ pub use config::Config;
 pub use denied_reads::DeniedReads;
 pub use endpoint::Endpoint;
 pub use error::Error;
+pub use mcp::secrets::SECRETS_KEY;
 pub use mcp::tool_server::ToolServer;
 pub use network::Network;
 pub use provider::Provider;

@@ -12,7 +12,7 @@ export type AgentForm = { id: string,
 /**
  * Here and below, empty text means that the entry leaves it out.
  */
-title: string, command: string, args: Array<string>, env: Array<FormVariable>, disabled: boolean, authMethodId: string, writePolicy: WritePolicy, url: string, token: FormValue | null, cwd: string, localAccess: boolean, publishServers: Array<string>, publishProject: boolean, };
+title: string, command: string, args: Array<string>, env: Array<FormVariable>, disabled: boolean, authMethodId: string, writePolicy: WritePolicy, url: string, token: FormValue | null, cwd: string, localAccess: boolean, publishServers: Array<string>, publishProject: boolean, publishAsks: boolean, };
 
 export type AgentList = { agents: Array<AgentListing>, 
 /**
@@ -728,6 +728,25 @@ export type McpForm = { name: string, transport: McpTransport,
  */
 command: string, args: Array<string>, env: Array<FormVariable>, url: string, headers: Array<FormVariable>, disabled: boolean, };
 
+export type McpInput = { id: string, description: string | null, password: boolean, 
+/**
+ * Empty unless the answer is one of these.
+ */
+options: Array<McpInputOption>, 
+/**
+ * The environment variable that stands in for an answer.
+ */
+variable: string, };
+
+export type McpInputListing = { input: McpInput, source: McpInputSource, };
+
+export type McpInputOption = { label: string, value: string, };
+
+/**
+ * Where an input's value comes from: the first of these that has one.
+ */
+export type McpInputSource = "answer" | "variable" | "default" | "missing";
+
 export type McpListing = { name: string, 
 /**
  * What it runs or calls; in full for a project's server, which the user has to judge.
@@ -756,13 +775,27 @@ digest: string,
 /**
  * What became of it, as it is set up now, for each agent that has opened a session since Tiller started.
  */
-deliveries: Array<McpDelivery>, };
+deliveries: Array<McpDelivery>, 
+/**
+ * Its `${input:…}`. Empty while its file is not trusted, or another server replaces it.
+ */
+inputs: Array<McpInputListing>, };
 
 export type McpOverview = { user: McpFileListing, 
 /**
  * Absent if the project has no `.mcp.json`.
  */
 project: McpFileListing | null, };
+
+export type McpQuestion = { input: McpInput, 
+/**
+ * Those that get the answer.
+ */
+servers: Array<string>, 
+/**
+ * Otherwise it is the user's own file that asks.
+ */
+ofProject: boolean, };
 
 export type McpTransport = "stdio" | "http" | "sse";
 
@@ -1729,6 +1762,11 @@ export type Commands = {
   mcp_remove: { args: { name: string, }; result: null };
   /** Adds all the servers in a piece of JSON, or none. Returns a sentence on each. */
   mcp_paste: { args: { text: string, }; result: Array<string> };
+  /** The inputs with no value that keep a server from a session with this model. */
+  mcp_questions: { args: { model: string, project: string, }; result: Array<McpQuestion> };
+  /** Keeps the answer for `${input:ID}` in the keychain: for the user's file, or with `project` for that one's. */
+  mcp_answer: { args: { id: string, answer: string, project?: string | null, }; result: null };
+  mcp_forget_answer: { args: { id: string, project?: string | null, }; result: null };
   /** Connects to one of the user's servers, or with `ofProject` one of the project's, and returns its tools' names. */
   mcp_test: { args: { name: string, project?: string | null, ofProject?: boolean | null, }; result: Array<string> };
   mcp_stop_test: { args: { name: string, }; result: null };

@@ -67,7 +67,8 @@ export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn
   useShortcut(REJECT, () => choose(reject));
 
   // "Yes" needs no repeating, but "Yes, and approve each edit" or one choice among several does.
-  const isNameTelling = decision.subject === "other" || others.some(({ kind }) => kind.endsWith("once"));
+  const isPlain = allow?.name === "Allow" && reject?.name === "Reject";
+  const isNameTelling = (decision.subject === "other" && !isPlain) || others.some(({ kind }) => kind.endsWith("once"));
   return (
     <>
       {isNameTelling && (

@@ -14,7 +14,7 @@ import { Variables, withoutBlanks } from "./Variables";
 
 const REACHES = { command: "As a command on this machine", url: "At an address" };
 const POLICIES = { approve: "Wait for my approval", direct: "Go through; I review them afterwards" };
-const NOT_REMOTE = { url: "", token: null, publishServers: [], publishProject: false };
+const NOT_REMOTE = { url: "", token: null, publishServers: [], publishProject: false, publishAsks: false };
 const NOT_LOCAL = { command: "", args: [], env: [] };
 const BLANK: AgentForm = {
   ...NOT_REMOTE,

@@ -5,8 +5,9 @@ import { visible } from "../controls/format";
 import { IconButton } from "../controls/IconButton";
 import { Menu, MenuItem } from "../controls/Menu";
 import { ask } from "../controls/Question";
+import { McpInputs } from "./McpInputs";
 import { ServerOutcome, useServerTest } from "./McpTest";
-import { reload } from "./store";
+import { currentProject, reload } from "./store";
 
 type Props = {
   server: McpListing;
@@ -16,7 +17,8 @@ type Props = {
 };
 
 export function McpRow({ server, onEdit, hasFocus }: Props): JSX.Element {
-  const { name, summary, skipped, warning, enabled, transport, digest } = server;
+  const { name, summary, skipped, warning, enabled, transport, digest, inputs } = server;
+  const needsAnswer = inputs.some(({ source }) => source === "missing");
   const test = useServerTest(digest, !onEdit);
   const item = useRef<HTMLButtonElement>(null);
   useEffect(() => void (hasFocus && item.current?.focus()), [hasFocus]);
@@ -27,7 +29,7 @@ export function McpRow({ server, onEdit, hasFocus }: Props): JSX.Element {
         <strong className="clipped">{visible(name)}</strong>
         {transport === "sse" && <span className="tag">SSE</span>}
         {!enabled && <span className="tag">Off</span>}
-        {enabled && skipped && <span className="tag warn">Skipped</span>}
+        {enabled && skipped && <span className="tag warn">{needsAnswer ? "Needs an answer" : "Skipped"}</span>}
         {warning && <span className="tag warn">Cannot start</span>}
       </span>
       <code className="faint">{visible(summary)}</code>
@@ -57,7 +59,8 @@ export function McpRow({ server, onEdit, hasFocus }: Props): JSX.Element {
         )}
         {onEdit && <OwnControls server={server} onEdit={onEdit} />}
       </div>
-      <Remarks {...server} />
+      <Remarks {...server} {...(needsAnswer && { skipped: null })} />
+      <McpInputs inputs={inputs} project={onEdit ? undefined : currentProject()} isOn={enabled} />
       {test.outcome && <ServerOutcome outcome={test.outcome} />}
     </li>
   );

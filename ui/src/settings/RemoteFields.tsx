@@ -63,6 +63,18 @@ export function RemoteFields({ form, change }: Props): JSX.Element {
           </>
         )}
       </Field>
+      {(form.publishProject || form.publishServers.length > 0 || form.publishAsks) && (
+        <Field label="Approval">
+          {() => (
+            <Check
+              label="Ask before each call to a published tool"
+              note="You see the tool and its arguments first."
+              checked={form.publishAsks}
+              onChange={(publishAsks) => change({ publishAsks })}
+            />
+          )}
+        </Field>
+      )}
     </>
   );
 }

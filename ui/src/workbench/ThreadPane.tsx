@@ -10,6 +10,7 @@ import { onDemand } from "../controls/onDemand";
 import { useLeftoverAnswers } from "../decision/unsent";
 import { SidePanel } from "../panel/SidePanel";
 import { RemoteStatus } from "../remote/RemoteStatus";
+import { McpQuestions } from "../settings/McpQuestions";
 import { SignIn } from "../signin/SignIn";
 import { OutlivingCommands } from "../terminal/OutlivingCommands";
 import { useThread, useView } from "../thread/context";
@@ -52,6 +53,7 @@ export function ThreadPane(): JSX.Element {
           {unsaved && <Banner level="error" text={unsaved} />}
           <Setup />
           <SignIn />
+          <McpQuestions />
           <PinnedPlan />
           <OutlivingCommands onShow={(entryId) => transcript.current?.show(entryId)} />
           <Queue />

@@ -1,18 +1,20 @@
 //! The `mcpServers` of a session: those forwarded to the agent, and those published through its connection.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use agent_client_protocol::UntypedMessage;
 use serde_json::Value;
 use tiller_models::ToolServer;
 
 use super::link::Connection;
 use super::log::secrets::Secrets;
 use super::pool::Pool;
-use super::published::Tools;
+use super::published::{Asking, ProjectTools, Source, Tools};
 use super::remote::gateway::MAX_TOOL_SERVERS;
 use super::router::Inbox;
 use crate::agents::{Agents, Reach, Remote};
-use crate::config::McpServer;
+use crate::config::{UnlockedServer, WritePolicy};
 
 pub(crate) struct SessionServers {
     pub entries: Vec<Value>,
@@ -22,7 +24,7 @@ pub(crate) struct SessionServers {
 
 /// What is published lasts as long as `inbox`.
 pub(crate) async fn session_servers(
-    connection: &Connection,
+    connection: &Arc<Connection>,
     inbox: &Inbox,
     project: &Path,
     agents: &Agents,
@@ -31,17 +33,21 @@ pub(crate) async fn session_servers(
     let forwarded = agents.mcp().forward(&connection.launch, project, |capability| connection.offers(capability)).await;
     let mut entries = forwarded.servers;
     let mut warnings = forwarded.warnings;
-    connection.log.hide_secrets_of(&entries);
+    connection.log.hide_secrets_of(&entries, &forwarded.secrets);
     let Reach::Remote(remote) = &connection.launch.reach else { return SessionServers { entries, warnings } };
     let agent = &connection.launch.title;
+    let Some(thread) = inbox.thread_line() else { return SessionServers { entries, warnings } };
 
-    let mut published: Vec<_> = inbox.project_tools(project).filter(|_| remote.publish_project).into_iter().collect();
+    let mut published = Vec::new();
+    if remote.publish_project {
+        published.push(Source::Project(ProjectTools::new(project.into(), thread.clone())));
+    }
     for (name, server) in servers_to_publish(connection, remote, project, agents, pool).await {
         match server {
             Ok(_) if published.len() == MAX_TOOL_SERVERS => warnings.push(format!(
                 "The MCP server {name} was not published to {agent}: a session can have at most {MAX_TOOL_SERVERS}."
             )),
-            Ok(server) => published.push(Tools::Server(server.into())),
+            Ok(server) => published.push(Source::Server(server.into())),
             Err(why) => warnings.push(format!("The MCP server {name} was not published to {agent}. {why}")),
         }
     }
@@ -50,7 +56,20 @@ pub(crate) async fn session_servers(
             .push(format!("Nothing was published to {agent}: it takes MCP over ACP in a form other than OpenAB's."));
         published.clear();
     }
-    entries.extend(published.into_iter().map(|tools| inbox.publish(tools)));
+    let asking = match connection.launch.write_policy {
+        _ if !remote.publish_asks => Asking::None,
+        WritePolicy::Approve => Asking::AllButWrites,
+        WritePolicy::Direct => Asking::All,
+    };
+    // The connection owns what is published through it.
+    let link = Arc::downgrade(connection);
+    let notify = Arc::new(move |params| {
+        if let Some(connection) = link.upgrade() {
+            connection.notify(UntypedMessage { method: "mcp/message".into(), params });
+        }
+    });
+    let tools = |source| Tools { source, asking, thread: thread.clone(), notify: notify.clone() };
+    entries.extend(published.into_iter().map(|source| inbox.publish(tools(source))));
     SessionServers { entries, warnings }
 }
 
@@ -64,9 +83,9 @@ async fn servers_to_publish(
     let mut servers = Vec::new();
     for name in &remote.publish_servers {
         let prepared = async {
-            let server = agents.mcp().to_publish(name, project).await?.to_acp(name);
-            connection.log.hide_secrets_of(std::slice::from_ref(&server));
-            tool_server(server, project, agents, pool).await
+            let server = agents.mcp().to_publish(name, project).await?;
+            connection.log.hide_secrets_of(&[server.to_acp(name)], &server.secrets);
+            tool_server(server.to_acp_with_secrets(name), project, agents, pool).await
         };
         servers.push((name.clone(), prepared.await));
     }
@@ -76,14 +95,14 @@ async fn servers_to_publish(
 /// Connects to the server just to learn the names of its tools. The error is a sentence, with no secret in it.
 pub(crate) async fn list_tools(
     name: &str,
-    server: &McpServer,
+    server: &UnlockedServer,
     project: &Path,
     agents: &Agents,
     pool: &Pool,
 ) -> Result<Vec<String>, String> {
-    let server = server.to_acp(name);
+    let server = server.to_acp_with_secrets(name);
     let mut secrets = Secrets::default();
-    secrets.learn_server(&server);
+    secrets.learn_server(&server, &[]);
     let tools = tool_server(server, project, agents, pool).await?.list().await;
     Ok(tools.map_err(|error| secrets.redact(&error.message))?.into_iter().map(|tool| tool.name.into()).collect())
 }

@@ -1,7 +1,6 @@
 //! Hands what an agent sends to the thread that owns the session, in wire order.
 
 use std::collections::{HashMap, VecDeque};
-use std::path::Path;
 use std::sync::Arc;
 
 use agent_client_protocol::ErrorCode;
@@ -15,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::backlog::Backlog;
 use super::frames::DROPPED;
-use super::published::{ProjectTools, Published, Tools};
+use super::published::{Published, ThreadLine, Tools};
 use super::reply::Reply;
 use super::request::{Asker, Incoming};
 use super::series::Series;
@@ -79,19 +78,8 @@ impl Inbox {
     }
 
     /// `None` once the connection has ended.
-    pub(super) fn project_tools(&self, project: &Path) -> Option<Tools> {
-        let thread = self.router.routes.lock().inboxes.get(&self.key)?.downgrade();
-        let to_thread = move |method: String, params: Value, reply| {
-            let thread = thread.upgrade();
-            let request = Incoming::request(&method, &params, Asker::PROJECT_TOOLS, reply);
-            async move {
-                if let Some((thread, request)) = thread.zip(request) {
-                    thread.send(request).await.ok();
-                }
-            }
-            .boxed()
-        };
-        Some(Tools::Project(ProjectTools::new(project.into(), Box::new(to_thread))))
+    pub(super) fn thread_line(&self) -> Option<ThreadLine> {
+        Some(ThreadLine::to(self.router.routes.lock().inboxes.get(&self.key)?.downgrade()))
     }
 
     /// For a message that is to take its place among those that the agent sends.

@@ -111,6 +111,7 @@ impl Candidate {
             local_access: self.settings.local_access,
             publish_servers: self.settings.publish_servers.clone(),
             publish_project: self.settings.publish_project,
+            publish_asks: self.settings.publish_asks,
         })
     }
 

@@ -27,6 +27,7 @@ pub struct AgentForm {
     pub local_access: bool,
     pub publish_servers: Vec<String>,
     pub publish_project: bool,
+    pub publish_asks: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -114,6 +115,7 @@ impl AgentForm {
             local_access: agent.local_access,
             publish_servers: agent.publish_servers.clone(),
             publish_project: agent.publish_project,
+            publish_asks: agent.publish_asks,
         }
     }
 
@@ -148,7 +150,7 @@ impl AgentForm {
     }
 
     /// A default is `null`, which keeps it out of the file.
-    fn plain_fields(&self) -> [(&'static str, Value); 12] {
+    fn plain_fields(&self) -> [(&'static str, Value); 13] {
         [
             ("id", word(&self.id)),
             ("title", word(&self.title)),
@@ -162,6 +164,7 @@ impl AgentForm {
             ("localAccess", json!(self.local_access.then_some(true))),
             ("publishServers", list(&self.publish_servers)),
             ("publishProject", json!(self.publish_project.then_some(true))),
+            ("publishAsks", json!(self.publish_asks.then_some(true))),
         ]
     }
 }

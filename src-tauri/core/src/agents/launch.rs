@@ -64,6 +64,8 @@ pub(crate) struct Remote {
     pub publish_servers: Vec<String>,
     /// Publish Tiller's own project tools through the link.
     pub publish_project: bool,
+    /// Each call to a published tool waits for the user.
+    pub publish_asks: bool,
 }
 
 impl Launch {

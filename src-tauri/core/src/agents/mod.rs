@@ -38,7 +38,7 @@ pub(crate) use self::jobs::{Jobs, Progress};
 pub(crate) use self::launch::{BuiltIn, Launch, Program, Reach, Remote};
 pub use self::listing::{AgentList, AgentListing};
 pub use self::mcp::McpOverview;
-pub(crate) use self::mcp::{McpDelivery, McpEditor, McpForm, McpServers, McpSettings};
+pub(crate) use self::mcp::{McpDelivery, McpEditor, McpForm, McpQuestion, McpQuestions, McpServers, McpSettings};
 pub(crate) use self::model_lists::{ModelGroup, ModelLists};
 use self::native::NativeModel;
 pub(crate) use self::reads::AgentReadReach;
@@ -101,6 +101,10 @@ impl Agents {
 
     pub fn mcp_editor(&self) -> McpEditor {
         McpEditor::new(self.home.clone(), self.file.clone())
+    }
+
+    pub fn mcp_questions(&self) -> McpQuestions {
+        McpQuestions::new(self.home.clone(), self.mcp.clone(), self.roster.clone(), self.file.clone())
     }
 
     pub fn settings_editor(&self) -> SettingsEditor {

@@ -77,6 +77,7 @@ impl Withdrawal {
         entry.url.as_ref() != Some(&remote.url)
             || (remote.local_access && !entry.local_access)
             || (remote.publish_project && !entry.publish_project)
+            || (entry.publish_asks && !remote.publish_asks)
             || remote.publish_servers.iter().any(|name| !entry.publish_servers.contains(name))
     }
 }

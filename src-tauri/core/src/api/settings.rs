@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use crate::agents::{
-    AgentForm, AgentList, AgentReadReach, FormValue, McpForm, McpOverview, ModelGroup, Progress, RegistryList,
-    SettingsView,
+    AgentForm, AgentList, AgentReadReach, FormValue, McpForm, McpOverview, McpQuestion, ModelGroup, Progress,
+    RegistryList, SettingsView,
 };
 use crate::service::AgentReport;
 
@@ -43,6 +43,11 @@ commands! {
     mcp_editor.mcp_remove(name: String) -> ();
     /// Adds all the servers in a piece of JSON, or none. Returns a sentence on each.
     mcp_editor.mcp_paste(text: String) -> Vec<String>;
+    /// The inputs with no value that keep a server from a session with this model.
+    mcp_questions.mcp_questions(model: String, project: String) -> Vec<McpQuestion>;
+    /// Keeps the answer for `${input:ID}` in the keychain: for the user's file, or with `project` for that one's.
+    mcp_questions.mcp_answer(id: String, answer: String, project: Option<String>) -> ();
+    mcp_questions.mcp_forget_answer(id: String, project: Option<String>) -> ();
     /// Connects to one of the user's servers, or with `ofProject` one of the project's, and returns its tools' names.
     mcp_tests.mcp_test(name: String, project: Option<String>, of_project: Option<bool>) -> Vec<String>;
     mcp_tests.mcp_stop_test(name: String) -> ();

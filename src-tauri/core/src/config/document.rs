@@ -85,8 +85,13 @@ impl Document {
     }
 
     pub fn describe(&self, mistake: &Mistake) -> String {
-        let line = self.text.bytes().take(mistake.at).filter(|byte| *byte == b'\n').count() + 1;
-        format!("{}, line {line}: {}.", self.path.display(), mistake.message)
+        format!("{}: {}.", self.place(mistake.at), mistake.message)
+    }
+
+    /// The file and line of this byte.
+    pub fn place(&self, at: usize) -> String {
+        let line = self.text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
+        format!("{}, line {line}", self.path.display())
     }
 }
 

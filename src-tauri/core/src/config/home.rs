@@ -57,6 +57,10 @@ impl Home {
         self.data.join("trusted-mcp.json")
     }
 
+    pub(crate) fn mcp_answers(&self) -> PathBuf {
+        self.data.join("mcp-answers.json")
+    }
+
     pub(crate) fn trusted_projects(&self) -> PathBuf {
         self.data.join("trusted-projects.json")
     }
@@ -124,6 +128,7 @@ impl Home {
             Self::settings,
             Self::mcp,
             Self::trusted_mcp,
+            Self::mcp_answers,
             Self::trusted_projects,
             Self::installed_agents,
             Self::caches,

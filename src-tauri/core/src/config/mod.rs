@@ -21,7 +21,10 @@ mod watch;
 pub(crate) use edit::{Editor, Patch};
 pub(crate) use files::{digest, load_json, save_json};
 pub use home::Home;
-pub(crate) use mcp::{McpEntry, McpFile, McpServer, PastedServer, ServerList, Transport, WrittenServer, read_pasted};
+pub(crate) use mcp::{
+    Input, InputSource, McpEntry, McpFile, McpServer, Pasted, PastedServer, ServerList, Transport, UnlockedServer,
+    WrittenServer, read_pasted,
+};
 pub(crate) use origin::{note_project_of_worktree, project_of_worktree, worktree_state};
 pub(crate) use project_file::PROJECT_FILE;
 pub use project_file::ProjectFile;

@@ -30,6 +30,7 @@ const AGENT_KEYS: &[&str] = &[
     "localAccess",
     "publishServers",
     "publishProject",
+    "publishAsks",
 ];
 const PROVIDER_KEYS: &[&str] = &["baseUrl", "apiKey"];
 
@@ -61,6 +62,7 @@ pub(crate) struct AgentSettings {
     pub local_access: bool,
     pub publish_servers: Vec<String>,
     pub publish_project: bool,
+    pub publish_asks: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -247,6 +249,7 @@ impl Settings {
             cwd: fields.word("cwd")?,
             local_access: fields.switch("localAccess")?.unwrap_or(false),
             publish_servers: fields.texts("publishServers")?,
+            publish_asks: fields.switch("publishAsks")?.unwrap_or(false),
             publish_project: fields.switch("publishProject")?.unwrap_or(false),
             id,
         };

@@ -38,7 +38,7 @@ impl McpTests {
             project.and_then(|project| project_path(&project).ok()).map_or(scratch.path().into(), PathBuf::from);
         job.run(async {
             let server = agents.mcp().to_test(&name, &folder, of_project == Some(true)).await.map_err(Error::Usage)?;
-            if matches!(server, McpServer::Sse { .. }) {
+            if matches!(server.server, McpServer::Sse { .. }) {
                 return Err(Error::Usage(
                     "Tiller cannot test an SSE server. Agents that take SSE still get it.".into(),
                 ));

@@ -108,7 +108,7 @@ use self::web_access::WebAccess;
 pub use self::web_access::{Pairing, WebStatus};
 pub(crate) use self::worktrees::Worktrees;
 use crate::acp::Pool;
-use crate::agents::{AgentImport, Agents, McpEditor, McpSettings, ModelLists, Registry, SettingsEditor};
+use crate::agents::{AgentImport, Agents, McpEditor, McpQuestions, McpSettings, ModelLists, Registry, SettingsEditor};
 use crate::os::Environment;
 use crate::store::Store;
 use crate::thread::{Caller, Notification, Services, Tally, Threads};
@@ -256,6 +256,10 @@ impl Tiller {
 
     pub fn mcp_editor(&self) -> McpEditor {
         self.agents().mcp_editor()
+    }
+
+    pub fn mcp_questions(&self) -> McpQuestions {
+        self.agents().mcp_questions()
     }
 
     pub fn mcp_tests(&self) -> &McpTests {

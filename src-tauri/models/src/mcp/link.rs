@@ -8,16 +8,18 @@ use std::time::Duration;
 use agent_client_protocol::v1::schema::{McpServer, McpServerHttp};
 use reqwest::Url;
 use reqwest::header::{HeaderName, HeaderValue};
-use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion, Tool};
-use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::RoleClient;
+use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion};
+use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService, Subscription};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use rmcp::{Peer, RoleClient};
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::failure;
+use super::offer::{Listener, Offer, subscribe};
 use super::process::Process;
+use super::secrets::Secrets;
 use crate::Network;
 use crate::endpoint::http_client;
 use crate::text::clip;
@@ -25,22 +27,30 @@ use crate::text::clip;
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 const REASON_BYTES: usize = 300;
+const LAST_WORDS_BYTES: usize = 200;
 
-type Service = RunningService<RoleClient, ClientConfig>;
+type Service = RunningService<RoleClient, Listener>;
 
 #[derive(Clone)]
 pub(super) struct Link {
     pub server: McpServer,
     pub folder: PathBuf,
     pub environment: BTreeMap<OsString, OsString>,
+    /// Marked whenever the server says that its tools have changed.
+    pub changes: watch::Sender<()>,
 }
 
-pub(super) struct Offer {
-    pub peer: Peer<RoleClient>,
-    pub tools: Vec<Tool>,
+struct Started {
+    service: Service,
+    subscription: Option<Subscription>,
+    offer: Offer,
 }
 
 impl Link {
+    pub fn new(server: McpServer, folder: PathBuf, environment: BTreeMap<OsString, OsString>) -> Self {
+        Self { server, folder, environment, changes: watch::Sender::new(()) }
+    }
+
     pub fn name(&self) -> &str {
         match &self.server {
             McpServer::Stdio(server) => &server.name,
@@ -54,8 +64,9 @@ impl Link {
         let mut process = None;
         let start = closing.run_until_cancelled(tokio::time::timeout(START_TIMEOUT, self.start(&mut process))).await;
         let reason = match start {
-            Some(Ok(Ok((mut service, tools)))) => {
-                if started.send(Ok(Offer { peer: service.peer().clone(), tools })).is_ok() {
+            Some(Ok(Ok(Started { mut service, subscription, offer }))) => {
+                if started.send(Ok(offer)).is_ok() {
+                    closing.run_until_cancelled(self.follow(subscription)).await;
                     closing.cancelled().await;
                 }
                 if let Err(error) = service.close_with_timeout(CLOSE_TIMEOUT).await {
@@ -68,35 +79,39 @@ impl Link {
             Some(Err(_)) => format!("it did not answer within {} s", START_TIMEOUT.as_secs()),
             None => "the session was closed".into(),
         };
-        let reason = match (Process::stop(process).await, &self.server) {
-            (Some(last_words), _) => format!("{reason}; it printed: {last_words}"),
-            // The address may hold a token, and reqwest quotes it in its own spelling.
-            (None, McpServer::Http(server)) => {
-                let spelled = Url::parse(&server.url).map_or_else(|_| server.url.clone(), String::from);
-                reason.replace(&spelled, "its address").replace(&server.url, "its address")
-            }
-            (None, _) => reason,
-        };
+        let secrets = Secrets::of(&self.server);
+        let mut reason = secrets.hide(&reason);
+        if let Some(printed) = Process::stop(process).await {
+            let words = secrets.hide(&printed).split_whitespace().collect::<Vec<_>>().join(" ");
+            reason += "; it printed: ";
+            reason += &words[words.ceil_char_boundary(words.len().saturating_sub(LAST_WORDS_BYTES))..];
+        }
         // Nobody listens once the session is closed.
         drop(started.send(Err(clip(&reason, REASON_BYTES).into())));
     }
 
-    async fn start(&self, process: &mut Option<Process>) -> Result<(Service, Vec<Tool>), String> {
+    async fn follow(&self, subscription: Option<Subscription>) {
+        let Some(mut subscription) = subscription else { return };
+        while let Ok(Some(_)) = subscription.next().await {
+            self.changes.send_replace(());
+        }
+        tracing::info!(server = self.name(), "an MCP server has stopped telling of changes to its tools");
+    }
+
+    async fn start(&self, process: &mut Option<Process>) -> Result<Started, String> {
         // Most servers expect `initialize`, and some die of anything else; the newest protocol has dropped it.
-        let service = match self.connect(ClientLifecycleMode::Initialize, process).await? {
-            Ok(service) => service,
+        let (subscription, service) = match self.connect(ClientLifecycleMode::Initialize, process).await? {
+            Ok(service) => (None, service),
             Err(closed @ ClientInitializeError::ConnectionClosed(_)) => return Err(failure::of_handshake(&closed)),
             Err(refusal) => {
                 Process::stop(process.take()).await;
                 let discover = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] };
-                self.connect(discover, process).await?.map_err(|_| failure::of_handshake(&refusal))?
+                let service = self.connect(discover, process).await?.map_err(|_| failure::of_handshake(&refusal))?;
+                (subscribe(service.peer()).await, service)
             }
         };
-        if service.peer_info().is_some_and(|server| server.capabilities.tools.is_none()) {
-            return Ok((service, Vec::new()));
-        }
-        let tools = service.list_all_tools().await.map_err(|error| failure::of_request(&error))?;
-        Ok((service, tools))
+        let offer = Offer::of(service.peer().clone(), self.changes.subscribe()).await?;
+        Ok(Started { service, subscription, offer })
     }
 
     /// The outer error is in the server's settings, the inner one in its answer.
@@ -106,8 +121,9 @@ impl Link {
         process: &mut Option<Process>,
     ) -> Result<Result<Service, ClientInitializeError>, String> {
         let us = Implementation::new("tiller", env!("CARGO_PKG_VERSION"));
-        let client = ClientConfig::new(ClientCapabilities::default(), us)
+        let config = ClientConfig::new(ClientCapabilities::default(), us)
             .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
+        let client = Listener { config, changes: self.changes.clone() };
         match &self.server {
             McpServer::Stdio(server) => {
                 let spawned = Process::spawn(server, &self.folder, &self.environment);

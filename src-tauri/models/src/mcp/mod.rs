@@ -2,7 +2,9 @@
 
 mod failure;
 mod link;
+mod offer;
 mod process;
+pub(crate) mod secrets;
 pub(crate) mod tool_server;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -10,15 +12,17 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use agent_client_protocol::v1::schema::{McpServer, NoticeSeverity};
+use rmcp::ServiceError;
 use rmcp::model::{CallToolRequestParams, ContentBlock, JsonObject, ResourceContents, Tool};
-use rmcp::{Peer, RoleClient, ServiceError};
 use serde_json::json;
 use tokio::sync::oneshot;
 use tokio::task::{JoinError, JoinHandle};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use self::link::{Link, Offer};
+use self::link::Link;
+use self::offer::Offer;
+use self::secrets::Secrets;
 use crate::client::Client;
 use crate::model::ToolSpec;
 
@@ -27,16 +31,22 @@ const NAME_LENGTH: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Servers {
-    starting: VecDeque<(String, oneshot::Receiver<Result<Offer, String>>)>,
+    starting: VecDeque<(String, Secrets, oneshot::Receiver<Result<Offer, String>>)>,
     links: Vec<JoinHandle<()>>,
-    /// By the name that the model knows.
-    tools: BTreeMap<String, RemoteTool>,
+    running: Vec<Server>,
+    /// By the name that the model knows, each with the index of its server.
+    tools: BTreeMap<String, (usize, Tool)>,
 }
 
-pub(crate) struct RemoteTool {
-    server: String,
-    peer: Peer<RoleClient>,
-    tool: Tool,
+struct Server {
+    name: String,
+    secrets: Secrets,
+    offer: Offer,
+}
+
+pub(crate) struct RemoteTool<'a> {
+    server: &'a Server,
+    tool: &'a Tool,
 }
 
 impl Servers {
@@ -50,44 +60,69 @@ impl Servers {
     ) -> Self {
         let mut started = Self::default();
         for server in servers {
-            let link = Link { server, folder: folder.into(), environment: environment.clone() };
+            let link = Link::new(server, folder.into(), environment.clone());
             let (sender, receiver) = oneshot::channel();
-            started.starting.push_back((link.name().into(), receiver));
+            started.starting.push_back((link.name().into(), Secrets::of(&link.server), receiver));
             started.links.push(tasks.spawn(link.run(sender, closing.clone())));
         }
         started
     }
 
-    /// Waits until each server has started or failed. A turn that is cancelled meanwhile leaves the rest to the next.
+    /// Waits until each server has started or failed, and follows the changes to their tools. A turn that is
+    /// cancelled meanwhile leaves the rest to the next.
     pub async fn settle(&mut self, client: &Client) {
-        while let Some((server, receiver)) = self.starting.front_mut() {
-            let server = server.clone();
+        let warn = |text| client.notice(NoticeSeverity::Warning, text);
+        while let Some((name, secrets, receiver)) = self.starting.front_mut() {
             match receiver.await.unwrap_or_else(|_| Err("it was stopped".into())) {
-                Ok(Offer { peer, tools }) => {
-                    for tool in tools {
-                        let name = self.free_name(&server, &tool.name);
-                        self.tools.insert(name, RemoteTool { server: server.clone(), peer: peer.clone(), tool });
-                    }
+                Ok(offer) => self.running.push(Server { name: name.clone(), secrets: secrets.clone(), offer }),
+                Err(reason) => {
+                    warn(format!(
+                        "The MCP server {name} did not start ({reason}). Check its settings to use its tools."
+                    ));
                 }
-                Err(reason) => client.notice(
-                    NoticeSeverity::Warning,
-                    format!("The MCP server {server} did not start ({reason}). Check its settings to use its tools."),
-                ),
             }
             self.starting.pop_front();
         }
+        for Server { name, secrets, offer } in &mut self.running {
+            if let Err(reason) = offer.refresh().await {
+                let reason = secrets.hide(&reason);
+                warn(format!(
+                    "The MCP server {name} did not list its tools again ({reason}), so its last list is used."
+                ));
+            }
+        }
+        self.name_tools();
     }
 
     pub async fn stopped(&mut self) -> Result<(), JoinError> {
         futures::future::try_join_all(self.links.drain(..)).await.map(drop)
     }
 
-    pub fn tool(&self, name: &str) -> Option<&RemoteTool> {
-        self.tools.get(name)
+    pub fn tool(&self, name: &str) -> Option<RemoteTool<'_>> {
+        self.tools.get(name).map(|(server, tool)| RemoteTool { server: &self.running[*server], tool })
     }
 
     pub fn specs(&self) -> impl Iterator<Item = ToolSpec> {
-        self.tools.iter().map(|(name, RemoteTool { tool, .. })| spec(name, tool))
+        self.tools.iter().map(|(name, (_, tool))| spec(name, tool))
+    }
+
+    /// A tool that stays keeps its name, since the model's earlier calls have used it.
+    fn name_tools(&mut self) {
+        let named = std::mem::take(&mut self.tools).into_iter();
+        let mut names: BTreeMap<_, _> = named.map(|(name, (server, tool))| ((server, tool.name), name)).collect();
+        let mut new = Vec::new();
+        for (index, server) in self.running.iter().enumerate() {
+            for tool in server.offer.tools() {
+                match names.remove(&(index, tool.name.clone())) {
+                    Some(name) => drop(self.tools.insert(name, (index, tool.clone()))),
+                    None => new.push((index, tool)),
+                }
+            }
+        }
+        for (index, tool) in new {
+            let name = self.free_name(&self.running[index].name, &tool.name);
+            self.tools.insert(name, (index, tool.clone()));
+        }
     }
 
     fn free_name(&self, server: &str, tool: &str) -> String {
@@ -105,19 +140,20 @@ impl Servers {
     }
 }
 
-impl RemoteTool {
+impl RemoteTool<'_> {
     pub fn title(&self) -> String {
-        format!("{}: {}", self.server, self.tool.name)
+        format!("{}: {}", self.server.name, self.tool.name)
     }
 
     /// Dropping the future tells the server to stop.
     pub async fn call(&self, arguments: JsonObject) -> Result<String, String> {
         let request = CallToolRequestParams::new(self.tool.name.clone()).with_arguments(arguments);
-        let result = self.peer.call_tool(request).await;
+        let result = self.server.offer.call(request).await;
+        let Server { name, secrets, .. } = self.server;
         let result = result.map_err(|error| match error {
-            ServiceError::McpError(error) => format!("The MCP server {} failed: {error}", self.server),
+            ServiceError::McpError(error) => secrets.hide(&format!("The MCP server {name} failed: {error}")),
             // The library's message could quote the server's address, which may hold a token.
-            _ => format!("The MCP server {} stopped answering.", self.server),
+            _ => format!("The MCP server {name} stopped answering."),
         })?;
         let text = result.content.into_iter().map(text_of).collect::<Vec<_>>().join("\n");
         let text = match result.structured_content {

@@ -16,7 +16,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 /// How long a server has to leave by itself once its input is closed.
 const GRACE: Duration = Duration::from_secs(1);
-const TAIL_BYTES: usize = 200;
+/// More than is shown, so that a secret in it is whole and can be hidden.
+const TAIL_BYTES: usize = 16 << 10;
 #[cfg(unix)]
 const SIGTERM: i32 = 15;
 
@@ -78,7 +79,7 @@ impl Process {
             tracing::warn!("an MCP server could not be stopped");
         }
         let Ok(Ok(Ok(last_words))) = timeout(GRACE, last_words).await else { return None };
-        (!last_words.is_empty()).then_some(last_words)
+        (!last_words.trim().is_empty()).then_some(last_words)
     }
 }
 
@@ -113,5 +114,5 @@ async fn tail(mut stderr: ChildStderr) -> io::Result<String> {
         tail.extend_from_slice(&chunk[..length]);
         tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
     }
-    Ok(String::from_utf8_lossy(&tail).split_whitespace().collect::<Vec<_>>().join(" "))
+    Ok(String::from_utf8_lossy(&tail).into())
 }

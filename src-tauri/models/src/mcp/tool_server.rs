@@ -6,12 +6,14 @@ use std::path::PathBuf;
 
 use agent_client_protocol::v1::schema::McpServer;
 use rmcp::model::{CallToolRequestParams, CallToolResult, Tool};
-use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
-use tokio::sync::{Mutex, oneshot};
+use rmcp::{ErrorData, ServiceError};
+use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard, oneshot, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
 use super::link::Link;
+use super::offer::Offer;
+use super::secrets::Secrets;
 
 /// It starts when it is first used, again if it has died, and ends when this is dropped.
 pub struct ToolServer {
@@ -21,8 +23,7 @@ pub struct ToolServer {
 }
 
 struct Running {
-    peer: Peer<RoleClient>,
-    tools: Vec<Tool>,
+    offer: Offer,
     _stop: DropGuard,
 }
 
@@ -34,34 +35,53 @@ impl ToolServer {
         environment: BTreeMap<OsString, OsString>,
         tasks: TaskTracker,
     ) -> Self {
-        Self { link: Link { server, folder, environment }, tasks, running: Mutex::default() }
+        Self { link: Link::new(server, folder, environment), tasks, running: Mutex::default() }
     }
 
     pub fn name(&self) -> &str {
         self.link.name()
     }
 
+    /// Marked whenever `list` may have something else to say.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.link.changes.subscribe()
+    }
+
     pub async fn list(&self) -> Result<Vec<Tool>, ErrorData> {
-        self.with(|running| running.tools.clone()).await
+        let mut offer = self.offer().await?;
+        if let Err(reason) = offer.refresh().await {
+            let reason = Secrets::of(&self.link.server).hide(&reason);
+            return Err(self.failure(&format!("did not list its tools ({reason})")));
+        }
+        Ok(offer.tools().to_vec())
     }
 
     /// Dropping the future tells the server to stop.
     pub async fn call(&self, request: CallToolRequestParams) -> Result<CallToolResult, ErrorData> {
-        let peer = self.with(|running| running.peer.clone()).await?;
+        let peer = self.offer().await?.peer().clone();
         peer.call_tool(request).await.map_err(|error| match error {
-            ServiceError::McpError(error) => error,
+            ServiceError::McpError(mut error) => {
+                error.message = Secrets::of(&self.link.server).hide(&error.message).into();
+                error
+            }
             // The library's message could quote the server's address, which may hold a token.
             _ => self.failure("stopped answering"),
         })
     }
 
-    async fn with<T>(&self, pick: impl FnOnce(&Running) -> T) -> Result<T, ErrorData> {
+    async fn offer(&self) -> Result<MappedMutexGuard<'_, Offer>, ErrorData> {
         let mut slot = self.running.lock().await;
-        let running = match slot.take().filter(|running| !running.peer.is_transport_closed()) {
-            Some(running) => running,
+        let running = match slot.take() {
+            Some(running) if !running.offer.peer().is_transport_closed() => running,
+            Some(Running { offer: old, _stop }) => {
+                drop(_stop);
+                let running = self.start().await?;
+                self.link.changes.send_if_modified(|()| running.offer.tools() != old.tools());
+                running
+            }
             None => self.start().await?,
         };
-        Ok(pick(slot.insert(running)))
+        Ok(MutexGuard::map(slot, |slot| &mut slot.insert(running).offer))
     }
 
     async fn start(&self) -> Result<Running, ErrorData> {
@@ -71,7 +91,7 @@ impl ToolServer {
         self.tasks.spawn(self.link.clone().run(started, closing));
         let offer = offer.await.unwrap_or_else(|_| Err("it was stopped".into()));
         let offer = offer.map_err(|reason| self.failure(&format!("did not start ({reason})")))?;
-        Ok(Running { peer: offer.peer, tools: offer.tools, _stop })
+        Ok(Running { offer, _stop })
     }
 
     fn failure(&self, what: &str) -> ErrorData {

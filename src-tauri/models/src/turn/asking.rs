@@ -32,6 +32,10 @@ impl Briefing {
         let sizes = tools.iter().map(|tool| tokens_in(&tool.description) + tokens_in(&tool.schema.to_string()));
         Self { tokens: tokens_in(&instructions) + sizes.sum::<u64>(), instructions, tools }
     }
+
+    pub fn with_tools(self, tools: Vec<ToolSpec>) -> Self {
+        Self::new(self.instructions, tools)
+    }
 }
 
 /// Keeps what it learns of the model's limits from one request to the next.

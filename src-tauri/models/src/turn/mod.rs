@@ -42,7 +42,7 @@ impl Conversation {
         let content = without_blanks(content).ok_or(Error::EmptyPrompt)?;
         self.history.catch_up().await?;
         self.history.add(Record::Prompt { content, steers: false })?;
-        let Some(briefing) = stop.run_until_cancelled(self.prepare(model)).await else {
+        let Some(mut briefing) = stop.run_until_cancelled(self.prepare(model)).await else {
             return Ok(StopReason::Cancelled);
         };
         let mut malformed_steps = 0;
@@ -76,6 +76,11 @@ impl Conversation {
             if calls.is_empty() && !is_steered {
                 return Ok(self.finish());
             }
+            // An MCP server may have changed its tools.
+            let Some(tools) = stop.run_until_cancelled(self.toolbox.offer()).await else {
+                return Ok(StopReason::Cancelled);
+            };
+            briefing = briefing.with_tools(tools);
         }
         Ok(StopReason::MaxTurnRequests)
     }

@@ -35,10 +35,10 @@ impl AgentLog {
         Self { history, output: Mutex::default() }
     }
 
-    /// Hides the variables and headers of these MCP servers, wherever they turn up.
-    pub fn hide_secrets_of(&self, servers: &[serde_json::Value]) {
+    /// Hides the variables and headers of these MCP servers, and the `known` secrets in them, wherever they turn up.
+    pub fn hide_secrets_of(&self, servers: &[serde_json::Value], known: &[String]) {
         let mut secrets = self.history.secrets.lock();
-        servers.iter().for_each(|server| secrets.learn_server(server));
+        servers.iter().for_each(|server| secrets.learn_server(server, known));
     }
 
     pub fn stderr(&self, bytes: &[u8]) {

@@ -43,7 +43,15 @@ impl Secrets {
         launch.secrets().iter().for_each(|secret| self.learn(secret));
     }
 
-    pub fn learn_server(&mut self, server: &Value) {
+    pub fn learn_server(&mut self, server: &Value, known: &[String]) {
+        for secret in known.iter().filter(|secret| !secret.is_empty()) {
+            // One that is too short to hide everywhere goes with the argument or address that holds it.
+            let words = server.items_at("args").iter().chain([&server["command"], &server["url"]]);
+            let holders =
+                words.filter(|word| secret.len() < SHORTEST && word.as_str().is_some_and(|it| it.contains(secret)));
+            self.0.extend(holders.map(Value::to_string));
+            self.learn(secret);
+        }
         for pair in server.items_at("env").iter().chain(server.items_at("headers")) {
             let value = pair.str_at("value").unwrap_or_default();
             let value = value.strip_prefix("Bearer ").unwrap_or(value);

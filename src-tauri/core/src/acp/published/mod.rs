@@ -1,7 +1,9 @@
 //! Reverse MCP, in OpenAB's form: tools of this machine, served to a remote agent through its own connection.
 
+mod card;
 mod project;
 mod server;
+mod thread_line;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,7 +14,8 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::project::ProjectTools;
-pub(crate) use self::server::Tools;
+pub(crate) use self::server::{Asking, Source, Tools};
+pub(crate) use self::thread_line::ThreadLine;
 use super::Reply;
 use super::remote::gateway::MAX_RESULT_BYTES;
 use crate::model::Lenient;
@@ -86,7 +89,11 @@ impl Published {
                 format!("{MAX_TUNNELS} MCP connections are open. Close one."),
             ));
         }
-        tunnels.insert(id.clone(), Offer { ended: offer.ended.child_token(), ..offer });
+        let ended = offer.ended.child_token();
+        if let Some(announcing) = offer.tools.announce_changes(&id) {
+            tokio::spawn(ended.clone().run_until_cancelled_owned(announcing));
+        }
+        tunnels.insert(id.clone(), Offer { ended, ..offer });
         Ok(json!({ "connectionId": id }))
     }
 

@@ -4,23 +4,19 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use agent_client_protocol::{Error, ErrorCode};
-use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tiller_models::DeniedReads;
 use tiller_models::lent::{Failure, File, FileCall, FileResult, FindCall, LentCall, Seen};
 use tokio_util::sync::CancellationToken;
 
-use crate::acp::reply::Reply;
+use super::thread_line::ThreadLine;
 use crate::model::Lenient;
-
-/// Hands the thread a request, by its method and parameters.
-type ToThread = Box<dyn Fn(String, Value, Reply) -> BoxFuture<'static, ()> + Send + Sync>;
 
 pub(crate) struct ProjectTools {
     /// A real path.
     project: PathBuf,
-    to_thread: ToThread,
+    thread: ThreadLine,
     /// What the agent has seen of each file through these tools, by real path.
     seen: Mutex<HashMap<String, Seen>>,
 }
@@ -36,8 +32,8 @@ struct ProjectFile<'a> {
 }
 
 impl ProjectTools {
-    pub(in crate::acp) fn new(project: PathBuf, to_thread: ToThread) -> Self {
-        Self { project, to_thread, seen: Mutex::default() }
+    pub(in crate::acp) fn new(project: PathBuf, thread: ThreadLine) -> Self {
+        Self { project, thread, seen: Mutex::default() }
     }
 
     /// `None` if there is no such tool.
@@ -65,7 +61,7 @@ impl ProjectTools {
         if let Some(path) = call.path() {
             self.confine(path).await?;
         }
-        let denied = self.ask_thread(DeniedReads::METHOD, json!({})).await?;
+        let denied = self.thread.request(DeniedReads::METHOD, &json!({})).await?;
         let denied = serde_json::from_value(denied).map_err(Refusal::because)?;
         let project = self.project.clone();
         let stop = CancellationToken::new();
@@ -92,19 +88,13 @@ impl ProjectTools {
             .into_string()
             .map_err(|_| Refusal::because(format!("{path} is not valid Unicode.")))
     }
-
-    async fn ask_thread(&self, method: &str, params: Value) -> Result<Value, Error> {
-        let (reply, answer) = Reply::to_project_tools();
-        (self.to_thread)(method.into(), params, reply).await;
-        answer.await
-    }
 }
 
 impl File for ProjectFile<'_> {
     type Error = Refusal;
 
     async fn read(&mut self) -> Result<Option<String>, Refusal> {
-        match self.tools.ask_thread("fs/read_text_file", json!({ "path": self.real_path })).await {
+        match self.tools.thread.request("fs/read_text_file", &json!({ "path": self.real_path })).await {
             Ok(file) => Ok(Some(file.string_at("content").unwrap_or_default())),
             Err(error) if error.code == ErrorCode::RESOURCE_NOT_FOUND => Ok(None),
             Err(error) => Err(error.into()),
@@ -112,7 +102,7 @@ impl File for ProjectFile<'_> {
     }
 
     async fn write(&mut self, _before: Option<String>, after: String) -> Result<String, Refusal> {
-        self.tools.ask_thread("fs/write_text_file", json!({ "path": self.real_path, "content": after })).await?;
+        self.tools.thread.request("fs/write_text_file", &json!({ "path": self.real_path, "content": after })).await?;
         Ok("Written.".into())
     }
 }

@@ -5,27 +5,60 @@ use std::sync::Arc;
 use agent_client_protocol::Error;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonRpcMessage,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, serve_directly};
 use rmcp::transport::OneshotTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use tiller_models::{ToolServer, lent};
+use tokio_util::sync::CancellationToken;
 
+use super::card::Card;
 use super::project::ProjectTools;
+use super::thread_line::ThreadLine;
 
-pub(crate) enum Tools {
+pub(crate) struct Tools {
+    pub source: Source,
+    pub asking: Asking,
+    pub thread: ThreadLine,
+    /// Sends the agent an `mcp/message` notification with these parameters.
+    pub notify: Arc<dyn Fn(Value) + Send + Sync>,
+}
+
+pub(crate) enum Source {
     Project(ProjectTools),
     Server(Box<ToolServer>),
 }
 
+/// Which calls wait for the thread's gate before they begin.
+#[derive(Clone, Copy)]
+pub(crate) enum Asking {
+    None,
+    /// A write to the project asks anyway, and with its diff.
+    AllButWrites,
+    All,
+}
+
 impl Tools {
     pub fn name(&self) -> &str {
-        match self {
-            Self::Project(_) => "tiller-project",
-            Self::Server(server) => server.name(),
+        match &self.source {
+            Source::Project(_) => "tiller-project",
+            Source::Server(server) => server.name(),
         }
+    }
+
+    /// Tells the other end of a tunnel of each change to the list of tools. It does not keep the server alive.
+    pub(super) fn announce_changes(&self, tunnel: &str) -> Option<impl Future<Output = ()> + use<>> {
+        let Source::Server(server) = &self.source else { return None };
+        let mut changes = server.changes();
+        let notify = self.notify.clone();
+        let message = json!({ "connectionId": tunnel, "method": "notifications/tools/list_changed" });
+        Some(async move {
+            while changes.changed().await.is_ok() {
+                notify(message.clone());
+            }
+        })
     }
 
     /// The server keeps no state between messages, so each is served on its own. Dropping the future cancels it.
@@ -59,10 +92,42 @@ impl Tools {
         Err(Error::invalid_request())
     }
 
-    async fn call(&self, request: CallToolRequestParams) -> Result<CallToolResult, ErrorData> {
-        let project = match self {
-            Self::Project(project) => project,
-            Self::Server(server) => return server.call(request).await,
+    fn asks_about(&self, tool: &str) -> bool {
+        let only_reads = |tool: &Tool| tool.annotations.as_ref().is_some_and(|it| it.read_only_hint == Some(true));
+        match (self.asking, &self.source) {
+            (Asking::None, _) => false,
+            (Asking::AllButWrites, Source::Project(_)) => {
+                lent::tools().iter().any(|it| it.name == tool && only_reads(it))
+            }
+            (Asking::AllButWrites | Asking::All, _) => true,
+        }
+    }
+
+    async fn call(
+        &self,
+        request: CallToolRequestParams,
+        stop: &CancellationToken,
+    ) -> Result<CallToolResult, ErrorData> {
+        let cancelled = || Err(ErrorData::internal_error("The call was cancelled.", None));
+        let mut card = None;
+        if self.asks_about(&request.name) {
+            match stop.run_until_cancelled(Card::ask(&self.thread, self.name(), &request)).await {
+                Some(Ok(allowed)) => card = Some(allowed),
+                Some(Err(why)) => return Ok(CallToolResult::error(vec![ContentBlock::text(why)])),
+                None => return cancelled(),
+            }
+        }
+        let result = stop.run_until_cancelled(self.carry_out(request)).await.unwrap_or_else(cancelled);
+        if let Some(card) = card {
+            card.finish(&result).await;
+        }
+        result
+    }
+
+    async fn carry_out(&self, request: CallToolRequestParams) -> Result<CallToolResult, ErrorData> {
+        let project = match &self.source {
+            Source::Project(project) => project,
+            Source::Server(server) => return server.call(request).await,
         };
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         match project.call(&request.name, &arguments).await {
@@ -75,8 +140,9 @@ impl Tools {
 
 impl ServerHandler for Tools {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(self.name(), env!("CARGO_PKG_VERSION")))
+        let tools = ServerCapabilities::builder().enable_tools();
+        let tools = if matches!(self.source, Source::Server(_)) { tools.enable_tool_list_changed() } else { tools };
+        ServerConfig::new(tools.build()).with_server_info(Implementation::new(self.name(), env!("CARGO_PKG_VERSION")))
     }
 
     async fn list_tools(
@@ -84,9 +150,9 @@ impl ServerHandler for Tools {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(match self {
-            Self::Project(_) => lent::tools(),
-            Self::Server(server) => server.list().await?,
+        Ok(ListToolsResult::with_all_items(match &self.source {
+            Source::Project(_) => lent::tools(),
+            Source::Server(server) => server.list().await?,
         }))
     }
 
@@ -95,7 +161,6 @@ impl ServerHandler for Tools {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let called = context.ct.run_until_cancelled(self.call(request)).await;
-        called.unwrap_or_else(|| Err(ErrorData::internal_error("The call was cancelled.", None))).map(Into::into)
+        self.call(request, &context.ct).await.map(Into::into)
     }
 }

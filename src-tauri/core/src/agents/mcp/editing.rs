@@ -1,9 +1,10 @@
 //! What Settings does to the user's `mcp.json`. A project's file is its authors' to change.
 
+use super::answers::Answers;
 use super::form::McpForm;
 use crate::agents::form::{NewSecrets, brought_secret, variable_for};
 use crate::agents::settings_file::SettingsFile;
-use crate::config::{Editor, McpFile, PastedServer, ServerList, keychain, read_pasted};
+use crate::config::{Editor, McpFile, Pasted, PastedServer, ServerList, keychain, read_pasted};
 use crate::{Error, Home, Result};
 
 const BEARER: &str = "Bearer ";
@@ -38,7 +39,8 @@ impl McpEditor {
             }
             old_name.map_or_else(|| servers.add(name, &patch), |old| servers.change(old, name, &patch))
         };
-        self.file.edit_mcp(secrets, edit).await
+        self.file.edit_mcp(secrets, edit).await?;
+        self.forget_unused_answers().await
     }
 
     pub(crate) async fn mcp_remove(&self, name: String) -> Result<()> {
@@ -46,25 +48,53 @@ impl McpEditor {
             ServerList::of(editor).remove(&name);
             Ok(())
         };
-        self.file.edit_mcp(NewSecrets::default(), remove).await
+        self.file.edit_mcp(NewSecrets::default(), remove).await?;
+        self.forget_unused_answers().await
     }
 
     pub(crate) async fn mcp_paste(&self, text: String) -> Result<Vec<String>> {
         let mut pasted = read_pasted(&text).map_err(Error::Usage)?;
         let mut secrets = NewSecrets::default();
         let mut notes = Vec::new();
-        for server in &mut pasted {
+        for server in &mut pasted.servers {
             notes.push(take_secrets(server, &mut secrets).await?);
         }
-        let add = |editor: &Editor| {
-            let servers = ServerList::of(editor);
-            pasted.iter().try_for_each(|PastedServer { name, entry }| match servers.has(name) {
-                true => Err(taken(name)),
-                false => servers.add(name, entry),
-            })
-        };
-        self.file.edit_mcp(secrets, add).await.map(|()| notes)
+        // A server that was taken out of the file by hand must not leave its answers to a new one.
+        self.forget_unused_answers().await?;
+        let is_used = self.used_inputs()?;
+        notes.extend(pasted.avoid_ids(is_used).into_iter().map(|(old, new)| {
+            format!("Another server has an input called {old}, so the pasted one is now called {new}.")
+        }));
+        self.file.edit_mcp(secrets, |editor| add(&pasted, &ServerList::of(editor))).await.map(|()| notes)
     }
+
+    fn used_inputs(&self) -> Result<impl Fn(&str) -> bool + use<>> {
+        let editor = Editor::open(&self.home.mcp())?;
+        let used = ServerList::of(&editor).used_inputs();
+        Ok(move |id: &str| used.contains(id))
+    }
+
+    async fn forget_unused_answers(&self) -> Result<()> {
+        let lock = self.file.lock().await?;
+        let is_used = self.used_inputs()?;
+        Answers::new(self.home.clone()).forget(&self.home.mcp(), |id| !is_used(id), lock).await
+    }
+}
+
+fn add(pasted: &Pasted, list: &ServerList) -> Result<()> {
+    for PastedServer { name, entry } in &pasted.servers {
+        if list.has(name) {
+            return Err(taken(name));
+        }
+        list.add(name, entry)?;
+    }
+    for (id, declaration) in &pasted.inputs {
+        if let Some(declaration) = declaration {
+            list.remove_input(id);
+            list.declare_input(declaration)?;
+        }
+    }
+    Ok(())
 }
 
 /// Leaves references in their place, and returns what to tell the user of the server.

@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use super::servers::{McpDelivery, McpServers, PROJECT_FILE, usable};
 use crate::agents::settings_file::SettingsFile;
-use crate::config::{McpEntry, McpFile, Transport, save_json};
+use crate::config::{Input, InputSource, McpEntry, McpFile, Transport, save_json};
 use crate::{Error, Home, Result, project_path};
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -48,6 +48,15 @@ pub struct McpListing {
     pub digest: String,
     /// What became of it, as it is set up now, for each agent that has opened a session since Tiller started.
     pub deliveries: Vec<McpDelivery>,
+    /// Its `${input:…}`. Empty while its file is not trusted, or another server replaces it.
+    #[serde(default)]
+    pub inputs: Vec<McpInputListing>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct McpInputListing {
+    pub input: Input,
+    pub source: InputSource,
 }
 
 pub struct McpSettings {
@@ -69,15 +78,17 @@ impl McpSettings {
         project: &Path,
     ) -> McpListing {
         let warning = match usable(entry) {
-            Ok(server) => self.servers.locate(server.clone(), project).await.trouble,
+            Ok(server) => self.servers.locate(&mut server.clone(), project).await,
             Err(_) => None,
         };
         let skipped = usable(entry).err().or(held_back.map(str::to_owned));
+        let inputs = entry.inputs().filter(|_| held_back.is_none());
         McpListing {
             name: entry.name.clone(),
             summary: summary.into(),
             enabled: entry.enabled,
-            transport: entry.written.as_ref().ok().map(|it| it.transport_to(it.url.as_deref().unwrap_or_default())),
+            transport: entry.transport(),
+            inputs: inputs.map(|(input, source)| McpInputListing { input: input.clone(), source }).collect(),
             ignored: entry.ignored.clone(),
             digest: entry.digest.clone(),
             deliveries: if skipped.is_none() { self.servers.deliveries_of(entry) } else { Vec::new() },

@@ -1,8 +1,11 @@
 //! Changes to the servers of a file, in the place and under the keys that the file has them.
 
+use std::collections::BTreeSet;
+
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp};
 
-use super::layout::{SECTION, TABLES};
+use super::layout::{INPUTS, SECTION, TABLES};
+use super::variables::uses_of_inputs;
 use super::written::{is_server_key, same_key};
 use crate::config::document::same_name;
 use crate::config::edit::{Editor, Patch, apply, field, input, rename};
@@ -61,6 +64,36 @@ impl ServerList {
         while let Some(entry) = self.find(name) {
             entry.remove();
         }
+    }
+
+    /// The ids of the inputs that anything in the file may use, even an entry with a mistake.
+    pub fn used_inputs(&self) -> BTreeSet<String> {
+        uses_of_inputs(&self.root().to_string()).map(|(id, _)| id.into()).collect()
+    }
+
+    pub fn declare_input(&self, declaration: &Patch) -> Result<()> {
+        let root = self.root();
+        let list = field(root, INPUTS, same_name).unwrap_or_else(|| root.append(INPUTS, CstInputValue::Null));
+        if list.value().is_some_and(|it| it.as_array().is_none() && it.as_null_keyword().is_none()) {
+            return Err(Error::Usage("\"inputs\" must be a list in [ ]. Correct the file first.".into()));
+        }
+        list.array_value_or_set().append(input(&declaration.clone().into()));
+        Ok(())
+    }
+
+    pub fn remove_input(&self, id: &str) {
+        let places = self.outer.iter().chain([&self.section]);
+        let lists = places.filter_map(|place| field(place, INPUTS, same_name)?.array_value());
+        for declaration in lists.flat_map(|list| list.elements()) {
+            let own = declaration.as_object().and_then(|it| field(&it, "id", same_name)?.value()?.to_serde_value());
+            if own.is_some_and(|own| crate::model::readable(&own).trim() == id) {
+                declaration.remove();
+            }
+        }
+    }
+
+    fn root(&self) -> &CstObject {
+        self.outer.as_ref().unwrap_or(&self.section)
     }
 
     fn find(&self, name: &str) -> Option<CstObjectProp> {

@@ -1,7 +1,5 @@
 //! Where in a file each tool keeps its servers.
 
-use std::collections::BTreeMap;
-
 use jsonc_parser::ast::{ObjectProp, Value};
 
 use super::written::is_server_key;
@@ -9,24 +7,25 @@ use crate::config::document::{Fields, Mistake};
 
 /// The settings of VS Code and OpenCode have the servers one level down, under this.
 pub(super) const SECTION: &str = "mcp";
+pub(super) const INPUTS: &str = "inputs";
 /// Those of Claude, Cursor and Copilot; VS Code; Zed.
 pub(super) const TABLES: [&str; 3] = ["mcpServers", "servers", "context_servers"];
 
 pub(super) struct Layout<'a> {
     pub servers: Vec<&'a ObjectProp<'a>>,
-    /// The defaults of VS Code's `inputs`, by id.
-    pub inputs: BTreeMap<String, String>,
+    /// The items of VS Code's `inputs`.
+    pub inputs: Vec<&'a Value<'a>>,
 }
 
 impl<'a> Layout<'a> {
     pub fn of(root: Fields<'a>) -> Result<Self, Mistake> {
         let section = root.get(SECTION)?.and_then(Value::as_object).map(Fields);
-        let mut layout = Self { servers: Vec::new(), inputs: BTreeMap::new() };
+        let mut layout = Self { servers: Vec::new(), inputs: Vec::new() };
         let mut has_table = false;
         for place in [root].into_iter().chain(section) {
             has_table |= layout.read(place)?;
         }
-        let known = [&TABLES[..], &[SECTION, "inputs"]].concat();
+        let known = [&TABLES[..], &[SECTION, INPUTS]].concat();
         match section.unwrap_or(root).unknown(&known).pop() {
             Some(other) if layout.servers.is_empty() && !has_table => Err(other),
             _ => Ok(layout),
@@ -46,8 +45,7 @@ impl<'a> Layout<'a> {
             // OpenCode's section, and the files of Claude's plugins, hold the servers alone.
             self.servers.extend(place.0.properties.iter().filter(|field| is_server(&field.value)));
         }
-        let inputs = place.items("inputs")?.iter().filter_map(Value::as_object).map(Fields);
-        self.inputs.extend(inputs.filter_map(|input| Some((input.word("id").ok()??, input.text("default").ok()??))));
+        self.inputs.extend(place.items(INPUTS)?);
         Ok(has_table)
     }
 }

@@ -1,15 +1,44 @@
 //! Servers as they are copied from a README or from another tool's file.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::inputs::Input;
 use super::layout::{Layout, is_server};
+use super::variables::uses_of_inputs;
 use super::written::{WrittenServer, same_key};
 use crate::config::Patch;
 use crate::config::document::{Document, FENCE, Fields, Mistake, check_size};
 
 const EXPECTED: &str = "Paste JSON such as {\"mcpServers\": {\"name\": {\"command\": \"program\"}}}.";
+
+pub(crate) struct Pasted {
+    pub servers: Vec<PastedServer>,
+    /// Those that the servers use: the id of each, and its declaration if it has one.
+    pub inputs: Vec<(String, Option<Patch>)>,
+}
+
+impl Pasted {
+    /// The servers of one file share an input's answer, so an id that means something else there must give way.
+    /// Returns each old id with its new one.
+    pub fn avoid_ids(&mut self, is_taken: impl Fn(&str) -> bool) -> Vec<(String, String)> {
+        let own: BTreeSet<_> = self.inputs.iter().map(|(id, _)| id.clone()).collect();
+        let mut renamed = Vec::new();
+        for (id, declaration) in self.inputs.iter_mut().filter(|(id, _)| is_taken(id)) {
+            let mut numbered = (2..).map(|number| format!("{id}-{number}"));
+            let new = numbered.find(|new| !is_taken(new) && !own.contains(new)).unwrap_or_default();
+            for value in self.servers.iter_mut().flat_map(|server| server.entry.values_mut()) {
+                rename_input(value, id, &new);
+            }
+            for (_, value) in declaration.iter_mut().flatten().filter(|(key, _)| same_key(key, "id")) {
+                *value = new.as_str().into();
+            }
+            renamed.push((std::mem::replace(id, new.clone()), new));
+        }
+        renamed
+    }
+}
 
 pub(crate) struct PastedServer {
     pub name: String,
@@ -33,7 +62,7 @@ impl PastedServer {
 }
 
 /// The text may have its code fence and words around that, and may be a few lines from the middle of a file.
-pub(crate) fn read_pasted(text: &str) -> Result<Vec<PastedServer>, String> {
+pub(crate) fn read_pasted(text: &str) -> Result<Pasted, String> {
     let name = "The pasted text";
     check_size(name, text.len())?;
     let lines = inside_fence(text.trim_start_matches('\u{feff}'));
@@ -51,19 +80,24 @@ pub(crate) fn read_pasted(text: &str) -> Result<Vec<PastedServer>, String> {
     }
     let layout = Fields::of(&root, "it").and_then(Layout::of).map_err(|_| none())?;
     let mut servers = Vec::new();
+    let mut used = BTreeSet::new();
     for &property in &layout.servers {
         let describe = |mistake| document.describe(&mistake);
         let written = WrittenServer::read(&property.value).map_err(describe)?;
         if written.command.is_none() && written.url.is_none() {
             return Err(describe(Mistake::new(property, "this server needs a \"command\" or a \"url\"")));
         }
-        let mut entry = property.value.clone().into();
-        keep_defaults(&mut entry, &layout.inputs);
-        if let Value::Object(entry) = entry {
+        used.extend(written.texts().into_iter().flat_map(|text| uses_of_inputs(text)).map(|(id, _)| id.to_owned()));
+        if let Value::Object(entry) = property.value.clone().into() {
             servers.push(PastedServer { name: property.name.as_str().trim().into(), entry });
         }
     }
-    if servers.is_empty() { Err(none()) } else { Ok(servers) }
+    let with_declaration = |id: String| {
+        let declaration = layout.inputs.iter().rfind(|it| Input::read(it).is_some_and(|input| input.id == id));
+        (id, declaration.and_then(|&it| Value::from(it.clone()).as_object().cloned()))
+    };
+    let inputs = used.into_iter().map(with_declaration).collect();
+    if servers.is_empty() { Err(none()) } else { Ok(Pasted { servers, inputs }) }
 }
 
 /// Other lines are left blank, so that a mistake keeps its line number.
@@ -78,16 +112,15 @@ fn inside_fence(text: &str) -> Vec<&str> {
     text.lines().map(keep).collect()
 }
 
-/// The list of `inputs` is not pasted along, so each default goes where its input is used.
-fn keep_defaults(value: &mut Value, inputs: &BTreeMap<String, String>) {
+fn rename_input(value: &mut Value, old: &str, new: &str) {
     match value {
         Value::String(text) => {
-            for (id, default) in inputs.iter().filter(|(_, default)| !default.contains('}')) {
-                *text = text.replace(&format!("${{input:{id}}}"), &format!("${{input:{id}:-{default}}}"));
+            for end in ["}", ":-"] {
+                *text = text.replace(&format!("${{input:{old}{end}"), &format!("${{input:{new}{end}"));
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| keep_defaults(item, inputs)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| keep_defaults(field, inputs)),
+        Value::Array(items) => items.iter_mut().for_each(|item| rename_input(item, old, new)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| rename_input(field, old, new)),
         _ => {}
     }
 }

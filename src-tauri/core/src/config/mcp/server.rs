@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tiller_models::SECRETS_KEY;
 
-use super::variables::Variables;
+use super::variables::{Answers, Variables, uses_of_inputs};
 use super::written::{Transport, WrittenServer};
 use crate::config::Reference;
 use crate::config::document::Document;
@@ -18,10 +19,33 @@ pub(crate) enum McpServer {
     Sse { url: String, headers: BTreeMap<String, String> },
 }
 
+/// A server with the secrets from the keychain filled in.
+pub(crate) struct UnlockedServer {
+    pub server: McpServer,
+    pub secrets: Vec<String>,
+}
+
+impl UnlockedServer {
+    pub fn to_acp(&self, name: &str) -> serde_json::Value {
+        self.server.to_acp(name)
+    }
+
+    /// For Tiller's own MCP client, which then keeps them out of what it says of the server.
+    pub fn to_acp_with_secrets(&self, name: &str) -> serde_json::Value {
+        let mut entry = self.to_acp(name);
+        if !self.secrets.is_empty() {
+            entry["_meta"] = json!({ SECRETS_KEY: self.secrets });
+        }
+        entry
+    }
+}
+
 impl McpServer {
-    /// `folder` is the file's. Secrets in the keychain stay as they are written: listing a server must not unlock it.
-    pub(super) fn of(written: &WrittenServer, variables: &Variables, folder: &Path) -> Result<Self, String> {
-        let expand = |text: &String| variables.expand(text);
+    /// Secrets in the keychain stay as they are written: listing a server must not unlock it. So an answer may be just
+    /// the spelling of its input, and what holds one of those cannot be checked yet.
+    pub(super) fn of(written: &WrittenServer, variables: &Variables, answers: &Answers) -> Result<Self, String> {
+        let expand = |text: &String| variables.expand(text, answers);
+        let is_known = |text: &String| uses_of_inputs(text).next().is_none();
         let table = |table: &BTreeMap<String, String>| -> Result<BTreeMap<_, _>, String> {
             let value = |text: &String| match Reference::parse(text.clone()) {
                 Reference::Keychain(_) => Ok(text.clone()),
@@ -31,12 +55,12 @@ impl McpServer {
         };
         match (written.transport, &written.command, &written.url) {
             (None | Some(Transport::Stdio), Some(command), _) => {
-                let cwd = written.cwd.as_ref().map(expand).transpose()?;
+                let cwd = written.cwd.as_ref().map(expand).transpose()?.filter(is_known);
                 if cwd.is_some_and(|cwd| variables.project.join(cwd) != variables.project) {
                     return Err("ACP cannot pass on a \"cwd\"; remove it, or start the server from a script".into());
                 }
-                let mut env = match &written.env_file {
-                    Some(file) => read_env_file(&folder.join(crate::config::expand_tilde(expand(file)?)))?,
+                let mut env = match written.env_file.as_ref().map(expand).transpose()?.filter(is_known) {
+                    Some(file) => read_env_file(&variables.folder.join(crate::config::expand_tilde(file)))?,
                     None => BTreeMap::new(),
                 };
                 env.append(&mut table(&written.env)?);
@@ -46,7 +70,7 @@ impl McpServer {
             (None | Some(Transport::Http | Transport::Sse), _, Some(url)) => {
                 let url = expand(url)?;
                 let headers = table(&written.headers)?;
-                if !url::Url::parse(&url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+                if is_known(&url) && !url::Url::parse(&url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
                     return Err("\"url\" must start with https:// or http://".into());
                 }
                 let is_sse = written.transport_to(&url) == Transport::Sse;

@@ -91,6 +91,17 @@ impl WrittenServer {
         })
     }
 
+    /// All in which variables are filled in.
+    pub(super) fn texts(&self) -> Vec<&String> {
+        match self.transport_to("") {
+            Transport::Stdio => {
+                let words = self.command.iter().chain(&self.args).chain(self.env.values());
+                words.chain(&self.env_file).chain(&self.cwd).collect()
+            }
+            Transport::Http | Transport::Sse => self.url.iter().chain(self.headers.values()).collect(),
+        }
+    }
+
     /// By the name of the variable or header.
     pub(super) fn keychain_accounts(&self) -> BTreeMap<String, String> {
         let values = if self.transport_to("") == Transport::Stdio { &self.env } else { &self.headers };
