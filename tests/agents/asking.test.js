@@ -48,22 +48,25 @@ test.each(AGENTS)("a rule that denies reading holds for %s as far as Tiller says
   expect(await core.call("rules_read_reach")).toContainEqual(expect.objectContaining({ model: modelOf(agent), reach }));
 });
 
-test.each(["gemini", "opencode", "qwen", "claude"])("%s asks again once “always” is taken back", async (agent) => {
-  const box = await install(new Sandbox(), agent);
-  const thread = await new Core(box).newThread(modelOf(agent));
-  await thread.send(`write ${box.path("one")} x`);
-  await thread.decide("allow_always");
-  await thread.ended();
-  await thread.turn(`write ${box.path("two")} x`);
-  expect((await thread.entries("tool")).at(-1).verdict).toMatchObject({ outcome: "allowed" });
+test.each(["gemini", "opencode", "opencode2", "qwen", "claude", "vibe", "fast-agent"])(
+  "%s asks again once “always” is taken back",
+  async (agent) => {
+    const box = await install(new Sandbox(), agent);
+    const thread = await new Core(box).newThread(modelOf(agent));
+    await thread.send(`write ${box.path("one")} x`);
+    await thread.decide("allow_always");
+    await thread.ended();
+    await thread.turn(`write ${box.path("two")} x`);
+    expect((await thread.entries("tool")).at(-1).verdict).toMatchObject({ outcome: "allowed" });
 
-  await thread.call("edits_ask_again");
-  await thread.send(`write ${box.path("three")} x`);
-  await thread.decide("reject_once");
-  await thread.ended();
-  expect([box.read("two"), box.read("three"), (await thread.state()).edits]).toEqual([
-    expect.any(String),
-    null,
-    "asks",
-  ]);
-});
+    await thread.call("edits_ask_again");
+    await thread.send(`write ${box.path("three")} x`);
+    await thread.decide("reject_once");
+    await thread.ended();
+    expect([box.read("two"), box.read("three"), (await thread.state()).edits]).toEqual([
+      expect.any(String),
+      null,
+      "asks",
+    ]);
+  },
+);

@@ -13,6 +13,8 @@ const OFFERS = {
   claude: { models: true, plans: true, imports: true, screen: true },
   codex: { models: true, plans: true, imports: true, screen: true },
   copilot: { imports: true },
+  vibe: { models: true, plans: true, imports: true },
+  "fast-agent": { imports: true, screen: true, oneMode: true },
 };
 
 /** Runs a turn, allowing whatever it asks. */
@@ -53,7 +55,7 @@ test.each(Object.entries(OFFERS))("%s: commands, plans, its shell, modes, models
 
   const option = async (category) => (await thread.open()).session.options.find((each) => each.category === category);
   const chosen = {};
-  for (const category of offers.models ? ["model", "mode"] : ["mode"]) {
+  for (const category of [offers.models && "model", !offers.oneMode && "mode"].filter(Boolean)) {
     const { id, value, choices } = await option(category);
     chosen[category] = choices.find((choice) => choice.value !== value).value;
     await thread.call("agent_set_option", { optionId: id, value: chosen[category] });

@@ -27,7 +27,9 @@ test("claude: a background command is shown, and so is the work that its end set
   expect(box.read("a.txt")).toBe("old\n");
 });
 
-test.each(["claude", "codex", "gemini", "opencode"])("%s: after Stop, a command is gone or is shown", async (agent) => {
+const STOPPED = ["claude", "codex", "gemini", "opencode", "opencode2", "vibe", "fast-agent"];
+
+test.each(STOPPED)("%s: after Stop, a command is gone or is shown", async (agent) => {
   const box = await install(new Sandbox(), agent);
   const thread = await new Core(box).newThread(modelOf(agent));
   await thread.send(

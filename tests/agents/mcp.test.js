@@ -17,20 +17,35 @@ const SERVERS = {
   },
 };
 
+/** Vibe offers MCP tools only to code that the model writes. */
+const throughCode = (input) =>
+  `tool run_typescript ${JSON.stringify({ code: `async function main() { return tools.mcp_everything.get_sum(${input}); }` })}`;
+
 // The built-in agent borrows the variables of Claude's recipe. Codex and Qwen hide MCP tools behind a search that the
 // scripted model does not make.
 test.each([
   ["acp:gemini", "stdio", "gemini"],
   ["acp:opencode", "stdio", "opencode"],
+  ["acp:opencode", "stdio", "opencode2"],
+  ["acp:vibe", "stdio", "vibe"],
+  ["acp:fast-agent", "stdio", "fast-agent"],
+  ["acp:fast-agent", "http", "fast-agent"],
   ["acp:claude", "stdio", "claude"],
   ["acp:copilot", "http", "copilot"],
   ["anthropic:scripted", "stdio", "claude"],
   ["anthropic:scripted", "http", "claude"],
-])("%s calls a tool of MCP's reference server over %s, also after a restart", async (model, transport, recipe) => {
-  const box = await install(new Sandbox(), recipe);
-  box.write(join(box.data, "mcp.json"), JSON.stringify({ mcpServers: { everything: await SERVERS[transport](box) } }));
-  const run = (args, a) => box.tiller(["run", "--approve", "all", ...args, `tool get-sum {"a":${a},"b":2}`]);
-  expect((await run(["--model", model], 40)).stdout).toContain("The sum of 40 and 2 is 42");
-  const [{ id }] = await box.json(["threads"]);
-  expect((await run(["--thread", id], 5)).stdout).toContain("The sum of 5 and 2 is 7");
-});
+])(
+  "%s calls a tool of MCP's reference server over %s (as %s), also after a restart",
+  async (model, transport, recipe) => {
+    const box = await install(new Sandbox(), recipe);
+    box.write(
+      join(box.data, "mcp.json"),
+      JSON.stringify({ mcpServers: { everything: await SERVERS[transport](box) } }),
+    );
+    const call = recipe === "vibe" ? throughCode : (input) => `tool get-sum ${input}`;
+    const run = (args, a) => box.tiller(["run", "--approve", "all", ...args, call(`{"a":${a},"b":2}`)]);
+    expect((await run(["--model", model], 40)).stdout).toContain("The sum of 40 and 2 is 42");
+    const [{ id }] = await box.json(["threads"]);
+    expect((await run(["--thread", id], 5)).stdout).toContain("The sum of 5 and 2 is 7");
+  },
+);

@@ -13,8 +13,8 @@ test.each(AGENTS)("%s: a failed command, a stopped one and an unanswered questio
   await thread.send("run touch failing; sh -c 'exit 3'");
   await thread.decide("allow_once");
   await thread.ended();
-  // Gemini CLI sends the same for every exit status.
-  if (agent !== "gemini") expect.soft(await last()).toMatchObject({ status: "failed" });
+  // Gemini CLI and Vibe send the same for every exit status.
+  if (!["gemini", "vibe"].includes(agent)) expect.soft(await last()).toMatchObject({ status: "failed" });
 
   await thread.send("run touch unanswered");
   await thread.decision();

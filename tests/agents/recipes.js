@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { AGENTS_FOLDER } from "../../scripts/agents.mjs";
+import { programsOf } from "../../scripts/agents.mjs";
 
 const QUIET = { general: { enableAutoUpdate: false }, privacy: { usageStatisticsEnabled: false } };
 
@@ -94,6 +94,26 @@ env_key = "SCRIPTED_API_KEY"
       COPILOT_AUTO_UPDATE: "false",
     },
   }),
+  vibe: (model) => ({
+    files: {
+      ".vibe/config.toml": `active_model = "scripted"
+enable_telemetry = false
+enable_update_checks = false
+enable_auto_update = false
+experiments.enable = false
+providers = [{ name = "local", api_base = "${model}/v1", api_key_env_var = "SCRIPTED_API_KEY" }]
+models = [
+  { name = "scripted", provider = "local", alias = "scripted", supports_images = true },
+  { name = "second", provider = "local", alias = "second" },
+]
+`,
+    },
+    env: { SCRIPTED_API_KEY: "dummy" },
+  }),
+  // It passes images only to a model that it knows to take them.
+  "fast-agent": (model) => ({
+    env: { FAST_AGENT_MODEL: "generic.gpt-4.1", GENERIC_BASE_URL: `${model}/v1`, GENERIC_API_KEY: "dummy" },
+  }),
 };
 
 /** Further releases of an agent, which Tiller finds under the same id. */
@@ -119,7 +139,7 @@ export async function install(box, id) {
   for (const [path, content] of Object.entries(files)) {
     box.write(join(box.home, path), typeof content === "string" ? content : JSON.stringify(content));
   }
-  const folders = [id, "node"].map((name) => join(AGENTS_FOLDER, name, "node_modules", ".bin"));
+  const folders = [id, "node"].map(programsOf);
   Object.assign(box.env, env, { PATH: [...folders, box.env.PATH].join(":") });
   return box;
 }

@@ -2,17 +2,20 @@ import { expect, test } from "vitest";
 import { addRemote, connected, serve, Wire } from "../remote/network.js";
 import { Core } from "../support/core.js";
 import { Sandbox } from "../support/sandbox.js";
-import { install } from "./recipes.js";
+import { install, modelOf } from "./recipes.js";
 
 test.each([
   ["claude", "ws"],
   ["claude", "http"],
   ["opencode", "ws"],
   ["opencode", "http"],
+  ["opencode2", "ws"],
+  ["vibe", "ws"],
 ])("%s behind tiller serve, over %s, asks before an edit and recalls after a reconnect", async (id, scheme) => {
   const box = await install(new Sandbox(), id);
   const notes = `${box.out}/notes.txt`;
-  const wire = await Wire.to(box, (await serve(box.write(notes, "one\ntwo\n"), { id })).port);
+  const { port } = await serve(box.write(notes, "one\ntwo\n"), { id: modelOf(id).replace("acp:", "") });
+  const wire = await Wire.to(box, port);
   const thread = await new Core(addRemote(box, `${scheme}://127.0.0.1:${wire.port}`)).newThread("acp:far");
   expect(await thread.say("remember plum")).toContain("Noted.");
 

@@ -182,6 +182,7 @@ test("known agents are found through an interactive login shell that prints a ba
     "qwen",
     "copilot",
     "vibe",
+    "fast-agent",
     "demo",
   ]);
   expect(agents[0]).toMatchObject({ model: "acp:gemini", available: true, program: `${box.home}/my tools/gemini` });

@@ -14,6 +14,7 @@ pub(crate) const AGENT_SETTINGS: &[&str] = &[
     ".codex",
     ".copilot",
     ".cursor",
+    ".fast-agent",
     ".gemini",
     ".github/agents",
     ".github/copilot",
@@ -27,6 +28,11 @@ pub(crate) const AGENT_SETTINGS: &[&str] = &[
     ".qwen",
     ".vibe",
     ".vscode/mcp.json",
+    "fast-agent.config.yaml",
+    "fast-agent.secrets.yaml",
+    "fast-agent.yaml",
+    "fastagent.config.yaml",
+    "fastagent.secrets.yaml",
     "opencode.json",
     "opencode.jsonc",
 ];
@@ -133,7 +139,7 @@ pub(super) static BUILT_IN: Profile = Profile {
     ..PLAIN
 };
 
-pub(super) static KNOWN: [Profile; 7] = [
+pub(super) static KNOWN: [Profile; 8] = [
     Profile {
         id: "gemini",
         title: "Gemini CLI",
@@ -237,6 +243,21 @@ pub(super) static KNOWN: [Profile; 7] = [
         sign_in: "vibe",
         asking_modes: &["ask", "plan"],
         direct_modes: &["accept-edits", "auto-approve"],
+        ..PLAIN
+    },
+    Profile {
+        id: "fast-agent",
+        title: "fast-agent",
+        command: "fast-agent-acp",
+        // Without this it has no shell.
+        args: &["--shell"],
+        agent_name: "fast-agent-acp",
+        install: "uv tool install fast-agent-mcp",
+        sign_in: "fast-agent check",
+        // Its modes are the agents that the user has defined, and this is the one that it comes with.
+        asking_modes: &["agent"],
+        writer: Writer::Client,
+        read_reach: ReadReach::Full,
         ..PLAIN
     },
 ];

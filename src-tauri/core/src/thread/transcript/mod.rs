@@ -7,6 +7,7 @@ mod subagents;
 #[cfg(test)]
 mod tests;
 mod tool_calls;
+mod unannounced;
 
 use std::path::{Path, PathBuf};
 

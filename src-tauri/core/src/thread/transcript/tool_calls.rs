@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::call::Call;
+use super::unannounced::Unannounced;
 use crate::acp::CallReport;
 use crate::changes::Opportunity;
-use crate::model::{Batch, Body, EntryId, Tool};
+use crate::model::{Batch, Body, EntryId, Tool, VerdictOutcome};
 
 /// Finished calls are remembered this far back, for updates that come late.
 const REMEMBERED: usize = 1000;
@@ -20,6 +21,7 @@ pub(crate) struct ToolCalls {
     finished: BTreeSet<EntryId>,
     /// What this turn's forgotten calls may have changed, which must still count as the agent's work.
     forgotten: Vec<(EntryId, Opportunity)>,
+    unannounced: Unannounced,
 }
 
 impl ToolCalls {
@@ -30,6 +32,7 @@ impl ToolCalls {
             by_call_id: HashMap::new(),
             finished: BTreeSet::new(),
             forgotten: Vec::new(),
+            unannounced: Unannounced::default(),
         }
     }
 
@@ -53,6 +56,7 @@ impl ToolCalls {
 
     pub(super) fn begin_turn(&mut self) {
         self.forgotten.clear();
+        self.unannounced = Unannounced::default();
     }
 
     pub fn open(&self) -> impl DoubleEndedIterator<Item = &Call> {
@@ -66,6 +70,7 @@ impl ToolCalls {
     /// An id that belongs to a finished call names a new one: some agents count from 0 in every turn.
     pub(super) fn announce(&mut self, report: &CallReport, batch: &mut Batch) -> EntryId {
         let known = self.known(report).filter(|call| call.tool().status.is_open()).map(Call::card);
+        let known = known.or_else(|| self.card_that_asked(report));
         self.absorb(known, report, false, batch)
     }
 
@@ -84,9 +89,13 @@ impl ToolCalls {
             let is_current = call.tool().status.is_open() || prompt.is_none_or(|prompt| call.card() >= prompt);
             // A card shows one thing, so a question about another gets a card of its own.
             let is_taken = call.awaits_verdict() || call.terminal_id().is_some();
-            is_current && !(is_taken && call.differs_from(report))
+            is_current && !(is_taken && call.differs_from(report)) && !self.unannounced.is_another(call.card(), report)
         };
-        let card = self.absorb(self.known(report).filter(is_same_call).map(Call::card), report, true, batch);
+        let known = self.known(report).filter(is_same_call).map(Call::card);
+        let card = self.absorb(known, report, true, batch);
+        if known.is_none() {
+            self.unannounced.add(card, report);
+        }
         self.change(card, batch, |call, _| call.await_verdict());
         card
     }
@@ -131,6 +140,9 @@ impl ToolCalls {
                 None => self.add(Tool { call_id, ..Tool::default() }, batch),
             }
         });
+        if !is_question {
+            self.unannounced.remove(card);
+        }
         let project = self.project.clone();
         self.change(card, batch, |call, batch| {
             call.absorb(report, is_question, &project, batch);
@@ -139,6 +151,19 @@ impl ToolCalls {
             }
         });
         card
+    }
+
+    /// The card of an allowed question about this very call, which from now on goes by the call's id.
+    fn card_that_asked(&mut self, report: &CallReport) -> Option<EntryId> {
+        let is_allowed = |card: &EntryId| {
+            let tool = self.calls.get(card).map(Call::tool).filter(|tool| tool.status.is_open());
+            tool.and_then(|tool| tool.verdict.as_ref()).is_some_and(|it| it.outcome == VerdictOutcome::Allowed)
+        };
+        let card = self.unannounced.cards_about(report).find(is_allowed)?;
+        let id = report.id.clone()?;
+        self.by_call_id.retain(|_, each| *each != card);
+        self.by_call_id.insert(id, card);
+        Some(card)
     }
 
     /// An agent may start a command first, and only then announce the call that shows it.
