@@ -8,7 +8,7 @@ import { Core, restart } from "../support/core.js";
 import { startKeychain } from "../support/keychain.js";
 import { binary, Sandbox } from "../support/sandbox.js";
 
-const PROVIDERS = ["anthropic", "openai", "lmstudio"];
+const PROVIDERS = ["anthropic", "openai", "lmstudio", "ollama"];
 
 /** Every provider's address is the scripted model's. */
 async function sandbox(keys = { ANTHROPIC_API_KEY: "key-a", OPENAI_API_KEY: "key-o" }) {
@@ -55,6 +55,37 @@ test.each(PROVIDERS)(
     expect(box.read("new.txt")).toBeNull();
   },
 );
+
+test("the reason for a rejection reaches the model, and a fork remembers it", async () => {
+  const { box, requests } = await sandbox();
+  const thread = await new Core(box).newThread("anthropic:scripted");
+  await thread.send("run echo no");
+  await thread.decide("reject_once", { reason: "remember quince" });
+  await expect.poll(() => thread.texts("agent")).toContain("Noted.");
+  await thread.ended();
+  expect(await thread.texts("user")).toEqual(["run echo no", "remember quince"]);
+  const fork = thread.core.thread((await thread.call("thread_fork")).id);
+  expect(await fork.say("recall")).toBe("You told me: quince");
+  expect(JSON.stringify(requests().at(-1).body.messages)).toContain("tool_result");
+});
+
+test("Ollama is found through its own variable, and Anthropic alone is sent the workspace", async () => {
+  const { box, address, requests } = await sandbox();
+  delete box.env.OLLAMA_BASE_URL;
+  Object.assign(box.env, { OLLAMA_HOST: new URL(address).host, ANTHROPIC_WORKSPACE_ID: "from-variable" });
+  const core = new Core(box);
+  const listed = await core.call("models_refresh", { provider: "ollama" });
+  expect(listed).toMatchObject({ ready: true, models: [{ model: "ollama:scripted" }] });
+  const workspace = async (model) => {
+    expect(await (await core.newThread(model)).say("say hi")).toBe("hi");
+    return requests().at(-1).workspace;
+  };
+  expect(await workspace("ollama:scripted")).toBeUndefined();
+  expect(await workspace("anthropic:scripted")).toBe("from-variable");
+  const providers = { anthropic: { workspaceId: "from-settings" } };
+  box.write(join(box.data, "settings.json"), JSON.stringify({ providers }));
+  expect(await workspace("anthropic:scripted")).toBe("from-settings");
+});
 
 test("search leaves out the files that a rule denies", async () => {
   const { box } = await sandbox();
@@ -116,7 +147,7 @@ test("model lists are fetched on request, and kept for the address that gave the
     { provider: "anthropic", ready: false },
     { provider: "openai", ready: true, stale: true, models: [] },
     { provider: "lmstudio", ready: true },
-    { provider: "ollama", ready: false },
+    { provider: "ollama", ready: true },
   ]);
   expect(requests()).toEqual([]);
   await core.call("models_refresh", { provider: "openai" });

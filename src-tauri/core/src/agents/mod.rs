@@ -224,7 +224,8 @@ impl Agents {
     pub async fn built_in(&self, model: &str) -> Result<BuiltIn> {
         let native = NativeModel::parse(model)?.ok_or_else(|| {
             Error::Usage(format!(
-                "\"{model}\" is not a native model. Write it as anthropic:NAME, openai:NAME or lmstudio:NAME."
+                "\"{model}\" is not a native model. Write it as anthropic:NAME, openai:NAME, lmstudio:NAME or \
+                 ollama:NAME."
             ))
         })?;
         self.built_in_for(&native).await

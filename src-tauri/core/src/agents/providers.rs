@@ -57,7 +57,7 @@ pub(super) async fn endpoint(settings: &Settings, environment: &Environment, pro
         Some(key) => Some(key.resolve(environment, &format!("The API key for {}", provider.title())).await?),
         None => variable(environment, provider.key_variable()),
     };
-    let workspace = variable(environment, "ANTHROPIC_WORKSPACE_ID");
+    let workspace = own.workspace_id.or_else(|| variable(environment, "ANTHROPIC_WORKSPACE_ID"));
     Ok(Endpoint {
         provider,
         base_url: address(settings, environment, provider),

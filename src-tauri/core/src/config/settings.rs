@@ -32,7 +32,7 @@ const AGENT_KEYS: &[&str] = &[
     "publishProject",
     "publishAsks",
 ];
-const PROVIDER_KEYS: &[&str] = &["baseUrl", "apiKey"];
+const PROVIDER_KEYS: &[&str] = &["baseUrl", "apiKey", "workspaceId"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Settings {
@@ -69,6 +69,7 @@ pub(crate) struct AgentSettings {
 pub(crate) struct ProviderSettings {
     pub base_url: Option<String>,
     pub api_key: Option<Reference>,
+    pub workspace_id: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
@@ -215,7 +216,8 @@ impl Settings {
             ignored.extend(fields.unknown(PROVIDER_KEYS));
             let base_url = fields.word("baseUrl")?;
             let api_key = fields.word("apiKey")?.map(Reference::parse);
-            self.providers.insert(provider, ProviderSettings { base_url, api_key });
+            let workspace_id = fields.word("workspaceId")?;
+            self.providers.insert(provider, ProviderSettings { base_url, api_key, workspace_id });
         }
         Ok(())
     }
