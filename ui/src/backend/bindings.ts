@@ -55,6 +55,10 @@ export type AgentOffer = {
  */
 images: boolean | null, signIn: Array<SignInMethod>, signOut: boolean, 
 /**
+ * It works on a clone of its own, asks nothing, and goes on without Tiller.
+ */
+worksRemotely?: boolean, 
+/**
  * It takes a message during a turn.
  */
 steers: boolean, 
@@ -1023,6 +1027,32 @@ fetchedAt: number | null,
  */
 problem: string | null, };
 
+/**
+ * Where the agent has pushed its work.
+ */
+export type RemoteBranch = { name: string, start: RemoteStart, 
+/**
+ * The address of its page.
+ */
+pullRequest: string | null, };
+
+/**
+ * What the agent's clone begins with.
+ */
+export type RemoteStart = { 
+/**
+ * Git's name for it, such as `origin`.
+ */
+remote: string, 
+/**
+ * With no login.
+ */
+url: string, branch: string, 
+/**
+ * Where that branch was, as far as this clone knew.
+ */
+commit: string, };
+
 export type RevertOutcome = { path: string, status: RevertStatus, 
 /**
  * Why it is left as it is.
@@ -1059,7 +1089,7 @@ line: string,
  */
 outlivedTurn: boolean, };
 
-export type Scope = { "type": "entry", entryId: number, } | { "type": "since", entryId: number, } | { "type": "lastTurn" } | { "type": "uncommitted" } | { "type": "branch" };
+export type Scope = { "type": "entry", entryId: number, } | { "type": "since", entryId: number, } | { "type": "lastTurn" } | { "type": "uncommitted" } | { "type": "branch" } | { "type": "remote" };
 
 /**
  * What a command printed, with its colour codes.
@@ -1289,7 +1319,11 @@ connection: ConnectionStatus | null,
 /**
  * A `tiller run` follows the turn, which ends with it.
  */
-fromTerminal?: boolean, };
+fromTerminal?: boolean, 
+/**
+ * Where an agent that works remotely has pushed its work.
+ */
+remoteBranch?: RemoteBranch, };
 
 export type ThreadSummary = { id: string, 
 /**
@@ -1320,6 +1354,10 @@ unread: boolean, pinned: boolean, archived: boolean,
  * What its turns have changed, less reverts, as of the last of them. Null until one has changed a file.
  */
 changed: ChangeSize | null, 
+/**
+ * Its open turn runs elsewhere, and goes on when Tiller quits.
+ */
+goesOn?: boolean, 
 /**
  * The further folders that its agent works in, as real paths.
  */
@@ -1643,6 +1681,8 @@ export type Commands = {
   /** What is left of the scope's changes after reverts, by path. */
   changes_list: { args: { threadId: string, scope: Scope, }; result: Array<ChangedFile> };
   changes_compare: { args: { threadId: string, scope: Scope, file: Pick, }; result: Comparison };
+  /** Fetches the thread's `remoteBranch`, for the scope `remote`. The end of a turn does so too. */
+  changes_fetch: { args: { threadId: string, }; result: null };
   changes_seen: { args: { threadId: string, id: string, }; result: null };
   changes_keep: { args: { threadId: string, scope: Scope, files: Array<Pick>, }; result: null };
   /** What `changes_revert` would do now. */

@@ -10,7 +10,7 @@ type ChangesView = {
   turn: { threadId: string; entryId: number } | null;
   wholeThread: boolean;
   /** What git has to show, which goes before the thread's own changes. */
-  ofGit: "uncommitted" | "branch" | null;
+  ofGit: "uncommitted" | "branch" | "remote" | null;
   split: boolean;
   isFinding: boolean;
   /** The user has asked to review, so the changes take the focus once they show. */
@@ -33,5 +33,5 @@ export function showChanges(threadId: string, entryId: number): void {
 }
 
 export function isOfGit({ type }: Scope): boolean {
-  return type === "uncommitted" || type === "branch";
+  return type === "uncommitted" || type === "branch" || type === "remote";
 }

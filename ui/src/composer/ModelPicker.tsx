@@ -4,7 +4,7 @@ import { type AgentListing, call, type ModelListing } from "../backend";
 import { Menu, MenuChoice, MenuItem, MenuLabel, MenuSeparator } from "../controls/Menu";
 import { openSettings } from "../settings";
 import { useThread, useView } from "../thread/context";
-import { refreshAgents, useAgents, useModelTitle } from "../workspace/agents";
+import { isRemoteAgent, refreshAgents, useAgents, useModelTitle } from "../workspace/agents";
 import { ModelSearch } from "./ModelSearch";
 import { type Group, refreshModels, useModels } from "./models";
 
@@ -43,6 +43,16 @@ export function ModelPicker(): JSX.Element {
     <Fragment key={group.provider}>
       <MenuSeparator />
       <MenuLabel>{group.title}</MenuLabel>
+      {isRemoteAgent(group.provider) && (
+        <MenuChoice
+          data-testid="model-option"
+          data-model={group.provider}
+          name="Your default model"
+          note="Works remotely and does not ask"
+          checked={group.provider === current}
+          onSelect={() => pick(group.provider)}
+        />
+      )}
       {firstModels(group, current).map(({ model, title }) => (
         <MenuChoice
           key={model}

@@ -1,6 +1,6 @@
 // What the agent offers for its session, and what the user should know of it while they write.
 
-import { ChevronDown, Cpu, ShieldAlert, ShieldCheck, ShieldQuestionMark, SlidersHorizontal } from "lucide-react";
+import { ChevronDown, Cloud, Cpu, ShieldAlert, ShieldCheck, ShieldQuestionMark, SlidersHorizontal } from "lucide-react";
 import { Fragment, type JSX } from "react";
 import type { OptionValue, SessionOption } from "../backend";
 import { visible } from "../controls/format";
@@ -96,6 +96,11 @@ const APPROVAL = {
     text: "Edits go through",
     title: "The agent edits without asking. Review its changes afterwards.",
   },
+  remote: {
+    Icon: Cloud,
+    text: "Works remotely, does not ask",
+    title: "It edits and runs commands on a clone of what you have pushed, and goes on while Tiller is closed.",
+  },
   unknown: {
     Icon: ShieldQuestionMark,
     text: "Approval unknown",
@@ -107,9 +112,10 @@ export function EditApproval(): JSX.Element {
   const edits = useView((view) => view.state.edits);
   const note = useView((view) => view.state.editsNote);
   const allowsAllEdits = useView((view) => view.state.allowsAllEdits);
+  const worksRemotely = useView((view) => view.session.agent.worksRemotely);
   const { Icon, text, title } = note
     ? { ...APPROVAL.direct, text: "Has edited unasked", title: note }
-    : APPROVAL[edits];
+    : APPROVAL[worksRemotely ? "remote" : edits];
   return (
     <>
       <span

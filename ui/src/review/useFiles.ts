@@ -14,7 +14,7 @@ const LIST_EVERY_MS = 1000;
 const PAUSE_FOR_EACH_MS = 4;
 
 /** The scope's files as the disk has them. They are followed while a turn runs. */
-export function useFiles(scope: Scope): Files {
+export function useFiles(scope: Scope, fetches?: number): Files {
   const threadId = useThread().id;
   const version = useRestingVersion();
   const [listed, setListed] = useState<ChangedFile[]>();
@@ -39,14 +39,14 @@ export function useFiles(scope: Scope): Files {
         setError(messageOf(failure));
       }
       const pause = Math.max(LIST_EVERY_MS, PAUSE_FOR_EACH_MS * (performance.now() - began));
-      if (version === RUNNING) timer = window.setTimeout(list, pause);
+      if (version === RUNNING && scope.type !== "remote") timer = window.setTimeout(list, pause);
     }
     void list();
     return () => {
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [threadId, scope, version, refreshes]);
+  }, [threadId, scope, version, refreshes, fetches]);
 
   // The user may have edited the files, or used git, in another window, and may look back without a click.
   useEffect(() => {

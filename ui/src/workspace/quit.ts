@@ -11,11 +11,14 @@ import { titleOf } from "./threads";
 
 export async function askToQuit(): Promise<unknown> {
   if (!isConnected()) return quitUnsaved();
-  const atWork = await call("threads_at_work", {});
+  const all = await call("threads_at_work", {});
+  // Quitting does nothing to a turn that runs elsewhere.
+  const atWork = all.filter((thread) => !thread.goesOn);
   const { onClose } = usePreferences.getState();
   if (atWork.length === 0 || onClose !== "ask") return quit(onClose === "stop" ? atWork : []);
   const turns = atWork.filter((thread) => thread.activity !== "idle").length;
-  const titles = atWork.map((thread) => `“${titleOf(thread)}”`).join(", ");
+  const remote = all.filter((thread) => thread.goesOn);
+  const aside = remote.length > 0 ? ` The remote work in ${titles(remote)} goes on either way.` : "";
   const choose =
     (onClose: OnClose) =>
     async ({ checked }: { checked: boolean }) => {
@@ -24,12 +27,16 @@ export async function askToQuit(): Promise<unknown> {
     };
   return ask({
     title: `Quit with ${turns > 0 ? plural(turns, "turn") : "commands"} running?`,
-    body: `${titles} can go on without the window, and Tiller tells you when you are needed. If you stop, what was said so far is kept.`,
+    body: `${titles(atWork)} can go on without the window, and Tiller tells you when you are needed. If you stop, what was said so far is kept.${aside}`,
     checkbox: "Remember my choice",
     other: { action: "Stop and quit", run: choose("stop") },
     action: "Keep working",
     run: choose("keepWorking"),
   });
+}
+
+function titles(threads: ThreadSummary[]): string {
+  return threads.map((thread) => `“${titleOf(thread)}”`).join(", ");
 }
 
 function quitUnsaved(): unknown {

@@ -20,6 +20,7 @@ mod pool;
 mod process;
 mod published;
 mod remote;
+mod remote_work;
 mod reply;
 mod request;
 mod response;
@@ -43,6 +44,7 @@ pub(crate) use opening::{Asides, Opened, Opening, Origin};
 pub(crate) use options::SessionChange;
 pub(crate) use pool::Pool;
 pub(crate) use remote::gateway::session_may_have_expired;
+pub(crate) use remote_work::{Marks, remote_terms, works_remotely};
 pub(crate) use reply::Reply;
 pub(crate) use request::{
     Asker, FormRequest, Incoming, PermissionRequest, ReadRequest, Request, RunRequest, Steered, TerminalVerb, Wish,

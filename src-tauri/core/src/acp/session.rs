@@ -52,8 +52,9 @@ impl Session {
     }
 
     /// The answer is the stop reason.
-    pub fn prompt(&self, blocks: Vec<Block>) -> Awaited<String> {
-        let params = self.with_prompt(blocks);
+    pub fn prompt(&self, blocks: Vec<Block>, meta: Option<Value>) -> Awaited<String> {
+        let mut params = self.with_prompt(blocks);
+        meta.into_iter().for_each(|meta| params["_meta"] = meta);
         let answer = self.connection.request(UntypedMessage { method: "session/prompt".into(), params });
         let stop_reason = |result: Value| result.string_at("stopReason").unwrap_or_else(|| "end_turn".into());
         answer.map(move |answer| answer.map(stop_reason)).boxed()

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::error::AgentError;
 use super::link::Connection;
 use super::opening::Asides;
+use super::remote_work::works_remotely;
 use super::request::Incoming;
 use crate::agents::Environment;
 use crate::model::{AgentOffer, Lenient, SignInMethod};
@@ -26,6 +27,7 @@ pub(crate) fn offer_of(connection: &Connection) -> AgentOffer {
         images: Some(connection.offers("promptCapabilities/image")),
         sign_in: connection.auth_methods().iter().filter_map(|method| describe(method, connection)).collect(),
         sign_out: connection.offers("auth/logout"),
+        works_remotely: works_remotely(connection),
         steers: connection.steers(),
         forks: Some(connection.offers("sessionCapabilities/fork")),
     }

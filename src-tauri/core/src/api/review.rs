@@ -9,6 +9,8 @@ commands! {
     /// What is left of the scope's changes after reverts, by path.
     changes.changes_list(thread_id: String, scope: Scope) -> Vec<ChangedFile>;
     changes.changes_compare(thread_id: String, scope: Scope, file: Pick) -> Comparison;
+    /// Fetches the thread's `remoteBranch`, for the scope `remote`. The end of a turn does so too.
+    changes.changes_fetch(thread_id: String) -> ();
     changes.changes_seen(thread_id: String, id: String) -> ();
     changes.changes_keep(thread_id: String, scope: Scope, files: Vec<Pick>) -> ();
     /// What `changes_revert` would do now.

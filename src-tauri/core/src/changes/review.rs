@@ -30,11 +30,13 @@ pub enum Scope {
     Uncommitted,
     /// The same, from where the branch left its base.
     Branch,
+    /// What an agent that works remotely has pushed, as it was last fetched. The folder need not have it.
+    Remote,
 }
 
 impl Scope {
     pub(crate) fn is_of_git(self) -> bool {
-        matches!(self, Self::Uncommitted | Self::Branch)
+        matches!(self, Self::Uncommitted | Self::Branch | Self::Remote)
     }
 }
 
@@ -71,6 +73,8 @@ pub(crate) struct Review {
     pub folder: Option<String>,
     /// The scope is that of one restore.
     pub is_of_restore: bool,
+    /// The steps did not happen in the folder, so the disk says nothing about them.
+    pub is_elsewhere: bool,
     pub naming: Naming,
 }
 
@@ -123,6 +127,7 @@ impl Review {
             all_parts: Parts::new(steps.iter().filter(|(_, step)| first.is_some() && step.folder == folder)),
             of: first.map(|(entry, step)| [&step.of[..], &[*entry]].concat()).unwrap_or_default(),
             is_of_restore: first.is_some() && within().all(|(_, step)| step.is_restore),
+            is_elsewhere: false,
             losses: Losses::of_unrecorded(steps),
             remarks,
             marks,
@@ -133,6 +138,7 @@ impl Review {
 
     /// Sorted by path. `wanted` narrows it by path, before any work is spent on a file.
     pub fn files(&self, basis: Basis, wanted: impl Fn(&str) -> bool) -> Result<Vec<NetFile>> {
+        let basis = if self.is_elsewhere { Basis::Recorded } else { basis };
         let Self { checkpoints, parts, all_parts, marks, naming, .. } = self;
         let mut files =
             Listing { checkpoints, parts, all_parts, marks, basis }.files(|path| wanted(&naming.path(path)))?;

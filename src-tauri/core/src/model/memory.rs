@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{ChangeSize, EntryId, Image, OptionValue, Spending};
+use super::{ChangeSize, EntryId, Image, OptionValue, RemoteBranch, RemoteWork, Spending};
 
 /// What it takes to carry on with the agent where the thread left off.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +44,11 @@ pub(crate) struct AgentMemory {
     /// What clients called their latest messages, so that one that comes again is known.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub message_ids: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remote_work: Option<RemoteWork>,
+    /// It outlasts the session that pushed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remote_branch: Option<RemoteBranch>,
     pub spending: Spending,
     /// When the failed turn is to be tried again.
     #[serde(skip_serializing_if = "Option::is_none")]

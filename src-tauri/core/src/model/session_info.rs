@@ -24,6 +24,10 @@ pub struct AgentOffer {
     pub images: Option<bool>,
     pub sign_in: Vec<SignInMethod>,
     pub sign_out: bool,
+    /// It works on a clone of its own, asks nothing, and goes on without Tiller.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub works_remotely: bool,
     /// It takes a message during a turn.
     pub steers: bool,
     /// It can copy a session. Null until that is known.

@@ -28,6 +28,10 @@ pub struct ThreadSummary {
     pub archived: bool,
     /// What its turns have changed, less reverts, as of the last of them. Null until one has changed a file.
     pub changed: Option<ChangeSize>,
+    /// Its open turn runs elsewhere, and goes on when Tiller quits.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub goes_on: bool,
     /// The further folders that its agent works in, as real paths.
     #[serde(default)]
     pub added_folders: Vec<String>,

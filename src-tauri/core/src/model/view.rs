@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Comment, Decision, Entry, EntryId, Image, SessionInfo, ThreadSummary};
+use super::{Comment, Decision, Entry, EntryId, Image, RemoteBranch, SessionInfo, ThreadSummary};
 
 /// The payload of the `agent-update` event. It is emitted only after it is stored.
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -98,6 +98,10 @@ pub struct ThreadState {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[ts(as = "Option<bool>", optional)]
     pub from_terminal: bool,
+    /// Where an agent that works remotely has pushed its work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub remote_branch: Option<RemoteBranch>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

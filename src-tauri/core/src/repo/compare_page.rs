@@ -22,7 +22,7 @@ pub(crate) fn compare_page(remote: &str, base: &str, branch: &str) -> Option<Str
 }
 
 /// Without the login, which may be a token.
-fn web_address(remote: &str) -> Option<Url> {
+pub(super) fn web_address(remote: &str) -> Option<Url> {
     let url = match remote.split_once(':') {
         Some((host, path)) if !path.starts_with("//") && host.len() > 1 && !host.contains('/') => {
             Url::parse(&format!("ssh://{host}/{}", path.trim_start_matches('/'))).ok()?

@@ -112,7 +112,16 @@ impl Reception {
         let run = process.filter(|_| caller.role == Role::Run);
         self.runs.lock().extend(run);
 
-        let session = self.sessions.open(self.tiller.for_caller(caller, Some(environment)));
+        let tiller = self.tiller.for_caller(caller, Some(environment));
+        if !matches!(caller.role, Role::Run | Role::Onlooker) {
+            let threads = tiller.threads().clone();
+            tokio::spawn(async move {
+                if let Err(error) = threads.pick_up().await {
+                    tracing::warn!(%error, "turns that went on were not picked up");
+                }
+            });
+        }
+        let session = self.sessions.open(tiller);
         session.say_first(serde_json::to_string(&Greeting::Welcome(welcome))?);
         let (answers, calls) = SinkExt::<Arc<str>>::sink_map_err(lines, io::Error::other).split();
         session.run(calls.map_err(io::Error::other).boxed(), Box::pin(answers), CancellationToken::new()).await;

@@ -1,10 +1,12 @@
-//! What follows the end of a turn: noting its lines for blame, and the check.
+//! What follows the end of a turn: fetching its branch, noting its lines for blame, and the check.
 
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::check::{CheckRuns, Checks, Rounds};
+use super::repository::{fetch_branch, may_have_grown};
 use crate::Result;
 use crate::changes::note_authorship;
+use crate::model::{Notice, NoticeLevel};
 use crate::thread::{Threads, TurnEnd};
 use crate::wire::Role;
 
@@ -35,6 +37,11 @@ impl Aftermath {
     async fn follow_one(&self, TurnEnd { thread_id, services, began_by, .. }: &TurnEnd) -> Result<()> {
         let threads = self.threads.for_caller(services.clone());
         let thread = threads.row(thread_id).await?;
+        if may_have_grown(&thread)
+            && let Err(error) = fetch_branch(services, &thread).await
+        {
+            threads.add_notice(thread_id, Notice::new(NoticeLevel::Warning, error.to_string())).await?;
+        }
         let noted = note_authorship(&services.store, &services.home, thread.project.clone());
         // Nothing that a `tiller run` begins may outlive it.
         if *began_by == Role::Run {

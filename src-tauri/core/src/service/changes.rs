@@ -8,12 +8,13 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::repository::Repository;
+use super::repository::{Repository, branch_of, fetch_branch};
 use crate::changes::{
     Basis, ChangedFile, Checkpoint, Comparison, NOT_RECORDED, NetFile, Review, Scope, Span, checkpoints_of, listed,
     plain_step, restore_step, size_of_files, size_of_steps,
 };
 use crate::model::{EntryId, Step, plural};
+use crate::repo::remote_changes;
 use crate::store::ThreadRow;
 use crate::thread::{Command, Instruction, Services, Threads, WorkInstruction};
 use crate::{Error, Result};
@@ -99,6 +100,10 @@ impl Changes {
         self.services.store.write(move |db| db.review().mark(db.threads().get(&thread_id)?.key, &ids, true)).await
     }
 
+    pub(crate) async fn changes_fetch(&self, thread_id: String) -> Result<()> {
+        fetch_branch(&self.services, &self.threads.row(&thread_id).await?).await
+    }
+
     pub async fn changes_patch(&self, thread_id: String) -> Result<ThreadPatch> {
         let thread_id = thread_id.as_str();
         self.threads.snapshot(thread_id).await?;
@@ -117,7 +122,7 @@ impl Changes {
             let mut gone = Vec::new();
             for file in files {
                 let standing = review.checkpoints.standing(&file.change)?;
-                if standing.is_some_and(|standing| standing.after != file.change.after) {
+                if !review.is_elsewhere && standing.is_some_and(|standing| standing.after != file.change.after) {
                     gone.push(format!("{} no longer has all of this change on disk.", file.change.path));
                 }
                 old_paths.extend(file.departure.map(|departure| (file.change.path.clone(), departure.path)));
@@ -136,7 +141,21 @@ impl Changes {
                 text: patch.text,
             })
         };
-        self.reviews(thread_id, Scope::Since { entry_id: 0 }, patch).await
+        let mut own = self.reviews(thread_id, Scope::Since { entry_id: 0 }, patch).await?;
+        let row = self.threads.row(thread_id).await?;
+        let Some(name) = row.record.memory.remote_branch.as_ref().map(|it| it.tracking_name()) else { return Ok(own) };
+        // The two would not apply as one patch.
+        if !own.text.is_empty() {
+            own.notes.push(format!("The work on the branch {name} is left out."));
+            return Ok(own);
+        }
+        let failure = fetch_branch(&self.services, &row).await.err().map(|error| error.to_string());
+        let ThreadPatch { text, notes } = match (self.reviews(thread_id, Scope::Remote, patch).await, &failure) {
+            (Err(_), Some(failure)) => return Err(Error::Failed(failure.clone())),
+            (remote, _) => remote?,
+        };
+        let whose = format!("This is the work on the branch {name}.");
+        Ok(ThreadPatch { text, notes: own.notes.into_iter().chain(notes).chain(failure).chain([whose]).collect() })
     }
 
     /// `None` if it has its checkpoints.
@@ -227,7 +246,7 @@ impl Changes {
             let span = match scope {
                 Scope::Entry { entry_id } => Span::Entry(entry_id),
                 Scope::Since { entry_id } => Span::Since(entry_id),
-                Scope::Uncommitted | Scope::Branch => Span::Since(0),
+                Scope::Uncommitted | Scope::Branch | Scope::Remote => Span::Since(0),
                 Scope::LastTurn => Span::Entry(db.review().last_prompt(row.key)?.unwrap_or(EntryId::MAX)),
             };
             Ok((span, db.review().steps_in_all_folders(row.key)?, db.review().marks(row.key)?))
@@ -259,10 +278,17 @@ impl Changes {
         let marks = self.services.store.read(move |db| db.review().marks(row.key)).await?;
         let home = self.services.home.clone();
         let review = move || {
-            let start = if matches!(scope, Scope::Branch) { repository.fork_point() } else { repository.last_commit() };
             let checkpoints = checkpoints_of(&home, row.cwd.as_ref())?;
-            let step = plain_step(&checkpoints, start?.changes(&checkpoints, only.as_deref())?);
-            work(&[Review::open(&home, &row.cwd, &[(0, step)], marks, Span::Since(0))?])
+            let only = only.as_deref();
+            let changes = match scope {
+                Scope::Remote => remote_changes(&repository.git, branch_of(&row)?, &checkpoints, only)?,
+                Scope::Branch => repository.fork_point()?.changes(&checkpoints, only)?,
+                _ => repository.last_commit()?.changes(&checkpoints, only)?,
+            };
+            let step = plain_step(&checkpoints, changes);
+            let mut review = Review::open(&home, &row.cwd, &[(0, step)], marks, Span::Since(0))?;
+            review.is_elsewhere = matches!(scope, Scope::Remote);
+            work(&[review])
         };
         tokio::task::spawn_blocking(review).await?
     }

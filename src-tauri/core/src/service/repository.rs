@@ -8,9 +8,9 @@ use tokio::task::spawn_blocking;
 use ts_rs::TS;
 
 use crate::config::digest;
-use crate::model::ending;
+use crate::model::{RemoteBranch, ending};
 use crate::os::FileLock;
-use crate::repo::{Exchange, Position, Ran, Snapshot, Tool, check_is_repository, git_in};
+use crate::repo::{Exchange, Position, Ran, Snapshot, Tool, check_is_repository, fetch_remote_branch, git_in};
 use crate::store::ThreadRow;
 use crate::thread::{Hold, Services};
 use crate::{Error, Result};
@@ -88,4 +88,23 @@ impl Repository {
         check_is_repository(&self.git)?;
         Position::of(&self.git, self.project.as_deref())
     }
+}
+
+pub(super) fn branch_of(thread: &ThreadRow) -> Result<&RemoteBranch> {
+    let none = || Error::Usage("No agent has pushed a branch in this thread.".into());
+    thread.record.memory.remote_branch.as_ref().ok_or_else(none)
+}
+
+pub(super) async fn fetch_branch(services: &Services, thread: &ThreadRow) -> Result<()> {
+    let branch = branch_of(thread)?;
+    // Of two fetches that move one reference, git fails the second.
+    let _alone = FileLock::wait_for(services.home.locks().join(format!("fetch-{}", digest(&thread.project)))).await?;
+    fetch_remote_branch(&services.executable, &git_in(&services.agents, &thread.cwd).await?, branch).await
+}
+
+/// Whether the session that pushed the branch is still the thread's, so that a turn may have added to it.
+pub(super) fn may_have_grown(thread: &ThreadRow) -> bool {
+    let memory = &thread.record.memory;
+    let sessions = memory.remote_work.as_ref().zip(memory.binding.as_ref());
+    memory.remote_branch.is_some() && sessions.is_some_and(|(work, binding)| work.session_id == binding.session_id)
 }

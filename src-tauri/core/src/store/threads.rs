@@ -42,6 +42,16 @@ pub(crate) struct ThreadRecord {
     pub memory: AgentMemory,
 }
 
+impl ThreadRecord {
+    /// The prompt of the open turn, if that goes on without Tiller.
+    pub fn remote_turn(&self) -> Option<EntryId> {
+        let (work, binding) = self.memory.remote_work.as_ref().zip(self.memory.binding.as_ref())?;
+        let is_current = work.session_id == binding.session_id && self.model.as_ref() == Some(&binding.model);
+        let prompt = work.turn.as_ref()?.prompt;
+        self.open_turn.filter(|open| *open == prompt && is_current && self.memory.stop_reason.is_none())
+    }
+}
+
 impl ThreadRow {
     fn read(row: &Row) -> rusqlite::Result<Self> {
         Ok(Self {
@@ -85,6 +95,7 @@ impl ThreadRow {
             pinned: self.pinned,
             archived: self.archived,
             changed: self.record.memory.changed,
+            goes_on: self.record.remote_turn().is_some(),
             added_folders: self.added_folders.clone(),
             cost: self.record.memory.spending.totals().to_vec(),
         }
@@ -126,6 +137,11 @@ impl ThreadTable<'_> {
     pub fn listed(&self) -> Result<Vec<ThreadRow>> {
         let sql = format!("SELECT * FROM threads WHERE {LISTED} ORDER BY updated_at DESC, key DESC");
         let mut query = self.0.prepare_cached(&sql)?;
+        Ok(query.query_map([], ThreadRow::read)?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn with_open_turn(&self) -> Result<Vec<ThreadRow>> {
+        let mut query = self.0.prepare_cached("SELECT * FROM threads WHERE open_turn IS NOT NULL")?;
         Ok(query.query_map([], ThreadRow::read)?.collect::<Result<_, _>>()?)
     }
 

@@ -13,13 +13,14 @@ use super::journal::{Commit, Journal};
 use super::limit_wait::LimitWait;
 use super::prompt::Outgoing;
 use super::queue::Queue;
+use super::remote::Remote;
 use super::shared::Seat;
 use super::transcript::Transcript;
 use super::turn::{Circumstances, Ending, Prompt, Stage, Turn};
 use super::unprompted::Unprompted;
 use super::work::{Aftermath, AllEdits, Closing, Moment, Standing, Work, WorkInstruction};
 use crate::acp::{Incoming, Steered, Update};
-use crate::model::{Activity, Answer, Block, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
+use crate::model::{Activity, Answer, Block, Body, Entry, EntryId, Image, Notice, NoticeLevel, ThreadState};
 use crate::store::{ThreadRecord, ThreadRow};
 use crate::wire::Role;
 use crate::{Error, Result};
@@ -33,6 +34,7 @@ pub(super) struct Conversation {
     limit_wait: LimitWait,
     briefing: Briefing,
     contact: Contact,
+    remote: Remote,
     work: Work,
     /// They last for one turn.
     terms: Terms,
@@ -58,6 +60,7 @@ impl Conversation {
             limit_wait: LimitWait::default(),
             briefing: Briefing::default(),
             contact: Contact::new(seat.clone()),
+            remote: Remote::default(),
             work: Work::new(seat.clone()),
             terms: Terms::default(),
             seat,
@@ -83,6 +86,7 @@ impl Conversation {
         self.limit_wait.restore(&record.memory, &self.seat.services.board);
         self.briefing.restore(&record.memory);
         self.contact.restore(record, journal.session().clone());
+        self.remote.restore(&record.memory);
         self.work.restore(&record.memory);
     }
 
@@ -94,6 +98,7 @@ impl Conversation {
         self.limit_wait.store(&mut record.memory);
         self.briefing.store(&mut record.memory);
         self.contact.store(&mut record);
+        self.remote.store(&mut record.memory);
         self.work.store(&mut record.memory);
         Commit {
             batch: self.transcript.take_batch(),
@@ -129,7 +134,8 @@ impl Conversation {
             can_retry: self.turn.can_retry() && activity == Activity::Idle,
             can_restore: self.contact.has_lost_session(),
             connection: self.contact.status(),
-            from_terminal: self.stage().is_in_turn() && self.seat.services.caller.role == Role::Run,
+            from_terminal: self.stage().is_in_turn() && self.seat.services.caller.role == Role::Run && !self.goes_on(),
+            remote_branch: row.record.memory.remote_branch.clone(),
             decisions,
             edits,
             edits_note,
@@ -386,9 +392,21 @@ impl Conversation {
 
     /// It must be stored first that the prompt may have gone out.
     pub fn send_prompt(&mut self, blocks: Vec<Block>) {
-        if let Some((answer, agent)) = self.contact.prompt(blocks) {
+        if let Some((answer, agent)) = self.contact.prompt(blocks, self.remote.terms()) {
             self.turn.await_answer(answer, agent);
         }
+    }
+
+    /// Whether the agent is at work on the turn, and stays so if Tiller lets go of it.
+    pub fn goes_on(&self) -> bool {
+        self.remote.goes_on() && self.stage() != Stage::Settling
+    }
+
+    /// Goes on with such a turn. `entries` are those from its prompt on.
+    pub fn pick_up(&mut self, entries: Vec<Entry>) {
+        let Some(Entry { id, body: Body::User { text, images, .. }, .. }) = entries.first().cloned() else { return };
+        self.open_turn(id, text, images);
+        self.remote.pick_up();
     }
 
     /// Closes a turn that a crash left open. `entries` are those from its prompt on.
@@ -491,6 +509,7 @@ impl Conversation {
         let message =
             if is_between_turns { self.unprompted.intercept(message, &self.transcript) } else { Some(message) };
         let Some(message) = message else { return };
+        let marks = self.remote.marks_of(&message);
         match message {
             Incoming::Updates(series) => series.for_each(|update| self.take_update(update)),
             Incoming::Request(request) => {
@@ -505,6 +524,7 @@ impl Conversation {
             Incoming::PageDone(id) => self.work.note_page_done(&id, &mut self.transcript),
             Incoming::Dropped(why) => self.transcript.notice(Notice::new(NoticeLevel::Warning, why)),
         }
+        marks.into_iter().for_each(|marks| self.remote.note(marks, &mut self.transcript));
     }
 
     fn take_update(&mut self, update: &Update) {
@@ -554,8 +574,7 @@ impl Conversation {
         // The user may have edited the files.
         self.briefing.note_files_changed();
         self.briefing.follow_lines(&self.seat.folder).await;
-        let outgoing = Outgoing::new(prompt, &self.contact, &mut self.briefing, &mut self.transcript);
-        match outgoing.blocks(&self.seat, &mut self.transcript).await {
+        match self.blocks_of(prompt).await {
             Ok(blocks) => {
                 self.work.begin_turn(self.contact.agent());
                 self.contact.count_prompt();
@@ -567,6 +586,17 @@ impl Conversation {
                 Some(Due::Commit)
             }
         }
+    }
+
+    async fn blocks_of(&mut self, prompt: Prompt) -> Result<Vec<Block>> {
+        if let Some(session) = self.contact.remote_session()
+            && self.remote.prepare(session, prompt.entry, &self.seat, &mut self.transcript).await?
+        {
+            self.turn.note_reply();
+            return Ok(Vec::new());
+        }
+        let outgoing = Outgoing::new(prompt, &self.contact, &mut self.briefing, &mut self.transcript);
+        outgoing.blocks(&self.seat, &mut self.transcript).await
     }
 
     async fn prepare_steering(&mut self) -> Option<Due> {
@@ -626,6 +656,7 @@ impl Conversation {
         let circumstances = Circumstances { leaves_commands, ..self.contact.circumstances(is_slash_command) };
         let Some(closed) = self.turn.close(&circumstances) else { return };
         self.queue.end_turn();
+        self.remote.end_turn();
         self.briefing.settle(closed.got_through);
         self.briefing.note_files_changed();
         self.contact.end_turn(closed.is_complete && !is_slash_command);

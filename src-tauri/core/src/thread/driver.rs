@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -12,6 +13,7 @@ use super::command::{Instruction, Sender};
 use super::contact::AgentInstruction;
 use super::conversation::{Conversation, Due};
 use super::draft::Draft;
+use super::event::Event;
 use super::journal::{Journal, Unsaved};
 use super::patron::Patron;
 use super::shared::{Seat, Services, TurnEnd};
@@ -20,6 +22,9 @@ use super::work::{Closing, Standing};
 use crate::model::{Activity, Body, Bookmark, EntryId, Page, ThreadSnapshot, ThreadState, ThreadSummary};
 use crate::wire::Role;
 use crate::{Error, Result};
+
+/// Commands wait this long for a turn that is picked up to reach its agent, so that a stop does too.
+const TIME_TO_PICK_UP: Duration = Duration::from_secs(5);
 
 pub(super) struct Driver {
     patron: Patron,
@@ -140,6 +145,24 @@ impl Driver {
             let was_unsaved = self.journal.take_failure_mark() || self.unsaved.is_some();
             let ending = if was_unsaved { Ending::Unsaved } else { Ending::Interrupted };
             self.conversation.close_orphaned_turn(prompt, entries, ending).await;
+        }
+        self.flush().await
+    }
+
+    /// Follows again, for `caller`, a turn that has gone on without Tiller.
+    pub async fn pick_up(&mut self, caller: &Arc<Services>) -> Result<()> {
+        let is_left = |_: &EntryId| !self.conversation.stage().is_in_turn() && self.unsaved.is_none();
+        let Some(prompt) = self.journal.row().record.remote_turn().filter(is_left) else { return Ok(()) };
+        self.patron.begin_turn(caller.caller.role);
+        self.work_for(caller.clone(), true).await?;
+        self.conversation.pick_up(self.journal.page(prompt..EntryId::MAX).await?.entries);
+        let deadline = Instant::now() + TIME_TO_PICK_UP;
+        while self.advance().await.map(|()| self.conversation.stage())? == Stage::Starting {
+            match tokio::time::timeout_at(deadline, self.conversation.next_event()).await {
+                Ok(Event::Agent(message)) => self.conversation.hear(message),
+                Ok(Event::Job(job)) => self.conversation.finish(job),
+                _ => break,
+            }
         }
         self.flush().await
     }
@@ -304,11 +327,16 @@ impl Driver {
 
     pub async fn quit(&mut self) -> Result<()> {
         self.has_ended = true;
-        self.interrupt().await
+        if !self.conversation.goes_on() {
+            return self.interrupt().await;
+        }
+        self.conversation.release_session();
+        self.flush().await
     }
 
     pub async fn leave(&mut self, run: &Services) -> Result<()> {
-        if self.services().caller.id == run.caller.id { self.interrupt().await } else { Ok(()) }
+        let goes_on = self.conversation.goes_on() && self.conversation.stage() != Stage::Stopping;
+        if self.services().caller.id == run.caller.id && !goes_on { self.interrupt().await } else { Ok(()) }
     }
 
     pub async fn interrupt(&mut self) -> Result<()> {

@@ -74,6 +74,10 @@ impl MainLoop {
 
     async fn obey(&mut self, command: Command, caller: Arc<Services>) {
         let driver = &mut self.driver;
+        let is_for_all = matches!(command, Command::FollowRules(_) | Command::Leave(_) | Command::Quit(_));
+        if !is_for_all && let Err(error) = driver.pick_up(&caller).await {
+            tracing::warn!(%error, "a turn was not picked up");
+        }
         match command {
             Command::Instruct(instruction, done) => tell(done, driver.instruct(instruction, caller).await),
             Command::Prompt { text, sender, done } => tell(done, driver.prompt(text, sender, caller).await),

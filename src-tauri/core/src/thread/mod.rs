@@ -20,6 +20,7 @@ mod main_loop;
 mod patron;
 mod prompt;
 mod queue;
+mod remote;
 mod shared;
 mod threads;
 mod transcript;

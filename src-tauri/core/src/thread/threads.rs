@@ -90,6 +90,17 @@ impl Threads {
         self.get(thread_id).await?.send(|done| Command::Prompt { text, sender: Sender::Tiller, done }).await
     }
 
+    /// Follows again the turns that have gone on without Tiller, if this caller has what their agents need.
+    pub(crate) async fn pick_up(&self) -> Result<()> {
+        for row in self.services.store.read(|db| db.threads().with_open_turn()).await? {
+            let is_left = row.record.remote_turn().is_some() && !self.services.board.has_turn(&row.id);
+            if is_left && self.services.agents.launch(&row.record.model.unwrap_or_default()).await.is_ok() {
+                self.instruct(&row.id, Instruction::CatchUp).await?;
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) async fn follow_rules(&self) {
         self.live.send_to_all(&self.services, Command::FollowRules).await;
     }

@@ -26,7 +26,7 @@ use self::wishes::{Granted, Wishes};
 use super::shared::Seat;
 use super::transcript::Transcript;
 use super::turn::{Circumstances, Ending, Failed, Stage, Turn};
-use crate::acp::{AgentError, Asides, Awaited, Connection, Incoming, SessionChange, Update, offer_of};
+use crate::acp::{AgentError, Asides, Awaited, Connection, Incoming, SessionChange, Update, offer_of, works_remotely};
 use crate::client::Printed;
 use crate::model::{
     AgentOffer, Binding, Block, ConnectionStatus, EntryId, Notice, NoticeLevel, OptionValue, SessionInfo, SignInState,
@@ -109,6 +109,11 @@ impl Contact {
     /// Of the open session.
     pub fn connection(&self) -> Option<&Arc<Connection>> {
         self.session.connection()
+    }
+
+    /// The id of the open session, if its agent works remotely.
+    pub fn remote_session(&self) -> Option<&str> {
+        self.session.open().filter(|session| works_remotely(session.connection())).map(|session| session.id())
     }
 
     pub fn is_closed(&self) -> bool {
@@ -347,8 +352,8 @@ impl Contact {
     }
 
     /// Also returns the agent's title.
-    pub fn prompt(&self, blocks: Vec<Block>) -> Option<(Awaited<String>, String)> {
-        self.session.open().map(|session| (session.prompt(blocks), session.connection().launch.title.clone()))
+    pub fn prompt(&self, blocks: Vec<Block>, meta: Option<serde_json::Value>) -> Option<(Awaited<String>, String)> {
+        self.session.open().map(|session| (session.prompt(blocks, meta), session.connection().launch.title.clone()))
     }
 
     /// Whether `text` can go into a running turn. A slash command is only recognised in a prompt.
