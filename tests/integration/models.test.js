@@ -148,6 +148,7 @@ test("model lists are fetched on request, and kept for the address that gave the
     { provider: "openai", ready: true, stale: true, models: [] },
     { provider: "lmstudio", ready: true },
     { provider: "ollama", ready: true },
+    { provider: "remote-agent:cursor", ready: false },
   ]);
   expect(requests()).toEqual([]);
   await core.call("models_refresh", { provider: "openai" });

@@ -65,6 +65,11 @@ impl Said {
         self.bytes == 0
     }
 
+    /// Nothing has come since its last words.
+    pub fn is_open(&self) -> bool {
+        !self.is_nothing() && !self.is_closed
+    }
+
     pub fn add(&mut self, text: &str) {
         if self.is_closed {
             *self = Self::default();

@@ -80,9 +80,8 @@ impl Report {
     pub fn tell_end(&self, run: &Run, has_gap: bool) {
         let place = self.place();
         let rest = place.said.rest_of(run.last_words());
-        let gap = || self.notice("warning", "Cursor no longer has the steps of this run, so some may be missing here.");
-        if has_gap && rest.is_none_or(|_| place.said.is_nothing()) {
-            gap();
+        if has_gap && !(rest.is_some() && place.said.is_open()) {
+            self.notice("warning", "Cursor no longer has the steps of this run, so some may be missing here.");
         }
         let words = if has_gap || place.said.is_nothing() { rest.unwrap_or(run.last_words()) } else { "" };
         self.place.lock().has_ended = true;

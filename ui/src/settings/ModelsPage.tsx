@@ -4,6 +4,7 @@ import { call, type FormValue, type ProviderForm } from "../backend";
 import { Banner } from "../controls/Banner";
 import { plural } from "../controls/format";
 import { useAttempt } from "../controls/useAttempt";
+import { isRemoteAgent } from "../workspace/agents";
 import { Field, TextField } from "./fields";
 import { FailureBanner, PageFrame, Problems } from "./parts";
 import { reload, useSettings } from "./store";
@@ -14,14 +15,18 @@ import { filled, useBlankSecret, ValueInput } from "./ValueInput";
 export function ModelsPage(): JSX.Element {
   const providers = useSettings((settings) => settings.view?.providers);
   const keychainProblem = useSettings((settings) => settings.keychainProblem);
+  const forms = (areRemote: boolean): JSX.Element[] | undefined =>
+    providers
+      ?.filter(({ provider }) => isRemoteAgent(provider) === areRemote)
+      .map((provider) => <Provider key={provider.provider} saved={provider} />);
   return (
     <PageFrame title="Models">
       <p className="muted">Tiller’s built-in agent runs these. No external agent gets the keys stored here.</p>
       <Problems />
       {keychainProblem && <Banner level="info" text={keychainProblem} />}
-      {providers?.map((provider) => (
-        <Provider key={provider.provider} saved={provider} />
-      ))}
+      {forms(false)}
+      <p className="muted">These work remotely, on a clone of the project’s repository, and do not ask.</p>
+      {forms(true)}
     </PageFrame>
   );
 }

@@ -29,6 +29,8 @@ pub(crate) struct Pool {
     /// They outlast a link, since a load balancer finds the agent's sessions by them.
     cookies: Arc<Mutex<HashMap<Account, Arc<Jar>>>>,
     tasks: TaskTracker,
+    /// Those of the part that has no owner.
+    shared_tasks: TaskTracker,
 }
 
 /// A URL and a token.
@@ -46,13 +48,15 @@ struct Slot {
 
 impl Pool {
     pub fn new(executable: PathBuf) -> Self {
+        let tasks = TaskTracker::new();
         Self {
             executable,
             owner: None,
             slots: Arc::default(),
             histories: Arc::default(),
             cookies: Arc::default(),
-            tasks: TaskTracker::new(),
+            shared_tasks: tasks.clone(),
+            tasks,
         }
     }
 
@@ -94,6 +98,11 @@ impl Pool {
     }
 
     fn find_or_start(&self, asked: &Launch, launch: Launch, cwd: &Path) -> Result<Arc<Connection>, AgentError> {
+        // Its turns go on when their caller has left.
+        if self.owner.is_some() && matches!(launch.reach, Reach::Cloud(_)) {
+            let shared = Self { owner: None, tasks: self.shared_tasks.clone(), ..self.clone() };
+            return shared.find_or_start(asked, launch, cwd);
+        }
         let mut slots = self.slots.lock();
         slots.retain(|slot| slot.alive().is_some());
         if let Some(connection) = slots
@@ -140,6 +149,11 @@ impl Pool {
             Reach::BuiltIn(built_in) => {
                 log.event(&format!("Starting {agent} in {folder}."));
                 Ok(built_in::start(built_in).local())
+            }
+            Reach::Cloud(cloud) => {
+                log.event(&format!("Starting {agent} in {folder}."));
+                let started = built_in::start_cloud(cloud).map(Transport::local);
+                started.map_err(|error| error.to_string().trim_end_matches('.').into())
             }
             Reach::Remote(remote) => {
                 log.event(&format!("Connecting to {agent}."));

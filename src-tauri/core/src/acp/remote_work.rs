@@ -22,7 +22,7 @@ pub(crate) struct Marks {
 
 /// A turn is picked up with no checkpoint, so an agent that can change this disk does not count.
 pub(crate) fn works_remotely(connection: &Connection) -> bool {
-    connection.offers(&format!("_meta/{KEY}")) && !connection.launch.has_local_access()
+    connection.offers(&format!("_meta/{KEY}")) && !connection.launch.can_change_this_disk()
 }
 
 impl Marks {

@@ -139,6 +139,9 @@ pub(super) static BUILT_IN: Profile = Profile {
     ..PLAIN
 };
 
+pub(super) static CLOUD: Profile =
+    Profile { id: "cursor", title: "Cursor", agent_name: "tiller-cursor", resumes_after_close: true, ..PLAIN };
+
 pub(super) static KNOWN: [Profile; 8] = [
     Profile {
         id: "gemini",

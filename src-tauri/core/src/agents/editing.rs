@@ -4,6 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::candidate::AgentSource;
+use super::cloud;
 use super::environment::UserEnvironment;
 use super::form::{AgentForm, FormValue, NewSecrets};
 use super::listing::AgentListing;
@@ -11,7 +12,7 @@ use super::mcp;
 use super::providers::{ProviderForm, provider_named, provider_patch};
 use super::roster::Roster;
 use super::settings_file::SettingsFile;
-use crate::config::{AgentSettings, Editor, keychain, next_revision};
+use crate::config::{AgentSettings, CURSOR, Editor, keychain, next_revision};
 use crate::{Error, Home, Result};
 
 #[derive(Serialize, TS)]
@@ -67,7 +68,10 @@ impl SettingsEditor {
         Ok(SettingsView {
             path: self.home.settings().to_string_lossy().into(),
             agents: entries.collect(),
-            providers: ProviderForm::all(&settings, environment),
+            providers: ProviderForm::all(&settings, environment)
+                .into_iter()
+                .chain([cloud::form(&settings, environment)])
+                .collect(),
             warnings: self.roster.warnings(&settings),
             problems: settings.problems.into_iter().map(|problem| problem.message).collect(),
             registry_url: settings.registry_url.unwrap_or_default(),
@@ -121,7 +125,8 @@ impl SettingsEditor {
         api_key: Option<FormValue>,
     ) -> Result<()> {
         let mut secrets = NewSecrets::default();
-        let patch = provider_patch(provider_named(&provider)?, &base_url, api_key, &mut secrets)?;
+        let name = if provider == cloud::PREFIX { CURSOR } else { provider_named(&provider)?.prefix() };
+        let patch = provider_patch(name, &base_url, api_key, &mut secrets)?;
         self.file.patch(secrets, patch).await
     }
 }

@@ -7,6 +7,7 @@ use tiller_models::{Endpoint, Network};
 
 use super::asking::AskingVariable;
 use super::catalogue::Profile;
+use super::exposure::is_loopback;
 use crate::config::{WritePolicy, looks_secret};
 use crate::os::Environment;
 
@@ -25,6 +26,7 @@ pub(crate) struct Launch {
 pub(crate) enum Reach {
     Process(Program),
     BuiltIn(BuiltIn),
+    Cloud(Cloud),
     Remote(Remote),
 }
 
@@ -52,6 +54,16 @@ pub(crate) struct BuiltIn {
     pub inherited: Environment,
 }
 
+/// Cursor's Cloud Agents.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Cloud {
+    pub address: String,
+    pub key: String,
+    pub network: Network,
+    /// Cursor's own name for it. With none, the account's usual one works.
+    pub model: Option<String>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Remote {
     /// Its scheme is `ws`, `wss`, `http` or `https`.
@@ -73,7 +85,7 @@ impl Launch {
     pub fn remote_cwd(&self) -> Option<&str> {
         match &self.reach {
             Reach::Process(program) => program.remote_cwd.as_deref(),
-            Reach::BuiltIn(_) => None,
+            Reach::BuiltIn(_) | Reach::Cloud(_) => None,
             Reach::Remote(remote) => Some(&remote.cwd),
         }
     }
@@ -83,8 +95,13 @@ impl Launch {
         match &self.reach {
             Reach::Process(program) => program.local_access,
             Reach::BuiltIn(_) => true,
+            Reach::Cloud(_) => false,
             Reach::Remote(remote) => remote.local_access,
         }
+    }
+
+    pub fn can_change_this_disk(&self) -> bool {
+        self.has_local_access() || matches!(&self.reach, Reach::Remote(remote) if remote.publish_project)
     }
 
     /// For a caller in another container or namespace, where only a process can be started. `executable` is Tiller's.
@@ -100,7 +117,7 @@ impl Launch {
                 local_access: true,
                 inherited,
             },
-            Reach::Remote(_) => {
+            Reach::Cloud(_) | Reach::Remote(_) => {
                 return Err(crate::Error::Usage(format!(
                     "{} would be dialled by Tiller's service, which runs outside this container or namespace. \
                      Run the command beside the service, or give it a TILLER_HOME of its own.",
@@ -148,8 +165,17 @@ impl Launch {
                 secret.filter_map(|(_, value)| value.into_string().ok()).filter(|value| !value.is_empty()).collect()
             }
             Reach::BuiltIn(built_in) => built_in.endpoint.api_key.iter().cloned().collect(),
+            Reach::Cloud(cloud) => vec![cloud.key.clone()],
             Reach::Remote(remote) => remote.token.iter().cloned().collect(),
         }
+    }
+}
+
+impl Cloud {
+    pub fn api(&self) -> Result<tiller_cursor::Api, tiller_cursor::Error> {
+        let is_local = url::Url::parse(self.address.trim()).is_ok_and(|url| is_loopback(&url));
+        let client = self.network.client(is_local).map_err(|error| tiller_cursor::Error::Http(error.to_string()))?;
+        tiller_cursor::Api::new(client, &self.address, &self.key)
     }
 }
 

@@ -3,6 +3,7 @@
 mod asking;
 mod candidate;
 mod catalogue;
+mod cloud;
 mod editing;
 mod environment;
 mod exposure;
@@ -28,6 +29,7 @@ use std::path::{Path, PathBuf};
 
 use self::candidate::Candidate;
 pub(crate) use self::catalogue::{AGENT_SETTINGS, Profile, STATE_IN_PROJECTS, Writer};
+use self::cloud::CloudModel;
 pub(crate) use self::editing::{SettingsEditor, SettingsView};
 use self::environment::UserEnvironment;
 pub use self::environment::{inherited_environment, set_for_webview};
@@ -35,7 +37,7 @@ pub(crate) use self::exposure::{cleartext_warning, is_exposed, is_loopback};
 pub(crate) use self::form::{AgentForm, FormValue};
 pub(crate) use self::import::AgentImport;
 pub(crate) use self::jobs::{Jobs, Progress};
-pub(crate) use self::launch::{BuiltIn, Launch, Program, Reach, Remote};
+pub(crate) use self::launch::{BuiltIn, Cloud, Launch, Program, Reach, Remote};
 pub use self::listing::{AgentList, AgentListing};
 pub use self::mcp::McpOverview;
 pub(crate) use self::mcp::{McpDelivery, McpEditor, McpForm, McpQuestion, McpQuestions, McpServers, McpSettings};
@@ -175,6 +177,9 @@ impl Agents {
 
     /// The agent's entry in the settings and the catalogue, without looking for its program.
     pub fn recognise(&self, model: &str) -> Option<(WritePolicy, Option<&'static Profile>)> {
+        if CloudModel::parse(model).ok()?.is_some() {
+            return Some((WritePolicy::Direct, Some(&catalogue::CLOUD)));
+        }
         if NativeModel::parse(model).ok()?.is_some() {
             return Some((WritePolicy::Approve, Some(&catalogue::BUILT_IN)));
         }
@@ -194,6 +199,10 @@ impl Agents {
                     Some(self.roster.settings()).filter(|settings| settings.problem_with_providers().is_none())?;
                 format!("{:?}", settings.providers.get(&native.provider))
             }
+            None if CloudModel::parse(model).ok()?.is_some() => {
+                let settings = self.roster.settings();
+                settings.problem_with_providers().is_none().then(|| format!("{:?}", settings.cursor))?
+            }
             None => format!("{:?}", AgentSettings { title: None, ..self.settings_of(model)? }),
         };
         Some(digest(&(entry + &self.mcp.fingerprint(project))))
@@ -201,6 +210,9 @@ impl Agents {
 
     /// `model` as the dropdown spells it. Its program need not be installed.
     pub fn canonical(&self, model: &str) -> Result<String> {
+        if let Some(cloud) = CloudModel::parse(model)? {
+            return Ok(cloud.model());
+        }
         match NativeModel::parse(model)? {
             Some(native) => Ok(native.model()),
             None => self.roster.candidate(model).map(|candidate| candidate.model()),
@@ -208,9 +220,12 @@ impl Agents {
     }
 
     pub async fn launch(&self, model: &str) -> Result<Launch> {
-        let launch = match NativeModel::parse(model)? {
-            Some(native) => native.launch(self.built_in_for(&native).await?),
-            None => self.roster.candidate(model)?.launch(self.environment().await, &self.home.settings()).await?,
+        let launch = match (CloudModel::parse(model)?, NativeModel::parse(model)?) {
+            (Some(cloud), _) => cloud.launch(&self.roster.settings(), self.environment().await).await?,
+            (_, Some(native)) => native.launch(self.built_in_for(&native).await?),
+            (None, None) => {
+                self.roster.candidate(model)?.launch(self.environment().await, &self.home.settings()).await?
+            }
         };
         let is_adopted = self.given_environment().contains_key(std::ffi::OsStr::new(crate::os::ADOPTER));
         if is_adopted { launch.into_process(&self.executable) } else { Ok(launch) }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tiller_models::Provider;
 use ts_rs::TS;
 
+use super::cloud;
 use super::environment::UserEnvironment;
 use super::providers::{address, address_in, endpoint, provider_named};
 use super::roster::Roster;
@@ -60,10 +61,14 @@ impl ModelLists {
         for provider in Provider::ALL {
             groups.push(self.model_group(&settings, provider).await);
         }
+        groups.push(self.cloud_group(&settings).await);
         Ok(groups)
     }
 
     pub(crate) async fn models_refresh(&self, provider: String) -> Result<ModelGroup> {
+        if provider == cloud::PREFIX {
+            return self.refresh_cloud().await;
+        }
         let provider = provider_named(&provider)?;
         let settings = self.roster.settings();
         let endpoint = endpoint(&settings, self.environment.get().await, provider).await?;
@@ -94,6 +99,37 @@ impl ModelLists {
             stale: !cached.as_ref().is_some_and(is_fresh),
             models: cached.filter(|_| ready).map(|cached| cached.models).unwrap_or_default(),
         }
+    }
+
+    async fn refresh_cloud(&self) -> Result<ModelGroup> {
+        let settings = self.roster.settings();
+        let account = cloud::account(&settings, self.environment.get().await).await?;
+        let listed = async { account.api()?.models().await }.await.map_err(|error| Error::Failed(error.to_string()))?;
+        let models = listed.into_iter().map(|it| ModelListing {
+            model: format!("{}:{}", cloud::PREFIX, it.id),
+            title: it.display_name.unwrap_or(it.id),
+        });
+        let cached = Cached { source: digest(&account.address), fetched_at: crate::now(), models: models.collect() };
+        save_json(&self.cloud_cache(), &cached)?;
+        Ok(self.cloud_group(&settings).await)
+    }
+
+    async fn cloud_group(&self, settings: &Settings) -> ModelGroup {
+        let environment = self.environment.get().await;
+        let ready = cloud::has_key(settings, environment);
+        let source = digest(&cloud::address(settings, environment));
+        let cached = load_json::<Cached>(&self.cloud_cache()).filter(|it| ready && it.source == source);
+        ModelGroup {
+            provider: cloud::PREFIX.into(),
+            title: cloud::TITLE.into(),
+            ready,
+            stale: cached.as_ref().is_none_or(|it| !(0..FRESH_FOR_MS).contains(&(crate::now() - it.fetched_at))),
+            models: cached.map(|cached| cached.models).unwrap_or_default(),
+        }
+    }
+
+    fn cloud_cache(&self) -> PathBuf {
+        self.home.caches().join("cursor-models.json")
     }
 
     fn model_cache(&self, provider: Provider) -> PathBuf {

@@ -69,7 +69,7 @@ pub(super) async fn endpoint(settings: &Settings, environment: &Environment, pro
 
 /// The change to the settings that saves a provider's form. A key that was typed in goes to `secrets`.
 pub(super) fn provider_patch(
-    provider: Provider,
+    name: &str,
     base_url: &str,
     api_key: Option<FormValue>,
     secrets: &mut NewSecrets,
@@ -83,7 +83,7 @@ pub(super) fn provider_patch(
     if !matches!(api_key, Some(FormValue::InKeychain | FormValue::InFile)) {
         fields["apiKey"] = api_key.map(|key| key.spell("The API key", true, secrets)).transpose()?.into();
     }
-    Ok(Patch::from_iter([("providers".into(), json!({ provider.prefix(): fields }))]))
+    Ok(Patch::from_iter([("providers".into(), json!({ name: fields }))]))
 }
 
 pub(super) fn address(settings: &Settings, environment: &Environment, provider: Provider) -> String {

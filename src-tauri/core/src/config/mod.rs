@@ -29,7 +29,7 @@ pub(crate) use origin::{note_project_of_worktree, project_of_worktree, worktree_
 pub(crate) use project_file::PROJECT_FILE;
 pub use project_file::ProjectFile;
 pub(crate) use secret::{Reference, keychain_accounts, looks_secret, variable};
-pub(crate) use settings::{AgentSettings, Settings, WritePolicy, id_from};
+pub(crate) use settings::{AgentSettings, CURSOR, Settings, WritePolicy, id_from};
 pub(crate) use studio::{StudioAgent, read_studio, studio_file};
 pub(crate) use tilde::{expand_arguments, expand_tilde};
 pub(crate) use watch::{next_revision, revision};

@@ -32,12 +32,16 @@ const AGENT_KEYS: &[&str] = &[
     "publishProject",
     "publishAsks",
 ];
+/// Among the providers.
+pub(crate) const CURSOR: &str = "cursor";
 const PROVIDER_KEYS: &[&str] = &["baseUrl", "apiKey", "workspaceId"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Settings {
     pub agents: Vec<AgentSettings>,
     pub providers: BTreeMap<Provider, ProviderSettings>,
+    /// For its Cloud Agents.
+    pub cursor: ProviderSettings,
     pub registry_url: Option<String>,
     pub problems: Vec<Problem>,
     /// What is ignored, each naming the file and line. Nothing fails for it.
@@ -209,16 +213,22 @@ impl Settings {
     fn read_providers(&mut self, root: Fields, ignored: &mut Vec<Mistake>) -> Result<(), Mistake> {
         let Some(providers) = root.get("providers")? else { return Ok(()) };
         let providers = Fields::of(providers, "\"providers\"")?;
-        ignored.extend(providers.unknown(&Provider::ALL.map(Provider::prefix)));
-        for provider in Provider::ALL {
-            let Some(entry) = providers.get(provider.prefix())? else { continue };
+        ignored.extend(providers.unknown(&[&Provider::ALL.map(Provider::prefix)[..], &[CURSOR]].concat()));
+        let mut read = |name| {
+            let Some(entry) = providers.get(name)? else { return Ok(None) };
             let fields = Fields::of(entry, "each provider")?;
             ignored.extend(fields.unknown(PROVIDER_KEYS));
-            let base_url = fields.word("baseUrl")?;
             let api_key = fields.word("apiKey")?.map(Reference::parse);
-            let workspace_id = fields.word("workspaceId")?;
-            self.providers.insert(provider, ProviderSettings { base_url, api_key, workspace_id });
+            Ok::<_, Mistake>(Some(ProviderSettings {
+                base_url: fields.word("baseUrl")?,
+                api_key,
+                workspace_id: fields.word("workspaceId")?,
+            }))
+        };
+        for provider in Provider::ALL {
+            self.providers.extend(read(provider.prefix())?.map(|own| (provider, own)));
         }
+        self.cursor = read(CURSOR)?.unwrap_or_default();
         Ok(())
     }
 

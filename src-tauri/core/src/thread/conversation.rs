@@ -406,6 +406,7 @@ impl Conversation {
     pub fn pick_up(&mut self, entries: Vec<Entry>) {
         let Some(Entry { id, body: Body::User { text, images, .. }, .. }) = entries.first().cloned() else { return };
         self.open_turn(id, text, images);
+        self.transcript.take_up(entries);
         self.remote.pick_up();
     }
 

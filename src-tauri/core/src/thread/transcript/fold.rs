@@ -50,6 +50,17 @@ impl Fold {
         self.message.iter_mut().filter(|message| message.end == entries.start).for_each(|it| it.end = entries.end);
     }
 
+    /// As if this stored entry had just been made here.
+    pub fn take_up(&mut self, Entry { id, at, body }: &Entry) {
+        let message = |voice| Some(Message { entry: *id, end: id + 1, voice, id: None });
+        match body {
+            Body::Agent { .. } => self.message = message(Voice::Agent),
+            Body::Thought { .. } => self.message = message(Voice::Thought),
+            Body::Plan { .. } => self.replaceable.extend([(Replaceable::Plan(None), (*id, *at))]),
+            _ => {}
+        }
+    }
+
     pub fn apply(&mut self, update: &Update, model: &str, batch: &mut Batch) {
         match update {
             Update::Chunk(Chunk { voice: Voice::User, .. }) => {}

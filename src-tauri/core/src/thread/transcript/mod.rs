@@ -233,6 +233,16 @@ impl Transcript {
         }
     }
 
+    /// Goes on with the open calls, the plan and the last message of a turn that another process stored.
+    pub fn take_up(&mut self, entries: Vec<Entry>) {
+        for entry in entries {
+            match entry.body {
+                Body::Tool(tool) if tool.status.is_open() => self.calls.take_up(entry.id, entry.at, tool),
+                _ => self.fold.take_up(&entry),
+            }
+        }
+    }
+
     /// For entries that another process stored.
     pub fn stop_stored_calls(&mut self, entries: Vec<Entry>) {
         for mut entry in entries {

@@ -112,6 +112,11 @@ impl ToolCalls {
         card
     }
 
+    pub(super) fn take_up(&mut self, card: EntryId, at: i64, tool: Tool) {
+        self.by_call_id.insert(tool.call_id.clone(), card);
+        self.calls.insert(card, Call::new(card, at, tool));
+    }
+
     pub(super) fn change(&mut self, card: EntryId, batch: &mut Batch, change: impl FnOnce(&mut Call, &mut Batch)) {
         let Some(call) = self.calls.get_mut(&card) else { return };
         let before = call.tool().clone();

@@ -10,7 +10,6 @@ use tiller_checkpoints::Progress;
 use super::checkpointing::{Closing, record_baseline};
 use super::moment::Moment;
 use super::pruning::prune;
-use crate::agents::{Launch, Reach};
 use crate::changes::{Baselines, Checkpoint, Closed, Evidence, Gap, NOT_RECORDED, Named};
 use crate::model::{AgentMemory, ChangeSize, EntryId, FileChange, Notice, NoticeLevel, ToolKind};
 use crate::thread::contact::Contact;
@@ -154,7 +153,7 @@ impl Recording {
             return false;
         }
         self.turn.began = now();
-        let is_wanted = contact.connection().map(|connection| can_change_this_disk(&connection.launch));
+        let is_wanted = contact.connection().map(|connection| connection.launch.can_change_this_disk());
         let model = contact.agent().model().unwrap_or_default().into();
         let record = record_if_wanted(self.seat.clone(), gap, is_wanted, model, self.get_busy());
         self.turn.jobs.wait(async { Job::Opened(record.await) });
@@ -321,7 +320,7 @@ async fn record_if_wanted(
     let is_wanted = match is_wanted {
         Some(known) => known,
         // The session reports an agent that cannot start.
-        None => seat.services.agents.launch(&model).await.is_ok_and(|launch| can_change_this_disk(&launch)),
+        None => seat.services.agents.launch(&model).await.is_ok_and(|launch| launch.can_change_this_disk()),
     };
     if !is_wanted || !seat.folder.is_dir() {
         return Ok(None);
@@ -344,8 +343,4 @@ fn named_by(call: &Call, project: &Path) -> Named {
         None if call.tool().tool_kind == ToolKind::Read => Named { paths, only_reads: true, ..Named::default() },
         None => Named::default(),
     }
-}
-
-fn can_change_this_disk(launch: &Launch) -> bool {
-    launch.has_local_access() || matches!(&launch.reach, Reach::Remote(remote) if remote.publish_project)
 }
