@@ -32,6 +32,7 @@ test("a cloud agent is checked in Settings, chosen in the dropdown, and its bran
   await tab.screenshot("cursor-dropdown");
   await tab.click(id("model-option", `[data-model="${MODEL}"]`));
   await tab.shows(id("edit-approval"), "Works remotely, does not ask");
+  await tab.shows("main", "starts remotely, from what you have pushed");
   await tab.screenshot("cursor-blank");
 
   await tab.turn(SCRIPT);
@@ -41,7 +42,7 @@ test("a cloud agent is checked in Settings, chosen in the dropdown, and its bran
   await tab.shows(id("changes-summary"), "2 files");
   await tab.shows(".panel", "new");
   await tab.screenshot("cursor-changes");
-  expect((await tab.texts(".panel button")).join()).not.toMatch(/Revert|Commit…/);
+  expect((await tab.texts(".panel button:not([hidden])")).join()).not.toMatch(/Revert|Commit…/);
 
   await tab.turn("write c.txt more");
   await tab.shows(id("changes-summary"), "3 files");

@@ -123,6 +123,7 @@ export function EditApproval(): JSX.Element {
         title={visible(`${text}. ${title}`)}
         data-testid="edit-approval"
         data-edits={edits}
+        data-remote={worksRemotely}
       >
         <Icon /> <span className="clipped">{text}</span>
         {note && <span className="unseen">{visible(note)}</span>}

@@ -11,7 +11,9 @@ export function BlankThread(): JSX.Element {
   const { project, model, branch } = useView((view) => view.state.summary);
   const agent = useModelTitle(model);
   const canBranch = useProject(project)?.git && !branch;
-  const where = branch ? `in a worktree made from ${baseName(project)}, on ${visible(branch)}` : "in this folder";
+  const worksRemotely = useView((view) => view.session.agent.worksRemotely);
+  const here = branch ? `in a worktree made from ${baseName(project)}, on ${visible(branch)}` : "in this folder";
+  const where = worksRemotely ? "remotely, from what you have pushed" : here;
   return (
     <div className="empty">
       <Logo />
