@@ -49,7 +49,7 @@ test.each(["claude", "codex"])(
   },
 );
 
-test.each(["claude", "codex", "opencode"])("%s: a fork remembers up to there, in a worktree too", async (agent) => {
+test.each(["claude", "codex", "opencode", "opencode2", "vibe"])("%s: a fork remembers up to there, in a worktree too", async (agent) => {
   const { box, thread } = await on(agent, (box) => {
     configureGit(box);
     commitFiles(box, { a: "a\n" });
@@ -87,7 +87,7 @@ test.each(Object.keys(DELEGATING))("%s: a subagent's edit is asked about in its 
   expect([card.status, await thread.texts("notice")]).toEqual(["completed", []]);
 });
 
-test.each(["claude", "codex", "gemini", "opencode"])(
+test.each(["claude", "codex", "gemini", "opencode", "opencode2", "vibe", "fast-agent"])(
   "%s: an added folder's edit is asked about and undone",
   async (agent) => {
     const { box, thread } = await on(agent, (box) => box.write("../lib/a.txt", "old\n"));

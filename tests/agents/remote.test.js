@@ -4,6 +4,8 @@ import { Core } from "../support/core.js";
 import { Sandbox } from "../support/sandbox.js";
 import { install, modelOf } from "./recipes.js";
 
+// Over HTTP the process of the lost link lingers, and Vibe refuses a session that another process has open.
+// fast-agent asks nothing on another machine.
 test.each([
   ["claude", "ws"],
   ["claude", "http"],

@@ -40,7 +40,7 @@ test("a thread asks for its servers' inputs, and what is typed is stored nowhere
   await tab.type(id("mcp-question", " input[type=password]"), "marmalade");
   await tab.screenshot("mcp-question");
   await tab.press("Enter");
-  await tab.page.selectOption(id("mcp-question", " select"), { label: "Europe" });
+  await tab.page.selectOption(id("mcp-question", " select"), { label: "Europe (eu)" });
   await tab.click(button("Save"));
   await tab.lacks(id("mcp-question"));
   await tab.hasFocus(id("composer"));

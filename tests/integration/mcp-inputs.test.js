@@ -115,6 +115,14 @@ test("a project's file gets only the answers that were given for its own servers
   expect(await questions()).toMatchObject([{ servers: ["theirs", "added"] }]);
 });
 
+test("the review of a project's file shows what an input's default would run", async () => {
+  const box = new Sandbox().write(
+    ".mcp.json",
+    file({ a: { command: "${input:run}" } }, [{ id: "run", default: "ls" }]),
+  );
+  expect((await box.json(["mcp"])).project.servers[0].summary).toBe('${input:run} (${input:run} defaults to "ls")');
+});
+
 test("a pasted server gets no answer of another's, and a removed one leaves none behind", async () => {
   const { box, core, secrets, answer, questions, given } = await start();
   const paste = (name) => core.call("mcp_paste", { text: file({ [name]: echo("${input:api-key}") }) });

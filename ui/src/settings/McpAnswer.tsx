@@ -68,9 +68,9 @@ export function McpAnswer({ input, project, hasKeychain, autoFocus, dismiss, onS
             <option value="" disabled>
               Choose…
             </option>
-            {input.options.map(({ label }, index) => (
+            {input.options.map(({ label, value }, index) => (
               <option key={index} value={index}>
-                {visible(label)}
+                {visible(label === value ? value : `${label} (${value})`)}
               </option>
             ))}
           </select>

@@ -124,7 +124,8 @@ impl Connection {
 
     /// What the agent calls itself counts for more than what its settings suggest.
     pub fn profile(&self) -> Option<&'static Profile> {
-        self.handshake.get().and_then(Handshake::agent_name).and_then(Profile::by_agent_name).or(self.launch.profile)
+        let named = self.handshake.get().and_then(Handshake::agent_name).and_then(Profile::by_agent_name);
+        named.or(self.launch.profile).filter(|profile| profile.holds(self.launch.has_local_access()))
     }
 
     /// It is reached at a URL.

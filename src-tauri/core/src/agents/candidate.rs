@@ -44,6 +44,7 @@ impl Candidate {
         let adjusts = settings.command.is_none() && settings.url.is_none();
         let Some(base) = usual.iter().find(|base| adjusts && base.has_id(&settings.id)) else {
             let profile = Profile::by_settings(&settings.id, settings.command.as_deref().unwrap_or_default());
+            let profile = profile.filter(|profile| profile.holds(settings.has_local_access()));
             return Self { settings, source: AgentSource::Settings, profile };
         };
         let AgentSettings { title, command, args, mut env, .. } = base.settings.clone();

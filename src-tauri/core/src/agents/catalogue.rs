@@ -71,6 +71,8 @@ pub(crate) struct Profile {
     pub direct_options: &'static [(&'static str, &'static str)],
     /// Its "always allow" on an edit covers all later edits, not just those files.
     pub always_covers_all_edits: bool,
+    /// Without the client's files and terminals it turns to tools of its own, which do not ask.
+    pub needs_local_access: bool,
     pub writer: Writer,
     pub read_reach: ReadReach,
     /// It cannot create a file unless reading the missing file gives empty text.
@@ -110,6 +112,7 @@ const PLAIN: Profile = Profile {
     direct_modes: &[],
     direct_options: &[],
     always_covers_all_edits: true,
+    needs_local_access: false,
     writer: Writer::Agent,
     read_reach: ReadReach::None,
     missing_file_reads_empty: false,
@@ -259,6 +262,7 @@ pub(super) static KNOWN: [Profile; 8] = [
         sign_in: "fast-agent check",
         // Its modes are the agents that the user has defined, and this is the one that it comes with.
         asking_modes: &["agent"],
+        needs_local_access: true,
         writer: Writer::Client,
         read_reach: ReadReach::Full,
         ..PLAIN
@@ -271,6 +275,11 @@ impl Profile {
         let program = Path::new(command).file_stem().unwrap_or_default();
         let by_command = KNOWN.iter().find(|profile| program.eq_ignore_ascii_case(profile.command));
         by_command.or_else(|| KNOWN.iter().find(|profile| id.eq_ignore_ascii_case(profile.id)))
+    }
+
+    /// Whether what is known of it is true of an agent with or without this machine's files and terminals.
+    pub fn holds(&self, has_local_access: bool) -> bool {
+        has_local_access || !self.needs_local_access
     }
 
     pub fn by_agent_name(name: &str) -> Option<&'static Self> {

@@ -81,9 +81,11 @@ impl McpEntry {
         self.written.as_ref().map(WrittenServer::outline).unwrap_or_default()
     }
 
-    /// All that it would run or send, with variables left as written.
+    /// All that it would run or send, with variables left as written. An input's default is part of that.
     pub fn spelling(&self) -> String {
-        self.written.as_ref().map(WrittenServer::spelling).unwrap_or_default()
+        let spelling = self.written.as_ref().map(WrittenServer::spelling).unwrap_or_default();
+        let defaults = self.inputs.iter().filter_map(|input| Some((spell_input(&input.id), input.default.as_ref()?)));
+        defaults.fold(spelling, |spelling, (input, default)| format!("{spelling} ({input} defaults to {default:?})"))
     }
 
     /// As it is written. `None` for an entry that cannot be read.

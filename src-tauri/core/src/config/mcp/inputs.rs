@@ -14,7 +14,7 @@ pub struct Input {
     pub password: bool,
     /// Empty unless the answer is one of these.
     pub options: Vec<InputOption>,
-    /// It may be a password, so it stays in the core.
+    /// It may be a password, so only the review of a project's file shows it.
     #[serde(skip)]
     pub default: Option<String>,
     /// The environment variable that stands in for an answer.
