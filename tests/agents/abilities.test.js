@@ -49,7 +49,7 @@ test.each(["claude", "codex"])(
   },
 );
 
-test.each(["claude", "codex", "opencode", "opencode2", "vibe"])("%s: a fork remembers up to there, in a worktree too", async (agent) => {
+test.each(["claude", "codex", "opencode"])("%s: a fork remembers up to there, in a worktree too", async (agent) => {
   const { box, thread } = await on(agent, (box) => {
     configureGit(box);
     commitFiles(box, { a: "a\n" });
@@ -67,6 +67,16 @@ test.each(["claude", "codex", "opencode", "opencode2", "vibe"])("%s: a fork reme
     expect(await fork.texts("notice")).toEqual(["Forked here. The agent remembers all of the above."]);
   }
   expect(await thread.say("recall")).toContain("You told me: pear");
+});
+
+// Their memory cannot leave its folder.
+test.each(["opencode2", "vibe"])("%s: a fork in the same folder remembers, and says things once", async (agent) => {
+  const { thread } = await on(agent);
+  await thread.say("remember plum");
+  const fork = thread.core.thread((await thread.call("thread_fork")).id);
+  await thread.say("remember pear");
+  await fork.open();
+  expect([await fork.say("recall"), await thread.say("recall")]).toEqual(["You told me: plum", "You told me: pear"]);
 });
 
 const DELEGATING = {

@@ -249,6 +249,8 @@ pub(super) static KNOWN: [Profile; 8] = [
         sign_in: "vibe",
         asking_modes: &["ask", "plan"],
         direct_modes: &["accept-edits", "auto-approve"],
+        // It says everything twice in a session that is loaded while it is still open.
+        resumes_after_close: true,
         ..PLAIN
     },
     Profile {

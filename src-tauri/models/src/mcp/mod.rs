@@ -31,11 +31,17 @@ const NAME_LENGTH: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Servers {
-    starting: VecDeque<(String, Secrets, oneshot::Receiver<Result<Offer, String>>)>,
+    starting: VecDeque<Starting>,
     links: Vec<JoinHandle<()>>,
     running: Vec<Server>,
     /// By the name that the model knows, each with the index of its server.
     tools: BTreeMap<String, (usize, Tool)>,
+}
+
+struct Starting {
+    name: String,
+    secrets: Secrets,
+    offer: oneshot::Receiver<Result<Offer, String>>,
 }
 
 struct Server {
@@ -61,8 +67,12 @@ impl Servers {
         let mut started = Self::default();
         for server in servers {
             let link = Link::new(server, folder.into(), environment.clone());
-            let (sender, receiver) = oneshot::channel();
-            started.starting.push_back((link.name().into(), Secrets::of(&link.server), receiver));
+            let (sender, offer) = oneshot::channel();
+            started.starting.push_back(Starting {
+                name: link.name().into(),
+                secrets: Secrets::of(&link.server),
+                offer,
+            });
             started.links.push(tasks.spawn(link.run(sender, closing.clone())));
         }
         started
@@ -72,8 +82,8 @@ impl Servers {
     /// cancelled meanwhile leaves the rest to the next.
     pub async fn settle(&mut self, client: &Client) {
         let warn = |text| client.notice(NoticeSeverity::Warning, text);
-        while let Some((name, secrets, receiver)) = self.starting.front_mut() {
-            match receiver.await.unwrap_or_else(|_| Err("it was stopped".into())) {
+        while let Some(Starting { name, secrets, offer }) = self.starting.front_mut() {
+            match offer.await.unwrap_or_else(|_| Err("it was stopped".into())) {
                 Ok(offer) => self.running.push(Server { name: name.clone(), secrets: secrets.clone(), offer }),
                 Err(reason) => {
                     warn(format!(
