@@ -48,7 +48,7 @@ test.each(AGENTS)("a rule that denies reading holds for %s as far as Tiller says
   expect(await core.call("rules_read_reach")).toContainEqual(expect.objectContaining({ model: modelOf(agent), reach }));
 });
 
-test.each(["gemini", "opencode", "opencode2", "qwen", "claude", "vibe", "fast-agent"])(
+test.each(["gemini", "opencode", "qwen", "claude", "vibe", "fast-agent"])(
   "%s asks again once “always” is taken back",
   async (agent) => {
     const box = await install(new Sandbox(), agent);
@@ -70,3 +70,15 @@ test.each(["gemini", "opencode", "opencode2", "qwen", "claude", "vibe", "fast-ag
     ]);
   },
 );
+
+test("opencode2 keeps an “always” for the project, so Tiller stops saying that it asks", async () => {
+  const box = await install(new Sandbox(), "opencode2");
+  const thread = await new Core(box).newThread(modelOf("opencode2"));
+  await thread.send(`write ${box.path("one")} x`);
+  await thread.decide("allow_always");
+  await thread.ended();
+  await thread.call("edits_ask_again");
+  await thread.turn(`write ${box.path("two")} x`);
+  expect([box.read("two"), (await thread.state()).edits]).toEqual(["x", "unknown"]);
+  expect(await thread.texts("notice")).toEqual([expect.stringContaining("changed two without asking")]);
+});

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::unasked::Offenders;
 use crate::Result;
-use crate::approval::{Grants, Permit, Policy, Protected, Request, Rules, Ruling, decide, suggest_rule};
+use crate::approval::{Action, Grants, Permit, Policy, Protected, Request, Rules, Ruling, decide, suggest_rule};
 use crate::client::protected_paths;
 use crate::model::{
     AgentMemory, Approve, EditApproval, Effect, EntryId, FolderAccess, Rule, Target, Tool, ToolKind, ToolStatus,
@@ -105,7 +105,10 @@ impl Gate {
     /// The agent has been given `permit`, and may have Tiller carry it out.
     pub(super) fn hand_to_agent(&mut self, permit: Permit, card: EntryId, is_always: bool) {
         self.grants.keep(permit.actions(), card, is_always);
-        self.has_standing_leave |= is_always;
+        // `allows_all_edits` stands for that one, and it can be taken back.
+        let is_for_all_edits =
+            self.agent_knows_of_it && permit.actions().iter().all(|it| matches!(it, Action::Write { .. }));
+        self.has_standing_leave |= is_always && !is_for_all_edits;
     }
 
     /// The file may be read again in this turn.
