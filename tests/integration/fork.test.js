@@ -1,8 +1,9 @@
 // Branching a thread at its end.
 
 import { expect, test } from "vitest";
-import { restart, start } from "../support/core.js";
-import { sh } from "../support/git.js";
+import { Core, restart, start } from "../support/core.js";
+import { commitFiles, configureGit, sh } from "../support/git.js";
+import { Sandbox } from "../support/sandbox.js";
 import { commandsOf } from "../support/undo.js";
 import { inWorktree } from "../support/worktree.js";
 
@@ -12,7 +13,7 @@ const fork = async (thread, more) => thread.core.thread((await thread.call("thre
 test("the agent copies its session there and then, and the fork goes on in the copy with no digest", async () => {
   const { box, thread } = await start({ capabilities, methods: { "session/fork": () => ({ sessionId: "copy" }) } });
   await thread.turn("one");
-  expect(await thread.call("thread_fork_preview")).toEqual({ keepsMemory: true, canHaveWorktree: false });
+  expect(await thread.call("thread_fork_preview")).toMatchObject({ keepsMemory: true, canHaveWorktree: false });
   const made = await fork(thread);
   const [{ sessionId }] = box.sent("session/prompt");
   expect(box.sent("session/fork")).toEqual([{ sessionId, cwd: box.ws, mcpServers: [] }]);
@@ -61,4 +62,19 @@ test("a fork of a worktree has its commits and changes, cannot undo them there, 
   expect([await inFork.listed(), box.read(`${cwd}/d`)]).toEqual([["d"], null]);
   await made.call("worktree_apply", { to: (await made.call("worktree_preview")).to });
   expect(sh(box, "ls")).toBe("a\nb\nc\nd");
+});
+
+test("a session that is tied to its folder is neither forked into a worktree nor restored after one is gone", async () => {
+  const box = new Sandbox().mock({ id: "opencode", capabilities });
+  const thread = await new Core(box).newThread("acp:opencode");
+  configureGit(box);
+  commitFiles(box, { a: "a\n" });
+  await thread.turn("one");
+  expect(await thread.call("thread_fork_preview")).toMatchObject({ keepsMemory: true, keepsMemoryInWorktree: false });
+  const made = await fork(thread, { worktree: true });
+  await made.turn("two");
+  await made.call("worktree_remove");
+  await made.turn("three");
+  expect([box.sent("session/fork"), box.sent("session/resume")]).toEqual([[], []]);
+  expect(box.prompts().at(-1)[0]).toContain("User: two");
 });

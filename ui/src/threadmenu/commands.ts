@@ -37,9 +37,9 @@ export function rename({ id, title }: ThreadSummary): void {
 }
 
 export async function fork({ id: threadId }: ThreadSummary): Promise<void> {
-  const { keepsMemory, canHaveWorktree } = await call("thread_fork_preview", { threadId });
+  const { keepsMemory, keepsMemoryInWorktree, canHaveWorktree } = await call("thread_fork_preview", { threadId });
   const memory = keepsMemory
-    ? "The agent keeps all that it remembers."
+    ? `The agent keeps all that it remembers${keepsMemoryInWorktree || !canHaveWorktree ? "" : ", but in a worktree it gets only a digest"}.`
     : "This agent cannot copy its memory, so it gets only a digest of the conversation.";
   ask({
     title: "Fork this thread?",

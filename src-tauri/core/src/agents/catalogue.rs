@@ -83,6 +83,10 @@ pub(crate) struct Profile {
     pub drops_images_beside_files: bool,
     /// It has been seen to resume a session after `session/close`.
     pub resumes_after_close: bool,
+    /// A session goes on working in the folder where it began, whatever it is restored or forked in.
+    pub sessions_stay_in_folder: bool,
+    /// It takes a further folder on its command line, and not with a session.
+    pub folder_flag: Option<&'static str>,
     /// The start of message chunks that are bookkeeping, not the model's words.
     pub bookkeeping_prefix: Option<&'static str>,
 }
@@ -119,6 +123,8 @@ const PLAIN: Profile = Profile {
     ignores_stdio_servers: false,
     drops_images_beside_files: false,
     resumes_after_close: false,
+    sessions_stay_in_folder: false,
+    folder_flag: None,
     bookkeeping_prefix: None,
 };
 
@@ -154,6 +160,7 @@ pub(super) static KNOWN: [Profile; 8] = [
         agent_name: "gemini-cli",
         install: "npm install -g @google/gemini-cli",
         sign_in: "gemini",
+        folder_flag: Some("--include-directories"),
         asking_modes: &["default", "plan"],
         direct_modes: &["autoEdit", "yolo"],
         writer: Writer::Client,
@@ -195,6 +202,7 @@ pub(super) static KNOWN: [Profile; 8] = [
         agent_name: "OpenCode",
         install: "npm install -g opencode-ai",
         sign_in: "opencode auth login",
+        sessions_stay_in_folder: true,
         asking_env: &[
             // Version 2 ignores this one.
             AskingVariable { name: "OPENCODE_PERMISSION", table: &[], mode_tables: &[], tools: &["edit", "bash"] },
@@ -217,6 +225,7 @@ pub(super) static KNOWN: [Profile; 8] = [
         agent_name: "qwen-code",
         install: "npm install -g @qwen-code/qwen-code",
         sign_in: "qwen",
+        folder_flag: Some("--include-directories"),
         asking_modes: &["default", "plan"],
         direct_modes: &["auto-edit", "auto", "yolo"],
         writer: Writer::Client,
@@ -231,6 +240,7 @@ pub(super) static KNOWN: [Profile; 8] = [
         agent_name: "Copilot",
         install: "npm install -g @github/copilot",
         sign_in: "copilot login",
+        folder_flag: Some("--add-dir"),
         asking_modes: &[
             "https://agentclientprotocol.com/protocol/session-modes#agent",
             "https://agentclientprotocol.com/protocol/session-modes#plan",

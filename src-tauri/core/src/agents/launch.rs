@@ -128,6 +128,16 @@ impl Launch {
         Ok(Self { reach: Reach::Process(program), ..self })
     }
 
+    /// For an agent that takes them on its command line, and so needs a process for each set of them.
+    pub fn with_added_folders(mut self, folders: &[String]) -> Self {
+        if let (Some(flag), Reach::Process(program)) = (self.profile.and_then(|it| it.folder_flag), &mut self.reach)
+            && program.remote_cwd.is_none()
+        {
+            program.args.extend(folders.iter().map(|folder| format!("{flag}={folder}")));
+        }
+        self
+    }
+
     pub fn program(&self) -> Option<&Program> {
         if let Reach::Process(program) = &self.reach { Some(program) } else { None }
     }

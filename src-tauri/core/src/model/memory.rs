@@ -63,7 +63,7 @@ pub(crate) enum FolderAccess {
 }
 
 /// The agent's session behind a thread. It is stored just before the first prompt goes to it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Binding {
     pub model: String,
@@ -73,6 +73,9 @@ pub(crate) struct Binding {
     pub unaware_from: Option<EntryId>,
     /// The agent has replied in it, so there is something to restore.
     pub answered: bool,
+    /// It began in another folder than `cwd`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_moved: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

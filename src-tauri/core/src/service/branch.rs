@@ -23,13 +23,7 @@ pub(super) fn branch(db: &Db, thread_id: &str, entry_id: EntryId) -> Result<Thre
 
 /// A binding to no agent, which makes the first prompt a handover.
 pub(super) fn handover() -> Binding {
-    Binding {
-        model: String::new(),
-        session_id: String::new(),
-        cwd: String::new(),
-        unaware_from: Some(0),
-        answered: false,
-    }
+    Binding { unaware_from: Some(0), ..Binding::default() }
 }
 
 /// A thread's entries before `end`, and what the thread that gets them goes on with.

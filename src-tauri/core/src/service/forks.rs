@@ -22,6 +22,7 @@ const TIME_TO_FORK: Duration = Duration::from_secs(90);
 pub struct ForkPreview {
     /// Otherwise the new thread's agent gets a digest.
     pub keeps_memory: bool,
+    pub keeps_memory_in_worktree: bool,
     pub can_have_worktree: bool,
 }
 
@@ -38,8 +39,10 @@ impl Forks {
 
     pub async fn thread_fork_preview(&self, thread_id: String) -> Result<ForkPreview> {
         let row = self.threads.row(&thread_id).await?;
+        let source = self.to_copy(&row).await?;
         Ok(ForkPreview {
-            keeps_memory: self.to_copy(&row).await?.is_some(),
+            keeps_memory: source.is_some(),
+            keeps_memory_in_worktree: source.is_some_and(|source| self.can_move(&source)),
             can_have_worktree: is_in_repository(row.cwd.as_ref()),
         })
     }
@@ -52,7 +55,7 @@ impl Forks {
         if original.total == 0 {
             return Err(Error::Usage("This thread has nothing to fork yet.".into()));
         }
-        let source = self.to_copy(&original).await?;
+        let source = self.to_copy(&original).await?.filter(|source| worktree != Some(true) || self.can_move(source));
         let cwd = if worktree == Some(true) { self.worktrees.fork(&original).await? } else { original.cwd.clone() };
         let (memory, notice) = self.memory_for(&original, source, &cwd).await?;
         let made = self.services.store.write(move |db| {
@@ -78,6 +81,11 @@ impl Forks {
             None => self.threads.agent_of(&row.id).await?.offers("sessionCapabilities/fork"),
         };
         Ok(forks.then_some(binding))
+    }
+
+    fn can_move(&self, session: &Binding) -> bool {
+        let profile = self.services.agents.recognise(&session.model).and_then(|(_, profile)| profile);
+        profile.is_none_or(|profile| !profile.sessions_stay_in_folder)
     }
 
     /// Also returns what the new thread says of its memory.
@@ -127,13 +135,13 @@ impl Forks {
         let mut opening = Opening::on(connection, cwd.into(), asides, agents, pool).await;
         opening.add_folders(added_folders);
         opening.fork(&source.session_id).await?;
-        let cwd = opening.cwd().to_string_lossy().into();
+        let cwd: String = opening.cwd().to_string_lossy().into();
         let session = opening.finish().session;
         let session_id = session.id().to_owned();
         session.leave(survives_closing).await;
         if session_id == source.session_id {
             return Err(AgentError::Refused("The agent gave back the same session.".into()));
         }
-        Ok(Binding { session_id, cwd, ..source })
+        Ok(Binding { session_id, has_moved: source.has_moved || cwd != source.cwd, cwd, ..source })
     }
 }

@@ -188,6 +188,7 @@ impl ThreadTable<'_> {
         // A remote agent's session has a folder of its own.
         if let Some(binding) = memory.binding.as_mut().filter(|binding| binding.cwd == before) {
             binding.cwd = cwd.into();
+            binding.has_moved = true;
             memory.notes.push(format!("The working folder is now {cwd}, and no longer {before}."));
         }
         let (project, branch) = self.project_and_branch(cwd)?;

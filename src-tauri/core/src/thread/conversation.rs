@@ -15,6 +15,7 @@ use super::prompt::Outgoing;
 use super::queue::Queue;
 use super::remote::Remote;
 use super::shared::Seat;
+use super::steering::Readiness;
 use super::transcript::Transcript;
 use super::turn::{Circumstances, Ending, Prompt, Stage, Turn};
 use super::unprompted::Unprompted;
@@ -31,6 +32,7 @@ pub(super) struct Conversation {
     turn: Turn,
     unprompted: Unprompted,
     queue: Queue,
+    readiness: Readiness,
     limit_wait: LimitWait,
     briefing: Briefing,
     contact: Contact,
@@ -57,6 +59,7 @@ impl Conversation {
             turn: Turn::default(),
             unprompted: Unprompted::default(),
             queue: Queue::default(),
+            readiness: Readiness::default(),
             limit_wait: LimitWait::default(),
             briefing: Briefing::default(),
             contact: Contact::new(seat.clone()),
@@ -169,8 +172,9 @@ impl Conversation {
         (self.stage() == Stage::Stopping || (self.stage() == Stage::Running && !is_busy)).then_some(deadline)
     }
 
-    pub fn limit_wait(&self) -> &LimitWait {
-        &self.limit_wait
+    /// When a step may be due though nothing has happened.
+    pub fn next_look(&self) -> Option<Instant> {
+        self.limit_wait.next_look().into_iter().chain(self.readiness.next_look()).min()
     }
 
     pub async fn next_event(&mut self) -> Event {
@@ -361,6 +365,7 @@ impl Conversation {
         if self.stage() == Stage::Idle {
             self.briefing.follow_lines(&self.seat.folder).await;
         }
+        let may_steer = self.readiness.is_ready(self.work.has_questions());
         match self.stage() {
             Stage::Starting if self.contact.is_signing_in() => None,
             Stage::Starting => {
@@ -384,8 +389,7 @@ impl Conversation {
             Stage::Idle if self.contact.take_retry_is_due() => Some(Due::Retry),
             Stage::Idle if self.limit_wait.take_is_over() => Some(Due::Retry),
             Stage::Idle if self.queue.take_is_due() => Some(Due::Queue),
-            // An agent that waits for an answer would put the message off until its turn is over.
-            Stage::Running if !self.work.has_questions() => self.prepare_steering().await,
+            Stage::Running if may_steer => self.prepare_steering().await,
             Stage::Idle | Stage::Running | Stage::Stopping => None,
         }
     }
@@ -544,6 +548,7 @@ impl Conversation {
             self.note_reply();
         }
         if let Some(card) = self.transcript.fold(update, self.contact.agent().model().unwrap_or_default()) {
+            self.readiness.note_progress();
             let (work, moment) = self.work_and_moment();
             work.follow_call(card, moment);
         }

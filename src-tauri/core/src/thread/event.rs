@@ -32,6 +32,6 @@ pub(super) enum Timer {
     Idle,
     /// An agent that went on by itself has fallen silent.
     Silence,
-    /// The plan's limit may have reset.
-    Limit,
+    /// A wait may be over.
+    Look,
 }

@@ -38,7 +38,7 @@ impl MainLoop {
                 Event::Job(job) => self.driver.conversation().finish(job),
                 Event::Timer(Timer::Idle) => self.driver.conversation().release_session(),
                 Event::Timer(Timer::Silence) => self.driver.conversation().end_unprompted_turn(),
-                Event::Timer(Timer::Limit) => {}
+                Event::Timer(Timer::Look) => {}
                 Event::Timer(Timer::Frame) => {
                     // A failure is already in the thread's state.
                     self.driver.flush().await.ok();
@@ -59,7 +59,7 @@ impl MainLoop {
         let conversation = self.driver.conversation();
         let idle_limit = conversation.idle_limit();
         let silence = conversation.silence_deadline();
-        let limit = conversation.limit_wait().next_look();
+        let look = conversation.next_look();
         tokio::select! {
             Some((command, caller)) = self.mailbox.recv() => Event::Command(command, caller),
             event = conversation.next_event() => event,
@@ -68,7 +68,7 @@ impl MainLoop {
                 Event::Timer(Timer::Idle)
             }
             () = sleep_until(silence.unwrap_or(frame)), if silence.is_some() => Event::Timer(Timer::Silence),
-            () = sleep_until(limit.unwrap_or(frame)), if limit.is_some() => Event::Timer(Timer::Limit),
+            () = sleep_until(look.unwrap_or(frame)), if look.is_some() => Event::Timer(Timer::Look),
         }
     }
 

@@ -22,6 +22,7 @@ mod prompt;
 mod queue;
 mod remote;
 mod shared;
+mod steering;
 mod threads;
 mod transcript;
 mod turn;

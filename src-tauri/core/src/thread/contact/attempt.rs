@@ -67,6 +67,7 @@ impl Attempt {
         let Services { agents, pool, .. } = &*self.seat.services;
         let folder = &self.seat.folder;
         let launch = agents.launch(&self.model).await.map_err(|error| Failure::new(error, &self.model))?;
+        let launch = launch.with_added_folders(&self.seat.added_folders);
         let agent = launch.title.clone();
         let connection = pool.connect(launch, folder).await.map_err(|error| Failure::new(error, &agent))?;
         let fail = |error: AgentError| Failure { connection: Some(connection.clone()), ..Failure::new(error, &agent) };
@@ -76,6 +77,8 @@ impl Attempt {
         if let Some(binding) = &self.binding {
             let restored = if self.fatal_session.as_ref() == Some(&binding.session_id) {
                 Err("The agent died while restoring it.".into())
+            } else if binding.has_moved && connection.profile().is_some_and(|it| it.sessions_stay_in_folder) {
+                Err("It would go on working in the folder that the thread has left.".into())
             } else if let Some(cwd) = connection.launch.remote_cwd().filter(|cwd| *cwd != binding.cwd) {
                 Err(format!("It works in {}, and the agent's folder is now {cwd}.", binding.cwd))
             } else {

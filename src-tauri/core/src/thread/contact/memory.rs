@@ -103,13 +103,7 @@ mod tests {
     use super::*;
 
     fn bind(memory: &mut Memory, session: &str, origin: Origin) -> Option<Notice> {
-        let binding = Binding {
-            model: "m".into(),
-            session_id: session.into(),
-            cwd: "/p".into(),
-            unaware_from: None,
-            answered: false,
-        };
+        let binding = Binding { model: "m".into(), session_id: session.into(), cwd: "/p".into(), ..Binding::default() };
         memory.bind(Newcomer { binding, origin, agent: "Agent", can_restore: true }, 7)
     }
 

@@ -229,8 +229,7 @@ impl Session {
             model: launch.model.clone(),
             session_id: open.session.id().into(),
             cwd: launch.remote_cwd().map_or_else(|| self.seat.folder.to_string_lossy().into(), str::to_owned),
-            unaware_from: None,
-            answered: false,
+            ..Binding::default()
         };
         let newcomer = Newcomer { binding, origin, agent: &launch.title, can_restore: connection.can_restore() };
         self.memory.bind(newcomer, prompt).into_iter().chain(open.warnings.drain(..)).collect()
