@@ -9,6 +9,7 @@ import { fail, ROOT, run } from "./run.mjs";
 export const TO_BUILD = ["build-essential", "pkg-config", "libwebkit2gtk-4.1-dev", "librsvg2-dev", "libxdo-dev"];
 export const TO_TEST = [
   "webkit2gtk-driver",
+  "bubblewrap",
   "chromium",
   "xvfb",
   "xauth",

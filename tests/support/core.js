@@ -12,9 +12,11 @@ export class Core {
   #nextId = 0;
   #watchers = new Set();
 
-  constructor(box, args = []) {
+  /** `within` is a command that runs it, such as `setpriv`. */
+  constructor(box, args = [], { within = [], program = binary("tiller") } = {}) {
     this.box = box;
-    this.process = box.spawn(binary("tiller"), [...args, "api", "--stdio"], { stdio: ["pipe", "pipe", "pipe"] });
+    const [first, ...rest] = [...within, program, ...args, "api", "--stdio"];
+    this.process = box.spawn(first, rest, { stdio: ["pipe", "pipe", "pipe"] });
     this.stderr = "";
     this.process.stderr.on("data", (piece) => (this.stderr += piece));
     createInterface(this.process.stdout).on("line", (line) => {

@@ -1,10 +1,11 @@
-//! The jobs for which Tiller starts its own program: supervising another, and being the demo agent.
+//! The jobs for which Tiller starts its own program: supervising another, and being one of its own agents.
 
 use std::process::ExitCode;
 
-use crate::os::DEMO_AGENT;
+use crate::agents::BuiltIn;
 #[cfg(unix)]
 use crate::os::{ADOPT, ADOPTER, SUPERVISE, SUPERVISE_SHELL, adoption, own_program};
+use crate::os::{BUILT_IN_AGENT, DEMO_AGENT};
 
 /// Call this first in `main`. It returns `None` unless this process was started as a helper.
 pub fn run_helper() -> Option<ExitCode> {
@@ -20,10 +21,19 @@ pub fn run_helper() -> Option<ExitCode> {
         #[cfg(unix)]
         ADOPT => adoption::adopt(&own_program().ok()?),
         DEMO_AGENT => crate::demo::serve(args.next()?.into()).map(|()| ExitCode::SUCCESS),
+        BUILT_IN_AGENT => serve_built_in(BuiltIn::as_ordered()?),
         _ => return None,
     };
     Some(result.unwrap_or_else(|error| {
         eprintln!("{error}");
         ExitCode::from(127)
     }))
+}
+
+fn serve_built_in(agent: BuiltIn) -> std::io::Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let served = runtime.block_on(crate::acp::serve_on_stdio(agent));
+    // A read of stdin may still block one of its threads.
+    runtime.shutdown_background();
+    served.map(|()| ExitCode::SUCCESS).map_err(std::io::Error::other)
 }

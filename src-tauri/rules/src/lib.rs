@@ -8,4 +8,6 @@ mod path;
 mod shell;
 
 pub use command::{CommandLine, Mention, Usage, checked_command_pattern, command_pattern_widened};
-pub use path::{checked_path_pattern, literal_path_pattern, path_allowed, path_denied, path_pattern_widened};
+pub use path::{
+    DeniedPaths, checked_path_pattern, literal_path_pattern, path_allowed, path_denied, path_pattern_widened,
+};

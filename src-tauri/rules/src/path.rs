@@ -16,10 +16,34 @@ pub fn path_allowed(pattern: &str, relative_path: &str) -> bool {
 
 /// As [`path_allowed`], under any reading of the pattern. On some disks another letter case is the same file.
 pub fn path_denied(pattern: &str, relative_path: &str) -> bool {
-    let denies =
-        |pattern: &str, path: &str| path_allowed(pattern, path) || (pattern.contains('[') && matches(pattern, path));
-    let pattern = without_tool_name(pattern);
-    denies(pattern, relative_path) || denies(&pattern.to_lowercase(), &relative_path.to_lowercase())
+    DeniedPaths::new(&[pattern]).has(relative_path)
+}
+
+/// The same for many paths, with each pattern compiled once.
+pub struct DeniedPaths {
+    as_written: Vec<Gitignore>,
+    in_lower_case: Vec<Gitignore>,
+}
+
+impl DeniedPaths {
+    pub fn new(patterns: &[impl AsRef<str>]) -> Self {
+        let readings = |pattern: String| {
+            let mut readings = vec![with_routes_escaped(&pattern), escaped(&pattern, "[]{}"), pattern];
+            readings.dedup();
+            readings.into_iter().filter_map(|reading| compiled(&reading))
+        };
+        let patterns = || patterns.iter().map(|pattern| without_tool_name(pattern.as_ref()));
+        Self {
+            as_written: patterns().map(str::to_owned).flat_map(readings).collect(),
+            in_lower_case: patterns().map(str::to_lowercase).flat_map(readings).collect(),
+        }
+    }
+
+    pub fn has(&self, relative_path: &str) -> bool {
+        let lower = relative_path.to_lowercase();
+        self.as_written.iter().any(|rule| is_match(rule, relative_path))
+            || self.in_lower_case.iter().any(|rule| is_match(rule, &lower))
+    }
 }
 
 /// The pattern for this one file or folder, whose names are parted by `/`. It starts with `/`.
@@ -105,6 +129,10 @@ fn compiled(pattern: &str) -> Option<Gitignore> {
 }
 
 fn matches(pattern: &str, relative_path: &str) -> bool {
+    compiled(pattern).is_some_and(|rule| is_match(&rule, relative_path))
+}
+
+fn is_match(rule: &Gitignore, relative_path: &str) -> bool {
     let mut path = PathBuf::new();
     for component in Path::new(relative_path).components() {
         match component {
@@ -114,6 +142,5 @@ fn matches(pattern: &str, relative_path: &str) -> bool {
             _ => return false,
         }
     }
-    path.file_name().is_some()
-        && compiled(pattern).is_some_and(|rule| rule.matched_path_or_any_parents(&path, false).is_ignore())
+    path.file_name().is_some() && rule.matched_path_or_any_parents(&path, false).is_ignore()
 }

@@ -33,6 +33,9 @@ pub struct Run {
     /// Give the thread a further folder, for this turn and later ones. It may be given several times
     #[arg(long = "add-dir", value_name = "DIR")]
     added_folders: Vec<String>,
+    /// Confine the agent and all that it starts, for this turn and later ones. Edits and commands then go ahead unasked
+    #[arg(long)]
+    sandbox: bool,
     /// The agent's mode, such as plan
     #[arg(long)]
     mode: Option<String>,
@@ -154,7 +157,7 @@ impl Run {
         for folder in &self.added_folders {
             added.push(client.folder(folder).await?);
         }
-        let wanted = json!({ "thread": thread, "model": self.model, "addedFolders": added });
+        let wanted = json!({ "thread": thread, "model": self.model, "addedFolders": added, "sandbox": self.sandbox });
         let ready: ReadyThread = client.call("run_thread", wanted).await?;
         if ready.edits_go_unasked && self.mode.is_none() && self.approve.is_none_or(|it| it == Approve::None) {
             say("tiller: In this thread edits go through unasked, by its mode or settings, whatever --approve says.");

@@ -25,6 +25,7 @@ import { Mentioned } from "./Mentioned";
 import { ModelPicker } from "./ModelPicker";
 import { mentionFrom } from "./mentions";
 import { useNextMode } from "./options";
+import { Sandbox } from "./Sandbox";
 import { Sending } from "./Sending";
 import { EditApproval, SessionOptions } from "./SessionControls";
 import { Suggestions } from "./Suggestions";
@@ -37,6 +38,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const { text, attaching } = useStore(draft.store);
   const model = useView((view) => view.state.summary.model);
   const isBusy = useView((view) => "since" in view.state.turn);
+  const isSandboxed = useView((view) => view.state.sandbox !== null);
   const steers = useView((view) => view.session.agent.steers);
   const mustQueue = !useCanSteer(text) && isBusy;
   const agent = useModelTitle(model);
@@ -140,7 +142,8 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
         <div className="composer-options">
           <ModelPicker />
           <SessionOptions />
-          {model && <EditApproval />}
+          {model && !isSandboxed && <EditApproval />}
+          <Sandbox />
         </div>
         <Usage />
         <AttachButton />

@@ -3,7 +3,7 @@ import { type AgentEntry, type AgentForm, call } from "../backend";
 import { useAgents } from "../workspace/agents";
 import { TestOutcome, useTest } from "./AgentTest";
 import { EditorButtons, useSubmit } from "./editor";
-import { SelectField, TextField } from "./fields";
+import { Check, SelectField, TextField } from "./fields";
 import { PageFrame } from "./parts";
 import { RemoteFields, RemoteFolder } from "./RemoteFields";
 import { reload, useSettings } from "./store";
@@ -15,7 +15,7 @@ import { Variables, withoutBlanks } from "./Variables";
 const REACHES = { command: "As a command on this machine", url: "At an address" };
 const POLICIES = { approve: "Wait for my approval", direct: "Go through; I review them afterwards" };
 const NOT_REMOTE = { url: "", token: null, publishServers: [], publishProject: false, publishAsks: false };
-const NOT_LOCAL = { command: "", args: [], env: [] };
+const NOT_LOCAL = { command: "", args: [], env: [], sandbox: false };
 const BLANK: AgentForm = {
   ...NOT_REMOTE,
   ...NOT_LOCAL,
@@ -132,6 +132,12 @@ export function AgentEditor({ entry: opened, onDone }: Props): JSX.Element {
             />
             <Variables variables={form.env} onChange={(env) => change({ env })} />
             <RemoteFolder form={form} change={change} />
+            <Check
+              label="Always run it in the sandbox"
+              note="It then edits and runs commands unasked, writes only to its thread's folders, and cannot read your keys. The network stays open. Linux only."
+              checked={form.sandbox}
+              onChange={(sandbox) => change({ sandbox })}
+            />
           </>
         )}
         <SelectField

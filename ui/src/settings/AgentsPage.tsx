@@ -135,6 +135,7 @@ function AgentRow({ entry, hasFocus, show }: RowProps): JSX.Element {
                 Replaces the usual {form.id}
               </span>
             )}
+            {form.sandbox && <span className="tag">Sandboxed</span>}
             {form.writePolicy === "direct" && <span className="tag warn">Edits go through</span>}
           </span>
           <span className={`clipped mono ${inFile && !listing.available ? "bad" : "faint"}`}>

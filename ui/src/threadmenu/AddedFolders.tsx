@@ -5,7 +5,7 @@ import { baseName, plural, visible } from "../controls/format";
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from "../controls/Menu";
 import { inform } from "../controls/toasts";
 import { useView } from "../thread/context";
-import { addFolder } from "./commands";
+import { addFolder } from "../workspace/folders";
 
 /** For the header of a thread that has further folders. */
 export function AddedFolders(): JSX.Element | null {
@@ -39,7 +39,7 @@ export function AddedFolders(): JSX.Element | null {
         </MenuItem>
       ))}
       <MenuSeparator />
-      <MenuItem icon={FolderPlus} onSelect={() => addFolder(thread)}>
+      <MenuItem icon={FolderPlus} onSelect={() => addFolder(thread.id)}>
         Add a folder…
       </MenuItem>
     </Menu>

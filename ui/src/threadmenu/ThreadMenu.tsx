@@ -23,10 +23,11 @@ import { useMenuAction } from "../controls/menus";
 import { openSignIn } from "../signin/SignIn";
 import { useView } from "../thread/context";
 import { copyPath, openFolder } from "../workspace/editor";
+import { addFolder } from "../workspace/folders";
 import { useOnScreen } from "../workspace/onScreen";
 import { restartAgent } from "../workspace/restart";
 import { bringBack, removeWorktree } from "../worktree/commands";
-import { addFolder, copyId, exportAs, fork, remove, rename, toggleArchived, togglePinned } from "./commands";
+import { copyId, exportAs, fork, remove, rename, toggleArchived, togglePinned } from "./commands";
 
 export function ThreadMenu({ thread, children }: { thread: ThreadSummary; children: ReactNode }): JSX.Element {
   const isOpen = useOnScreen((state) => state.open?.id === thread.id);
@@ -45,7 +46,7 @@ export function ThreadMenu({ thread, children }: { thread: ThreadSummary; childr
       <MenuItem icon={GitFork} disabled={thread.activity !== "idle"} onSelect={() => fork(thread)}>
         Fork…
       </MenuItem>
-      <MenuItem icon={FolderPlus} disabled={thread.activity !== "idle"} onSelect={() => addFolder(thread)}>
+      <MenuItem icon={FolderPlus} disabled={thread.activity !== "idle"} onSelect={() => addFolder(thread.id)}>
         Add a folder…
       </MenuItem>
       <MenuSeparator />
@@ -95,7 +96,7 @@ export function ThreadActions(): null {
   useAction({ id: "thread.fork", title: "Fork this thread…" }, isIdle ? () => fork(thread) : undefined);
   useAction(
     { id: "thread.addFolder", title: "Add a folder to this thread…" },
-    isIdle ? () => addFolder(thread) : undefined,
+    isIdle ? () => addFolder(thread.id) : undefined,
   );
   useMenuAction("thread.exportMarkdown", () => exportAs(thread, "markdown"));
   useMenuAction("thread.exportJson", () => exportAs(thread, "json"));

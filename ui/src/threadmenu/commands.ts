@@ -4,7 +4,6 @@ import { call, type ExportFormat, type ThreadSummary } from "../backend";
 import { ask } from "../controls/Question";
 import { inform } from "../controls/toasts";
 import { deleteThread } from "../workspace/commands";
-import { pickFolder } from "../workspace/folders";
 import { showThread } from "../workspace/navigation";
 import { titleOf, useThreads } from "../workspace/threads";
 import { lossFromRemoving } from "../worktree/commands";
@@ -48,12 +47,6 @@ export async function fork({ id: threadId }: ThreadSummary): Promise<void> {
     action: "Fork",
     run: async ({ checked }) => showThread((await call("thread_fork", { threadId, worktree: checked })).id),
   });
-}
-
-export async function addFolder({ id }: ThreadSummary): Promise<void> {
-  const path = await pickFolder("Add a folder to this thread");
-  if (!path) return;
-  if (!(await call("thread_add_folder", { threadId: id, path }))) inform(`The thread has ${path} already.`);
 }
 
 /** A worktree goes with the last thread in it. */

@@ -22,6 +22,7 @@ import { BlankThread } from "./BlankThread";
 import { Header } from "./Header";
 import { MissingFolder } from "./MissingFolder";
 import { OnRequest } from "./OnRequest";
+import { SetAside } from "./SetAside";
 
 const DecisionBar = onDemand(async () => (await import("../decision/DecisionBar")).DecisionBar);
 
@@ -52,6 +53,7 @@ export function ThreadPane(): JSX.Element {
           ))}
           {unsaved && <Banner level="error" text={unsaved} />}
           <Setup />
+          <SetAside />
           <SignIn />
           <McpQuestions />
           <PinnedPlan />

@@ -3,6 +3,7 @@
 import { create } from "zustand";
 import { call } from "../backend";
 import { IS_LOCAL } from "../backend/platform";
+import { inform } from "../controls/toasts";
 
 export type FolderRequest = { title: string; answer: (folder: string | null) => void };
 
@@ -15,4 +16,9 @@ export async function pickFolder(title: string): Promise<string | null> {
   );
   useFolderRequest.setState({ request: null });
   return folder;
+}
+
+export async function addFolder(threadId: string): Promise<void> {
+  const path = await pickFolder("Add a folder to this thread");
+  if (path && !(await call("thread_add_folder", { threadId, path }))) inform(`The thread has ${path} already.`);
 }

@@ -14,7 +14,7 @@ use super::frames::{MAX_FRAME_BYTES, read_frame};
 use super::link::Transport;
 use super::log::AgentLog;
 use crate::agents::{Launch, Program};
-use crate::os::supervised;
+use crate::os::{for_supervisor, supervised};
 
 pub(super) fn spawn(
     executable: &Path,
@@ -23,12 +23,13 @@ pub(super) fn spawn(
     cwd: &Path,
     log: &Arc<AgentLog>,
 ) -> io::Result<Transport> {
+    let mut environment = launch.asking_environment().map_err(io::Error::other)?;
+    environment.insert("PWD".into(), cwd.into());
     let mut child = supervised(executable, &program.path)
         .args(&program.args)
         .current_dir(cwd)
         .env_clear()
-        .envs(launch.asking_environment().map_err(io::Error::other)?)
-        .env("PWD", cwd)
+        .envs(for_supervisor(environment, program.sandbox.as_deref())?)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

@@ -134,6 +134,7 @@ impl Candidate {
             from_keychain: from_keychain.map(|(name, _)| name.clone()).collect(),
             remote_cwd: self.settings.cwd.clone(),
             local_access: self.settings.has_local_access(),
+            sandbox: None,
         })
     }
 

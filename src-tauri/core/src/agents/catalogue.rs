@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use tiller_sandbox::StateFolder;
+
 use super::asking::AskingVariable;
 use super::reads::ReadReach;
+use super::state;
 
 /// The files and folders of a project from which agents take settings, hooks, plugins and MCP servers. A write to one
 /// can run code later or widen what the agent does unasked. Each is relative to the project, with `/` between its parts.
@@ -87,6 +90,9 @@ pub(crate) struct Profile {
     pub sessions_stay_in_folder: bool,
     /// It takes a further folder on its command line, and not with a session.
     pub folder_flag: Option<&'static str>,
+    pub state: &'static [StateFolder],
+    /// Parts of the names of the variables that hold its keys. In the sandbox it gets no other secret.
+    pub key_variables: &'static [&'static str],
     /// The start of message chunks that are bookkeeping, not the model's words.
     pub bookkeeping_prefix: Option<&'static str>,
 }
@@ -101,6 +107,9 @@ pub(crate) enum Writer {
     /// The agent replaces the whole file, and calls `fs/write_text_file` too without waiting for the answer.
     AgentOverwriting,
 }
+
+/// For an agent that works with any provider.
+pub(crate) const ANY_KEY: &[&str] = &["_API_KEY"];
 
 const PLAIN: Profile = Profile {
     id: "",
@@ -125,6 +134,8 @@ const PLAIN: Profile = Profile {
     resumes_after_close: false,
     sessions_stay_in_folder: false,
     folder_flag: None,
+    state: &[],
+    key_variables: ANY_KEY,
     bookkeeping_prefix: None,
 };
 
@@ -160,6 +171,8 @@ pub(super) static KNOWN: [Profile; 8] = [
         agent_name: "gemini-cli",
         install: "npm install -g @google/gemini-cli",
         sign_in: "gemini",
+        state: state::GEMINI,
+        key_variables: &["GEMINI_", "GOOGLE_API_KEY"],
         folder_flag: Some("--include-directories"),
         asking_modes: &["default", "plan"],
         direct_modes: &["autoEdit", "yolo"],
@@ -177,6 +190,8 @@ pub(super) static KNOWN: [Profile; 8] = [
         install: "npm install -g @agentclientprotocol/claude-agent-acp",
         adapts: Some(("claude", "Claude Code")),
         sign_in: "claude",
+        state: state::CLAUDE,
+        key_variables: &["ANTHROPIC_", "CLAUDE_"],
         asking_modes: &["default", "plan"],
         direct_modes: &["acceptEdits", "auto", "bypassPermissions"],
         ..PLAIN
@@ -189,6 +204,7 @@ pub(super) static KNOWN: [Profile; 8] = [
         install: "npm install -g @agentclientprotocol/codex-acp @openai/codex",
         adapts: Some(("codex", "Codex")),
         sign_in: "codex login",
+        state: state::CODEX,
         asking_modes: &["read-only"],
         direct_modes: &["workspace-write", "agent", "agent-full-access"],
         always_covers_all_edits: false,
@@ -202,6 +218,7 @@ pub(super) static KNOWN: [Profile; 8] = [
         agent_name: "OpenCode",
         install: "npm install -g opencode-ai",
         sign_in: "opencode auth login",
+        state: state::OPENCODE,
         sessions_stay_in_folder: true,
         asking_env: &[
             // Version 2 ignores this one.
@@ -225,6 +242,7 @@ pub(super) static KNOWN: [Profile; 8] = [
         agent_name: "qwen-code",
         install: "npm install -g @qwen-code/qwen-code",
         sign_in: "qwen",
+        state: state::QWEN,
         folder_flag: Some("--include-directories"),
         asking_modes: &["default", "plan"],
         direct_modes: &["auto-edit", "auto", "yolo"],
@@ -240,6 +258,8 @@ pub(super) static KNOWN: [Profile; 8] = [
         agent_name: "Copilot",
         install: "npm install -g @github/copilot",
         sign_in: "copilot login",
+        state: state::COPILOT,
+        key_variables: &["COPILOT_"],
         folder_flag: Some("--add-dir"),
         asking_modes: &[
             "https://agentclientprotocol.com/protocol/session-modes#agent",
@@ -257,6 +277,7 @@ pub(super) static KNOWN: [Profile; 8] = [
         agent_name: "@mistralai/mistral-vibe",
         install: "uv tool install mistral-vibe",
         sign_in: "vibe",
+        state: state::VIBE,
         asking_modes: &["ask", "plan"],
         direct_modes: &["accept-edits", "auto-approve"],
         // It says everything twice in a session that is loaded while it is still open.
@@ -280,6 +301,11 @@ pub(super) static KNOWN: [Profile; 8] = [
         ..PLAIN
     },
 ];
+
+/// Of every agent that Tiller has heard of.
+pub(crate) fn all_state() -> Vec<&'static StateFolder> {
+    KNOWN.iter().flat_map(|profile| profile.state).chain(state::OTHERS).collect()
+}
 
 impl Profile {
     /// Recognises a configured agent before it runs.

@@ -21,6 +21,8 @@ pub struct AgentForm {
     pub disabled: bool,
     pub auth_method_id: String,
     pub write_policy: WritePolicy,
+    #[serde(default)]
+    pub sandbox: bool,
     pub url: String,
     pub token: Option<FormValue>,
     pub cwd: String,
@@ -109,6 +111,7 @@ impl AgentForm {
             disabled: !agent.enabled,
             auth_method_id: text(&agent.auth_method_id),
             write_policy: agent.write_policy,
+            sandbox: agent.sandbox,
             url: text(&agent.url),
             token: agent.token.as_ref().map(|token| FormValue::of(token, true)),
             cwd: text(&agent.cwd),
@@ -150,7 +153,7 @@ impl AgentForm {
     }
 
     /// A default is `null`, which keeps it out of the file.
-    fn plain_fields(&self) -> [(&'static str, Value); 13] {
+    fn plain_fields(&self) -> [(&'static str, Value); 14] {
         [
             ("id", word(&self.id)),
             ("title", word(&self.title)),
@@ -161,6 +164,7 @@ impl AgentForm {
             ("enabled", json!(self.disabled.then_some(false))),
             ("authMethodId", word(&self.auth_method_id)),
             ("writePolicy", json!(Some(self.write_policy).filter(|policy| *policy != WritePolicy::default()))),
+            ("sandbox", json!(self.sandbox.then_some(true))),
             ("localAccess", json!(self.local_access.then_some(true))),
             ("publishServers", list(&self.publish_servers)),
             ("publishProject", json!(self.publish_project.then_some(true))),

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tiller_models::{Endpoint, Network};
+use tiller_sandbox::Plan;
 
 use super::asking::AskingVariable;
 use super::catalogue::Profile;
@@ -43,6 +45,7 @@ pub(crate) struct Program {
     /// Set when the program only relays to another machine, as `ssh host agent` does.
     pub remote_cwd: Option<String>,
     pub local_access: bool,
+    pub sandbox: Option<Arc<Plan>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -108,15 +111,7 @@ impl Launch {
     pub(super) fn into_process(self, executable: &Path) -> crate::Result<Self> {
         let program = match self.reach {
             Reach::Process(program) => program,
-            Reach::BuiltIn(BuiltIn { inherited, .. }) => Program {
-                path: executable.into(),
-                args: vec!["agent".into(), format!("--model={}", self.model)],
-                env: BTreeMap::new(),
-                from_keychain: Vec::new(),
-                remote_cwd: None,
-                local_access: true,
-                inherited,
-            },
+            Reach::BuiltIn(agent) => agent.into_program(executable)?,
             Reach::Cloud(_) | Reach::Remote(_) => {
                 return Err(crate::Error::Usage(format!(
                     "{} would be dialled by Tiller's service, which runs outside this container or namespace. \
@@ -136,6 +131,10 @@ impl Launch {
             program.args.extend(folders.iter().map(|folder| format!("{flag}={folder}")));
         }
         self
+    }
+
+    pub fn sandbox(&self) -> Option<&Arc<Plan>> {
+        self.program()?.sandbox.as_ref()
     }
 
     pub fn program(&self) -> Option<&Program> {
@@ -186,6 +185,54 @@ impl Cloud {
         let is_local = url::Url::parse(self.address.trim()).is_ok_and(|url| is_loopback(&url));
         let client = self.network.client(is_local).map_err(|error| tiller_cursor::Error::Http(error.to_string()))?;
         tiller_cursor::Api::new(client, &self.address, &self.key)
+    }
+}
+
+/// What a process of the built-in agent is told. It reads no settings, which are out of its sight in the sandbox.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Orders {
+    provider: String,
+    base_url: String,
+    workspace: Option<String>,
+    model: String,
+    history_folder: PathBuf,
+}
+
+impl BuiltIn {
+    const ORDERS: &str = "TILLER_AGENT";
+    const KEY: &str = "TILLER_AGENT_KEY";
+
+    /// `executable` is Tiller's.
+    pub fn into_program(self, executable: &Path) -> crate::Result<Program> {
+        let Self {
+            endpoint: Endpoint { provider, base_url, api_key, workspace, .. },
+            model,
+            history_folder,
+            inherited,
+        } = self;
+        let orders = Orders { provider: provider.prefix().into(), base_url, workspace, model, history_folder };
+        let orders = (Self::ORDERS.into(), serde_json::to_string(&orders)?);
+        Ok(Program {
+            path: executable.into(),
+            args: vec![crate::os::BUILT_IN_AGENT.into()],
+            env: api_key.map(|key| (Self::KEY.into(), key)).into_iter().chain([orders]).collect(),
+            from_keychain: Vec::new(),
+            remote_cwd: None,
+            local_access: true,
+            sandbox: None,
+            inherited,
+        })
+    }
+
+    /// In that program's process.
+    pub fn as_ordered() -> Option<Self> {
+        let mut inherited: Environment = std::env::vars_os().collect();
+        let mut take = |name: &str| inherited.remove(std::ffi::OsStr::new(name))?.into_string().ok();
+        let Orders { provider, base_url, workspace, model, history_folder } =
+            serde_json::from_str(&take(Self::ORDERS)?).ok()?;
+        let (provider, api_key) = (tiller_models::Provider::from_prefix(&provider)?, take(Self::KEY));
+        let endpoint = Endpoint { provider, base_url, api_key, workspace, network: Network::of(&inherited) };
+        Some(Self { endpoint, model, history_folder, inherited })
     }
 }
 

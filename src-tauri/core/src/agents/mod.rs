@@ -23,12 +23,13 @@ mod reads;
 mod registry;
 mod roster;
 mod settings_file;
+mod state;
 mod withdrawal;
 
 use std::path::{Path, PathBuf};
 
 use self::candidate::Candidate;
-pub(crate) use self::catalogue::{AGENT_SETTINGS, Profile, STATE_IN_PROJECTS, Writer};
+pub(crate) use self::catalogue::{AGENT_SETTINGS, ANY_KEY, Profile, STATE_IN_PROJECTS, Writer, all_state};
 use self::cloud::CloudModel;
 pub(crate) use self::editing::{SettingsEditor, SettingsView};
 use self::environment::UserEnvironment;
@@ -184,6 +185,11 @@ impl Agents {
             return Some((WritePolicy::Approve, Some(&catalogue::BUILT_IN)));
         }
         self.roster.candidate(model).ok().map(|candidate| (candidate.settings.write_policy, candidate.profile))
+    }
+
+    pub fn is_on_another_machine(&self, model: &str) -> bool {
+        let is_remote = |agent: AgentSettings| agent.url.is_some() || agent.cwd.is_some();
+        matches!(CloudModel::parse(model), Ok(Some(_))) || self.settings_of(model).is_some_and(is_remote)
     }
 
     /// An external agent's entry, with its secrets left unresolved.

@@ -11,7 +11,7 @@ commands! {
     history.thread_follow(thread_id: String, from: Option<EntryId>) -> ThreadSnapshot;
 
     /// Finds or makes a run's thread, unless its agent cannot start. `model` defaults to the one used last.
-    runs.run_thread(thread: RunThread, model: Option<String>, added_folders: Option<Vec<String>>) -> ReadyThread;
+    runs.run_thread(thread: RunThread, model: Option<String>, added_folders: Option<Vec<String>>, sandbox: Option<bool>) -> ReadyThread;
     /// Begins a turn, unless one runs, and leaves the draft alone. With `approve`, no question waits for a client.
     runs.run_prompt(thread_id: String, text: String, approve: Option<Approve>, options: Option<Vec<OptionWish>>) -> Bookmark;
     /// Returns once all that a `tiller run` has started has ended. For another caller it does nothing.

@@ -47,6 +47,12 @@ commands! {
     added_folders.thread_add_folder(thread_id: String, path: String) -> bool;
     /// What was changed there can still be seen and undone.
     added_folders.thread_remove_folder(thread_id: String, path: String) -> ();
+    /// Has the thread's agent, setup and check run in the sandbox from now on, or outside. Refused during a turn.
+    sandboxes.thread_set_sandbox(thread_id: String, on: bool) -> ();
+    /// The protected paths that were made in the sandbox. Each now has `.set-aside` after its name.
+    sandboxes.set_aside_list(thread_id: String) -> Vec<String>;
+    /// Gives one of them its name back, or leaves it aside for good.
+    sandboxes.set_aside_decide(thread_id: String, path: String, accept: bool) -> ();
     threads.thread_rename(thread_id: String, title: String) -> ();
     threads.thread_mark_read(thread_id: String) -> ();
     /// It also takes the thread out of the archive.

@@ -3,6 +3,7 @@
 use tiller_rules::Usage;
 
 use super::action::{Action, Doer, Place, Request};
+use super::confinement::Confinement;
 use super::grants::{Granted, Grants};
 use super::protected::Protected;
 use super::rules::Rules;
@@ -16,6 +17,7 @@ pub(crate) struct Policy<'a> {
     pub protected: &'a Protected,
     pub stance: Stance<'a>,
     pub approve: Approve,
+    pub confinement: Confinement<'a>,
 }
 
 #[derive(Debug)]
@@ -24,6 +26,8 @@ pub(crate) enum Ruling {
     Ask(Ask),
     /// The pattern of the rule that denies it.
     Deny(String),
+    /// A sentence on why the sandbox does not let it be done.
+    Refuse(String),
 }
 
 /// Leave for exactly one request. Only [`decide`] and [`Ask::answer`] make one, and using it uses it up.
@@ -47,6 +51,7 @@ enum Ground {
     EditsGoThrough,
     Rule(String),
     ApproveFlag,
+    Sandbox,
     User,
 }
 
@@ -64,6 +69,7 @@ enum Finding {
     Allow(Vec<Ground>),
     Ask(Vec<Concern>),
     Deny(String),
+    Refuse(String),
 }
 
 /// The strictest finding for any of the request's actions holds for all of it.
@@ -74,6 +80,7 @@ pub(crate) fn decide(request: Request, policy: Policy) -> Ruling {
     for action in &request.actions {
         match judge(action, request.doer, policy) {
             Finding::Deny(pattern) => return Ruling::Deny(pattern),
+            Finding::Refuse(why) => return Ruling::Refuse(why),
             Finding::Allow(more) => grounds.extend(more),
             Finding::Ask(more) => {
                 must_ask = true;
@@ -84,15 +91,25 @@ pub(crate) fn decide(request: Request, policy: Policy) -> Ruling {
     if must_ask { Ruling::Ask(Ask { request, concerns }) } else { Ruling::Permit(Permit { request, grounds }) }
 }
 
-fn judge(action: &Action, doer: Doer, Policy { rules, grants, protected, stance, approve }: Policy) -> Finding {
+fn judge(action: &Action, doer: Doer, policy: Policy) -> Finding {
+    let Policy { rules, grants, protected, stance, approve, confinement } = policy;
     let allow = |ground| Finding::Allow(vec![ground]);
     // 1
     if let Some(pattern) = rules.denying(action) {
         return Finding::Deny(pattern.into());
     }
+    if let Some(why) = confinement.refusal(action, doer) {
+        return Finding::Refuse(why);
+    }
     // 2
     if let Some(granted) = grants.covering(action).filter(|_| doer != Doer::Agent) {
         return allow(Ground::Granted(granted));
+    }
+    if confinement.covers(action) {
+        // A file that a rule denies is hidden or read-only in there. A command that is not all known may still be denied.
+        let is_partial = matches!(action, Action::Run(run) if run.is_partial);
+        let doubt = rules.may_deny(action).filter(|_| is_partial);
+        return doubt.map_or_else(|| allow(Ground::Sandbox), |why| Finding::Ask(vec![Concern::MayBeDenied(why)]));
     }
     // 3 and 4
     let protection = protection(action, protected);
@@ -166,6 +183,10 @@ impl Permit {
 
     pub fn is_from_flag(&self) -> bool {
         self.grounds.contains(&Ground::ApproveFlag)
+    }
+
+    pub fn is_from_sandbox(&self) -> bool {
+        self.grounds.contains(&Ground::Sandbox)
     }
 
     pub fn lets_edits_through(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Answers "may this go ahead?" for every request, whoever sends it. Nothing here does I/O.
 
 mod action;
+mod confinement;
 mod decide;
 mod grants;
 mod patterns;
@@ -13,6 +14,7 @@ pub(crate) mod testing;
 mod tests;
 
 pub(crate) use action::{Action, Doer, Named, Place, Request, Run};
+pub(crate) use confinement::Confinement;
 pub(crate) use decide::{Ask, Permit, Policy, Ruling, decide};
 pub(crate) use grants::Grants;
 pub(crate) use patterns::{checked_rule, listed_rule, suggest_rule, system_path, within_project};

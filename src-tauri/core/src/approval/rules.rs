@@ -41,6 +41,10 @@ impl Rules {
         self.patterns(Effect::Deny, RuleKind::Read).map(str::to_owned).collect()
     }
 
+    pub fn denied_edits(&self) -> Vec<String> {
+        self.patterns(Effect::Deny, RuleKind::Edit).map(str::to_owned).collect()
+    }
+
     /// The pattern that denies this command line.
     pub fn denying_command(&self, line: &str) -> Option<&str> {
         let parsed = LazyCell::new(|| CommandLine::parse(line));

@@ -17,6 +17,7 @@ pub(crate) fn permit_for(request: Request) -> Permit {
 fn ask(request: Request) -> Ask {
     let choices = BTreeMap::new();
     let policy = Policy {
+        confinement: Default::default(),
         rules: &Rules::default(),
         grants: &Grants::default(),
         protected: &Protected::default(),

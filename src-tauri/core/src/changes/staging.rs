@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use tiller_checkpoints::{Expected, Lease, NewFolders, WriteError};
 
 use crate::Home;
+use crate::os::Pinned;
 
 const PREFIX: &str = ".tiller-";
 
@@ -46,7 +47,10 @@ impl Staging {
         let missing: Vec<_> = path.ancestors().skip(1).take_while(|folder| !folder.is_dir()).collect();
         let folders = NewFolders::make(missing.into_iter().rev().map(PathBuf::from))?;
         let staged = self.announce(path)?;
-        let written = lease.writer(path, &staged).put_file(content, None, expected);
+        let written = Pinned::at(path.parent().unwrap_or(path)).map_err(WriteError::from).and_then(|folder| {
+            let [path, staged] = [path, &staged].map(|file| folder.path.join(file.file_name().unwrap_or_default()));
+            lease.writer(&path, &staged).put_file(content, None, expected)
+        });
         remove(&self.note);
         written.map(|()| folders.keep())
     }

@@ -45,17 +45,18 @@ impl TextFile {
     pub fn read(target: &Target) -> Result<Option<Self>, FileError> {
         let refused = |why: String| FileError::Refused(format!("{} {why}.", target.shown));
         let unreadable = |error| refused(format!("cannot be read: {error}"));
-        let metadata = match std::fs::metadata(&target.real) {
+        let file = match crate::os::Pinned::at(&target.real) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             other => other.map_err(unreadable)?,
         };
+        let metadata = file.path.metadata().map_err(unreadable)?;
         if !metadata.is_file() {
             return Err(refused("is not a regular file".into()));
         }
         if metadata.len() > MAX_FILE_BYTES {
             return Err(refused(format!("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
         }
-        let text = String::from_utf8(std::fs::read(&target.real).map_err(unreadable)?).map_err(|_| {
+        let text = String::from_utf8(std::fs::read(&file.path).map_err(unreadable)?).map_err(|_| {
             refused("is not UTF-8 text, and treating it as such would damage it. Convert it first".into())
         })?;
         Ok(Some(Self(text)))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::NOT_PERMITTED;
 use super::pty::{Invocation, KEPT_BYTES, Pty};
+use super::sandbox::Surroundings;
 use super::survey::survey_command;
 use crate::acp::{RunRequest, SignInProgram};
 use crate::agents::Environment;
@@ -67,14 +68,14 @@ impl Command {
     }
 
     /// `executable` is Tiller's own, which supervises the command. This blocks.
-    pub fn start(&self, permit: Permit, executable: &Path, environment: Environment) -> Result<Pty> {
+    pub fn start(&self, permit: Permit, executable: &Path, surroundings: Surroundings) -> Result<Pty> {
         if !permit.spend_on(&self.action()) {
             return Err(Error::Failed(NOT_PERMITTED.into()));
         }
-        Pty::spawn(executable, self.invocation(environment))
+        Pty::spawn(executable, self.invocation(surroundings))
     }
 
-    fn invocation(&self, mut environment: Environment) -> Invocation {
+    fn invocation(&self, Surroundings { mut environment, sandbox }: Surroundings) -> Invocation {
         let RunRequest { command, args, variables, .. } = &self.request;
         environment.extend(NO_WAITING.map(|(name, value)| (name.into(), value.into())));
         // An agent has no say in where its command is started.
@@ -92,14 +93,14 @@ impl Command {
             }
             None => ("cmd".into(), cmd_arguments(command, &mut environment)),
         };
-        Invocation { program: program.into(), args, environment, cwd: self.folder.clone() }
+        Invocation { program: program.into(), args, environment, cwd: self.folder.clone(), sandbox }
     }
 }
 
 /// It takes no permit, since the user starts it.
 pub(crate) fn sign_in_terminal(executable: &Path, program: SignInProgram, cwd: PathBuf) -> Result<Pty> {
     let SignInProgram { program, args, environment } = program;
-    Pty::spawn(executable, Invocation { program, args, environment, cwd })
+    Pty::spawn(executable, Invocation { program, args, environment, cwd, sandbox: None })
 }
 
 /// An argument's quotes would be escaped with backslashes, which cmd does not read.

@@ -29,6 +29,7 @@ pub(super) struct Invocation {
     pub args: Vec<String>,
     pub environment: Environment,
     pub cwd: PathBuf,
+    pub sandbox: Option<Arc<tiller_sandbox::Plan>>,
 }
 
 #[derive(Default)]
@@ -100,8 +101,8 @@ impl Pty {
         let reader = pair.master.try_clone_reader().map_err(|error| failed(&error))?;
         let mut writer = pair.master.take_writer().map_err(|error| failed(&error))?;
         let job = if is_interactive { crate::os::SUPERVISE_SHELL } else { crate::os::SUPERVISE };
-        let mut child =
-            pair.slave.spawn_command(command(executable, job, &invocation)).map_err(|error| failed(&error))?;
+        let command = command(executable, job, &invocation).map_err(|error| failed(&error))?;
+        let mut child = pair.slave.spawn_command(command).map_err(|error| failed(&error))?;
         drop(pair.slave);
         let process = child.process_id();
         let running = Arc::new(Mutex::new(Some(Running {
@@ -181,8 +182,8 @@ impl Drop for Pty {
 fn command(
     executable: &Path,
     job: &str,
-    Invocation { program, args, environment, cwd }: &Invocation,
-) -> CommandBuilder {
+    Invocation { program, args, environment, cwd, sandbox }: &Invocation,
+) -> io::Result<CommandBuilder> {
     #[cfg(unix)]
     let mut command = CommandBuilder::from_argv(vec![executable.into(), job.into(), program.clone()]);
     #[cfg(windows)]
@@ -190,10 +191,12 @@ fn command(
     command.args(args);
     command.cwd(cwd);
     command.env_clear();
-    environment.iter().for_each(|(name, value)| command.env(name, value));
-    command.env("PWD", cwd);
-    command.env("TERM", "xterm-256color");
-    command
+    let mut environment = environment.clone();
+    environment.extend([("PWD".into(), cwd.into()), ("TERM".into(), "xterm-256color".into())]);
+    for (name, value) in crate::os::for_supervisor(environment, sandbox.as_deref())? {
+        command.env(name, value);
+    }
+    Ok(command)
 }
 
 #[cfg(windows)]

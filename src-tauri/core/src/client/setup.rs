@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::pty::Pty;
+use super::sandbox::Surroundings;
 use super::users_own::script_terminal;
-use crate::agents::Environment;
 use crate::model::Notice;
 use crate::{Error, Result};
 
@@ -35,14 +35,14 @@ impl Setups {
         executable: &Path,
         owner: u64,
         line: String,
-        environment: Environment,
+        surroundings: Surroundings,
         folder: &Path,
     ) -> Result<Arc<Setup>> {
         let mut setups = self.0.lock();
         if setups.get(folder).is_some_and(|setup| setup.is_running()) {
             return Err(Error::Usage("The setup is running already.".into()));
         }
-        let pty = script_terminal(executable, &line, environment, folder)?;
+        let pty = script_terminal(executable, &line, surroundings, folder)?;
         let setup = Arc::new(Setup { line, owner, pty, was_stopped: false.into(), report: watch::Sender::default() });
         setups.insert(folder.into(), setup.clone());
         Ok(setup)

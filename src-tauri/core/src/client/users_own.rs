@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::command::{NO_WAITING, cmd_arguments};
 use super::pty::{Invocation, Pty};
+use super::sandbox::Surroundings;
 use crate::Result;
 use crate::agents::Environment;
 
@@ -12,7 +13,7 @@ use crate::agents::Environment;
 pub(crate) fn script_terminal(
     executable: &Path,
     line: &str,
-    mut environment: Environment,
+    Surroundings { mut environment, sandbox }: Surroundings,
     folder: &Path,
 ) -> Result<Pty> {
     environment.extend(NO_WAITING.map(|(name, value)| (name.into(), value.into())));
@@ -21,7 +22,7 @@ pub(crate) fn script_terminal(
     } else {
         ("cmd", cmd_arguments(&format!("({line}) <NUL"), &mut environment))
     };
-    Pty::spawn(executable, Invocation { program: program.into(), args, environment, cwd: folder.into() })
+    Pty::spawn(executable, Invocation { program: program.into(), args, environment, cwd: folder.into(), sandbox })
 }
 
 /// The user's shell, and its name.
@@ -33,6 +34,6 @@ pub(crate) fn shell_terminal(executable: &Path, mut environment: Environment, fo
     environment.insert("COLORTERM".into(), "truecolor".into());
     #[cfg(unix)]
     environment.insert(crate::os::LEAVE_DAEMONS.into(), "1".into());
-    let invocation = Invocation { program, args: Vec::new(), environment, cwd: folder.into() };
+    let invocation = Invocation { program, args: Vec::new(), environment, cwd: folder.into(), sandbox: None };
     Ok((Pty::spawn_interactive(executable, invocation)?, name))
 }

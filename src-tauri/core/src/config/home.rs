@@ -33,6 +33,7 @@ impl Home {
             Self::empty_folder,
             Self::demo_sessions,
             Self::worktrees,
+            Self::sandboxes,
             Self::webview,
         ];
         for folder in [&home.config, &home.data].into_iter().chain(&inner.map(|folder| folder(&home))) {
@@ -116,6 +117,11 @@ impl Home {
         self.data.join("worktrees")
     }
 
+    /// Their caches, temporary folders and agents' private state.
+    pub(crate) fn sandboxes(&self) -> PathBuf {
+        self.data.join("sandboxes")
+    }
+
     pub(crate) fn removed_worktrees(&self) -> PathBuf {
         self.worktrees().join("removed")
     }
@@ -139,6 +145,7 @@ impl Home {
             Self::demo_sessions,
             Self::worktrees,
             Self::histories,
+            Self::sandboxes,
             Self::webview,
         ];
         let journals = ["db-wal", "db-shm", "db-journal"].map(|extension| home.database().with_extension(extension));

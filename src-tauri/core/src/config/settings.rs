@@ -23,6 +23,7 @@ const AGENT_KEYS: &[&str] = &[
     "enabled",
     "authMethodId",
     "writePolicy",
+    "sandbox",
     "url",
     "token",
     "tokenEnv",
@@ -59,6 +60,8 @@ pub(crate) struct AgentSettings {
     pub enabled: bool,
     pub auth_method_id: Option<String>,
     pub write_policy: WritePolicy,
+    /// Every thread has it in the sandbox.
+    pub sandbox: bool,
     pub url: Option<String>,
     pub token: Option<Reference>,
     /// The agent's folder on another machine.
@@ -256,6 +259,7 @@ impl Settings {
             enabled: fields.switch("enabled")?.unwrap_or(true),
             auth_method_id: fields.word("authMethodId")?,
             write_policy: fields.choice("writePolicy", &policies)?.unwrap_or_default(),
+            sandbox: fields.switch("sandbox")?.unwrap_or(false),
             url: fields.word("url")?,
             token: fields.word("tokenEnv")?.map(Reference::Variable).or(fields.word("token")?.map(Reference::parse)),
             cwd: fields.word("cwd")?,

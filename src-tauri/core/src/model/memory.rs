@@ -50,6 +50,9 @@ pub(crate) struct AgentMemory {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remote_branch: Option<RemoteBranch>,
     pub spending: Spending,
+    /// While something may be at work in the sandbox: the protected paths that were there before it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protected_paths: Option<std::collections::BTreeSet<String>>,
     /// When the failed turn is to be tried again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resumes_at: Option<i64>,

@@ -21,6 +21,7 @@ mod tail;
 mod target;
 mod text;
 mod view;
+mod workplace;
 
 pub(crate) use batch::{Batch, EntryChange};
 pub use decision::*;
@@ -44,3 +45,4 @@ pub(crate) use tail::Tail;
 pub(crate) use target::Target;
 pub(crate) use text::{ending, first_line, plain_output, plural, shell_assignments, shell_words, shown_path};
 pub use view::*;
+pub use workplace::*;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Comment, Decision, Entry, EntryId, Image, RemoteBranch, SessionInfo, ThreadSummary};
+use super::{Comment, Decision, Entry, EntryId, Image, RemoteBranch, SandboxState, SessionInfo, ThreadSummary};
 
 /// The payload of the `agent-update` event. It is emitted only after it is stored.
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -66,6 +66,9 @@ pub struct ThreadState {
     /// When the failed turn is tried again by itself, since the plan's limit has reset then.
     #[serde(default)]
     pub resumes_at: Option<i64>,
+    /// Null unless the sandbox is on.
+    #[serde(default)]
+    pub sandbox: Option<SandboxState>,
     /// Oldest first.
     pub decisions: Vec<Decision>,
     pub edits: EditApproval,

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use tiller_sandbox::{Environment, Plan};
 use tokio::process::Command;
 
 use crate::{Error, Result};
@@ -12,6 +13,7 @@ pub(crate) const SUPERVISE_SHELL: &str = "__shell";
 pub(crate) const ADOPT: &str = "__adopt";
 /// In a child's environment: the socket of the client that is to start it. See `adoption`.
 pub(crate) const ADOPTER: &str = "TILLER_ADOPTER";
+pub(crate) const BUILT_IN_AGENT: &str = "__built-in-agent";
 pub(crate) const DEMO_AGENT: &str = "__demo-agent";
 
 /// On Windows a console program would otherwise open a window of its own.
@@ -34,6 +36,13 @@ pub(crate) fn supervised(executable: &Path, program: &Path) -> Command {
 #[cfg(windows)]
 pub(crate) fn supervised(_executable: &Path, program: &Path) -> Command {
     windowless(program)
+}
+
+/// The environment for a supervisor whose program is to have `environment`, in the sandbox if there is one.
+pub(crate) fn for_supervisor(mut environment: Environment, sandbox: Option<&Plan>) -> std::io::Result<Environment> {
+    let Some(plan) = sandbox else { return Ok(environment) };
+    let adopter = environment.remove_entry(std::ffi::OsStr::new(ADOPTER));
+    Ok(plan.wrap(environment)?.into_iter().chain(adopter).collect())
 }
 
 /// The running program, which does Tiller's helper jobs too.

@@ -13,10 +13,13 @@ pub(crate) mod socket;
 mod supervisor;
 
 pub use child::installed_program;
-pub(crate) use child::{ADOPT, ADOPTER, DEMO_AGENT, SUPERVISE, SUPERVISE_SHELL, own_program, supervised, windowless};
+pub(crate) use child::{
+    ADOPT, ADOPTER, BUILT_IN_AGENT, DEMO_AGENT, SUPERVISE, SUPERVISE_SHELL, for_supervisor, own_program, supervised,
+    windowless,
+};
 pub(crate) use lock::FileLock;
 pub use paths::project_path;
-pub(crate) use paths::{Unfollowable, private_file, resolve};
+pub(crate) use paths::{Pinned, Unfollowable, private_file, resolve};
 pub(crate) use processes::{
     Process, ProcessId, confinement, end_processes, is_running, lineage, started_by, still_running,
 };

@@ -26,6 +26,35 @@ pub(crate) fn resolve(path: &Path, project: &Path) -> Result<Target, Unfollowabl
     Ok(Target { shown: shown_path(&real, project), outside: !real.starts_with(project), real })
 }
 
+/// A file or folder that had a real path. A link that is put on the way to it, by an agent in a sandbox say, leads
+/// nobody elsewhere who goes by `path`.
+pub(crate) struct Pinned {
+    pub path: PathBuf,
+    #[cfg(target_os = "linux")]
+    _handle: Option<std::os::fd::OwnedFd>,
+}
+
+impl Pinned {
+    #[cfg(target_os = "linux")]
+    pub fn at(real: &Path) -> std::io::Result<Self> {
+        use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+        match openat2(CWD, real, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+            Ok(handle) => {
+                let path = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&handle)).into();
+                Ok(Self { path, _handle: Some(handle) })
+            }
+            // Before Linux 5.6, where there is no sandbox either.
+            Err(rustix::io::Errno::NOSYS | rustix::io::Errno::PERM) => Ok(Self { path: real.into(), _handle: None }),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn at(real: &Path) -> std::io::Result<Self> {
+        real.metadata().map(|_| Self { path: real.into() })
+    }
+}
+
 /// The real path of a folder that can be a project.
 pub fn project_path(path: &str) -> crate::Result<String> {
     let real = dunce::canonicalize(path)
@@ -79,6 +108,19 @@ mod tests {
             assert_eq!((target.real, target.outside), (root.join(real), outside), "{path}");
         }
         assert_eq!(resolve("src/a".as_ref(), &project).unwrap().shown, "src/a");
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_link_in_place_of_a_folder_is_not_followed_before_or_after_it_is_pinned() {
+        let folder = tempfile::tempdir().unwrap();
+        let [own, other] = ["own", "other"].map(|name| folder.path().canonicalize().unwrap().join(name));
+        [&own, &other].iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+        let pinned = Pinned::at(&own).unwrap();
+        std::fs::rename(&own, own.with_extension("moved")).unwrap();
+        symlink(&other, &own).unwrap();
+        std::fs::write(pinned.path.join("a"), "").unwrap();
+        assert!(!other.join("a").exists() && Pinned::at(&own).is_err());
     }
 
     #[test]

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::process::{Command, ExitCode};
+use std::process::{Child, Command, ExitCode};
 use std::sync::mpsc::{Sender, channel};
 use std::thread::{sleep, spawn};
 use std::time::{Duration, Instant};
@@ -43,7 +43,7 @@ pub(crate) fn supervise(program: &OsStr, args: impl Iterator<Item = OsString>) -
     rustix::thread::set_name(c"tiller")?;
     let parent = process::getppid();
     let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT])?;
-    let child = Command::new(program).args(args).env_remove(LEAVE_DAEMONS).spawn().map_err(|error| {
+    let child = start(program, args).map_err(|error| {
         io::Error::new(error.kind(), format!("{} could not be started: {error}", program.display()))
     })?;
     // With our copy gone, Tiller notices a program that closes its output and lives on.
@@ -75,6 +75,14 @@ pub(crate) fn supervise(program: &OsStr, args: impl Iterator<Item = OsString>) -
         }
     };
     end_like(status.map_or(Some(SIGTERM), WaitStatus::terminating_signal), status.and_then(WaitStatus::exit_status))
+}
+
+fn start(program: &OsStr, args: impl Iterator<Item = OsString>) -> io::Result<Child> {
+    #[cfg(target_os = "linux")]
+    if let Some(sandbox) = tiller_sandbox::Confined::from_environment()? {
+        return sandbox.spawn(program, args);
+    }
+    Command::new(program).args(args).env_remove(LEAVE_DAEMONS).spawn()
 }
 
 /// Ends the way the program did, so that Tiller can report it.

@@ -67,6 +67,7 @@ impl Past<'_> {
             ..heir.record
         };
         db.threads().save(heir.key, heir.revision, batch.total, &record)?;
+        db.threads().set_sandboxed(heir.key, original.sandboxed)?;
         db.threads().set_added_folders(heir.key, &original.added_folders)?;
         Ok(db.threads().get(thread_id)?.summary(Activity::Idle))
     }

@@ -9,10 +9,10 @@ use ts_rs::TS;
 use super::branch::{Past, handover};
 use super::worktrees::Worktrees;
 use crate::acp::{AgentError, Opening};
-use crate::model::{AgentMemory, Binding, Notice, NoticeLevel, ThreadSummary};
+use crate::model::{AgentMemory, Binding, Notice, NoticeLevel, ThreadSummary, Workplace};
 use crate::repo::is_in_repository;
 use crate::store::ThreadRow;
-use crate::thread::{Services, Threads};
+use crate::thread::{Confining, Services, Threads};
 use crate::{Error, Result};
 
 const TIME_TO_FORK: Duration = Duration::from_secs(90);
@@ -110,7 +110,11 @@ impl Forks {
         };
         let failed =
             |why: String| digest(NoticeLevel::Warning, "The agent's memory could not be copied").with_detail(why);
-        let copy = tokio::time::timeout(TIME_TO_FORK, self.copy(source, cwd, &original.added_folders)).await;
+        let copy = tokio::time::timeout(
+            TIME_TO_FORK,
+            self.copy(source, Workplace { cwd: cwd.into(), ..original.workplace() }),
+        )
+        .await;
         let notice = match copy {
             // The copy may know of a turn that the new thread lacks.
             _ if self.threads.row(&original.id).await?.record.memory.turns != original.record.memory.turns => {
@@ -126,9 +130,11 @@ impl Forks {
         Ok((memory, notice))
     }
 
-    async fn copy(&self, source: Binding, cwd: &str, added_folders: &[String]) -> Result<Binding, AgentError> {
+    async fn copy(&self, source: Binding, workplace: Workplace) -> Result<Binding, AgentError> {
         let Services { agents, pool, .. } = &*self.services;
-        let connection = pool.connect(agents.launch(&source.model).await?, cwd.as_ref()).await?;
+        let launch = Confining::new(self.services.clone(), workplace.clone(), &source.model).launch().await?;
+        let Workplace { cwd, added_folders, .. } = &workplace;
+        let connection = pool.connect(launch, cwd.as_ref()).await?;
         let survives_closing = connection.profile().is_some_and(|profile| profile.resumes_after_close);
         // Nobody is there to answer a question, and dropping one answers it.
         let (asides, _) = tokio::sync::mpsc::unbounded_channel();

@@ -33,6 +33,7 @@ mod repository;
 mod reverts;
 mod rules;
 mod runs;
+mod sandboxes;
 mod search;
 mod sessions;
 mod setup;
@@ -95,6 +96,7 @@ pub(crate) use self::reverts::{RevertOutcome, Reverts};
 use self::rules::RuleBook;
 use self::runs::Runs;
 pub use self::runs::{ReadyThread, RunThread};
+use self::sandboxes::Sandboxes;
 pub(crate) use self::search::{Found, Hit, Search};
 use self::sessions::Sessions;
 pub(crate) use self::setup::{SetupStatus, WorktreeSetup};
@@ -283,7 +285,11 @@ impl Tiller {
     }
 
     pub fn added_folders(&self) -> AddedFolders {
-        AddedFolders::new(self.services.clone(), self.threads.clone())
+        AddedFolders::new(self.threads.clone())
+    }
+
+    pub fn sandboxes(&self) -> Sandboxes {
+        Sandboxes::new(self.threads.clone())
     }
 
     pub fn chat(&self) -> Chat {

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::added_folders::AddedFolders;
+use super::sandboxes::Sandboxes;
+use crate::client::sandbox::bubblewrap;
 use crate::model::{Approve, Bookmark, EditApproval};
 use crate::thread::{Command, OptionWish, Sender, Services, Tally, Terms, Threads};
 use crate::wire::Role;
@@ -57,18 +59,25 @@ impl Runs {
         thread: RunThread,
         model: Option<String>,
         added_folders: Option<Vec<String>>,
+        sandbox: Option<bool>,
     ) -> Result<ReadyThread> {
         let added = added_folders.iter().flatten().map(|path| project_path(path)).collect::<Result<Vec<_>>>()?;
-        if self.services.caller.is_agents && !added.is_empty() {
+        if self.services.caller.is_agents && (!added.is_empty() || sandbox == Some(true)) {
             return Err(Error::Usage(
-                "A command that an agent started cannot add a folder. Leave out --add-dir.".into(),
+                "A command that an agent started cannot allow anything. Leave out --add-dir and --sandbox.".into(),
             ));
         }
-        let ready = self.find_or_make(thread, model).await?;
+        if sandbox == Some(true) {
+            let environment = self.services.agents.environment().await.clone();
+            tokio::task::spawn_blocking(move || bubblewrap(&environment)).await??;
+        }
+        let mut ready = self.find_or_make(thread, model).await?;
+        if sandbox == Some(true) {
+            Sandboxes::new(self.threads.clone()).thread_set_sandbox(ready.id.clone(), true).await?;
+            ready.edits_go_unasked = false;
+        }
         for path in added {
-            AddedFolders::new(self.services.clone(), self.threads.clone())
-                .thread_add_folder(ready.id.clone(), path)
-                .await?;
+            AddedFolders::new(self.threads.clone()).thread_add_folder(ready.id.clone(), path).await?;
         }
         Ok(ready)
     }

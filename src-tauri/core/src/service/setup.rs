@@ -10,7 +10,7 @@ use crate::client::{Setup, TerminalOutput};
 use crate::config::{PROJECT_FILE, ProjectFile};
 use crate::model::{Notice, NoticeLevel, TerminalExit, first_line, plain_output};
 use crate::store::ThreadRow;
-use crate::thread::{Services, Threads};
+use crate::thread::{Confining, Services, Threads, sweep};
 use crate::{Error, Result, project_path};
 
 /// This much of the end of the output stays in the thread.
@@ -124,20 +124,25 @@ impl WorktreeSetup {
         }
     }
 
-    async fn start(&self, ThreadRow { id, cwd, project, .. }: ThreadRow, line: String) -> Result<()> {
-        let mut environment = self.services.agents.environment().await.clone();
-        environment.insert("TILLER_PROJECT".into(), project.into());
+    async fn start(&self, thread: ThreadRow, line: String) -> Result<()> {
+        let surroundings = Confining::of(&self.services, &thread).for_project_command().await?;
+        let known = surroundings.sandbox.as_ref().map(|plan| plan.protected().clone());
+        let (workplace, ThreadRow { id, cwd, .. }) = (thread.workplace(), thread);
         let services = self.services.clone();
-        let start =
-            move || services.setups.start(&services.executable, services.caller.id, line, environment, Path::new(&cwd));
+        let start = move || {
+            services.setups.start(&services.executable, services.caller.id, line, surroundings, Path::new(&cwd))
+        };
         let setup = tokio::task::spawn_blocking(start).await??;
         let threads = self.threads.clone();
         let hold = self.services.board.hold_at_work();
         tokio::spawn(async move {
             let _hold = hold;
             let notice = report(&setup, setup.pty.ended().await);
-            if let Err(error) = threads.add_notice(&id, notice.clone()).await {
-                tracing::warn!(%error, "a thread was not told how its setup ended");
+            let swept = if let Some(known) = known { sweep(workplace, known).await } else { Vec::new() };
+            for notice in [notice.clone()].into_iter().chain(swept) {
+                if let Err(error) = threads.add_notice(&id, notice).await {
+                    tracing::warn!(%error, "a thread was not told how its setup ended");
+                }
             }
             setup.note_reported(notice);
         });

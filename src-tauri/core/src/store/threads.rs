@@ -4,7 +4,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::column::json_column;
 use super::worktrees::WorktreeTable;
-use crate::model::{Activity, AgentMemory, EntryId, QueuedMessage, SessionInfo, ThreadSummary};
+use crate::model::{Activity, AgentMemory, EntryId, QueuedMessage, SessionInfo, ThreadSummary, Workplace};
 use crate::{Error, Result, new_id, now};
 
 pub(crate) type ThreadKey = i64;
@@ -20,6 +20,8 @@ pub(crate) struct ThreadRow {
     pub cwd: String,
     pub branch: Option<String>,
     pub added_folders: Vec<String>,
+    /// The thread's own switch. Its agent may have one too.
+    pub sandboxed: bool,
     pub created_at: i64,
     pub user_title: Option<String>,
     pub unread: bool,
@@ -61,6 +63,7 @@ impl ThreadRow {
             cwd: row.get("cwd")?,
             branch: row.get("branch")?,
             added_folders: json_column(row, "added_folders")?,
+            sandboxed: row.get("sandboxed")?,
             created_at: row.get("created_at")?,
             user_title: row.get("user_title")?,
             unread: row.get("unread")?,
@@ -78,6 +81,16 @@ impl ThreadRow {
                 memory: json_column(row, "memory")?,
             },
         })
+    }
+
+    pub fn workplace(&self) -> Workplace {
+        let Self { project, cwd, added_folders, sandboxed, .. } = self;
+        Workplace {
+            project: project.clone(),
+            cwd: cwd.clone(),
+            added_folders: added_folders.clone(),
+            sandboxed: *sandboxed,
+        }
     }
 
     pub fn summary(&self, activity: Activity) -> ThreadSummary {
@@ -200,6 +213,12 @@ impl ThreadTable<'_> {
     pub fn set_added_folders(&self, key: ThreadKey, folders: &[String]) -> Result<()> {
         let sql = "UPDATE threads SET added_folders = ?2, revision = revision + 1 WHERE key = ?1";
         self.0.execute(sql, (key, serde_json::to_string(folders)?))?;
+        Ok(())
+    }
+
+    pub fn set_sandboxed(&self, key: ThreadKey, sandboxed: bool) -> Result<()> {
+        self.0
+            .execute("UPDATE threads SET sandboxed = ?2, revision = revision + 1 WHERE key = ?1", (key, sandboxed))?;
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use super::briefing::Briefing;
 use super::command::{Import, Instruction, Terms};
+use super::confining::Confining;
 use super::contact::{Contact, Heard};
 use super::event::{Event, Job};
 use super::journal::{Commit, Journal};
@@ -119,6 +120,7 @@ impl Conversation {
             Stage::Idle => Activity::Idle,
             _ => Activity::Working,
         };
+        let is_at_work = matches!(self.stage(), Stage::Running | Stage::Stopping);
         let (edits, edits_note) = self.work.edit_approval(self.contact.agent());
         ThreadState {
             summary: row.summary(activity),
@@ -126,6 +128,8 @@ impl Conversation {
             queue: self.queue.messages().to_vec(),
             held: self.queue.held(),
             steering: self.queue.steering(),
+            // A turn that began outside stays outside, whatever the settings say now.
+            sandbox: self.work.sandbox().filter(|_| !is_at_work || self.contact.agent().sandbox().is_some()).cloned(),
             resumes_at: self.limit_wait.until(),
             images: self.queue.draft_images().to_vec(),
             terminals: self.work.running_terminals(),
@@ -292,6 +296,13 @@ impl Conversation {
         work.turn_so_far(prompt, &moment)
     }
 
+    /// Before a turn. What is protected or denied may have changed since the agent's sandbox was made.
+    pub async fn follow_sandbox(&mut self, confining: Confining) {
+        self.work.look_out(&mut self.transcript).await;
+        let launch = if self.work.sandbox().is_some() { confining.launch().await.map(Some) } else { Ok(None) };
+        self.contact.expect_sandbox(launch.map(|launch| launch.and_then(|it| it.sandbox().cloned())));
+    }
+
     pub fn set_terms(&mut self, terms: Terms) {
         self.terms = terms;
         self.work.set_approve(terms.approve);
@@ -353,6 +364,7 @@ impl Conversation {
 
     /// For when the loop cannot wait for the last look at what commands changed between turns.
     pub async fn close_interlude(&mut self) {
+        self.work.look_out(&mut self.transcript).await;
         self.work.close_interlude(&mut self.transcript).await;
     }
 
@@ -371,7 +383,7 @@ impl Conversation {
             Stage::Starting => {
                 self.contact.open_session(self.transcript.total());
                 let is_recorded = self.work.record_opening(&self.contact);
-                if self.contact.get_ready(&mut self.turn) && is_recorded {
+                if self.contact.get_ready(&mut self.turn, self.transcript.total()) && is_recorded {
                     return self.prepare_prompt().await;
                 }
                 (self.stage() != Stage::Starting).then_some(Due::Commit)

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::attention::{Notification, reason_to_notify};
 use super::board::Busy;
 use super::command::{Instruction, Sender};
+use super::confining::Confining;
 use super::contact::AgentInstruction;
 use super::conversation::{Conversation, Due};
 use super::draft::Draft;
@@ -189,7 +190,13 @@ impl Driver {
             }
             _ => self.patron.note_bystander(&caller),
         }
+        let changes_agent = matches!(instruction, Instruction::SetModel(_));
         self.conversation.obey(instruction)?;
+        if changes_agent {
+            // Its settings may ask for the sandbox.
+            self.flush().await?;
+            self.load_standing().await?;
+        }
         self.flush().await
     }
 
@@ -397,7 +404,9 @@ impl Driver {
         }
         self.patron.begin_turn(caller.caller.role);
         self.work_for(caller, true).await?;
-        self.load_standing().await
+        self.load_standing().await?;
+        self.conversation.follow_sandbox(Confining::of(self.services(), self.journal.row())).await;
+        Ok(())
     }
 
     /// No turn may be running.
@@ -422,7 +431,7 @@ impl Driver {
     async fn reload(&mut self) -> Result<()> {
         let Some(earlier) = self.journal.reload().await? else { return Ok(()) };
         let row = self.journal.row();
-        if row.cwd != earlier.cwd || row.added_folders != earlier.added_folders {
+        if row.workplace() != earlier.workplace() {
             self.conversation.release_session();
             self.conversation = Conversation::new(Seat::new(self.services().clone(), row), &self.journal);
             return self.load_standing().await;

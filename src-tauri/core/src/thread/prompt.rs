@@ -68,15 +68,15 @@ impl Outgoing {
         if let Some(from) = self.missed_from {
             texts.extend(digest_of_missed(seat, from..entry).await?);
         }
-        if self.names_folders && !seat.added_folders.is_empty() {
-            let folders = seat.added_folders.join("\n");
+        if self.names_folders && !seat.workplace.added_folders.is_empty() {
+            let folders = seat.workplace.added_folders.join("\n");
             texts.push(context(&format!("Beside your working folder, the user has given you these:\n{folders}")));
         }
         texts.extend(self.briefing.as_deref().map(context));
         texts.extend(Some(text.clone()).filter(|text| !text.trim().is_empty()));
         let mut blocks: Vec<_> = texts.into_iter().map(|text| Block::Text { text }).collect();
         if text.contains('@') {
-            let Seat { folder, added_folders, .. } = seat.clone();
+            let (folder, added_folders) = (seat.folder.clone(), seat.workplace.added_folders.clone());
             let files =
                 tokio::task::spawn_blocking(move || mentioned_files(&text, &folder, &added_folders, self.takes_files))
                     .await?;

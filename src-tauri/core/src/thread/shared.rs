@@ -14,7 +14,7 @@ use super::board::{Board, Hold};
 use crate::acp::Pool;
 use crate::agents::Agents;
 use crate::client::Setups;
-use crate::model::{Entry, EntryId};
+use crate::model::{Entry, EntryId, Workplace};
 use crate::store::{Store, ThreadKey, ThreadRow};
 use crate::wire::Role;
 use crate::{Home, Result};
@@ -89,19 +89,12 @@ pub(super) struct Seat {
     pub key: ThreadKey,
     /// The project, or the thread's worktree. A real path.
     pub folder: PathBuf,
-    /// Real paths too.
-    pub added_folders: Vec<String>,
+    pub workplace: Workplace,
 }
 
 impl Seat {
     pub fn new(services: Arc<Services>, row: &ThreadRow) -> Self {
-        Self {
-            services,
-            id: row.id.clone(),
-            key: row.key,
-            folder: PathBuf::from(&row.cwd),
-            added_folders: row.added_folders.clone(),
-        }
+        Self { services, id: row.id.clone(), key: row.key, folder: PathBuf::from(&row.cwd), workplace: row.workplace() }
     }
 
     pub async fn stored_entries(&self, range: Range<EntryId>) -> Result<Vec<Entry>> {

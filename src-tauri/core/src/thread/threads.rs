@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tiller_checkpoints::Checkpoints;
 
 use super::command::{Command, Instruction, Sender};
+use super::confining::Confining;
 use super::handle::Handle;
 use super::live::LiveThreads;
 use super::shared::Services;
@@ -49,8 +50,8 @@ impl Threads {
     /// The thread's agent, started if need be, for a request that is about no open session.
     pub(crate) async fn agent_of(&self, thread_id: &str) -> Result<Arc<Connection>> {
         let row = self.row(thread_id).await?;
-        let model = row.record.model.ok_or_else(|| Error::Usage("Choose an agent first.".into()))?;
-        let launch = self.services.agents.launch(&model).await?;
+        row.record.model.as_ref().ok_or_else(|| Error::Usage("Choose an agent first.".into()))?;
+        let launch = Confining::of(&self.services, &row).launch().await?;
         let agent = launch.title.clone();
         self.services.pool.connect(launch, row.cwd.as_ref()).await.map_err(|error| error.failure(&agent))
     }
@@ -232,6 +233,27 @@ impl Threads {
         });
         moved.await?;
         self.follow(&rows).await.map(drop)
+    }
+
+    /// Stores a change to where or how the thread's agent works, which then starts anew. `change` says whether it made one.
+    pub(crate) async fn rearrange(
+        &self,
+        thread_id: &str,
+        change: impl FnOnce(&Db, &ThreadRow) -> Result<bool> + Send + 'static,
+    ) -> Result<bool> {
+        // It closes a turn that a crash left open, as that turn was arranged.
+        self.instruct(thread_id, Instruction::CatchUp).await?;
+        let id = thread_id.to_owned();
+        let changed = self.services.store.write(move |db| {
+            let row = db.threads().get(&id)?;
+            let is_changed = change(db, &row)?;
+            let title = row.summary(Activity::Working).title;
+            let refusal = || Error::Usage(format!("A turn is running in “{title}”. Stop it, or wait for it to end."));
+            // A failure takes the change back.
+            if is_changed && row.record.open_turn.is_some() { Err(refusal()) } else { Ok(is_changed) }
+        });
+        let changed = changed.await?;
+        self.instruct(thread_id, Instruction::CatchUp).await.map(|()| changed)
     }
 
     pub(crate) async fn add_project(&self, path: String) -> Result<String> {

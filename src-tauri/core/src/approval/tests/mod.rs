@@ -71,14 +71,24 @@ impl Sources {
     fn decide(&self, request: Request) -> Ruling {
         let rules = &Rules::new(&self.rules, PROJECT);
         let protected = &Protected::new(vec![OWN_FOLDER.into()], vec![(Path::new(PROJECT).join(".bare"), ".git")]);
-        decide(request, Policy { rules, grants: &self.grants, protected, stance: self.stance(), approve: self.approve })
+        decide(
+            request,
+            Policy {
+                rules,
+                grants: &self.grants,
+                protected,
+                stance: self.stance(),
+                approve: self.approve,
+                confinement: Default::default(),
+            },
+        )
     }
 
     fn outcome(&self, doer: Doer, actions: &[Action]) -> Outcome {
         match self.decide(Request { doer, actions: actions.to_vec() }) {
             Ruling::Permit(_) => Outcome::Permit,
             Ruling::Ask(_) => Outcome::Ask,
-            Ruling::Deny(_) => Outcome::Deny,
+            Ruling::Deny(_) | Ruling::Refuse(_) => Outcome::Deny,
         }
     }
 }

@@ -152,13 +152,14 @@ impl Checks {
         self.threads.tell(&thread.id, quoting(request, failure.output, thread.cwd).await?).await
     }
 
-    async fn start(&self, ThreadRow { cwd, project, .. }: ThreadRow) -> Result<Arc<Run>> {
+    async fn start(&self, thread: ThreadRow) -> Result<Arc<Run>> {
+        let ThreadRow { cwd, project, .. } = &thread;
         let file = ProjectFile::load(&self.services.home, project.as_ref());
-        let command = command_of(&self.settings(&project).await?, &file, &project)?;
+        let command = command_of(&self.settings(project).await?, &file, project)?;
         if let Some(setup) = self.services.setups.running_in(cwd.as_ref()) {
             setup.reported().await;
         }
-        Ok(self.runs.start(self.services.clone(), cwd, project, command))
+        Ok(self.runs.start(self.services.clone(), self.threads.clone(), thread, command))
     }
 
     /// One that began earlier does not speak for the files as they are now.

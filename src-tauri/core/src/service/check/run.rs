@@ -14,8 +14,8 @@ use ts_rs::TS;
 use crate::changes::checkpoints_of;
 use crate::client::{Pty, TerminalOutput, script_terminal};
 use crate::model::{ending, first_line, plain_output};
-use crate::store::Db;
-use crate::thread::Services;
+use crate::store::{Db, ThreadRow};
+use crate::thread::{Confining, Services, Threads, sweep};
 use crate::{Error, Home, Result, now};
 
 const KEPT_BYTES: usize = 64 << 10;
@@ -115,18 +115,25 @@ impl CheckRuns {
     }
 
     /// One that is running there already is returned instead. It goes on whether or not the caller stays.
-    pub(super) fn start(&self, services: Arc<Services>, folder: String, project: String, command: String) -> Arc<Run> {
+    pub(super) fn start(
+        &self,
+        services: Arc<Services>,
+        threads: Threads,
+        thread: ThreadRow,
+        command: String,
+    ) -> Arc<Run> {
+        let folder = thread.cwd.clone();
         let mut runs = self.0.lock();
         if let Some(run) = runs.get(&folder).filter(|run| !run.is_over()) {
             return run.clone();
         }
         let stage = watch::Sender::new(Stage::Recording);
         let run = Arc::new(Run { command, began_at: now(), pty: OnceLock::new(), is_stopped: false.into(), stage });
-        runs.insert(folder.clone(), run.clone());
+        runs.insert(folder, run.clone());
         let hold = services.board.hold_at_work();
         let own = run.clone();
         tokio::spawn(async move {
-            own.stage.send_replace(Stage::Over(own.carry_out(services, folder, project).await));
+            own.stage.send_replace(Stage::Over(own.carry_out(services, &threads, thread).await));
             drop(hold);
         });
         run
@@ -170,11 +177,12 @@ impl Run {
         matches!(*self.stage.borrow(), Stage::Over(_))
     }
 
-    async fn carry_out(&self, services: Arc<Services>, folder: String, project: String) -> Result<CheckResult> {
-        let mut environment = services.agents.environment().await.clone();
-        environment.insert("TILLER_PROJECT".into(), project.into());
+    async fn carry_out(&self, services: Arc<Services>, threads: &Threads, thread: ThreadRow) -> Result<CheckResult> {
+        let mut surroundings = Confining::of(&services, &thread).for_project_command().await?;
+        let known = surroundings.sandbox.as_ref().map(|plan| plan.protected().clone());
+        let folder = thread.cwd.clone();
         // In a terminal, test runners would otherwise watch for changes and never end.
-        environment.entry("CI".into()).or_insert_with(|| "true".into());
+        surroundings.environment.entry("CI".into()).or_insert_with(|| "true".into());
         let name = Checked::name(&folder);
         let command = self.command.clone();
         let cwd = folder.clone();
@@ -185,7 +193,7 @@ impl Run {
                 checkpoints_of(&own.home, folder.as_ref()).and_then(|it| it.record(RecordOptions::default()));
             let content =
                 recorded.inspect_err(|error| tracing::warn!(%error, "a check's files were not recorded")).ok();
-            let pty = script_terminal(&own.executable, &command, environment, folder.as_ref())?;
+            let pty = script_terminal(&own.executable, &command, surroundings, folder.as_ref())?;
             Ok::<_, Error>((content.map(|recorded| recorded.id), pty))
         };
         let (content, pty) = spawn_blocking(start).await??;
@@ -195,6 +203,9 @@ impl Run {
             pty.kill();
         }
         let exit_status = pty.ended().await.and_then(|exit| exit.code);
+        for notice in if let Some(known) = known { sweep(thread.workplace(), known).await } else { Vec::new() } {
+            threads.add_notice(&thread.id, notice).await?;
+        }
         let outcome = match exit_status {
             _ if self.is_stopped.load(Ordering::SeqCst) => CheckOutcome::Stopped,
             Some(0) => CheckOutcome::Passed,

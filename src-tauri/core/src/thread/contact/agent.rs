@@ -1,6 +1,9 @@
 //! What a thread knows of its agent, and which of the agent's options the user has set.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tiller_sandbox::Plan;
 
 use crate::acp::{Connection, SessionChange, Update, offer_of};
 use crate::agents::{Agents, Profile, Writer};
@@ -18,6 +21,8 @@ pub(crate) struct Agent {
     /// Known once its process has started.
     version: Option<String>,
     process: Option<u32>,
+    /// That of its open session's process.
+    sandbox: Option<Arc<Plan>>,
     info: SessionInfo,
     choices: BTreeMap<String, OptionValue>,
     spending: Spending,
@@ -44,6 +49,14 @@ impl Agent {
     /// The child process that ran it when its session last opened.
     pub fn process(&self) -> Option<u32> {
         self.process
+    }
+
+    pub fn sandbox(&self) -> Option<&Arc<Plan>> {
+        self.sandbox.as_ref()
+    }
+
+    pub(super) fn set_sandbox(&mut self, sandbox: Option<Arc<Plan>>) {
+        self.sandbox = sandbox;
     }
 
     pub fn profile(&self) -> Option<&'static Profile> {
@@ -98,6 +111,7 @@ impl Agent {
         self.write_policy = connection.launch.write_policy;
         self.profile = connection.profile();
         self.process = connection.process;
+        self.sandbox = connection.launch.sandbox().cloned();
         self.version = Some(connection.agent_version().unwrap_or_default().into());
         let earlier = std::mem::take(&mut self.info);
         for option in &info.options {

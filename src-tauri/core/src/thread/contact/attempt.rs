@@ -7,6 +7,7 @@ use super::replay::LateReplay;
 use crate::Result;
 use crate::acp::{AgentError, Asides, Connection, Opening, Origin, session_may_have_expired};
 use crate::model::{Binding, OptionValue, SessionOption};
+use crate::thread::confining::Confining;
 use crate::thread::shared::{Seat, Services};
 
 /// How far back a late replay is recognised.
@@ -66,14 +67,14 @@ impl Attempt {
     pub async fn run(self) -> Result<Success, Failure> {
         let Services { agents, pool, .. } = &*self.seat.services;
         let folder = &self.seat.folder;
-        let launch = agents.launch(&self.model).await.map_err(|error| Failure::new(error, &self.model))?;
-        let launch = launch.with_added_folders(&self.seat.added_folders);
+        let confining = Confining::new(self.seat.services.clone(), self.seat.workplace.clone(), &self.model);
+        let launch = confining.launch().await.map_err(|error| Failure::new(error, &self.model))?;
         let agent = launch.title.clone();
         let connection = pool.connect(launch, folder).await.map_err(|error| Failure::new(error, &agent))?;
         let fail = |error: AgentError| Failure { connection: Some(connection.clone()), ..Failure::new(error, &agent) };
 
         let mut opening = Opening::on(connection.clone(), folder.clone(), self.asides.clone(), agents, pool).await;
-        opening.add_folders(&self.seat.added_folders);
+        opening.add_folders(&self.seat.workplace.added_folders);
         if let Some(binding) = &self.binding {
             let restored = if self.fatal_session.as_ref() == Some(&binding.session_id) {
                 Err("The agent died while restoring it.".into())

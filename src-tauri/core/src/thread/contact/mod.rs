@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tiller_sandbox::Plan;
 use tokio::sync::{mpsc, watch};
 
 pub(super) use self::agent::Agent;
@@ -40,6 +41,7 @@ pub(super) struct Contact {
     session: Session,
     sign_in: SignIn,
     wishes: Wishes,
+    expected_sandbox: Option<Result<Option<Arc<Plan>>>>,
     asides: Asides,
     /// The agent's questions from while the session opens or the user signs in.
     early_messages: mpsc::UnboundedReceiver<Incoming>,
@@ -84,6 +86,7 @@ impl Contact {
             agent: Agent::default(),
             sign_in: SignIn::default(),
             wishes: Wishes::default(),
+            expected_sandbox: None,
             seat,
             session,
             asides,
@@ -317,6 +320,7 @@ impl Contact {
     }
 
     pub fn take_session_has_ended(&mut self) -> bool {
+        self.agent.set_sandbox(self.connection().and_then(|connection| connection.launch.sandbox().cloned()));
         self.session.take_has_ended()
     }
 
@@ -325,8 +329,20 @@ impl Contact {
         self.sign_in.set_demanded(false);
     }
 
+    /// The next turn is to run in this sandbox, or in none. After a failure, no process that is running will do.
+    pub fn expect_sandbox(&mut self, sandbox: Result<Option<Arc<Plan>>>) {
+        self.expected_sandbox = Some(sandbox);
+    }
+
     /// True once the session is open and set as the user wished. A wish that cannot be met ends the turn.
-    pub fn get_ready(&mut self, turn: &mut Turn) -> bool {
+    pub fn get_ready(&mut self, turn: &mut Turn, total: u32) -> bool {
+        if self.connection().is_some()
+            && let Some(expected) = self.expected_sandbox.take()
+            && !expected.is_ok_and(|plan| plan.as_ref() == self.agent.sandbox())
+        {
+            self.session.leave_process();
+            self.open_session(total);
+        }
         let Some(session) = self.session.open() else { return false };
         self.wishes.pursue(session, &self.agent.info().options).unwrap_or_else(|error| {
             turn.end(Ending::Refused(error.to_string()));

@@ -12,11 +12,11 @@ use crate::store::Db;
 use crate::thread::shared::Seat;
 
 pub(super) async fn record_baseline(
-    Seat { services, folder, added_folders, .. }: Seat,
+    Seat { services, folder, workplace, .. }: Seat,
     gap: Option<Gap<Checkpoint>>,
     progress: Arc<Progress>,
 ) -> Result<Arc<Baselines>> {
-    let record = move || Baselines::record(&services.home, folder, &added_folders, gap, &progress);
+    let record = move || Baselines::record(&services.home, folder, &workplace.added_folders, gap, &progress);
     Ok(Arc::new(tokio::task::spawn_blocking(record).await??))
 }
 
@@ -51,8 +51,8 @@ impl Closing {
 
     pub async fn step(self) -> Result<Closed> {
         let Self { seat, checkpoint, baseline, of, began, evidence, progress, .. } = self;
-        let Seat { services, key, folder, added_folders, .. } = seat;
-        let folders = [vec![folder.to_string_lossy().into_owned()], added_folders].concat();
+        let Seat { services, key, folder, workplace, .. } = seat;
+        let folders = [vec![folder.to_string_lossy().into_owned()], workplace.added_folders].concat();
         let neighbours = move |db: &Db| {
             let in_each = folders.into_iter().map(|folder| Ok((db.review().neighbours(key, &folder, began)?, folder)));
             in_each.collect::<Result<Vec<_>>>()

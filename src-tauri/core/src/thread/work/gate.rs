@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::unasked::Offenders;
 use crate::Result;
-use crate::approval::{Action, Grants, Permit, Policy, Protected, Request, Rules, Ruling, decide, suggest_rule};
+use crate::approval::{Action, Confinement, Grants, Permit, Policy, Protected, Request, Rules, Ruling, decide, suggest_rule};
 use crate::client::protected_paths;
 use crate::model::{
-    AgentMemory, Approve, EditApproval, Effect, EntryId, FolderAccess, Rule, Target, Tool, ToolKind, ToolStatus,
-    Verdict, VerdictOutcome,
+    AgentMemory, Approve, EditApproval, Effect, EntryId, FolderAccess, Rule, SandboxState, Target, Tool, ToolKind,
+    ToolStatus, Verdict, VerdictOutcome,
 };
 use crate::store::ThreadRow;
+use crate::thread::confining::Confining;
 use crate::thread::contact::Agent;
 use crate::thread::shared::Services;
 use crate::thread::transcript::Call;
@@ -23,6 +24,7 @@ pub(crate) struct Gate {
     protected: Protected,
     grants: Grants,
     approve: Approve,
+    sandbox: Option<SandboxState>,
     allows_all_edits: bool,
     /// That was said to the running agent, which has stopped asking.
     agent_knows_of_it: bool,
@@ -35,6 +37,7 @@ pub(crate) struct Standing {
     project: String,
     rules: Rules,
     protected: Protected,
+    sandbox: Option<SandboxState>,
     pub(super) offenders: Offenders,
 }
 
@@ -60,7 +63,8 @@ impl Standing {
         let stored = services.store.read(|db| Ok((db.rules().list()?, Offenders::read(db)?)));
         let (rules, offenders) = stored.await?;
         let rules = Rules::new(&rules, &project).also_denying_in(&row.added_folders);
-        Ok(Self { rules, protected: protected.await?, project, offenders })
+        let sandbox = Confining::of(services, row).state().await?;
+        Ok(Self { sandbox, rules, protected: protected.await?, project, offenders })
     }
 }
 
@@ -79,7 +83,8 @@ impl Gate {
         memory.folders.clone_from(self.grants.folders());
     }
 
-    pub(super) fn take_standing(&mut self, Standing { project, rules, protected, .. }: Standing) -> Taken {
+    pub(super) fn take_standing(&mut self, Standing { project, rules, protected, sandbox, .. }: Standing) -> Taken {
+        self.sandbox = sandbox;
         self.project = project;
         self.protected = protected;
         Taken { has_new_rules: std::mem::replace(&mut self.rules, rules) != self.rules }
@@ -92,10 +97,13 @@ impl Gate {
     /// It changes nothing. Call [`Self::use_grant`] before acting on a permit.
     pub(super) fn decide(&self, request: Request, agent: &Agent) -> Ruling {
         let Self { rules, grants, protected, approve, .. } = self;
-        decide(
-            request,
-            Policy { rules, grants, protected, stance: agent.stance(self.allows_all_edits), approve: *approve },
-        )
+        let confinement = match (agent.sandbox(), &self.sandbox) {
+            (Some(plan), _) => Confinement::Within(plan),
+            (None, Some(_)) => Confinement::Pending,
+            (None, None) => Confinement::None,
+        };
+        let stance = agent.stance(self.allows_all_edits);
+        decide(request, Policy { rules, grants, protected, stance, confinement, approve: *approve })
     }
 
     pub(super) fn use_grant(&mut self, permit: &Permit) {
@@ -152,7 +160,11 @@ impl Gate {
     }
 
     pub(super) fn edit_approval(&self, agent: &Agent) -> EditApproval {
-        agent.stance(self.allows_all_edits).edit_approval()
+        if self.sandbox.is_some() { EditApproval::Direct } else { agent.stance(self.allows_all_edits).edit_approval() }
+    }
+
+    pub(super) fn sandbox(&self) -> Option<&SandboxState> {
+        self.sandbox.as_ref()
     }
 
     /// Whether the agent should now ask before every change.

@@ -4,6 +4,7 @@ mod agent_commands;
 mod checkpointing;
 mod gate;
 mod interlude;
+mod lookout;
 mod moment;
 mod pruning;
 mod recording;
@@ -19,6 +20,7 @@ pub(crate) use self::checkpointing::Closing;
 use self::gate::Gate;
 pub(super) use self::gate::{AllEdits, Standing};
 use self::interlude::Interlude;
+use self::lookout::Lookout;
 pub(super) use self::moment::Moment;
 use self::recording::{Recorded, Recording};
 use self::reported_edits::ReportedEdits;
@@ -34,7 +36,7 @@ use crate::acp::Request;
 use crate::changes::Closed;
 use crate::model::{
     AgentMemory, Answer, Approve, ChangeSize, Decision, EditApproval, EntryId, Notice, NoticeLevel, RunningCommand,
-    first_line,
+    SandboxState, first_line,
 };
 
 pub(super) struct Work {
@@ -44,6 +46,7 @@ pub(super) struct Work {
     agent_commands: AgentCommands,
     recording: Recording,
     interlude: Interlude,
+    lookout: Lookout,
     reported_edits: ReportedEdits,
     unasked: UnaskedEdits,
     aftermath: Vec<Aftermath>,
@@ -55,6 +58,8 @@ pub(crate) enum WorkInstruction {
         answer: Answer,
     },
     SkipCheckpoint,
+    /// For a protected path that was set aside.
+    PutInPlace(std::path::PathBuf),
     /// A restore has changed the size of the thread's changes.
     NoteSize(ChangeSize),
     TypeInTerminal {
@@ -69,17 +74,19 @@ pub(super) enum Job {
     AgentCommand(agent_commands::Job),
     Recording(recording::Job),
     Interlude(interlude::Job),
+    Lookout(lookout::Job),
     ReportedEdit(reported_edits::Job),
 }
 
 impl Work {
     pub fn new(seat: Seat) -> Self {
         Self {
-            gate: Gate::new(&seat.added_folders),
+            gate: Gate::new(&seat.workplace.added_folders),
             requests: Requests::new(&seat),
             agent_commands: AgentCommands::default(),
             recording: Recording::new(seat.clone()),
             interlude: Interlude::new(seat.clone()),
+            lookout: Lookout::new(seat.workplace.clone()),
             reported_edits: ReportedEdits::new(seat.folder.clone()),
             unasked: UnaskedEdits::default(),
             aftermath: Vec::new(),
@@ -90,11 +97,13 @@ impl Work {
     pub fn restore(&mut self, memory: &AgentMemory) {
         self.gate.restore(memory);
         self.recording.restore(memory);
+        self.lookout.restore(memory);
     }
 
     pub fn store(&self, memory: &mut AgentMemory) {
         self.gate.store(memory);
         self.recording.store(memory);
+        self.lookout.store(memory);
     }
 
     pub fn decisions(&self) -> Vec<Decision> {
@@ -147,6 +156,16 @@ impl Work {
         }
     }
 
+    /// `None` unless the thread is to be in it.
+    pub fn sandbox(&self) -> Option<&SandboxState> {
+        self.gate.sandbox()
+    }
+
+    /// Sets aside what has been made in the sandbox since the last look.
+    pub async fn look_out(&mut self, transcript: &mut Transcript) {
+        self.lookout.look(transcript).await;
+    }
+
     pub fn take_aftermath(&mut self) -> Vec<Aftermath> {
         std::mem::take(&mut self.aftermath)
     }
@@ -156,6 +175,7 @@ impl Work {
             job = self.requests.next() => job.map(Job::Request),
             job = self.recording.next() => job.map(Job::Recording),
             job = self.interlude.next() => job.map(Job::Interlude),
+            job = self.lookout.next() => job.map(Job::Lookout),
             job = self.agent_commands.next() => job.map(Job::AgentCommand),
             job = self.reported_edits.next() => job.map(Job::ReportedEdit),
         }
@@ -169,6 +189,10 @@ impl Work {
             }
             Job::Recording(job) => self.recording.finish(job, moment.transcript),
             Job::Interlude(job) => self.finish_interlude_job(job, moment.transcript),
+            Job::Lookout(lookout::Job::LookIsDue) => self.lookout.look_later(!self.living_commands().is_empty()),
+            Job::Lookout(lookout::Job::Looked(notices)) => {
+                notices.into_iter().for_each(|it| moment.transcript.notice(it))
+            }
             Job::AgentCommand(job) => self.agent_commands.finish(job, moment.transcript),
             Job::ReportedEdit(job) => job.show(moment.transcript),
         }
@@ -184,6 +208,7 @@ impl Work {
                 requests.answer(&decision_id, answer, &mut scene)?;
             }
             WorkInstruction::SkipCheckpoint => self.recording.skip(),
+            WorkInstruction::PutInPlace(path) => self.lookout.put_in_place(path)?,
             WorkInstruction::NoteSize(size) => self.recording.note_size(Some(size)),
             WorkInstruction::TypeInTerminal { card, text } => self.requests.terminal_on(card)?.type_in(text)?,
             WorkInstruction::KillTerminal(card) => match self.requests.terminal_on(card) {
@@ -272,6 +297,7 @@ impl Work {
 
     pub fn begin_turn(&mut self, agent: &Agent) {
         self.recording.begin_turn();
+        self.lookout.begin_turn(agent.sandbox().map(|plan| &**plan));
         self.agent_commands.begin_turn();
         self.unasked.begin_turn(self.gate.expects_questions(agent));
     }
@@ -292,6 +318,9 @@ impl Work {
             }
         }
         self.requests.withdraw_all(moment.transcript);
+        if !self.recording.is_closing() {
+            self.lookout.look(moment.transcript).await;
+        }
         if let Some(prompt) = moment.prompt {
             self.agent_commands.count(moment.agent.process(), prompt, moment.transcript).await;
         }
@@ -310,6 +339,7 @@ impl Work {
 
     pub async fn record_closing_now(&mut self, moment: Moment<'_>) {
         self.requests.clear_staging();
+        self.lookout.look(moment.transcript).await;
         while !self.record_closing(&moment) {
             match self.recording.next().await {
                 Ok(job) => self.recording.finish(job, moment.transcript),
@@ -330,6 +360,7 @@ impl Work {
         self.requests.end_turn();
         name_bypassed_rules(self.gate.rules(), prompt, transcript);
         let living = self.living_commands();
+        self.lookout.go_on(!living.is_empty());
         if let Some(Recorded { closed }) = self.recording.end_turn() {
             self.interlude.begin(closed.as_ref().map(|closed| closed.checkpoint.clone()));
             if let Some(Closed { step, added, warnings, .. }) = closed {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tiller_checkpoints::Checkpoints;
 
 use crate::changes::note_authorship;
+use crate::client::sandbox::clear_unused_sandboxes;
 use crate::repo::clear_expired;
 use crate::thread::shared::Services;
 use crate::{Result, now};
@@ -26,7 +27,11 @@ pub(super) async fn prune(services: Arc<Services>, recorded: Vec<String>) {
             tracing::warn!(%error, "a folder's checkpoints were not pruned");
         }
     }
-    if let Err(error) = tokio::task::spawn_blocking(move || clear_expired(&services.home)).await {
+    let clear = move || {
+        clear_expired(&services.home);
+        clear_unused_sandboxes(&services.home, Duration::from_millis(KEPT_MS.unsigned_abs()));
+    };
+    if let Err(error) = tokio::task::spawn_blocking(clear).await {
         tracing::warn!(%error, "removed worktrees were not cleared away");
     }
 }

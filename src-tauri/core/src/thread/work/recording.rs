@@ -106,6 +106,11 @@ impl Recording {
         self.turn.files_seen
     }
 
+    /// A checkpoint is being recorded, or the turn's last one has been.
+    pub(super) fn is_closing(&self) -> bool {
+        matches!(self.turn.stage, Stage::Busy(_) | Stage::Done(_))
+    }
+
     pub(super) fn baseline(&self) -> Option<Arc<Baselines>> {
         self.turn.baseline.clone()
     }
@@ -214,8 +219,8 @@ impl Recording {
             if let Stage::Done(closed) = &mut self.turn.stage { closed.take().map(|closed| *closed) } else { None };
         self.reset();
         self.checkpoint.take()?;
-        let Seat { services, folder, added_folders, .. } = &self.seat;
-        let folders = [vec![folder.to_string_lossy().into()], added_folders.clone()].concat();
+        let Seat { services, folder, workplace, .. } = &self.seat;
+        let folders = [vec![folder.to_string_lossy().into()], workplace.added_folders.clone()].concat();
         services.pool.finish(prune(services.clone(), folders));
         self.note_size(closed.as_ref().and_then(|closed| closed.size));
         Some(Recorded { closed })

@@ -108,6 +108,18 @@ impl Case {
         None
     }
 
+    /// `why` is the sandbox's sentence.
+    pub fn refuse(mut self, why: String, transcript: &mut Transcript) {
+        let card = self.put_on_card(None, transcript);
+        transcript.set_verdict(card, Verdict { notable: true, ..Verdict::new(VerdictOutcome::Rejected, why.clone()) });
+        if let Matter::Permission(_) = self.matter {
+            let choice = Choice::of_kind(OptionKind::RejectOnce, self.agents_options());
+            return self.reply.respond(Response::Permission(choice.option.map(|option| option.id)));
+        }
+        transcript.set_status(card, ToolStatus::Failed);
+        self.reply.respond(Response::Failed(why));
+    }
+
     pub fn withdraw(mut self, transcript: &mut Transcript) {
         let card = self.put_on_card(None, transcript);
         let label = "Not answered".into();

@@ -27,10 +27,10 @@ use self::terminals::{PlannedRun, Terminals};
 use self::writes::Writes;
 use super::scene::{Aftermath, Scene};
 use crate::Result;
-use crate::acp::{Reply, Request, Response, Wish};
+use crate::acp::{ReadRequest, Reply, Request, Response, Wish, WriteRequest};
 use crate::approval::{Ask, Permit, Ruling};
 use crate::changes::Staging;
-use crate::client::Pty;
+use crate::client::{Pty, Surroundings};
 use crate::model::{Answer, Decision, Effect, EntryId, OptionKind, Verdict, VerdictOutcome};
 use crate::thread::shared::{Seat, Services};
 use crate::thread::transcript::Transcript;
@@ -55,13 +55,13 @@ pub(crate) enum Job {
 }
 
 impl Requests {
-    pub fn new(Seat { services, id, folder, added_folders, .. }: &Seat) -> Self {
+    pub fn new(Seat { services, id, folder, workplace, .. }: &Seat) -> Self {
         Self {
             services: services.clone(),
             questions: Questions::default(),
             permissions: Permissions::new(folder.clone()),
             reads: Reads::new(folder.clone()),
-            writes: Writes::new(folder.clone(), Staging::new(&services.home, folder, added_folders, id)),
+            writes: Writes::new(folder.clone(), Staging::new(&services.home, folder, &workplace.added_folders, id)),
             terminals: Terminals::new(folder.clone(), services.executable.clone()),
             forms: Forms::default(),
         }
@@ -94,7 +94,12 @@ impl Requests {
             || self.terminals.has_disk_work()
     }
 
-    pub fn take(&mut self, Request { wish, asker, reply }: Request, scene: &mut Scene) {
+    pub fn take(&mut self, Request { mut wish, asker, reply }: Request, scene: &mut Scene) {
+        if let (Wish::Read(ReadRequest { path, .. }) | Wish::Write(WriteRequest { path, .. }), Some(plan)) =
+            (&mut wish, scene.agent.sandbox())
+        {
+            *path = plan.outside(path);
+        }
         match wish {
             Wish::Permission(request) => self.permissions.take(request, asker, reply, scene),
             Wish::Read(request) => self.reads.take(request, asker, reply),
@@ -162,6 +167,7 @@ impl Requests {
                 Ruling::Deny(pattern) => {
                     self.questions.settle(&id, Effect::Deny).into_iter().for_each(|it| deny(it.case, &pattern, scene));
                 }
+                Ruling::Refuse(_) => {}
                 Ruling::Permit(permit) if permit.rules().is_empty() => {}
                 Ruling::Permit(permit) => {
                     if let Some(Question { decision, mut case, .. }) = self.questions.settle(&id, Effect::Allow) {
@@ -203,6 +209,10 @@ impl Requests {
     fn submit(&mut self, mut case: Case, scene: &mut Scene) {
         let ask = match scene.gate.decide(case.request(), scene.agent) {
             Ruling::Deny(pattern) => return deny(case, &pattern, scene),
+            Ruling::Refuse(why) => {
+                scene.aftermath.push(Aftermath::Rejection);
+                return case.refuse(why, scene.transcript);
+            }
             Ruling::Permit(permit) if scene.takes_no_more && !case.may_outlast_stop(&permit) => permit.into_ask(),
             Ruling::Permit(permit) if !case.can_be_allowed_once() => permit.into_ask(),
             Ruling::Permit(permit) => {
@@ -238,11 +248,12 @@ impl Requests {
     fn start(&mut self, mut run: Box<PlannedRun>, permit: Permit, reply: Reply, scene: &mut Scene) {
         let cover = scene.recording.cover_for_card(run.put_on_card(None, scene.transcript), scene.transcript);
         let services = self.services.clone();
-        let environment = async move {
+        let sandbox = scene.agent.sandbox().cloned();
+        let surroundings = async move {
             tokio::task::spawn_blocking(move || cover.take_copies()).await?;
-            Ok(services.agents.environment().await.clone())
+            Ok(Surroundings::new(services.agents.environment().await.clone(), sandbox))
         };
-        self.terminals.start(run, permit, environment, reply, scene.transcript);
+        self.terminals.start(run, permit, surroundings, reply, scene.transcript);
     }
 
     /// For a request that did not wait.
@@ -290,6 +301,8 @@ fn note_grounds(case: &mut Case, permit: &Permit, transcript: &mut Transcript) {
         format!("Allowed by your rule “{}”", rules.join("” and “"))
     } else if permit.is_from_flag() {
         "Allowed by --approve".into()
+    } else if permit.is_from_sandbox() && !matches!(case.matter, Matter::Read(_)) {
+        "In the sandbox".into()
     } else if permit.lets_edits_through() {
         "Edits go straight through".into()
     } else {

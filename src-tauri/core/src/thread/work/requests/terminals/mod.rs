@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::acp::{Reply, Response, RunRequest, TerminalVerb};
-use crate::agents::Environment;
 use crate::approval::{Doer, Permit, Request};
-use crate::client::{Command, Printed, Pty};
+use crate::client::{Command, Printed, Pty, Surroundings};
 use crate::model::{Decision, DecisionOption, EntryId, OptionKind, Subject, TerminalExit, Tool, ToolKind, ToolStatus};
 use crate::thread::jobs::Jobs;
 use crate::thread::transcript::{Call, Transcript};
@@ -95,12 +94,12 @@ impl Terminals {
         });
     }
 
-    /// The command starts once `environment` is ready.
+    /// The command starts once `surroundings` are ready.
     pub fn start(
         &mut self,
         mut run: Box<PlannedRun>,
         permit: Permit,
-        environment: impl Future<Output = Result<Environment>> + Send + 'static,
+        surroundings: impl Future<Output = Result<Surroundings>> + Send + 'static,
         reply: Reply,
         transcript: &mut Transcript,
     ) {
@@ -111,8 +110,8 @@ impl Terminals {
         let command = run.command.clone();
         let executable = self.executable.clone();
         let started = async move {
-            let environment = environment.await?;
-            tokio::task::spawn_blocking(move || command.start(permit, &executable, environment)).await?
+            let surroundings = surroundings.await?;
+            tokio::task::spawn_blocking(move || command.start(permit, &executable, surroundings)).await?
         };
         self.jobs.wait(async { Job::Started(run, started.await, reply) });
     }

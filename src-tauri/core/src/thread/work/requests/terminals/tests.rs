@@ -37,7 +37,8 @@ impl Bench {
         let permit = permit_for(self.plan(permitted).await.request());
         let run = self.plan(line).await;
         let (reply, answer) = Reply::for_test();
-        let environment = async { Ok(std::env::vars_os().filter(|(name, _)| name == "PATH").collect()) };
+        let path = std::env::vars_os().filter(|(name, _)| name == "PATH").collect();
+        let environment = async { Ok(Surroundings::new(path, None)) };
         self.terminals.start(run, permit, environment, reply, &mut self.transcript);
         self.step().await;
         answer.await.map(|answer| answer["terminalId"].as_str().unwrap().into())
