@@ -18,7 +18,7 @@ const LAYERS = [
   ["toolcall"],
   ["changes", "composer", "decision", "welcome", "worktree"],
   ["commit", "files", "palette", "review", "threadmenu", "transcript"],
-  ["panel", "sidebar"],
+  ["panel", "race", "sidebar"],
   ["workbench"],
   // These only compose.
   ["app"],

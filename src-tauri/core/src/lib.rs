@@ -36,10 +36,10 @@ pub use model::{
 };
 use model::{new_id, now};
 pub use os::{discard_typed_ahead, installed_program, project_path};
-pub use repo::Start as WorktreeStart;
+pub use repo::{IncomingChange, Preview, Start as WorktreeStart};
 pub use server::{NOTIFY, WebFile, run_service};
 pub use service::{
-    AgentReport, Blame, BlamedTurn, Bulletin, CheckNarration, CheckOutcome, CheckStatus, CommitOutcome, GitRefusal,
+    AgentReport, Blame, BlamedTurn, Bulletin, CheckNarration, CheckOutcome, CheckResult, CheckStatus, CommitOutcome, Contender, GitRefusal, Race,
     Pairing, Preferences, ReadyThread, RunThread, ServiceStatus, Theme, ThreadPatch, Undone, WebSettings, WebStatus,
     WindowSize, bind_server, serve_built_in,
 };

@@ -13,7 +13,7 @@ impl Version {
     /// Leaves out the byte order mark and the kind of line end, which a client may change as it reads or writes.
     pub(crate) fn of(text: &str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
-        Self(format!("{:x}", Sha256::digest(text)))
+        Self(hex::encode(Sha256::digest(text)))
     }
 }
 

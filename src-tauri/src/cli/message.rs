@@ -11,7 +11,8 @@ const MAX_STDIN_BYTES: u64 = 16 << 20;
 #[derive(clap::Args)]
 pub struct Message {
     /// The message, or - to read it from stdin
-    prompt: String,
+    #[arg(required = true)]
+    prompt: Option<String>,
     /// A - after the message adds stdin to it
     #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
     and_stdin: Option<String>,
@@ -19,7 +20,7 @@ pub struct Message {
 
 impl Message {
     pub async fn read(&self) -> Result<String> {
-        let text = match (self.prompt.as_str(), &self.and_stdin) {
+        let text = match (self.prompt.as_deref().unwrap_or_default(), &self.and_stdin) {
             ("-", _) => stdin().await?,
             (prompt, Some(_)) => format!("{prompt}\n\n{}", stdin().await?).trim_end_matches('\n').into(),
             (prompt, None) => {

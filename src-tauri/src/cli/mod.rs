@@ -11,10 +11,12 @@ mod mirror;
 mod output;
 mod progress;
 mod questioning;
+mod race;
 mod review;
 mod run;
 mod serve;
 mod service;
+mod terms;
 mod threads;
 mod trust;
 mod turns;
@@ -49,8 +51,8 @@ Settings and threads live in the platform's usual folders, or in TILLER_HOME if 
 Exit status: 0 done, 1 failed, 2 wrong usage or settings, 130 cancelled.";
 
 /// Alone, each of these has always opened the folder of that name.
-const ALSO_FOLDERS: [&str; 10] =
-    ["answer", "api", "attach", "blame", "check", "commit", "questions", "service", "stop", "web"];
+const ALSO_FOLDERS: [&str; 11] =
+    ["answer", "api", "attach", "blame", "check", "commit", "questions", "race", "service", "stop", "web"];
 
 /// A desktop app for working with coding agents.
 #[derive(Parser)]
@@ -74,6 +76,8 @@ struct Arguments {
 enum Command {
     /// Run one turn, and print the reply as it streams
     Run(run::Run),
+    /// Give one task to several agents, each in a worktree, and keep the best
+    Race(race::Race),
     #[command(flatten)]
     Turns(turns::Command),
     #[command(flatten)]
@@ -133,7 +137,7 @@ fn execute(command: Command, host: Option<Host>) -> Result<ExitCode> {
     // Printing blocks, so a command that follows the service needs a further thread. The others start quicker with none.
     let runtime = match command {
         Command::Serve(_) => Builder::new_multi_thread().enable_all().build(),
-        Command::Run(_) | Command::Turns(_) | Command::Service(_) => {
+        Command::Run(_) | Command::Race(_) | Command::Turns(_) | Command::Service(_) => {
             Builder::new_multi_thread().worker_threads(1).enable_all().build()
         }
         _ => Builder::new_current_thread().enable_all().build(),
@@ -144,6 +148,7 @@ fn execute(command: Command, host: Option<Host>) -> Result<ExitCode> {
     let result = runtime.block_on(async {
         match command {
             Command::Run(run) => run.execute(place()).await,
+            Command::Race(race) => race.execute(place()?).await,
             Command::Turns(command) => command.execute(client().await?).await,
             Command::Threads(command) => command.execute(&client().await?).await,
             Command::Review(command) => command.execute(&client().await?).await,

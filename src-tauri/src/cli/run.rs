@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
-use tiller_core::{Change, Error, OptionWish, Outcome, Place, ReadyThread, Result, Role, RunThread, Turn};
+use tiller_core::{Change, Error, Outcome, Place, ReadyThread, Result, Role, RunThread, Turn};
 
 use super::approval::Approve;
 use super::client::Client;
@@ -12,7 +12,8 @@ use super::interrupts;
 use super::message::Message;
 use super::output::{print, print_json, say};
 use super::progress::JsonLine;
-use super::questioning::{Otherwise, is_on_terminal};
+use super::questioning::Otherwise;
+use super::terms::Terms;
 use super::watch::Watch;
 use super::worktree::Worktree;
 
@@ -30,26 +31,10 @@ pub struct Run {
     /// Continue the folder's latest thread
     #[arg(long = "continue", short = 'c', conflicts_with_all = ["thread", "worktree"])]
     continues: bool,
-    /// Give the thread a further folder, for this turn and later ones. It may be given several times
-    #[arg(long = "add-dir", value_name = "DIR")]
-    added_folders: Vec<String>,
-    /// Confine the agent and all that it starts, for this turn and later ones. Edits and commands then go ahead unasked
-    #[arg(long)]
-    sandbox: bool,
-    /// The agent's mode, such as plan
-    #[arg(long)]
-    mode: Option<String>,
-    /// Set one of the agent's options, such as model=opus. It may be given several times
-    #[arg(long = "option", value_name = "ID=VALUE", value_parser = option_wish)]
-    options: Vec<OptionWish>,
+    #[command(flatten)]
+    terms: Terms,
     #[command(flatten)]
     worktree: Worktree,
-    /// What to allow unasked. The rest is rejected. Without this, a terminal asks and anything else rejects
-    #[arg(long, value_name = "WHAT", ignore_case = true)]
-    approve: Option<Approve>,
-    /// Print the thread's id and return. The turn goes on, and without --approve its questions wait for any client
-    #[arg(long)]
-    detach: bool,
     /// Print JSON lines: the thread, each batch of changes, then the end or an error
     #[arg(long)]
     json: bool,
@@ -68,16 +53,13 @@ impl Run {
 
     async fn drive(&self, place: Result<Place>) -> Result<ExitCode> {
         let text = self.message.read().await?;
-        let client = Client::connect(place?, if self.detach { Role::Command } else { Role::Run }).await?;
+        let client = Client::connect(place?, self.terms.role()).await?;
         let thread = self.thread(&client).await?;
-        // Through ssh the turn outlives the link, so the service must know what to do with no one there.
-        let is_unattended = client.is_remote() && !self.detach && !is_on_terminal();
-        let approve = self.approve.or(is_unattended.then_some(Approve::None)).map(tiller_core::Approve::from);
-        let prompt = json!({ "threadId": thread, "text": text, "approve": approve, "options": self.wishes() });
+        let prompt = self.terms.prompt(&client, &thread, &text);
         let id = JsonLine::Thread { id: &thread };
-        if self.detach {
+        if self.terms.detach {
             let start = client.call("run_prompt", prompt).await?;
-            if !self.wishes().is_empty() {
+            if !self.terms.wishes().is_empty() {
                 self.await_options(Feed::after(start, client, thread.clone(), true)).await?;
             }
             return if self.json { print_json(&id) } else { print(&format!("{thread}\n")) }.map(|()| ExitCode::SUCCESS);
@@ -102,7 +84,7 @@ impl Run {
         has_begun.send(()).ok();
         let is_remote = client.is_remote();
         let mut watch =
-            Watch::new(Feed::after(start, client, thread, is_remote), Otherwise::Reject(self.approve), self.json);
+            Watch::new(Feed::after(start, client, thread, is_remote), Otherwise::Reject(self.terms.approve), self.json);
         let outcome = watch.turn(interrupts).await;
         let tidied = self.tidy_up(watch.feed(), outcome.as_ref().ok()).await;
         watch.drain().await?;
@@ -140,11 +122,6 @@ impl Run {
         client.call::<()>("run_end", json!({})).await.and(tidied)
     }
 
-    fn wishes(&self) -> Vec<OptionWish> {
-        let mode = self.mode.clone().map(|value| OptionWish { option: "mode".into(), value });
-        self.options.iter().cloned().chain(mode).collect()
-    }
-
     async fn thread(&self, client: &Client) -> Result<String> {
         let folder = client.folder(self.cwd.as_deref().unwrap_or("."));
         let thread = match self.thread.clone() {
@@ -153,20 +130,12 @@ impl Run {
             None if self.continues => RunThread::Latest { cwd: folder.await? },
             None => RunThread::New { cwd: folder.await? },
         };
-        let mut added = Vec::new();
-        for folder in &self.added_folders {
-            added.push(client.folder(folder).await?);
-        }
-        let wanted = json!({ "thread": thread, "model": self.model, "addedFolders": added, "sandbox": self.sandbox });
+        let added = self.terms.added_folders(client).await?;
+        let wanted = json!({ "thread": thread, "model": self.model, "addedFolders": added, "sandbox": self.terms.sandbox });
         let ready: ReadyThread = client.call("run_thread", wanted).await?;
-        if ready.edits_go_unasked && self.mode.is_none() && self.approve.is_none_or(|it| it == Approve::None) {
+        if ready.edits_go_unasked && self.terms.mode.is_none() && self.terms.approve.is_none_or(|it| it == Approve::None) {
             say("tiller: In this thread edits go through unasked, by its mode or settings, whatever --approve says.");
         }
-        self.worktree.create_if_asked(client, &ready.id, !self.detach).await.map(|()| ready.id)
+        self.worktree.create_if_asked(client, &ready.id, !self.terms.detach).await.map(|()| ready.id)
     }
-}
-
-fn option_wish(text: &str) -> Result<OptionWish, &'static str> {
-    let (option, value) = text.split_once('=').ok_or("write it as ID=VALUE")?;
-    Ok(OptionWish { option: option.trim().into(), value: value.trim().into() })
 }

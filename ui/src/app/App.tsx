@@ -27,6 +27,7 @@ import { useStart } from "./start";
 
 const SLOW_START_MS = 1000;
 
+const RaceView = onDemand(async () => (await import("../race/RaceView")).RaceView);
 const FolderDialog = onDemand(async () => (await import("../folders/FolderDialog")).FolderDialog);
 
 export function App(): JSX.Element {
@@ -64,10 +65,10 @@ function Workspace(): JSX.Element {
 }
 
 function Panes(): JSX.Element {
-  const open = useOnScreen((state) => state.open);
+  const { open, raceId } = useOnScreen();
   const hasProjects = useProjects((state) => state.projects.length > 0);
   const { isPhone, showsList } = usePhone();
-  if (isPhone && hasProjects && (showsList || !open)) {
+  if (isPhone && hasProjects && (showsList || !(open || raceId))) {
     return (
       <main className="panes">
         <h1 className="list-title">Threads</h1>
@@ -85,6 +86,10 @@ function Panes(): JSX.Element {
             <ThreadPane />
           </Boundary>
         </ThreadContext>
+      ) : raceId ? (
+        <Boundary key={raceId}>
+          <RaceView raceId={raceId} />
+        </Boundary>
       ) : (
         <Welcome />
       )}

@@ -9,9 +9,9 @@ import { useMenuAction } from "../controls/menus";
 import { prefer, stepZoom } from "../preferences/preferences";
 import { focusComposer } from "../thread/focus";
 import { newThread, openProject, tryDemo } from "../workspace/commands";
-import { summaryOnScreen } from "../workspace/onScreen";
 import { useProjects } from "../workspace/projects";
 import { askToQuit } from "../workspace/quit";
+import { projectOnScreen } from "../workspace/threads";
 import { newThreadInWorktree } from "../worktree/commands";
 
 export function AppActions(): null {
@@ -59,6 +59,6 @@ function setTheme(theme: Theme): Promise<void> {
 }
 
 function inProject(start: (project: string) => Promise<unknown>): Promise<unknown> {
-  const project = summaryOnScreen()?.project ?? useProjects.getState().projects[0]?.path;
+  const project = projectOnScreen() ?? useProjects.getState().projects[0]?.path;
   return project ? start(project) : openProject();
 }

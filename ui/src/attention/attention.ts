@@ -46,10 +46,11 @@ function reasonToNotify({
 
 function tell(thread: ThreadSummary, body: string | undefined): void {
   if (!body) return;
-  const title = titleOf(thread);
+  const title = thread.race ? `${titleOf(thread)} (${thread.race.number})` : titleOf(thread);
   const isOnScreen = useOnScreen.getState().open?.id === thread.id;
+  const isCompared = useOnScreen.getState().raceId === thread.race?.id;
   if (!isOnScreen) useAnnouncement.setState({ text: `${title}: ${body}` });
-  const isInSight = isOnScreen && document.hasFocus();
+  const isInSight = (isOnScreen || isCompared) && document.hasFocus();
   if (!isInSight && usePreferences.getState().notifications) void call("notify", { title, body, threadId: thread.id });
 }
 

@@ -1,7 +1,7 @@
 // At the foot of the changes: whether these very files have passed the project's check.
 
 import "./check.css";
-import { ChevronRight, CircleCheck, CircleDashed, CircleX, History, LoaderCircle, Settings2 } from "lucide-react";
+import { ChevronRight, Settings2 } from "lucide-react";
 import { type JSX, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { type CheckStatus, call } from "../backend";
 import { Banner } from "../controls/Banner";
@@ -13,17 +13,8 @@ import { useOutput } from "../terminal/useOutput";
 import { useThread } from "../thread/context";
 import { handOver } from "../workspace/message";
 import { openDialog, useRequests } from "../workspace/requests";
+import { LOOKS } from "./looks";
 import { followCheck, useCheck, type Verdict, verdictOf } from "./useCheck";
-
-const LOOKS = {
-  none: { icon: CircleDashed, tone: "faint", label: "No check" },
-  unchecked: { icon: CircleDashed, tone: "faint", label: "Not checked" },
-  running: { icon: LoaderCircle, tone: "spin", label: "Checking" },
-  passed: { icon: CircleCheck, tone: "good", label: "Check passed" },
-  failed: { icon: CircleX, tone: "bad", label: "Check failed" },
-  stopped: { icon: CircleDashed, tone: "faint", label: "Check stopped" },
-  stale: { icon: History, tone: "warn", label: "Check is stale" },
-};
 
 function detailOf({ command, file, last, stale }: CheckStatus, verdict: Verdict): string {
   if (verdict === "none") return file.check ? "The project names one that you have not trusted" : "";

@@ -2,10 +2,11 @@ import "./composer.css";
 import { ArrowUp, ListPlus, Square } from "lucide-react";
 import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
-import { onDrop } from "../backend";
+import { call, onDrop } from "../backend";
 import { IS_LOCAL, isTouch } from "../backend/platform";
 import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
+import { onDemand } from "../controls/onDemand";
 import { inform } from "../controls/toasts";
 import { useThread, useView } from "../thread/context";
 import { focusComposer } from "../thread/focus";
@@ -21,6 +22,7 @@ import {
   pasteImages,
   takeDroppedFiles,
 } from "./Images";
+import { useLineup } from "./lineup";
 import { Mentioned } from "./Mentioned";
 import { ModelPicker } from "./ModelPicker";
 import { mentionFrom } from "./mentions";
@@ -31,6 +33,8 @@ import { EditApproval, SessionOptions } from "./SessionControls";
 import { Suggestions } from "./Suggestions";
 import { useCanSteer } from "./steering";
 import { Usage } from "./Usage";
+
+const Racers = onDemand(async () => (await import("./Racers")).Racers);
 
 export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const thread = useThread();
@@ -45,7 +49,11 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   const input = useRef<HTMLTextAreaElement>(null);
   const hasImages = useView((view) => view.state.images.length > 0);
   const cwd = useView((view) => view.state.summary.cwd);
-  const canSend = text.trim() !== "" || hasImages || attaching.length > 0;
+  const { picks, start } = useLineup();
+  const isStarting = useStore(draft.store, (state) => state.sending.length > 0);
+  const canSend = picks
+    ? text.trim() !== "" && picks.models.length > 1 && !isStarting
+    : text.trim() !== "" || hasImages || attaching.length > 0;
   const [caret, setCaret] = useState(0);
   const history = useHistory(text, (prompt) => draft.type(prompt));
   // A list of completions would take the arrow keys from the history.
@@ -92,7 +100,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
     if (!canSend) return;
     onSend();
     focusComposer();
-    await draft.send(queues ? "agent_prompt" : "agent_steer");
+    await draft.send(picks ? start : (message) => call(queues ? "agent_prompt" : "agent_steer", message));
   }
 
   const stop = (): Promise<null> => thread.stop();
@@ -115,6 +123,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
   return (
     <div className="composer">
       <Sending />
+      {picks && <Racers />}
       <Suggestions {...completion} />
       <DraftImages />
       {/* The copy of the text sizes the box. Its first lines are enough to fill it. */}
@@ -125,7 +134,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
           ref={input}
           rows={1}
           aria-label="Message"
-          placeholder={placeholder(isBusy, steers, model ? agent : "an agent")}
+          placeholder={picks ? "One task for all of them" : placeholder(isBusy, steers, model ? agent : "an agent")}
           value={text}
           aria-autocomplete="list"
           aria-controls={completion.suggestions.length > 0 ? "suggestions" : undefined}
@@ -141,8 +150,8 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
       <div className="composer-bar">
         <div className="composer-options">
           <ModelPicker />
-          <SessionOptions />
-          {model && !isSandboxed && <EditApproval />}
+          {!picks && <SessionOptions />}
+          {model && !picks && !isSandboxed && <EditApproval />}
           <Sandbox />
         </div>
         <Usage />
@@ -163,7 +172,7 @@ export function Composer({ onSend }: { onSend: () => void }): JSX.Element {
         {(canSend || !isBusy) && (
           <IconButton
             icon={mustQueue ? ListPlus : ArrowUp}
-            label={mustQueue ? "Queue" : isBusy ? "Send into this turn" : "Send"}
+            label={picks ? "Start the race" : mustQueue ? "Queue" : isBusy ? "Send into this turn" : "Send"}
             shortcut="Enter"
             className="send"
             data-testid="send"

@@ -1,10 +1,12 @@
-import { Bot, ChevronDown, KeyRound, Plus, Search } from "lucide-react";
-import { Fragment, type JSX, useState } from "react";
+import { Bot, ChevronDown, Flag, KeyRound, Plus, Search } from "lucide-react";
+import { type ComponentProps, Fragment, type JSX, useState } from "react";
 import { type AgentListing, call, type ModelListing } from "../backend";
+import { useAction } from "../controls/actions";
 import { Menu, MenuChoice, MenuItem, MenuLabel, MenuSeparator } from "../controls/Menu";
 import { openSettings } from "../settings";
 import { useThread, useView } from "../thread/context";
 import { isRemoteAgent, refreshAgents, useAgents, useModelTitle } from "../workspace/agents";
+import { useLineup } from "./lineup";
 import { ModelSearch } from "./ModelSearch";
 import { type Group, refreshModels, useModels } from "./models";
 
@@ -25,7 +27,22 @@ export function ModelPicker(): JSX.Element {
   const isGone =
     current?.startsWith("acp:") && agents?.every(({ model, available }) => model !== current || !available);
   const unready = groups.filter((group) => !group.ready).map((group) => group.title);
-  const pick = (model: string): Promise<null> => call("thread_set_model", { threadId, model });
+  const { isPossible: canRace, picks, toggle, add } = useLineup();
+  useAction({ id: "race.lineUp", title: "Race several agents" }, canRace && !picks ? toggle : undefined);
+  const pick = async (model: string): Promise<unknown> =>
+    picks ? add(model) : call("thread_set_model", { threadId, model });
+  /** For a race, each click adds one, and the menu stays open. */
+  const choosing = (model: string): Partial<ComponentProps<typeof MenuChoice>> => {
+    const count = picks?.models.filter((each) => each === model).length;
+    return {
+      count,
+      checked: count === undefined ? model === current : count > 0,
+      onSelect(event) {
+        if (picks) event.preventDefault();
+        void pick(model);
+      },
+    };
+  };
 
   const choice = (agent: AgentListing): JSX.Element => (
     <MenuChoice
@@ -35,8 +52,8 @@ export function ModelPicker(): JSX.Element {
       name={agent.title}
       title={agent.program ?? undefined}
       note={note(agent)}
-      checked={agent.model === current}
-      onSelect={() => (agent.available ? pick(agent.model) : openSettings("agents"))}
+      {...choosing(agent.model)}
+      {...(!agent.available && { onSelect: () => openSettings("agents") })}
     />
   );
   const native = (group: Group): JSX.Element => (
@@ -49,8 +66,7 @@ export function ModelPicker(): JSX.Element {
           data-model={group.provider}
           name="Your default model"
           note="Works remotely and does not ask"
-          checked={group.provider === current}
-          onSelect={() => pick(group.provider)}
+          {...choosing(group.provider)}
         />
       )}
       {firstModels(group, current).map(({ model, title }) => (
@@ -59,8 +75,7 @@ export function ModelPicker(): JSX.Element {
           data-testid="model-option"
           data-model={model}
           name={title}
-          checked={model === current}
-          onSelect={() => pick(model)}
+          {...choosing(model)}
         />
       ))}
       <MenuItem
@@ -79,23 +94,39 @@ export function ModelPicker(): JSX.Element {
   const trigger = (
     <button
       type="button"
-      className={current && !isGone ? "quiet model" : "quiet model unchosen"}
+      className={(picks ? picks.models.length > 1 : current && !isGone) ? "quiet model" : "quiet model unchosen"}
       data-testid="model-picker"
     >
-      <Bot />
-      <span className="clipped">{current ? `${title}${isGone ? " (unavailable)" : ""}` : "Choose an agent"}</span>
+      {picks ? <Flag /> : <Bot />}
+      <span className="clipped">{picks ? "Add to the race" : current ? `${title}${isGone ? " (unavailable)" : ""}` : "Choose an agent"}</span>
       <ChevronDown />
     </button>
   );
   return (
     <>
       <Menu trigger={trigger} onOpen={() => Promise.all([refreshAgents(), refreshModels()])} thenFocus="composer">
+        {canRace && (
+          <>
+            <MenuChoice
+              role="menuitemcheckbox"
+              data-testid="race-option"
+              name="Race several agents"
+              note="One task, a worktree each; keep the best"
+              checked={picks !== null}
+              onSelect={(event) => {
+                event.preventDefault();
+                toggle();
+              }}
+            />
+            <MenuSeparator />
+          </>
+        )}
         <MenuLabel>ACP Agents</MenuLabel>
         {offered?.map(choice) ?? <MenuLabel>Looking for agents…</MenuLabel>}
         <MenuItem icon={Plus} onSelect={() => openSettings("agents")}>
           Add an agent…
         </MenuItem>
-        {groups.filter((group) => group.ready).map(native)}
+        {groups.filter((group) => group.ready && !(picks && isRemoteAgent(group.provider))).map(native)}
         {unready.length > 0 && (
           <>
             <MenuSeparator />

@@ -3,8 +3,8 @@
 import { Gauge } from "lucide-react";
 import { Popover } from "radix-ui";
 import type { CSSProperties, JSX } from "react";
-import type { Cost, ThreadSummary } from "../backend";
-import { timestamp, visible } from "../controls/format";
+import type { ThreadSummary } from "../backend";
+import { spent, timestamp } from "../controls/format";
 import { useView } from "../thread/context";
 import { usePlanLimit } from "../thread/usePlanLimit";
 import { projectName } from "../workspace/projects";
@@ -81,12 +81,4 @@ function Figure({ name, children }: { name: string; children: string }): JSX.Ele
 
 function filled(percent: number): CSSProperties {
   return { backgroundImage: `conic-gradient(currentColor ${percent}%, transparent 0)` };
-}
-
-/** "1.25 USD + 3.00 credits". */
-function spent(costs: Cost[]): string {
-  const totals = new Map<string, number>();
-  for (const { currency, amount } of costs) totals.set(currency, (totals.get(currency) ?? 0) + amount);
-  const parts = [...totals].map(([currency, sum]) => `${sum < 0.005 ? "<0.01" : sum.toFixed(2)} ${visible(currency)}`);
-  return parts.join(" + ");
 }

@@ -51,15 +51,21 @@ export function MenuItem({ icon: Icon, danger, shortcut, children, ...item }: It
   );
 }
 
-type ChoiceProps = ComponentProps<typeof DropdownMenu.CheckboxItem> & { name: string; note?: ReactNode };
+type ChoiceProps = ComponentProps<typeof DropdownMenu.CheckboxItem> & {
+  name: string;
+  note?: ReactNode;
+  /** How often it is chosen, where that can be more than once. */
+  count?: number;
+};
 
-export function MenuChoice({ name, note, checked, ...item }: ChoiceProps): JSX.Element {
+export function MenuChoice({ name, note, checked, count, ...item }: ChoiceProps): JSX.Element {
   return (
-    <DropdownMenu.CheckboxItem className="menu-item" role="menuitemradio" checked={checked} textValue={name} {...item}>
+    <DropdownMenu.CheckboxItem className="menu-item" role={count === undefined ? "menuitemradio" : "menuitemcheckbox"} checked={checked} textValue={name} {...item}>
       <span className="menu-text">
         {name}
         {note && <small>{note}</small>}
       </span>
+      {count !== undefined && count > 1 && <span className="muted small">{count}×</span>}
       <Check visibility={checked ? "visible" : "hidden"} />
     </DropdownMenu.CheckboxItem>
   );

@@ -52,3 +52,11 @@ export function visible(text: string): string {
 export function visibleOutput(text: string): string {
   return visible(text.replaceAll("\r\n", "\n"));
 }
+
+/** "1.25 USD + 3.00 credits". */
+export function spent(costs: { currency: string; amount: number }[]): string {
+  const totals = new Map<string, number>();
+  for (const { currency, amount } of costs) totals.set(currency, (totals.get(currency) ?? 0) + amount);
+  const parts = [...totals].map(([currency, sum]) => `${sum < 0.005 ? "<0.01" : sum.toFixed(2)} ${visible(currency)}`);
+  return parts.join(" + ");
+}

@@ -14,7 +14,8 @@ import { titleOf } from "../workspace/threads";
 export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: number }): JSX.Element => {
   const isOpen = useOnScreen((state) => state.open?.id === thread.id);
   const agent = useModelTitle(thread.model);
-  const title = titleOf(thread);
+  const { race } = thread;
+  const title = race ? `${race.number} · ${agent}` : titleOf(thread);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the same menu has a button
     <div
@@ -27,15 +28,16 @@ export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: n
       }}
       data-testid="thread-item"
       data-thread-id={thread.id}
+      data-in-race={race && true}
       data-activity={thread.activity}
     >
-      <button type="button" data-row aria-current={isOpen} title={title} onClick={() => showThread(thread.id)}>
+      <button type="button" data-row aria-current={isOpen} title={titleOf(thread)} onClick={() => showThread(thread.id)}>
         <span className="mark">
           <Mark thread={thread} />
         </span>
         <span className="clipped">{title}</span>
-        {thread.branch && <GitBranch className="faint" role="img" aria-label="In a worktree" />}
-        {thread.model && (
+        {thread.branch && !race && <GitBranch className="faint" role="img" aria-label="In a worktree" />}
+        {thread.model && !race && (
           <span className="agent" data-testid="thread-agent" title={agent}>
             {agent.split(" ")[0]}
           </span>

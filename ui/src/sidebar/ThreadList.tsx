@@ -4,11 +4,12 @@ import { useMenuAction } from "../controls/menus";
 import { reveal } from "../controls/scroll";
 import { useNow } from "../controls/useNow";
 import { useLayout } from "../preferences/layout";
-import { showThread } from "../workspace/navigation";
+import { showRace, showThread } from "../workspace/navigation";
 import { useOnScreen } from "../workspace/onScreen";
 import { useProjects } from "../workspace/projects";
 import { useThreads } from "../workspace/threads";
 import { GroupItem } from "./GroupItem";
+import { RaceItem } from "./RaceItem";
 import { ARCHIVED, groupsOf, type Row, rowsOf } from "./rows";
 import { ThreadItem } from "./ThreadItem";
 
@@ -16,7 +17,7 @@ import { ThreadItem } from "./ThreadItem";
 export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | null {
   const projects = useProjects((state) => state.projects);
   const threads = useThreads((state) => state.threads);
-  const openId = useOnScreen((state) => state.open?.id);
+  const openId = useOnScreen((state) => state.open?.id ?? state.raceId ?? undefined);
   const folded = useLayout((layout) => layout.folded);
   const [whole, setWhole] = useState<string[]>([]);
   const now = useNow(60_000);
@@ -25,7 +26,7 @@ export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | n
   const groups = useMemo(() => groupsOf(projects, threads), [projects, threads]);
   const rows = useMemo(() => rowsOf(groups, { folded, whole, openId }), [groups, folded, whole, openId]);
 
-  const openRow = rows.findIndex((row) => row.type === "thread" && row.thread.id === openId);
+  const openRow = rows.findIndex((row) => openId !== undefined && idOf(row) === openId);
   const listedId = openRow < 0 ? undefined : openId;
   const revealOpen = useEffectEvent(() => {
     if (scroller.current && list.current) reveal(scroller.current, list.current, openRow);
@@ -35,10 +36,11 @@ export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | n
   }, [listedId]);
 
   async function step(by: 1 | -1): Promise<void> {
-    const ids = rows.flatMap((row) => (row.type === "thread" ? [row.thread.id] : []));
-    const here = ids.indexOf(openId ?? "");
-    const next = ids.at((here < 0 ? Math.min(by, 0) : here + by) % ids.length);
-    if (next) await showThread(next);
+    const places = rows.filter(idOf);
+    const here = places.findIndex((row) => idOf(row) === openId);
+    const next = places.at((here < 0 ? Math.min(by, 0) : here + by) % places.length);
+    if (next?.type === "thread") await showThread(next.thread.id);
+    if (next?.type === "race") await showRace(next.race.id);
   }
   useMenuAction("go.next", () => step(1));
   useMenuAction("go.previous", () => step(-1));
@@ -52,6 +54,7 @@ export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | n
   function draw(row: Row): JSX.Element {
     if (row.type === "thread") return <ThreadItem key={row.thread.id} thread={row.thread} now={now} />;
     const { key } = row.group;
+    if (row.type === "race") return <RaceItem key={`${key} ${row.race.id}`} race={row.race} />;
     if (row.type === "group") return <GroupItem key={key} {...row} onToggle={() => toggle(key, row.isOpen)} />;
     return (
       <button
@@ -75,6 +78,10 @@ export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | n
       </Virtualizer>
     </div>
   );
+}
+
+function idOf(row: Row): string | undefined {
+  return row.type === "thread" ? row.thread.id : row.type === "race" ? row.race.id : undefined;
 }
 
 function moveFocus(event: KeyboardEvent): void {

@@ -1,6 +1,7 @@
 // The sidebar's rows: pinned threads, then each project with its latest, then the archive.
 
-import type { Project, ThreadSummary } from "../backend";
+import type { Lane, Project, ThreadSummary } from "../backend";
+import { groupBy } from "../controls/groups";
 
 const PINNED = "pinned";
 export const ARCHIVED = "archived";
@@ -13,17 +14,14 @@ export type Group = { key: string; title: string; project?: Project; threads: Th
 export type Row =
   | { type: "group"; group: Group; isOpen: boolean }
   | { type: "thread"; thread: ThreadSummary }
+  | { type: "race"; group: Group; race: Lane }
   | { type: "more"; group: Group; hidden: number };
 
+/** `openId` is that of a thread or a race. */
 type Shown = { folded: string[]; whole: string[]; openId: string | undefined };
 
 export function groupsOf(projects: Project[], threads: ThreadSummary[]): Group[] {
-  const byKey = new Map<string, ThreadSummary[]>();
-  for (const thread of threads) {
-    const key = thread.pinned ? PINNED : thread.archived ? ARCHIVED : thread.project;
-    if (!byKey.has(key)) byKey.set(key, []);
-    byKey.get(key)?.push(thread);
-  }
+  const byKey = groupBy(threads, (thread) => (thread.pinned ? PINNED : thread.archived ? ARCHIVED : thread.project));
   const group = (key: string, title: string): Group => ({ key, title, threads: byKey.get(key) ?? [] });
   return [
     group(PINNED, "Pinned"),
@@ -39,10 +37,24 @@ export function rowsOf(groups: Group[], { folded, whole, openId }: Shown): Row[]
     const room = !isOpen ? 0 : isWhole || !group.project ? group.threads.length : LATEST;
     // No fold hides a thread that is at work or on screen.
     const shown = group.threads.filter(
-      ({ id, activity }, index) => index < room || activity !== "idle" || id === openId,
+      ({ id, activity, race }, index) => index < room || activity !== "idle" || id === openId || (race && race.id === openId),
     );
-    const hidden = group.threads.length - shown.length;
+    const rows = withRaces(group, shown);
+    const hidden = group.threads.length - rows.filter((row) => row.type === "thread").length;
     const more: Row[] = isOpen && hidden > 0 ? [{ type: "more", group, hidden }] : [];
-    return [{ type: "group", group, isOpen }, ...shown.map((thread): Row => ({ type: "thread", thread })), ...more];
+    return [{ type: "group", group, isOpen }, ...rows, ...more];
+  });
+}
+
+/** A race stands where its latest thread would, with all its threads in their order. */
+function withRaces(group: Group, shown: ThreadSummary[]): Row[] {
+  const races = groupBy(group.threads, (thread) => thread.race?.id);
+  return shown.flatMap((thread): Row[] => {
+    const { race } = thread;
+    if (!race) return [{ type: "thread", thread }];
+    const all = races.get(race.id)?.toSorted((a, b) => (a.race?.number ?? 0) - (b.race?.number ?? 0));
+    if (!all) return [];
+    races.delete(race.id);
+    return [{ type: "race", group, race }, ...all.map((thread): Row => ({ type: "thread", thread }))];
   });
 }

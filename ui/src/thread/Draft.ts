@@ -5,6 +5,7 @@ import { backedUp } from "./backup";
 const SAVE_EVERY_MS = 250;
 
 type Sending = { messageId: string; text: string };
+export type Message = Sending & { threadId: string; composer: string };
 
 export function newId(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -65,7 +66,7 @@ export class Draft {
   }
 
   /** If an image that is still on its way is refused, the message stays. */
-  async send(command: "agent_prompt" | "agent_steer" = "agent_prompt"): Promise<void> {
+  async send(deliver: (message: Message) => Promise<unknown> = (it) => call("agent_prompt", it)): Promise<void> {
     const { text, attaching } = this.store.getState();
     this.abandon();
     const { threadId, composer } = this;
@@ -73,7 +74,7 @@ export class Draft {
     this.store.setState(({ sending }) => ({ text: "", sending: [...sending, message] }));
     const sent = this.#inOrder(async () => {
       await Promise.all(attaching);
-      await call(command, { threadId, composer, ...message });
+      await deliver({ threadId, composer, ...message });
     });
     try {
       await backedUp(

@@ -20,9 +20,20 @@ export async function showThread(threadId: string): Promise<void> {
   opening = thread;
   await Promise.all([thread.load(), thread.unsent.load()]);
   if (request !== requests) return;
-  useOnScreen.setState({ open: thread });
+  useOnScreen.setState({ open: thread, raceId: null });
   usePhone.setState({ showsList: false });
   addUnlessBlank(thread.view.getState().state.summary);
+  if (previous && isBlank(previous)) removeFromList((each) => each.id === previous.id);
+}
+
+export async function showRace(raceId: string): Promise<void> {
+  const request = ++requests;
+  const previous = useOnScreen.getState().open;
+  await previous?.save();
+  if (request !== requests) return;
+  opening = null;
+  useOnScreen.setState({ open: null, raceId });
+  usePhone.setState({ showsList: false });
   if (previous && isBlank(previous)) removeFromList((each) => each.id === previous.id);
 }
 
@@ -69,6 +80,8 @@ export async function dropDeleted(ids: string[]): Promise<void> {
 /** Takes threads off the list, and shows a neighbour if the one on screen is among them. */
 export async function dropThreads(isGone: (thread: ThreadSummary) => boolean): Promise<void> {
   removeFromList(isGone);
+  const { raceId } = useOnScreen.getState();
+  if (!useThreads.getState().threads.some(({ race }) => race?.id === raceId)) useOnScreen.setState({ raceId: null });
   const shown = summaryOnScreen();
   if (!shown || !isGone(shown)) return;
   const current = useThreads.getState().threads.filter((thread) => !thread.archived);

@@ -43,6 +43,11 @@ export function removeFromList(isGone: (thread: ThreadSummary) => boolean): void
   useThreads.setState(({ threads }) => ({ threads: threads.filter((thread) => !isGone(thread)) }));
 }
 
+export function projectOnScreen(): string | undefined {
+  const { raceId } = useOnScreen.getState();
+  return (summaryOnScreen() ?? useThreads.getState().threads.find(({ race }) => race?.id === raceId))?.project;
+}
+
 export function titleOf(thread: { title: string }): string {
   return thread.title || "New thread";
 }

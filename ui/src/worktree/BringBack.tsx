@@ -10,6 +10,7 @@ import { Modal, ModalButtons } from "../controls/Modal";
 import { inform } from "../controls/toasts";
 import { useAttempt } from "../controls/useAttempt";
 import { DiffView } from "../diff/DiffView";
+import { useModelTitle } from "../workspace/agents";
 import { bringBack, mayHaveLost, useBringingBack } from "./commands";
 
 const UNFOLDED_AT_FIRST = 5;
@@ -17,11 +18,13 @@ const MOST_LISTED = 300;
 const CHANGES = { added: "new", changed: "", deleted: "deleted", leftBehind: "stays in the worktree" };
 
 export function BringBack(): JSX.Element | null {
-  const thread = useBringingBack((state) => state.thread);
-  return thread && <Dialog thread={thread} />;
+  const { thread, keeps } = useBringingBack();
+  return thread && <Dialog thread={thread} keeps={keeps} />;
 }
 
-function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }): JSX.Element {
+function Dialog({ thread, keeps }: { thread: ThreadSummary; keeps: boolean }): JSX.Element {
+  const { id: threadId, project, model, race } = thread;
+  const agent = useModelTitle(model);
   const [preview, setPreview] = useState<Preview | null>(null);
   const [unticked, setUnticked] = useState<ReadonlySet<string>>(new Set());
   const { busy, error, attempt } = useAttempt();
@@ -45,7 +48,7 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
 
   async function apply(to: string): Promise<void> {
     try {
-      await call("worktree_apply", { threadId, to, files: written.map((file) => file.path) });
+      await call(keeps ? "race_keep" : "worktree_apply", { threadId, to, files: written.map((file) => file.path) });
     } catch (error) {
       await look();
       throw error;
@@ -57,7 +60,7 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
   }
 
   return (
-    <Modal title={`Bring changes back to ${name}`} className="bring-back" onClose={() => bringBack(null)}>
+    <Modal title={keeps ? `Keep ${race?.number} · ${agent}` : `Bring changes back to ${name}`} className="bring-back" onClose={() => bringBack(null)}>
       <p className="muted row" role="status">
         {!preview && !error && (
           <>
@@ -72,6 +75,7 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
         {written.length > 0 &&
           `${plural(written.length, "file")} will change in the project's folder. Nothing is committed or staged, and it can be undone.`}
       </p>
+      {keeps && <p className="muted">The other threads are stopped and archived. Their worktrees stay.</p>}
       {conflicts > 0 && (
         <Banner
           level="warning"
@@ -116,10 +120,10 @@ function Dialog({ thread: { id: threadId, project } }: { thread: ThreadSummary }
         <button
           type="button"
           className="button primary"
-          disabled={busy || written.length === 0}
+          disabled={busy || (written.length === 0 && !(keeps && preview && offered.length === 0))}
           onClick={() => preview && attempt(() => apply(preview.to))}
         >
-          {conflicts > 0 ? "Bring back with conflicts" : "Bring back"}
+          {`${keeps ? "Keep" : "Bring back"}${conflicts > 0 ? " with conflicts" : ""}`}
         </button>
       </ModalButtons>
     </Modal>

@@ -6,11 +6,11 @@ import { inform, tell } from "../controls/toasts";
 import { newThread } from "../workspace/commands";
 import { offerSetup } from "./setupOffers";
 
-/** The thread whose changes are being previewed. */
-export const useBringingBack = create<{ thread: ThreadSummary | null }>(() => ({ thread: null }));
+/** The thread whose changes are being previewed. If the user `keeps` it, the rest of its race is archived too. */
+export const useBringingBack = create<{ thread: ThreadSummary | null; keeps: boolean }>(() => ({ thread: null, keeps: false }));
 
-export function bringBack(thread: ThreadSummary | null): void {
-  useBringingBack.setState({ thread });
+export function bringBack(thread: ThreadSummary | null, keeps = false): void {
+  useBringingBack.setState({ thread, keeps });
 }
 
 export async function createWorktree(threadId: string, start?: WorktreeStart): Promise<void> {

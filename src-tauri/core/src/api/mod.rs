@@ -76,10 +76,11 @@ mod connections;
 mod delivery;
 mod folder;
 mod parts;
+mod races;
 mod review;
 mod settings;
 mod threads;
 mod ways_in;
 mod workspace;
 
-groups!(threads, workspace, review, delivery, folder, settings, connections, command_line, ways_in);
+groups!(threads, workspace, review, races, delivery, folder, settings, connections, command_line, ways_in);

@@ -47,5 +47,5 @@ pub(crate) fn load_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
 }
 
 pub(crate) fn digest(text: &str) -> String {
-    format!("{:x}", Sha256::digest(text))
+    hex::encode(Sha256::digest(text))
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{ChangeSize, EntryId, Image, OptionValue, RemoteBranch, RemoteWork, Spending};
+use super::{ChangeSize, Effort, EntryId, Image, OptionValue, RemoteBranch, RemoteWork, Spending};
 
 /// What it takes to carry on with the agent where the thread left off.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -50,6 +50,7 @@ pub(crate) struct AgentMemory {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remote_branch: Option<RemoteBranch>,
     pub spending: Spending,
+    pub effort: Effort,
     /// While something may be at work in the sandbox: the protected paths that were there before it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub protected_paths: Option<std::collections::BTreeSet<String>>,

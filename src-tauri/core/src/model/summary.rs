@@ -38,6 +38,19 @@ pub struct ThreadSummary {
     /// What its agents have reported, with one amount for each currency.
     #[serde(default)]
     pub cost: Vec<Cost>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub race: Option<Lane>,
+}
+
+/// A thread's place in a race.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Lane {
+    /// The race's.
+    pub id: String,
+    pub title: String,
+    /// Counted from 1.
+    pub number: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Comment, Decision, Entry, EntryId, Image, RemoteBranch, SandboxState, SessionInfo, ThreadSummary};
+use super::{Comment, Decision, Entry, EntryId, Image, Outcome, RemoteBranch, SandboxState, SessionInfo, ThreadSummary};
 
 /// The payload of the `agent-update` event. It is emitted only after it is stored.
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -124,21 +124,6 @@ pub enum Turn {
     /// `session/cancel` is out and the agent has not yet ended the turn.
     Stopping {
         since: i64,
-    },
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Outcome {
-    Ended {
-        stop_reason: String,
-    },
-    Failed {
-        message: String,
-        /// The agent does not offer an option that was wished for, so the prompt was not sent.
-        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-        #[ts(as = "Option<bool>", optional)]
-        is_wrong_usage: bool,
     },
 }
 

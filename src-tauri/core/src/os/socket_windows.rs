@@ -62,5 +62,5 @@ pub(crate) fn peer_process(stream: &Accepted) -> Option<u32> {
 }
 
 fn pipe_name(path: &Path) -> String {
-    format!(r"\\.\pipe\tiller-{:x}", Sha256::digest(path.to_string_lossy().to_lowercase()))
+    format!(r"\\.\pipe\tiller-{}", hex::encode(Sha256::digest(path.to_string_lossy().to_lowercase())))
 }

@@ -52,9 +52,7 @@ impl Branches {
 /// `git` is in the project's folder.
 pub(crate) fn check_out(home: &Home, git: &Git, start: &Start) -> Result<Worktree> {
     let project = git.folder().to_string_lossy().into_owned();
-    let head = git.commit_of("HEAD")?.ok_or_else(|| {
-        Error::Usage(format!("A worktree needs a git repository with a commit, and {project} has none."))
-    })?;
+    let head = git.commit_of("HEAD")?.ok_or_else(|| no_commit(git))?;
     let commit = match given(&start.base) {
         None => head.clone(),
         Some(base) => git.commit_of(base)?.ok_or_else(|| {
@@ -92,15 +90,41 @@ pub(crate) fn check_out_copy(home: &Home, git: &Git, source: &Path) -> Result<Wo
     if source == git.folder() {
         return check_out(home, git, &Start { with_changes: Some(true), ..Start::default() });
     }
+    check_out_twin(home, git, source, None)
+}
+
+/// Several with the same commit and files, whatever happens in the project meanwhile. Either all are made, or none.
+pub(crate) fn check_out_alike(home: &Home, git: &Git, start: &Start, count: usize) -> Result<Vec<Worktree>> {
+    let project = top_of(git).map_err(|_| no_commit(git))?;
+    let mut made: Vec<Worktree> = Vec::new();
+    for number in 1..=count {
+        let branch = given(&start.branch).map(|name| format!("{name}-{number}"));
+        let next = match made.first() {
+            None => check_out(home, git, &Start { branch, ..start.clone() }),
+            Some(first) => check_out_twin(home, git, first.path.as_ref(), branch),
+        };
+        let take_back = |Worktree { root, branch, .. }: &Worktree| {
+            Checkout { project: &project, worktree: project.at(root), layout: &Layout::of(root), branch }.take_back();
+        };
+        made.push(next.inspect_err(|_| made.iter().for_each(take_back))?);
+    }
+    Ok(made)
+}
+
+fn check_out_twin(home: &Home, git: &Git, source: &Path, branch: Option<String>) -> Result<Worktree> {
     let source = top_of(&git.at(source))?;
     let (project, original) = (top_of(git)?, Layout::of(source.folder()));
     // It starts where the original did, so that bringing it back brings the original's commits and changes too.
     let base = project.commit_of(&original.base_reference())?;
-    let worktree = check_out(home, git, &Start { base, ..Start::default() })?;
+    let worktree = check_out(home, git, &Start { base, branch, with_changes: None })?;
     let layout = Layout::of(&worktree.root);
     let checkout =
         Checkout { project: &project, worktree: project.at(&layout.root), layout: &layout, branch: &worktree.branch };
     checkout.catch_up_with(&source, &original).map(|()| worktree.clone()).inspect_err(|_| checkout.take_back())
+}
+
+fn no_commit(git: &Git) -> Error {
+    Error::Usage(format!("A worktree needs a git repository with a commit, and {} has none.", git.folder().display()))
 }
 
 fn given(name: &Option<String>) -> Option<&str> {

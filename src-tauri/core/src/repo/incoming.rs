@@ -374,11 +374,8 @@ fn has_edits_of(old: &Sides, project: &Path, new_name: &ProjectPath) -> bool {
 
 /// For files that are too large to hold in memory.
 fn have_same_bytes(a: &Path, b: &Path) -> bool {
-    use sha2::{Digest, Sha256};
     let digest = |path: &Path| {
-        let mut hasher = Sha256::new();
-        std::io::copy(&mut std::fs::File::open(path).ok()?, &mut hasher).ok()?;
-        Some(hasher.finalize())
+        Some(blake3::Hasher::new().update_reader(std::fs::File::open(path).ok()?).ok()?.finalize())
     };
     let size = |path: &Path| path.symlink_metadata().ok().filter(std::fs::Metadata::is_file).map(|found| found.len());
     size(a).is_some() && size(a) == size(b) && digest(a).is_some_and(|first| Some(first) == digest(b))

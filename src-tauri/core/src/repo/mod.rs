@@ -27,7 +27,7 @@ mod tool;
 
 pub(crate) use brought::arrival_times;
 pub use checkout::Start;
-pub(crate) use checkout::{Branches, check_out, check_out_copy};
+pub(crate) use checkout::{Branches, check_out, check_out_alike, check_out_copy};
 pub(crate) use commit::{MadeCommit, PreparedCommit, check_may_commit};
 pub(crate) use compare_page::compare_page;
 pub(crate) use conflicts::MergeSide;
@@ -36,7 +36,8 @@ pub(crate) use git::{check_is_repository, git_in, is_in_repository, top_of};
 pub(crate) use github::{GitHub, PullRequest};
 pub(crate) use incoming::Incoming;
 pub(crate) use layout::Layout;
-pub(crate) use plan::{Plan, Preview};
+pub(crate) use plan::Plan;
+pub use plan::{IncomingChange, Preview};
 pub(crate) use position::Position;
 pub(crate) use remote_branch::{fetch_remote_branch, remote_changes};
 pub(crate) use remote_start::Outset;

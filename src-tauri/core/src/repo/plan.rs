@@ -14,7 +14,7 @@ use crate::{Error, Result, now};
 
 const MAX_DIFF_BYTES: u64 = 2 << 20;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Preview {
     /// Ids for the project's files as they are, and as they would be.
@@ -27,7 +27,7 @@ pub struct Preview {
     pub edited_since: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct IncomingFile {
     /// From the top of the repository.
@@ -41,7 +41,7 @@ pub struct IncomingFile {
     pub renamed_to: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum IncomingChange {
     Added,

@@ -28,6 +28,7 @@ const WAITS: &[&str] = &[
     "check_narrate",
     "check_read",
     "mcp_test",
+    "race_check",
     "settings_wait",
     "setup_narrate",
     "setup_read",

@@ -6,7 +6,7 @@ use super::check::{CheckRuns, Checks, Rounds};
 use super::repository::{fetch_branch, may_have_grown};
 use crate::Result;
 use crate::changes::note_authorship;
-use crate::model::{Notice, NoticeLevel};
+use crate::model::{Notice, NoticeLevel, Outcome, ThreadState, Turn};
 use crate::thread::{Threads, TurnEnd};
 use crate::wire::Role;
 
@@ -48,7 +48,21 @@ impl Aftermath {
             return noted.await;
         }
         let checks = Checks::new(services.clone(), threads.clone(), self.runs.clone());
-        let (noted, checked) = tokio::join!(noted, self.rounds.follow_turn(services, &threads, &checks, thread));
+        let check = async {
+            self.rounds.follow_turn(services, &threads, &checks, thread.clone()).await?;
+            if thread.race.is_some() && has_finished(&threads.snapshot(thread_id).await?.state) {
+                checks.verdict(thread).await?;
+            }
+            Ok(())
+        };
+        let (noted, checked) = tokio::join!(noted, check);
         noted.and(checked)
     }
+}
+
+/// It has come to its end by itself, well or not, and no message is about to follow.
+fn has_finished(ThreadState { turn, queue, held, summary, .. }: &ThreadState) -> bool {
+    let Turn::Idle { outcome: Some(outcome) } = turn else { return false };
+    let was_stopped = matches!(outcome, Outcome::Ended { stop_reason } if stop_reason == "cancelled");
+    queue.len() == held.len() && !was_stopped && !summary.archived
 }

@@ -29,6 +29,7 @@ mod process;
 mod projects;
 mod pull_requests;
 mod quoting;
+mod races;
 mod repository;
 mod reverts;
 mod rules;
@@ -62,7 +63,7 @@ pub use self::changes::ThreadPatch;
 pub(crate) use self::changes::{Changes, Pick};
 use self::chat::Chat;
 pub(crate) use self::check::CheckSettings;
-pub use self::check::{CheckNarration, CheckOutcome, CheckStatus};
+pub use self::check::{CheckNarration, CheckOutcome, CheckResult, CheckStatus};
 use self::check::{CheckRuns, Checks};
 pub use self::commits::CommitOutcome;
 pub(crate) use self::commits::CommitPlan;
@@ -90,6 +91,8 @@ pub use self::process::ServiceStatus;
 pub(crate) use self::projects::{Project, Projects, Startup};
 use self::pull_requests::PullRequests;
 pub(crate) use self::pull_requests::{Freshness, PullRequestDraft, PullRequestOutcome};
+pub use self::races::{Contender, Race};
+use self::races::{Lineup, Standings, Verdict};
 pub use self::repository::GitRefusal;
 pub use self::reverts::Undone;
 pub(crate) use self::reverts::{RevertOutcome, Reverts};
@@ -290,6 +293,18 @@ impl Tiller {
 
     pub fn sandboxes(&self) -> Sandboxes {
         Sandboxes::new(self.threads.clone())
+    }
+
+    pub fn lineup(&self) -> Lineup {
+        Lineup::new(self.services.clone(), self.threads.clone(), self.worktrees())
+    }
+
+    pub fn standings(&self) -> Standings {
+        Standings::new(self.services.clone(), self.threads.clone(), self.checks())
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        Verdict::new(self.services.clone(), self.threads.clone(), self.worktrees(), self.checks())
     }
 
     pub fn chat(&self) -> Chat {

@@ -9,7 +9,7 @@ use crate::acp::{AgentError, Opened, Opening, Origin, offer_of};
 use crate::approval::Stance;
 use crate::config::WritePolicy;
 use crate::model::{EditApproval, OptionValue, SessionInfo, SessionOption};
-use crate::store::Db;
+use crate::store::{Db, ThreadRow};
 use crate::thread::{AgentInstruction, Instruction, Services, Threads};
 use crate::{Error, Result};
 
@@ -45,14 +45,13 @@ impl Presets {
         let row = self.threads.row(&thread_id).await?;
         let has_begun = |model: &String| row.record.memory.binding.as_ref().is_some_and(|it| it.model == *model);
         let Some(model) = row.record.model.clone().filter(|model| !has_begun(model)) else { return Ok(()) };
-        let of_model = model.clone();
-        let stored = self.services.store.read(move |db| {
-            let choices = std::mem::take(Stored::read(db)?.of(row.project, of_model));
-            Ok((choices, db.projects().was_prompted_in(&row.cwd)?, db.threads().session_info(row.key)?))
-        });
-        let (choices, is_trusted, known) = stored.await?;
+        self.preset(&row, model.clone()).await?;
+        let stored = self
+            .services
+            .store
+            .read(move |db| Ok((db.projects().was_prompted_in(&row.cwd)?, db.threads().session_info(row.key)?)));
+        let (is_trusted, known) = stored.await?;
         let tell = async |instruction| self.threads.instruct(&thread_id, Instruction::Agent(instruction)).await;
-        tell(AgentInstruction::Preset { model: model.clone(), choices }).await?;
         if is_trusted {
             return tell(AgentInstruction::WarmUp).await;
         }
@@ -67,6 +66,14 @@ impl Presets {
                 Ok(())
             }
         }
+    }
+
+    /// Sets the remembered options, and starts nothing.
+    pub(super) async fn preset(&self, row: &ThreadRow, model: String) -> Result<()> {
+        let (project, of_model) = (row.project.clone(), model.clone());
+        let choices = self.services.store.read(|db| Ok(std::mem::take(Stored::read(db)?.of(project, of_model))));
+        let preset = AgentInstruction::Preset { model, choices: choices.await? };
+        self.threads.instruct(&row.id, Instruction::Agent(preset)).await
     }
 
     pub async fn agent_remember_option(

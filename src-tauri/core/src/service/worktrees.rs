@@ -58,6 +58,15 @@ impl Worktrees {
         self.services.store.write(move |db| db.worktrees().add(&worktree).map(|()| worktree.path)).await
     }
 
+    /// Makes worktrees that all start from the same files. Returns the folders to work in.
+    pub(super) async fn alike(&self, project: &str, start: Start, count: usize) -> Result<Vec<String>> {
+        let _alone = self.alone().await?;
+        let (home, git) = (self.services.home.clone(), git_in(&self.services.agents, project).await?);
+        let made = spawn_blocking(move || repo::check_out_alike(&home, &git, &start, count)).await??;
+        let add = move |db: &Db| made.into_iter().map(|it| db.worktrees().add(&it).map(|()| it.path)).collect();
+        self.services.store.write(add).await
+    }
+
     pub(super) async fn set_up(&self, thread_id: &str) -> Result<()> {
         self.setup.run_if_trusted(thread_id).await
     }

@@ -11,6 +11,7 @@ mod images;
 mod opening;
 mod preferences;
 mod projects;
+mod races;
 mod rescue;
 pub(crate) mod review;
 mod room;
@@ -76,6 +77,10 @@ impl Db<'_> {
 
     pub fn preferences(&self) -> preferences::PreferenceTable<'_> {
         preferences::PreferenceTable(self.0)
+    }
+
+    pub fn races(&self) -> races::RaceTable<'_> {
+        races::RaceTable(self.0)
     }
 
     pub fn rules(&self) -> rules::RuleTable<'_> {

@@ -75,7 +75,7 @@ impl TextTable<'_> {
 
     /// With no `base`, it is the file's text that was stored last.
     fn put(&self, path: &str, content: &str, base: Option<&Text>) -> Result<Text> {
-        let digest = format!("{:.32x}", Sha256::digest(content));
+        let digest = hex::encode(&Sha256::digest(content)[..16]);
         let mut known = self.connection.prepare_cached("SELECT depth FROM texts WHERE thread = ?1 AND digest = ?2")?;
         if let Some(depth) = known.query_row((self.thread, &digest), |row| row.get::<_, u32>(0)).optional()? {
             return Ok(Text { digest, depth: depth as usize, content: content.into() });

@@ -4,7 +4,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::column::json_column;
 use super::worktrees::WorktreeTable;
-use crate::model::{Activity, AgentMemory, EntryId, QueuedMessage, SessionInfo, ThreadSummary, Workplace};
+use crate::model::{Activity, AgentMemory, EntryId, Lane, QueuedMessage, SessionInfo, ThreadSummary, Workplace};
 use crate::{Error, Result, new_id, now};
 
 pub(crate) type ThreadKey = i64;
@@ -22,6 +22,7 @@ pub(crate) struct ThreadRow {
     pub added_folders: Vec<String>,
     /// The thread's own switch. Its agent may have one too.
     pub sandboxed: bool,
+    pub race: Option<Lane>,
     pub created_at: i64,
     pub user_title: Option<String>,
     pub unread: bool,
@@ -55,7 +56,7 @@ impl ThreadRecord {
 }
 
 impl ThreadRow {
-    fn read(row: &Row) -> rusqlite::Result<Self> {
+    pub(super) fn read(row: &Row) -> rusqlite::Result<Self> {
         Ok(Self {
             key: row.get("key")?,
             id: row.get("id")?,
@@ -64,6 +65,7 @@ impl ThreadRow {
             branch: row.get("branch")?,
             added_folders: json_column(row, "added_folders")?,
             sandboxed: row.get("sandboxed")?,
+            race: row.get_ref("race")?.as_str_or_null()?.map(|_| json_column(row, "race")).transpose()?,
             created_at: row.get("created_at")?,
             user_title: row.get("user_title")?,
             unread: row.get("unread")?,
@@ -111,6 +113,7 @@ impl ThreadRow {
             goes_on: self.record.remote_turn().is_some(),
             added_folders: self.added_folders.clone(),
             cost: self.record.memory.spending.totals().to_vec(),
+            race: self.race.clone(),
         }
     }
 }

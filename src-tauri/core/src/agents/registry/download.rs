@@ -65,5 +65,5 @@ pub(super) async fn download(
         target.write_all(&piece).map_err(|error| failed(format!("it could not be saved ({error})")))?;
         progress(done, total);
     }
-    Ok(format!("{:x}", hash.finalize()))
+    Ok(hex::encode(hash.finalize()))
 }

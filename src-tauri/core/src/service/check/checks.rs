@@ -147,6 +147,19 @@ impl Checks {
         self.send(thread, failure, "").await.map(drop)
     }
 
+    /// The verdict on the files as they are, for which it runs if need be. `None` if there is no check to run.
+    pub(in crate::service) async fn verdict(&self, thread: ThreadRow) -> Result<Option<CheckResult>> {
+        match self.check_status(thread.id.clone()).await? {
+            CheckStatus { command: None, .. } => Ok(None),
+            CheckStatus { running_since: None, stale: None, last: Some(last), .. }
+                if last.outcome != CheckOutcome::Stopped =>
+            {
+                Ok(Some(last))
+            }
+            _ => self.restart(thread).await?.result().await.map(Some),
+        }
+    }
+
     pub(super) async fn send(&self, thread: ThreadRow, failure: CheckResult, remark: &str) -> Result<Bookmark> {
         let request = format!("{}. Find the cause and fix it.{remark}", failure.sentence());
         self.threads.tell(&thread.id, quoting(request, failure.output, thread.cwd).await?).await

@@ -2,7 +2,7 @@
 
 use super::jobs::Jobs;
 use crate::acp::{AgentError, Awaited};
-use crate::model::{self, EntryId, Image, Notice, NoticeLevel, Outcome};
+use crate::model::{self, Effort, EntryId, Image, Notice, NoticeLevel, Outcome};
 use crate::store::ThreadRecord;
 use crate::{Result, now};
 
@@ -16,6 +16,7 @@ pub(super) struct Turn {
     /// Stored so that a crash during the closing checkpoint is not taken for an interruption.
     stop_reason: Option<String>,
     updated_at: i64,
+    effort: Effort,
     has_closed: bool,
 }
 
@@ -94,6 +95,8 @@ enum Progress {
 
 struct Open {
     prompt: Prompt,
+    began_at: i64,
+    /// When it came as far as it is.
     since: i64,
     /// The agent has sent something to show.
     has_reply: bool,
@@ -126,6 +129,7 @@ impl Turn {
         self.retry = record.retry;
         self.stop_reason.clone_from(&record.memory.stop_reason);
         self.updated_at = record.updated_at;
+        self.effort.clone_from(&record.memory.effort);
         self.has_closed = false;
     }
 
@@ -134,6 +138,7 @@ impl Turn {
         record.retry = self.retry;
         record.memory.stop_reason.clone_from(&self.stop_reason);
         record.updated_at = self.updated_at;
+        record.memory.effort.clone_from(&self.effort);
     }
 
     pub fn stage(&self) -> Stage {
@@ -185,6 +190,7 @@ impl Turn {
         self.touch();
         let open = Open {
             prompt,
+            began_at: now(),
             since: now(),
             has_reply: false,
             had_rejection: false,
@@ -287,7 +293,7 @@ impl Turn {
     pub fn inherit(&mut self, entry: EntryId, is_unprompted: bool, ending: Ending) {
         let prompt = Prompt { entry, text: String::new(), images: Vec::new() };
         let open =
-            Open { prompt, since: now(), has_reply: true, had_rejection: true, is_inherited: true, is_unprompted };
+            Open { prompt, began_at: now(), since: now(), has_reply: true, had_rejection: true, is_inherited: true, is_unprompted };
         let ending = self.stop_reason.clone().map_or(ending, Ending::Reason);
         self.phase = Phase::Open(open, Progress::Settling(ending));
     }
@@ -338,6 +344,8 @@ impl Turn {
             notice,
         };
         let can_retry = can_retry && !open.is_unprompted;
+        let worked_ms = self.effort.worked_ms + (now() - open.began_at).max(0);
+        self.effort = Effort { worked_ms, last_outcome: outcome.clone() };
         let outcome = outcome.filter(|_| !open.is_inherited);
         if outcome.is_some() {
             self.touch();

@@ -1,0 +1,116 @@
+import { Box, ChevronRight } from "lucide-react";
+import type { JSX } from "react";
+import { type Contender, call } from "../backend";
+import { LOOKS } from "../check/looks";
+import { verdictOf } from "../check/useCheck";
+import { elapsed, plural, spent, visible } from "../controls/format";
+import { useNow } from "../controls/useNow";
+import { Counts } from "../diff/Counts";
+import { Markdown } from "../markdown/Markdown";
+import { CommandOutput } from "../terminal/CommandOutput";
+import { useModelTitle } from "../workspace/agents";
+import { showThread } from "../workspace/navigation";
+import { bringBack } from "../worktree/commands";
+import { standingOf } from "./standing";
+
+type Props = { contender: Contender; hasKeptOther: boolean; onChange: () => void };
+
+export function ContenderCard({ contender, hasKeptOther, onChange }: Props): JSX.Element {
+  const { thread, turn, workedMs, closing, question, isKept, isSandboxed, hasBegun } = contender;
+  const { id: threadId, changed, cost } = thread;
+  const name = `${thread.race?.number} · ${useModelTitle(thread.model)}`;
+  const { icon: Icon, tone, label, detail } = standingOf(contender);
+  const isIdle = turn.phase === "idle";
+  const canRetry = isIdle && hasBegun && turn.outcome?.type !== "ended" && !thread.archived;
+  return (
+    <section className="card contender" aria-label={name} data-testid="contender" data-kept={isKept}>
+      <div className="step">
+        <h2 className="label clipped">{name}</h2>
+        {isSandboxed && <Box role="img" aria-label="Sandboxed" />}
+        <span className="spacer" />
+        <span className="row status" data-testid="standing">
+          <Icon className={tone} /> {label}
+        </span>
+      </div>
+      <dl>
+        <dt>Time</dt>
+        <dd>{isIdle ? elapsed(workedMs) : <Clock from={turn.since - workedMs} />}</dd>
+        <dt>Cost</dt>
+        <dd>{spent(cost) || <span className="faint">Not reported</span>}</dd>
+        <dt>Changes</dt>
+        <dd>
+          {changed?.files ? (
+            <>
+              {plural(changed.files, "file")} <Counts files={[changed]} />
+            </>
+          ) : (
+            <span className="faint">{isIdle ? "None" : "Counted when it ends"}</span>
+          )}
+        </dd>
+        <dt>Check</dt>
+        <dd>
+          <Check contender={contender} onChange={onChange} />
+        </dd>
+      </dl>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard */}
+      <div className="closing" tabIndex={0}>
+        {detail && <p className={tone}>{visible(detail)}</p>}
+        {closing && <Markdown key={closing} text={closing} />}
+      </div>
+      <div className="row wrap contender-actions">
+        <button type="button" className={question === null ? "button" : "button primary"} onClick={() => showThread(threadId)}>
+          {question === null ? "Open" : "Answer"}
+        </button>
+        {!isIdle && (
+          <button type="button" className="button" onClick={() => call("agent_cancel", { threadId })}>
+            Stop
+          </button>
+        )}
+        {canRetry && (
+          <button type="button" className="button" onClick={() => call("agent_retry", { threadId })}>
+            Retry
+          </button>
+        )}
+        <span className="spacer" />
+        {isIdle && thread.branch && !isKept && (
+          <button
+            type="button"
+            className="button"
+            data-testid="keep"
+            title={hasKeptOther ? "Its changes come on top of those that you have kept. Undo those in their thread first." : undefined}
+            onClick={() => bringBack(thread, true)}
+          >
+            {hasKeptOther ? "Keep this too…" : "Keep…"}
+          </button>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Clock({ from }: { from: number }): JSX.Element {
+  return <>{elapsed(useNow(1000) - from)}</>;
+}
+
+function Check({ contender: { check, turn, thread }, onChange }: Omit<Props, "hasKeptOther">): JSX.Element {
+  const verdict = verdictOf(check);
+  const { icon: Icon, tone, label } = LOOKS[verdict];
+  const canRun = turn.phase === "idle" && ["unchecked", "stale", "stopped"].includes(verdict);
+  const shown = (
+    <span className="row" title={visible(check.stale ?? check.command ?? "")} data-testid="contender-check">
+      <Icon className={tone} /> {label}
+      {canRun && (
+        <button type="button" className="quiet" onClick={() => call("check_run", { threadId: thread.id }).then(onChange)}>
+          Run
+        </button>
+      )}
+    </span>
+  );
+  if (verdict !== "failed" || !check.last?.output) return shown;
+  return (
+    <details>
+      <summary className="row">{shown} <ChevronRight className="chevron" /></summary>
+      <CommandOutput screen={{ text: check.last.output, cut: false }} />
+    </details>
+  );
+}
