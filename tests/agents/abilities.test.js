@@ -81,15 +81,16 @@ test.each(["opencode2", "vibe"])("%s: a fork in the same folder remembers, and s
 
 const DELEGATING = {
   claude: (prompt) => `tool Agent ${JSON.stringify({ description: "Write the file", prompt })}`,
-  codex: (message) => `tool spawn_agent ${JSON.stringify({ task_name: "writer", message })}\nrun sleep 3`,
+  codex: (message) => `tool collaboration.spawn_agent ${JSON.stringify({ task_name: "writer", message })}\nrun sleep 3`,
 };
 
 test.each(Object.keys(DELEGATING))("%s: a subagent's edit is asked about in its name, and folded", async (agent) => {
-  const { box, thread } = await on(agent);
+  const config = (box) => `${box.home}/.codex/config.toml`;
+  const turnOn = (box) => box.write(config(box), `features.multi_agent_v2 = true\n${box.read(config(box))}`);
+  const { box, thread } = await on(agent, agent === "codex" ? turnOn : undefined);
   await thread.send(DELEGATING[agent](`write ${box.path("a.txt")} new`));
   const asked = (await allowAll(thread)).find(({ subject }) => subject === "edit");
   const entries = await thread.entries();
-  if (process.env.SHOW) console.log(entries.map((e) => JSON.stringify(e)).join("\n"));
   const [card, ...others] = entries.filter(({ subagent }) => subagent);
   expect([asked.subagent, others, box.read("a.txt").trim()]).toEqual([card.label, [], "new"]);
   expect(entries[asked.entryId]).toMatchObject({ within: card.id, status: "completed" });
@@ -105,7 +106,6 @@ test.each(["claude", "codex", "gemini", "opencode", "opencode2", "vibe", "fast-a
     await thread.call("thread_add_folder", { path: box.path("../lib") });
     await thread.send(`edit ${box.path("../lib/a.txt")} old new`);
     const asked = await allowAll(thread);
-    if (process.env.SHOW) console.log((await thread.entries()).map((e) => JSON.stringify(e)).join("\n"));
     expect(asked.filter(({ subject }) => subject === "edit").map(({ outside }) => outside)).toEqual([false]);
     expect(box.read("../lib/a.txt")).toBe("new\n");
     await box.tiller(["undo", thread.id]);

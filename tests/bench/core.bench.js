@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -7,8 +8,8 @@ import { AGENTS_FOLDER } from "../../scripts/agents.mjs";
 import { install } from "../agents/recipes.js";
 import { Core } from "../support/core.js";
 import { binary, Sandbox } from "../support/sandbox.js";
-import { medians, reportRatio, timed } from "./measure.js";
-import { benchBox, fill } from "./workloads.js";
+import { mebibytes, medians, percentile, report, reportRatio, timed } from "./measure.js";
+import { benchBox, fill, largeStore } from "./workloads.js";
 
 /** Starts the agent, sends the prompt, and throws away what comes until the turn ends. */
 async function barePipe(box, text) {
@@ -32,7 +33,7 @@ test("tiller run", async () => {
     () => timed(() => run(box, many)),
     () => timed(() => barePipe(box, many)),
   );
-  reportRatio("`tiller run`, 200,000 chunks, against the bare pipe", 1.5, ...times);
+  reportRatio("`tiller run`, 200,000 chunks, against the bare pipe", 1.2, ...times);
   const [{ id }] = await box.json(["threads"]);
   expect((await box.json(["show", id]))[1].text.match(/## Step/g)).toHaveLength(10_000);
 
@@ -47,7 +48,7 @@ test("tiller run", async () => {
     () => timed(() => run(box, "chunks 0")),
     () => timed(throughAcpx),
   );
-  reportRatio("`tiller run`, one chunk, against acpx", 0.25, ...once);
+  reportRatio("`tiller run`, one chunk, against acpx", 0.15, ...once);
 });
 
 test("tiller threads", async () => {
@@ -112,6 +113,71 @@ test("search", async () => {
       ...(await medians(9, ...stores.map(search))),
     );
   }
+});
+
+test("the sandbox", async () => {
+  const box = await install(new Sandbox(), "gemini");
+  for (let index = 0; index < 2000; index++) box.write(`p${index % 20}/m${index % 200}/f${index}.rs`, "fn f() {}\n");
+  const firstReply =
+    (...flags) =>
+    async () => {
+      const start = performance.now();
+      let replied;
+      const whileRunning = (child) => child.stdout.once("data", () => (replied = performance.now()));
+      const { stdout } = await box.tiller(["run", "--model", "acp:gemini", ...flags, "say hi"], { whileRunning });
+      expect(stdout).toBe("hi\n");
+      await box.stopService();
+      return replied - start;
+    };
+  const times = await medians(7, firstReply("--sandbox"), firstReply());
+  reportRatio("Gemini CLI's first reply in the sandbox, 2,000 files, against outside", 1.1, ...times);
+});
+
+test("many threads", async () => {
+  const box = benchBox();
+  const stamps = async ({ say, sleep, signal }) => {
+    await signal("go");
+    await sleep(Math.random() * 50);
+    for (let index = 0; index < 100; index++) {
+      say(`${performance.timeOrigin + performance.now()} `);
+      await sleep(50);
+    }
+  };
+  box.mock({ id: "stamping", turns: { stamps }, log: "/dev/null" });
+  const core = new Core(box);
+  let delays;
+  core.watch(({ event, payload }) => {
+    const now = performance.timeOrigin + performance.now();
+    const changes = event === "agent-update" ? payload.changes : [];
+    const texts = changes.map(({ text, entry }) => text ?? (entry?.kind === "agent" ? entry.text : ""));
+    for (const stamp of texts.join("").split(" ").filter(Boolean)) delays.push(now - Number(stamp));
+  });
+  const streaming = (count) => async () => {
+    rmSync(box.path("../out/go"), { force: true });
+    delays = [];
+    const threads = [];
+    for (let index = 0; index < count; index++) {
+      threads.push(await core.newThread("acp:stamping"));
+      await threads[index].send("stamps");
+    }
+    for (const thread of threads) await thread.until(({ turn }) => turn.phase === "running");
+    box.signal("go");
+    for (const thread of threads) await thread.ended();
+    expect(delays).toHaveLength(100 * count);
+    return percentile(delays, 0.95);
+  };
+  const times = await medians(3, streaming(50), streaming(1));
+  reportRatio("a chunk's way to a client while 50 threads stream, p95, against 1 thread", 3, ...times);
+});
+
+test("the service at rest", async () => {
+  const { box } = await largeStore();
+  await box.stopService();
+  const core = new Core(box);
+  const [{ id }] = await core.call("threads_list");
+  await core.open(id);
+  await sleep(3000);
+  report("the service at rest, large store, with no window", 30, mebibytes([box.service()]), " MiB");
 });
 
 test("a first prompt", async () => {

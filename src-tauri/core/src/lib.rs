@@ -39,9 +39,9 @@ pub use os::{discard_typed_ahead, installed_program, project_path};
 pub use repo::{IncomingChange, Preview, Start as WorktreeStart};
 pub use server::{NOTIFY, WebFile, run_service};
 pub use service::{
-    AgentReport, Blame, BlamedTurn, Bulletin, CheckNarration, CheckOutcome, CheckResult, CheckStatus, CommitOutcome, Contender, GitRefusal, Race,
-    Pairing, Preferences, ReadyThread, RunThread, ServiceStatus, Theme, ThreadPatch, Undone, WebSettings, WebStatus,
-    WindowSize, bind_server, serve_built_in,
+    AgentReport, Blame, BlamedTurn, Bulletin, CheckNarration, CheckOutcome, CheckResult, CheckStatus, CommitOutcome,
+    Contender, GitRefusal, Pairing, Preferences, Race, ReadyThread, RunThread, ServiceStatus, Theme, ThreadPatch,
+    Undone, WebSettings, WebStatus, WindowSize, bind_server, serve_built_in,
 };
 pub use thread::{OptionWish, check_prompt};
 pub use wire::{Event, Role};

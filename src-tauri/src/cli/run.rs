@@ -131,9 +131,13 @@ impl Run {
             None => RunThread::New { cwd: folder.await? },
         };
         let added = self.terms.added_folders(client).await?;
-        let wanted = json!({ "thread": thread, "model": self.model, "addedFolders": added, "sandbox": self.terms.sandbox });
+        let wanted =
+            json!({ "thread": thread, "model": self.model, "addedFolders": added, "sandbox": self.terms.sandbox });
         let ready: ReadyThread = client.call("run_thread", wanted).await?;
-        if ready.edits_go_unasked && self.terms.mode.is_none() && self.terms.approve.is_none_or(|it| it == Approve::None) {
+        if ready.edits_go_unasked
+            && self.terms.mode.is_none()
+            && self.terms.approve.is_none_or(|it| it == Approve::None)
+        {
             say("tiller: In this thread edits go through unasked, by its mode or settings, whatever --approve says.");
         }
         self.worktree.create_if_asked(client, &ready.id, !self.terms.detach).await.map(|()| ready.id)

@@ -1,15 +1,17 @@
 import { Box, ChevronRight } from "lucide-react";
-import type { JSX } from "react";
+import type { JSX, MouseEvent } from "react";
 import { type Contender, call } from "../backend";
 import { LOOKS } from "../check/looks";
 import { verdictOf } from "../check/useCheck";
 import { elapsed, plural, spent, visible } from "../controls/format";
 import { useNow } from "../controls/useNow";
 import { Counts } from "../diff/Counts";
+import { fileInLink } from "../markdown/links";
 import { Markdown } from "../markdown/Markdown";
 import { CommandOutput } from "../terminal/CommandOutput";
 import { useModelTitle } from "../workspace/agents";
 import { showThread } from "../workspace/navigation";
+import { showFile } from "../workspace/requests";
 import { bringBack } from "../worktree/commands";
 import { standingOf } from "./standing";
 
@@ -22,6 +24,13 @@ export function ContenderCard({ contender, hasKeptOther, onChange }: Props): JSX
   const { icon: Icon, tone, label, detail } = standingOf(contender);
   const isIdle = turn.phase === "idle";
   const canRetry = isIdle && hasBegun && turn.outcome?.type !== "ended" && !thread.archived;
+
+  /** The viewer belongs to a thread. */
+  function openFileInThread(event: MouseEvent): void {
+    const file = fileInLink((event.target as Element).closest("a")?.getAttribute("href") ?? "");
+    if (file) void showThread(threadId).then(() => showFile(file.path, file.line));
+  }
+
   return (
     <section className="card contender" aria-label={name} data-testid="contender" data-kept={isKept}>
       <div className="step">
@@ -53,7 +62,7 @@ export function ContenderCard({ contender, hasKeptOther, onChange }: Props): JSX
         </dd>
       </dl>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard */}
-      <div className="closing" tabIndex={0}>
+      <div className="closing" tabIndex={0} onClickCapture={openFileInThread}>
         {detail && <p className={tone}>{visible(detail)}</p>}
         {closing && <Markdown key={closing} text={closing} />}
       </div>

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Comment, Decision, Entry, EntryId, Image, Outcome, RemoteBranch, SandboxState, SessionInfo, ThreadSummary};
+use super::{
+    Comment, Decision, Entry, EntryId, Image, Outcome, RemoteBranch, SandboxState, SessionInfo, ThreadSummary,
+};
 
 /// The payload of the `agent-update` event. It is emitted only after it is stored.
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

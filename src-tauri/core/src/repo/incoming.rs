@@ -374,9 +374,8 @@ fn has_edits_of(old: &Sides, project: &Path, new_name: &ProjectPath) -> bool {
 
 /// For files that are too large to hold in memory.
 fn have_same_bytes(a: &Path, b: &Path) -> bool {
-    let digest = |path: &Path| {
-        Some(blake3::Hasher::new().update_reader(std::fs::File::open(path).ok()?).ok()?.finalize())
-    };
+    let digest =
+        |path: &Path| Some(blake3::Hasher::new().update_reader(std::fs::File::open(path).ok()?).ok()?.finalize());
     let size = |path: &Path| path.symlink_metadata().ok().filter(std::fs::Metadata::is_file).map(|found| found.len());
     size(a).is_some() && size(a) == size(b) && digest(a).is_some_and(|first| Some(first) == digest(b))
 }

@@ -66,7 +66,14 @@ impl Sessions {
         let stored = StoredSessions::of(connection.clone(), &self.threads.row(&thread_id).await?.cwd);
         let updates = stored.replay(&session_id).await?;
         let model = connection.launch.model.clone();
-        let binding = Binding { model, session_id, cwd: stored.folder().into(), unaware_from: None, answered: true };
+        let binding = Binding {
+            model,
+            session_id,
+            cwd: stored.folder().into(),
+            unaware_from: None,
+            answered: true,
+            has_moved: false,
+        };
         let import =
             Import { updates, binding, title, agent: connection.launch.title.clone(), offer: offer_of(&connection) };
         self.threads.instruct(&thread_id, Instruction::Import(Box::new(import))).await

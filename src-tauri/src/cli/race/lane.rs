@@ -1,7 +1,9 @@
 //! One thread's turn and check in `tiller race`. Each has a link of its own, so that none waits for another.
 
 use serde_json::json;
-use tiller_core::{Body, Change, CheckResult, Decision, NoticeLevel, Outcome, Place, Result, Role, ThreadSummary, Turn};
+use tiller_core::{
+    Body, Change, CheckResult, Decision, NoticeLevel, Outcome, Place, Result, Role, ThreadSummary, Turn,
+};
 use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
 use tokio::sync::{Mutex, MutexGuard, watch};
 

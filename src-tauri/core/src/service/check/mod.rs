@@ -7,5 +7,5 @@ mod run;
 pub use checks::{CheckNarration, CheckStatus};
 pub(crate) use checks::{CheckSettings, Checks};
 pub(super) use rounds::Rounds;
-pub use run::{CheckOutcome, CheckResult};
 pub(super) use run::CheckRuns;
+pub use run::{CheckOutcome, CheckResult};

@@ -32,7 +32,12 @@ impl Verdict {
         Self { services, threads, worktrees, checks }
     }
 
-    pub async fn race_keep(&self, thread_id: String, to: Option<String>, files: Option<Vec<String>>) -> Result<Preview> {
+    pub async fn race_keep(
+        &self,
+        thread_id: String,
+        to: Option<String>,
+        files: Option<Vec<String>>,
+    ) -> Result<Preview> {
         let ThreadRow { key, race, pinned, .. } = self.threads.row(&thread_id).await?;
         let race = race.ok_or_else(|| Error::Usage("That thread is in no race.".into()))?;
         let preview = self.worktrees.worktree_preview(thread_id.clone()).await?;

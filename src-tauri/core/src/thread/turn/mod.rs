@@ -292,8 +292,15 @@ impl Turn {
     /// Takes over a turn that was left open, in order to close it.
     pub fn inherit(&mut self, entry: EntryId, is_unprompted: bool, ending: Ending) {
         let prompt = Prompt { entry, text: String::new(), images: Vec::new() };
-        let open =
-            Open { prompt, began_at: now(), since: now(), has_reply: true, had_rejection: true, is_inherited: true, is_unprompted };
+        let open = Open {
+            prompt,
+            began_at: now(),
+            since: now(),
+            has_reply: true,
+            had_rejection: true,
+            is_inherited: true,
+            is_unprompted,
+        };
         let ending = self.stop_reason.clone().map_or(ending, Ending::Reason);
         self.phase = Phase::Open(open, Progress::Settling(ending));
     }

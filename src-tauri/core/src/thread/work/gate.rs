@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::unasked::Offenders;
 use crate::Result;
-use crate::approval::{Action, Confinement, Grants, Permit, Policy, Protected, Request, Rules, Ruling, decide, suggest_rule};
+use crate::approval::{
+    Action, Confinement, Grants, Permit, Policy, Protected, Request, Rules, Ruling, decide, suggest_rule,
+};
 use crate::client::protected_paths;
 use crate::model::{
     AgentMemory, Approve, EditApproval, Effect, EntryId, FolderAccess, Rule, SandboxState, Target, Tool, ToolKind,
