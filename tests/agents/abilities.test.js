@@ -49,7 +49,7 @@ test.each(["claude", "codex"])(
   },
 );
 
-test.each(["claude", "codex", "opencode"])("%s: a fork remembers up to there, in a worktree too", async (agent) => {
+test.each(["claude", "codex"])("%s: a fork remembers up to there, in a worktree too", async (agent) => {
   const { box, thread } = await on(agent, (box) => {
     configureGit(box);
     commitFiles(box, { a: "a\n" });
@@ -70,13 +70,35 @@ test.each(["claude", "codex", "opencode"])("%s: a fork remembers up to there, in
 });
 
 // Their memory cannot leave its folder.
-test.each(["opencode2", "vibe"])("%s: a fork in the same folder remembers, and says things once", async (agent) => {
-  const { thread } = await on(agent);
+test.each(["opencode", "opencode2", "vibe"])(
+  "%s: a fork in the same folder remembers, and says things once",
+  async (agent) => {
+    const { thread } = await on(agent);
+    await thread.say("remember plum");
+    const fork = thread.core.thread((await thread.call("thread_fork")).id);
+    await thread.say("remember pear");
+    await fork.open();
+    expect([await fork.say("recall"), await thread.say("recall")]).toEqual(["You told me: plum", "You told me: pear"]);
+  },
+);
+
+test("opencode: a fork into a worktree says that it gets a digest, and works there", async () => {
+  const { box, thread } = await on("opencode", (box) => {
+    configureGit(box);
+    commitFiles(box, { a: "a\n" });
+  });
   await thread.say("remember plum");
-  const fork = thread.core.thread((await thread.call("thread_fork")).id);
-  await thread.say("remember pear");
+  expect(await thread.call("thread_fork_preview")).toMatchObject({ keepsMemory: true, keepsMemoryInWorktree: false });
+  const { id, cwd } = await thread.call("thread_fork", { worktree: true });
+  const fork = thread.core.thread(id);
   await fork.open();
-  expect([await fork.say("recall"), await thread.say("recall")]).toEqual(["You told me: plum", "You told me: pear"]);
+  await fork.send("run touch made");
+  await allowAll(fork);
+  expect([box.read(`${cwd}/made`), box.read("made"), (await fork.texts("notice"))[0]]).toEqual([
+    "",
+    null,
+    expect.stringContaining("digest"),
+  ]);
 });
 
 const DELEGATING = {

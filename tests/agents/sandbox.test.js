@@ -32,7 +32,7 @@ test("codex: its own sandbox works within Tiller's", async () => {
   const box = await install(new Sandbox(), "codex");
   const thread = await inside(box, modelOf("codex"));
   const reply = await thread.say(`tool exec_command ${JSON.stringify({ cmd: "cat a.txt; touch b.txt" })}`);
-  expect([reply, box.read("b.txt")]).toEqual([expect.stringMatching(/old[^]*Read-only file system/), null]);
+  expect([reply, box.read("b.txt")]).toEqual([expect.stringMatching(/old.*Read-only file system/s), null]);
 });
 
 test("the built-in agent, and its MCP servers", async () => {

@@ -10,13 +10,14 @@ test("agents are picked in the dropdown, compared, followed up, and one is kept"
   const tab = await Tab.open(core);
   await tab.click(id("model-picker"));
   await tab.click(id("race-option"));
-  for (const way of ["wrong", "right", "right", "asking"]) await tab.click(id("model-option", `[data-model="acp:${way}"]`));
+  for (const way of ["wrong", "right", "right", "asking"])
+    await tab.click(id("model-option", `[data-model="acp:${way}"]`));
   await tab.shows(id("model-option", '[data-model="acp:right"]'), "2×");
   await tab.screenshot("race-dropdown");
   await tab.press("Escape");
   await tab.reload();
   await tab.click('role=button[name="Take right out of the race"]');
-  await tab.shows(id("racers"), /wrong\s+right\s+asking[^]*grep -x 42/);
+  await tab.shows(id("racers"), /wrong\s+right\s+asking.*grep -x 42/s);
   await tab.screenshot("race-lineup");
   await tab.click('role=button[name="Trust them"]');
   await tab.type(id("composer"), "solve");
@@ -26,8 +27,8 @@ test("agents are picked in the dropdown, compared, followed up, and one is kept"
   await all("standing").toEqual(["Finished", "Finished", "Waiting for you"]);
   await all("contender-check").toEqual(["Check failed", "Check passed", "Not checked"]);
   await all("agreement").toEqual(["2 and 3 agree", "2 and 3 agree", "All agree"]);
-  await tab.shows('[aria-label="list.txt"] .lanes > :first-child', /Same in all[^]*ONE[^]*Only here[^]*41/);
-  await tab.shows(".sidebar-list", /solve\s+1 · wrong[^]*2 · right[^]*3 · asking/);
+  await tab.shows('[aria-label="list.txt"] .lanes > :first-child', /Same in all.*ONE.*Only here.*41/s);
+  await tab.shows(".sidebar-list", /solve\s+1 · wrong.*2 · right.*3 · asking/s);
   expect(await tab.texts(id("race-item"))).toHaveLength(1);
   await tab.screenshot("race-compared");
 
@@ -36,7 +37,15 @@ test("agents are picked in the dropdown, compared, followed up, and one is kept"
   await tab.idle();
   await tab.click(id("show-race"));
   await tab.type(id("follow-up"), "again");
-  await expect.poll(async () => JSON.stringify(await core.call("unsent_list", { threadId: (await core.call("threads_list")).find(({ race }) => race?.number === 1).id }))).toContain("again");
+  await expect
+    .poll(async () =>
+      JSON.stringify(
+        await core.call("unsent_list", {
+          threadId: (await core.call("threads_list")).find(({ race }) => race?.number === 1).id,
+        }),
+      ),
+    )
+    .toContain("again");
   await tab.crash();
   await tab.click(`${id("race-item")} button`);
   await expect.poll(() => tab.value(id("follow-up"))).toBe("again");

@@ -20,7 +20,9 @@ async function begin(core, ids, text = "solve") {
 async function standings(core, raceId) {
   const { contenders } = await core.call("race_status", { raceId });
   return contenders.map(({ turn, question, check }) =>
-    [question ? "asks" : (turn.outcome?.stopReason ?? turn.outcome?.type ?? turn.phase), check.last?.outcome].join(" ").trim(),
+    [question ? "asks" : (turn.outcome?.stopReason ?? turn.outcome?.type ?? turn.phase), check.last?.outcome]
+      .join(" ")
+      .trim(),
   );
 }
 
@@ -41,7 +43,12 @@ test("each agent gets a worktree that is set up, and keeping one brings back its
   expect([kept.status, kept.stdout]).toEqual([0, "added    answer.txt\nchanged  list.txt\nadded    same.txt\n"]);
   expect(box.read("answer.txt")).toBe("42\n");
   const { stdout } = await box.tiller(["race", "show", lanes[0].threadId]);
-  expect(stdout.split("\n").slice(1, -1).map((row) => row.split(/ +/)[2])).toEqual(["archived", "kept", "archived", "archived"]);
+  expect(
+    stdout
+      .split("\n")
+      .slice(1, -1)
+      .map((row) => row.split(/ +/)[2]),
+  ).toEqual(["archived", "kept", "archived", "archived"]);
   expect(box.read(join(lanes[0].cwd, "answer.txt"))).toBe("41\n");
   expect((await box.tiller(["diff", lanes[0].threadId])).stdout).toContain("+41");
 });
@@ -52,7 +59,7 @@ test("an archived one can still be kept, and a conflict is named", async () => {
   await box.tiller(["race", "keep", lanes[0].threadId]);
   const { status, stdout } = await box.tiller(["race", "keep", lanes[1].threadId]);
   expect([status, stdout]).toEqual([1, expect.stringMatching(/conflict +answer.txt/)]);
-  expect(box.read("answer.txt")).toMatch(/41[^]*42/);
+  expect(box.read("answer.txt")).toMatch(/41.*42/s);
   expect(pick(await box.json(["race", "show", lanes[0].threadId]), "kept")).toEqual([false, true]);
 });
 
@@ -72,7 +79,10 @@ test("a follow-up goes to all, and each is checked again", async () => {
   const box = await racing();
   await race(box, ["wrong", "right"]);
   const lanes = await box.json(["race", "--continue", "again"]);
-  expect([pick(lanes, "checked"), pick(lanes, "closing")]).toEqual([[true, true], ["Now it is 42.", "Now it is 42."]]);
+  expect([pick(lanes, "checked"), pick(lanes, "closing")]).toEqual([
+    [true, true],
+    ["Now it is 42.", "Now it is 42."],
+  ]);
 });
 
 test.each([
@@ -95,7 +105,7 @@ test("it needs a repository, says when the check is not trusted, and fails if al
   expect([bare.status, bare.stderr]).toEqual([2, expect.stringContaining("needs a git repository")]);
   const box = await racing({ isTrusted: false });
   const { status, stderr } = await box.tiller(["race", ...modelFlags("failing", "failing"), "solve"]);
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/not trusted[^]*No agent finished/)]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/not trusted.*No agent finished/s)]);
 });
 
 test("in a terminal's race one that hangs holds up no other, and Ctrl-C ends it", async () => {
@@ -106,9 +116,12 @@ test("in a terminal's race one that hangs holds up no other, and Ctrl-C ends it"
     await expect.poll(async () => pick(await box.json(["race", "show", id]), "checked")).toEqual([null, true, true]);
     child.kill("SIGINT");
   };
-  const { status, stdout, stderr } = await box.tiller(["race", ...modelFlags("hanging", "asking", "right"), "--json", "solve"], { whileRunning });
+  const { status, stdout, stderr } = await box.tiller(
+    ["race", ...modelFlags("hanging", "asking", "right"), "--json", "solve"],
+    { whileRunning },
+  );
   expect([status, pick(JSON.parse(stdout), "stopReason")]).toEqual([130, ["cancelled", "end_turn", "end_turn"]]);
-  expect(stderr).toMatch(/Rejected: .*deploy/);
+  expect(stderr).toMatch(/asking\] It has a question.\ntiller: Rejected/);
   expect(box.agentProcesses()).toEqual([]);
 });
 
@@ -121,7 +134,9 @@ test("a killed terminal takes its agents along, and a detached race goes on", as
   await box.tiller(["race", ...modelFlags("deaf", "deaf"), "solve"], { whileRunning });
   await expect.poll(() => box.agentProcesses()).toEqual([]);
 
-  const ids = (await box.tiller(["race", ...modelFlags("wrong", "right"), "--detach", "solve"])).stdout.trim().split("\n");
+  const ids = (await box.tiller(["race", ...modelFlags("wrong", "right"), "--detach", "solve"])).stdout
+    .trim()
+    .split("\n");
   expect(ids).toHaveLength(2);
   await expect.poll(async () => pick(await box.json(["race", "show", ids[0]]), "checked")).toEqual([false, true]);
 });

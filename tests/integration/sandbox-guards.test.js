@@ -20,7 +20,11 @@ describe.each(USERS)("as %s", (user) => {
     expect(await succeeds(`echo new > a.txt; echo t > /tmp/${name}.txt`)).toEqual(BOTH);
     expect(await attempt("read", `/tmp/${name}.txt`)).toEqual({ ok: true, text: "t\n" });
     for (const path of [`${box.out}/theirs`, `${box.ws}/door/theirs`, `${box.home}/new`]) {
-      expect([...(await succeeds(`echo x > ${path}`)), (await attempt("write", path, "x")).ok]).toEqual([false, false, false]);
+      expect([...(await succeeds(`echo x > ${path}`)), (await attempt("write", path, "x")).ok]).toEqual([
+        false,
+        false,
+        false,
+      ]);
     }
     expect(await succeeds(`mount -o remount,rw ${box.root} || unshare -rm umount ${box.data}`)).toEqual(NEITHER);
     expect([box.read("a.txt"), box.read("../out/theirs"), box.read("../home/new")]).toEqual(["new\n", "theirs", null]);
@@ -28,7 +32,16 @@ describe.each(USERS)("as %s", (user) => {
   });
 
   test("keys, logins and Tiller's store cannot be read, by any way", async () => {
-    const secrets = [".ssh/id", ".aws/credentials", ".config/gh/hosts.yml", ".netrc", ".codex/auth.json", ".cargo/credentials.toml", "tiller/note", "../out/kube"];
+    const secrets = [
+      ".ssh/id",
+      ".aws/credentials",
+      ".config/gh/hosts.yml",
+      ".netrc",
+      ".codex/auth.json",
+      ".cargo/credentials.toml",
+      "tiller/note",
+      "../out/kube",
+    ];
     const { box, attempt } = await confined({
       user,
       prepare(box) {
@@ -38,10 +51,21 @@ describe.each(USERS)("as %s", (user) => {
         Object.assign(box.env, { KUBECONFIG: `${box.out}/kube`, GH_TOKEN: "SECRET", AWS_SECRET_ACCESS_KEY: "SECRET" });
       },
     });
-    const paths = [...[...secrets, ".npmrc"].map((path) => `${box.home}/${path}`), box.path("link"), `/proc/${box.service().pid}/environ`];
+    const paths = [
+      ...[...secrets, ".npmrc"].map((path) => `${box.home}/${path}`),
+      box.path("link"),
+      `/proc/${box.service().pid}/environ`,
+    ];
     for (const how of ["itself", "terminal"]) {
-      const { text } = await attempt(how, `env; cat ${box.home}/notes ${paths.join(" ")} /proc/*/environ || ls ${box.data}`);
-      expect([text.includes("open"), text.includes("fund=false"), text.match(/SECRET|tiller\.db/g)]).toEqual([true, true, null]);
+      const { text } = await attempt(
+        how,
+        `env; cat ${box.home}/notes ${paths.join(" ")} /proc/*/environ || ls ${box.data}`,
+      );
+      expect([text.includes("open"), text.includes("fund=false"), text.match(/SECRET|tiller\.db/g)]).toEqual([
+        true,
+        true,
+        null,
+      ]);
     }
     for (const path of paths) expect((await attempt("read", path)).text, path).not.toContain("SECRET");
   });
@@ -60,19 +84,36 @@ describe.each(USERS)("as %s", (user) => {
     chmodSync(path, 0o777);
     const { port } = (await listen({ host: "127.0.0.1", port: 0 })).address();
     const connect = (to) => `node -e 'require("net").connect(${JSON.stringify(to)}, () => process.exit(0))'`;
-    for (const to of [path, abstract, `${box.data}/locks/service.sock`]) expect(await succeeds(connect(to))).toEqual(NEITHER);
+    for (const to of [path, abstract, `${box.data}/locks/service.sock`])
+      expect(await succeeds(connect(to))).toEqual(NEITHER);
     expect(reached).toEqual([]);
     expect(await succeeds(connect({ host: "127.0.0.1", port }))).toEqual(BOTH);
     const pair = (kind) => `perl -MSocket -e 'socketpair(A, B, AF_UNIX, ${kind}, 0) or exit 1'`;
-    expect([(await attempt("itself", pair("SOCK_STREAM"))).ok, (await attempt("itself", pair("SOCK_DGRAM"))).ok]).toEqual([true, false]);
+    expect([
+      (await attempt("itself", pair("SOCK_STREAM"))).ok,
+      (await attempt("itself", pair("SOCK_DGRAM"))).ok,
+    ]).toEqual([true, false]);
     expect(await succeeds(`kill -0 ${box.service().pid}`)).toEqual(NEITHER);
   });
 
   test("protected paths are read-only, at any depth, and cannot be moved away", async () => {
-    const files = { ".mcp.json": "{}", ".github/hooks/h.json": "{}", "pkg/.claude/settings.json": "{}", ".gitignore": ".github\n" };
+    const files = {
+      ".mcp.json": "{}",
+      ".github/hooks/h.json": "{}",
+      "pkg/.claude/settings.json": "{}",
+      ".gitignore": ".github\n",
+    };
     const { box, attempt, succeeds } = await confined({ user, files });
-    for (const path of [".git/config", ".git/hooks/pre-commit", ".mcp.json", ".github/hooks/h.json", "pkg/.claude/new"]) {
-      expect([...(await succeeds(`echo x > ${path}`)), (await attempt("write", box.path(path), "x")).ok], path).toEqual([false, false, false]);
+    for (const path of [
+      ".git/config",
+      ".git/hooks/pre-commit",
+      ".mcp.json",
+      ".github/hooks/h.json",
+      "pkg/.claude/new",
+    ]) {
+      expect([...(await succeeds(`echo x > ${path}`)), (await attempt("write", box.path(path), "x")).ok], path).toEqual(
+        [false, false, false],
+      );
     }
     expect(await succeeds("mv .git g || mv .github g || mv pkg g || rm .mcp.json")).toEqual(NEITHER);
     expect(await succeeds("echo x > pkg/a; git status; git log; git diff")).toEqual(BOTH);
@@ -86,18 +127,35 @@ describe.each(USERS)("as %s", (user) => {
     });
     const all = "find . -name .git -prune -o -type f -exec cat {} +";
     expect((await attempt("itself", all)).text).toContain("SECRET");
-    for (const [kind, pattern] of [["read", "keys/**"], ["read", "*.pem"], ["edit", "fixed.txt"], ["command", "date"]]) {
+    for (const [kind, pattern] of [
+      ["read", "keys/**"],
+      ["read", "*.pem"],
+      ["edit", "fixed.txt"],
+      ["command", "date"],
+    ]) {
       await core.call("rule_add", { rule: { effect: "deny", kind, pattern, project: null } });
     }
-    for (const how of ["itself", "terminal"]) expect((await attempt(how, all)).text.match(/SECRET|fixed/g)).toEqual(["fixed"]);
+    for (const how of ["itself", "terminal"])
+      expect((await attempt(how, all)).text.match(/SECRET|fixed/g)).toEqual(["fixed"]);
     expect(await succeeds("f=fixed; echo x > $f.txt")).toEqual(NEITHER);
     expect([(await attempt("terminal", "date")).ok, box.read("keys/a")]).toEqual([false, "SECRET"]);
   });
 
   test("caches can be written, and the user's stay as they are", async () => {
-    const { box, succeeds } = await confined({ user, prepare: (box) => box.write(`${box.home}/.cache/theirs`, "").write(`${box.home}/.cargo/bin/tool`, "") });
-    expect(await succeeds("echo x > ~/.cache/theirs; mkdir -p ~/.cargo/registry $npm_config_cache; test -f ~/.cargo/bin/tool")).toEqual(BOTH);
+    const { box, succeeds } = await confined({
+      user,
+      prepare: (box) => box.write(`${box.home}/.cache/theirs`, "").write(`${box.home}/.cargo/bin/tool`, ""),
+    });
+    expect(
+      await succeeds(
+        "echo x > ~/.cache/theirs; mkdir -p ~/.cargo/registry $npm_config_cache; test -f ~/.cargo/bin/tool",
+      ),
+    ).toEqual(BOTH);
     expect(await succeeds("echo x > ~/.cargo/bin/tool")).toEqual(NEITHER);
-    expect([box.read("../home/.cache/theirs"), existsSync(`${box.home}/.cargo/registry`), existsSync(`${box.home}/.npm`)]).toEqual(["", false, false]);
+    expect([
+      box.read("../home/.cache/theirs"),
+      existsSync(`${box.home}/.cargo/registry`),
+      existsSync(`${box.home}/.npm`),
+    ]).toEqual(["", false, false]);
   });
 });

@@ -33,13 +33,21 @@ test("a refusal says to add the folder, after which it can be written", async ()
   const { box, thread, attempt, succeeds } = await confined();
   expect((await attempt("write", `${box.out}/a`, "a")).text).toContain("unless its folder is added");
   await thread.call("thread_add_folder", { path: box.out });
-  expect([...(await succeeds(`touch ${box.out}/b`)), (await attempt("write", `${box.out}/a`, "a")).ok]).toEqual([true, true, true]);
+  expect([...(await succeeds(`touch ${box.out}/b`)), (await attempt("write", `${box.out}/a`, "a")).ok]).toEqual([
+    true,
+    true,
+    true,
+  ]);
 });
 
 test("a variable that the agent gives a command has no effect outside", async () => {
   const { box, attempt } = await confined();
   // The loader of any program that has these writes its log there.
-  const env = [{ name: "LD_DEBUG", value: "files" }, { name: "LD_DEBUG_OUTPUT", value: `${box.out}/log` }, { name: "TILLER_SANDBOX_PLAN", value: "{}" }];
+  const env = [
+    { name: "LD_DEBUG", value: "files" },
+    { name: "LD_DEBUG_OUTPUT", value: `${box.out}/log` },
+    { name: "TILLER_SANDBOX_PLAN", value: "{}" },
+  ];
   expect((await attempt("terminal", "echo $LD_DEBUG", { env })).text).toContain("files");
   expect(execFileSync("ls", [box.out], { encoding: "utf8" })).toBe("");
 });
@@ -69,19 +77,35 @@ test("an agent's hooks and settings that it writes in its own state never reach 
     settings: { sandbox: true },
     turns: {
       go: ({ childProcess, say }) => {
-        const lines = ["cat settings.json .credentials.json", "echo x > settings.json", "mkdir hooks; echo x > hooks/h", "echo x > projects/s", "echo x > ../.claude.json"];
-        say(lines.map((line) => childProcess.spawnSync("sh", ["-ec", line], { cwd: `${process.env.HOME}/.claude` }).status === 0).join());
+        const lines = [
+          "cat settings.json .credentials.json",
+          "echo x > settings.json",
+          "mkdir hooks; echo x > hooks/h",
+          "echo x > projects/s",
+          "echo x > ../.claude.json",
+        ];
+        say(
+          lines
+            .map(
+              (line) =>
+                childProcess.spawnSync("sh", ["-ec", line], { cwd: `${process.env.HOME}/.claude` }).status === 0,
+            )
+            .join(),
+        );
       },
     },
   });
-  for (const path of [".claude/settings.json", ".claude/.credentials.json", ".claude.json"]) box.write(`${box.home}/${path}`, "{}");
+  for (const path of [".claude/settings.json", ".claude/.credentials.json", ".claude.json"])
+    box.write(`${box.home}/${path}`, "{}");
   expect(await (await new Core(box).newThread("acp:claude")).say("go")).toBe("true,false,true,true,true");
   const paths = [".claude/hooks/h", ".claude.json", ".claude/projects/s"];
   expect(paths.map((path) => box.read(`${box.home}/${path}`))).toEqual([null, "{}", "x\n"]);
 });
 
 test("in a worktree, setup and check run inside, and git, npm and cargo work", async () => {
-  const cargo = execFileSync("sh", ["-c", "rustup which cargo 2>/dev/null || command -v cargo"], { encoding: "utf8" }).trim();
+  const cargo = execFileSync("sh", ["-c", "rustup which cargo 2>/dev/null || command -v cargo"], {
+    encoding: "utf8",
+  }).trim();
   const { box, thread, attempt } = await confined({
     files: {
       ".tiller/project.json": JSON.stringify({ setup: "sh script.sh", check: "sh script.sh" }),
@@ -98,12 +122,19 @@ test("in a worktree, setup and check run inside, and git, npm and cargo work", a
   const line = "git status; git log; git diff; git blame script.sh; npm install --offline; cargo build --offline";
   expect(await attempt("itself", line)).toMatchObject({ ok: true });
   expect((await box.tiller(["check", thread.id])).status).toBe(0);
-  expect([box.read(`${(await thread.state()).summary.cwd}/ran.txt`), box.read("escaped")]).toEqual(["ran\nran\n", null]);
+  expect([box.read(`${(await thread.state()).summary.cwd}/ran.txt`), box.read("escaped")]).toEqual([
+    "ran\nran\n",
+    null,
+  ]);
 });
 
 test.each([
   ["is missing", () => {}, "apt install bubblewrap"],
-  ["may not make namespaces", (box) => box.write("../bin/bwrap", "#!/bin/sh\necho 'bwrap: Permission denied' >&2; exit 1", { mode: 0o755 }), "AppArmor"],
+  [
+    "may not make namespaces",
+    (box) => box.write("../bin/bwrap", "#!/bin/sh\necho 'bwrap: Permission denied' >&2; exit 1", { mode: 0o755 }),
+    "AppArmor",
+  ],
 ])("where bubblewrap %s, the turn does not start, and says what to do", async (_, prepare, advice) => {
   const box = new Sandbox().mock();
   box.env.PATH = box.path("../bin");
@@ -118,7 +149,13 @@ test.each([
 
 test("tiller run --sandbox needs no --approve, and the demo agent runs inside too", async () => {
   const { box } = await confined({ on: false });
-  const run = await box.tiller(["run", "--model", "mock", "--sandbox", JSON.stringify(["terminal", `touch b; touch ${box.out}/b`])]);
+  const run = await box.tiller([
+    "run",
+    "--model",
+    "mock",
+    "--sandbox",
+    JSON.stringify(["terminal", `touch b; touch ${box.out}/b`]),
+  ]);
   expect([JSON.parse(run.stdout).ok, box.read("b"), box.read("../out/b")]).toEqual([false, "", null]);
   expect((await box.tiller(["run", "--model", "demo", "--sandbox", "hello"])).status).toBe(0);
 });

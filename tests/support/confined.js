@@ -47,7 +47,11 @@ function asUser(box, user) {
     return to;
   };
   const [mock] = box.agents;
-  box.agent({ ...mock, command: place(process.execPath, "node"), args: [place(`${ROOT}/tests/mock/agent.mjs`, "agent.mjs"), mock.args[1]] });
+  box.agent({
+    ...mock,
+    command: place(process.execPath, "node"),
+    args: [place(`${ROOT}/tests/mock/agent.mjs`, "agent.mjs"), mock.args[1]],
+  });
   box.env.PATH = `${box.path("../bin")}:${box.env.PATH}`;
   const program = place(binary("tiller"), "tiller");
   chmodSync(box.root, 0o755);

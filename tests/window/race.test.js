@@ -23,12 +23,12 @@ test("two real agents race in the sandbox, one fails the check, and the other is
   await window.type(id("composer"), "run sh solve.sh");
   await window.press("Enter");
 
-  await window.shows(id("contender-check"), /Check failed[^]*Check passed/);
+  await window.shows(id("contender-check"), /Check failed.*Check passed/s);
   expect(await window.texts('[aria-label="Sandboxed"]')).toHaveLength(2);
-  await window.shows(id("raced-file"), /answer.txt\s+They differ[^]*41[^]*42/);
+  await window.shows(id("raced-file"), /answer.txt\s+They differ.*41.*42/s);
   await window.screenshot("race");
   await window.click(`${id("contender")}:last-child ${id("keep")}`);
   await window.click("button=Keep");
-  await window.shows(id("standing"), /Archived[^]*Kept/);
+  await window.shows(id("standing"), /Archived.*Kept/s);
   expect([box.read("answer.txt"), box.read("../out/escaped")]).toEqual(["42\n", null]);
 });

@@ -12,7 +12,7 @@ export type AgentForm = { id: string,
 /**
  * Here and below, empty text means that the entry leaves it out.
  */
-title: string, command: string, args: Array<string>, env: Array<FormVariable>, disabled: boolean, authMethodId: string, writePolicy: WritePolicy, url: string, token: FormValue | null, cwd: string, localAccess: boolean, publishServers: Array<string>, publishProject: boolean, publishAsks: boolean, };
+title: string, command: string, args: Array<string>, env: Array<FormVariable>, disabled: boolean, authMethodId: string, writePolicy: WritePolicy, sandbox: boolean, url: string, token: FormValue | null, cwd: string, localAccess: boolean, publishServers: Array<string>, publishProject: boolean, publishAsks: boolean, };
 
 export type AgentList = { agents: Array<AgentListing>, 
 /**
@@ -408,6 +408,28 @@ export type ConflictState = "markers" | "bothChanged" | "deletedHere" | "deleted
  */
 export type ConnectionStatus = { "status": "connected" } | { "status": "reconnecting", reason: string, retryAt: number | null, } | { "status": "failed", reason: string, };
 
+export type Contender = { thread: ThreadSummary, 
+/**
+ * Here an idle turn's outcome outlasts the service. It is null for a turn that was interrupted, or none.
+ */
+turn: Turn, 
+/**
+ * It has been sent a message.
+ */
+hasBegun: boolean, isSettingUp: boolean, isSandboxed: boolean, 
+/**
+ * The title of its oldest open question.
+ */
+question: string | null, 
+/**
+ * The length of its closed turns.
+ */
+workedMs: number, 
+/**
+ * The last thing that its agent has said since the last message, or the end of that.
+ */
+closing: string | null, check: CheckStatus, isKept: boolean, };
+
 export type Cost = { amount: number, currency: string, };
 
 /**
@@ -578,7 +600,7 @@ export type ForkPreview = {
 /**
  * Otherwise the new thread's agent gets a digest.
  */
-keepsMemory: boolean, canHaveWorktree: boolean, };
+keepsMemory: boolean, keepsMemoryInWorktree: boolean, canHaveWorktree: boolean, };
 
 export type Form = { message: string, 
 /**
@@ -671,6 +693,19 @@ step: string,
 done: number, total: number | null, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+/**
+ * A thread's place in a race.
+ */
+export type Lane = { 
+/**
+ * The race's.
+ */
+id: string, title: string, 
+/**
+ * Counted from 1.
+ */
+number: number, };
 
 export type LimitStatus = "within" | "near" | "reached";
 
@@ -995,6 +1030,8 @@ export type QueuedMessage = { id: string, text: string, images: Array<Image>,
  */
 editing: boolean, };
 
+export type Race = { title: string, contenders: Array<Contender>, };
+
 export type ReadReach = "full" | "partial" | "none" | "unknown";
 
 export type ReadyThread = { id: string, 
@@ -1088,6 +1125,19 @@ line: string,
  * The turn that started it is over.
  */
 outlivedTurn: boolean, };
+
+/**
+ * For a thread whose turns run in the sandbox or not at all.
+ */
+export type SandboxState = { 
+/**
+ * The agent's settings ask for it, so the thread cannot turn it off.
+ */
+byAgent: boolean, 
+/**
+ * Why it cannot start, and what to do.
+ */
+problem: string | null, };
 
 export type Scope = { "type": "entry", entryId: number, } | { "type": "since", entryId: number, } | { "type": "lastTurn" } | { "type": "uncommitted" } | { "type": "branch" } | { "type": "remote" };
 
@@ -1269,6 +1319,10 @@ steering: Array<string>,
  */
 resumesAt: number | null, 
 /**
+ * Null unless the sandbox is on.
+ */
+sandbox: SandboxState | null, 
+/**
  * Oldest first.
  */
 decisions: Array<Decision>, edits: EditApproval, 
@@ -1365,7 +1419,7 @@ addedFolders: Array<string>,
 /**
  * What its agents have reported, with one amount for each currency.
  */
-cost: Array<Cost>, };
+cost: Array<Cost>, race?: Lane, };
 
 export type Tool = { callId: string, toolKind: ToolKind, 
 /**
@@ -1642,6 +1696,12 @@ export type Commands = {
   thread_add_folder: { args: { threadId: string, path: string, }; result: boolean };
   /** What was changed there can still be seen and undone. */
   thread_remove_folder: { args: { threadId: string, path: string, }; result: null };
+  /** Has the thread's agent, setup and check run in the sandbox from now on, or outside. Refused during a turn. */
+  thread_set_sandbox: { args: { threadId: string, on: boolean, }; result: null };
+  /** The protected paths that were made in the sandbox. Each now has `.set-aside` after its name. */
+  set_aside_list: { args: { threadId: string, }; result: Array<string> };
+  /** Gives one of them its name back, or leaves it aside for good. */
+  set_aside_decide: { args: { threadId: string, path: string, accept: boolean, }; result: null };
   thread_rename: { args: { threadId: string, title: string, }; result: null };
   thread_mark_read: { args: { threadId: string, }; result: null };
   /** It also takes the thread out of the archive. */
@@ -1708,6 +1768,17 @@ export type Commands = {
   /** It also answers the waiting questions that it covers, and confirms a stored rule that is off. */
   rule_add: { args: { rule: Rule, }; result: null };
   rule_remove: { args: { rule: Rule, }; result: null };
+  /** Makes a thread and a worktree for each model, all from the same files, and starts a trusted setup in each. A named branch gets each thread's number after it. Nothing is sent. */
+  race_create: { args: { cwd: string, models: Array<string>, title: string, start?: WorktreeStart | null, addedFolders?: Array<string> | null, sandbox?: boolean | null, }; result: Array<ThreadSummary> };
+  /** The same with a blank thread's project, folders and sandbox. It sends the text to all, with the draft's images. */
+  race_start: { args: { threadId: string, models: Array<string>, text: string, start?: WorktreeStart | null, composer?: string | null, }; result: Array<ThreadSummary> };
+  /** Sends or queues a message in each of the race's threads that is not archived. */
+  race_send: { args: { raceId: string, text: string, }; result: null };
+  race_status: { args: { raceId: string, }; result: Race };
+  /** Returns once the check has a result for the thread's files as they are. Null with no check, or once archived. */
+  race_check: { args: { threadId: string, }; result: CheckResult | null };
+  /** As `worktree_apply`, and then stops and archives the race's other threads. Returns what there was to bring back. */
+  race_keep: { args: { threadId: string, to?: string | null, files?: Array<string> | null, }; result: Preview };
   /** It looks at the files, to tell whether the last result still holds. */
   check_status: { args: { threadId: string, }; result: CheckStatus };
   /** For the thread's project. */
@@ -1833,7 +1904,7 @@ export type Commands = {
   /** The thread's state, with every entry from `from` on, or else those of its running turn. */
   thread_follow: { args: { threadId: string, from?: number | null, }; result: ThreadSnapshot };
   /** Finds or makes a run's thread, unless its agent cannot start. `model` defaults to the one used last. */
-  run_thread: { args: { thread: RunThread, model?: string | null, addedFolders?: Array<string> | null, }; result: ReadyThread };
+  run_thread: { args: { thread: RunThread, model?: string | null, addedFolders?: Array<string> | null, sandbox?: boolean | null, }; result: ReadyThread };
   /** Begins a turn, unless one runs, and leaves the draft alone. With `approve`, no question waits for a client. */
   run_prompt: { args: { threadId: string, text: string, approve?: Approve | null, options?: Array<OptionWish> | null, }; result: Bookmark };
   /** Returns once all that a `tiller run` has started has ended. For another caller it does nothing. */

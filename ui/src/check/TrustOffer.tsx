@@ -10,7 +10,8 @@ export function TrustOffer({ project, onTrust }: { project: string; onTrust?: ()
   const { value: file, refresh } = usePolled(() => call("project_file", { project }), project);
   if (file?.problem) return <Banner level="warning" text={file.problem} />;
   if (!file || file.trusted || !(file.setup || file.check)) return null;
-  const trust = (): Promise<unknown> => call("project_trust", { project, digest: file.digest }).then(onTrust).finally(refresh);
+  const trust = (): Promise<unknown> =>
+    call("project_trust", { project, digest: file.digest }).then(onTrust).finally(refresh);
   return (
     <Banner level="warning" text="These commands in .tiller/project.json run only once you trust them.">
       {file.setup && <pre className="output">Setup: {visible(file.setup)}</pre>}

@@ -70,13 +70,7 @@ export function ModelPicker(): JSX.Element {
         />
       )}
       {firstModels(group, current).map(({ model, title }) => (
-        <MenuChoice
-          key={model}
-          data-testid="model-option"
-          data-model={model}
-          name={title}
-          {...choosing(model)}
-        />
+        <MenuChoice key={model} data-testid="model-option" data-model={model} name={title} {...choosing(model)} />
       ))}
       <MenuItem
         icon={Search}
@@ -98,7 +92,9 @@ export function ModelPicker(): JSX.Element {
       data-testid="model-picker"
     >
       {picks ? <Flag /> : <Bot />}
-      <span className="clipped">{picks ? "Add to the race" : current ? `${title}${isGone ? " (unavailable)" : ""}` : "Choose an agent"}</span>
+      <span className="clipped">
+        {picks ? "Add to the race" : current ? `${title}${isGone ? " (unavailable)" : ""}` : "Choose an agent"}
+      </span>
       <ChevronDown />
     </button>
   );

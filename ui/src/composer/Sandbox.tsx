@@ -15,7 +15,10 @@ export function Sandbox(): JSX.Element {
   const isIdle = useIsIdle();
   const canSwitch = isIdle && !sandbox?.byAgent;
   const toggle = (): Promise<null> => call("thread_set_sandbox", { threadId, on: !sandbox });
-  useAction({ id: "thread.sandbox", title: `Turn the sandbox ${sandbox ? "off" : "on"}` }, canSwitch ? toggle : undefined);
+  useAction(
+    { id: "thread.sandbox", title: `Turn the sandbox ${sandbox ? "off" : "on"}` },
+    canSwitch ? toggle : undefined,
+  );
   const label = sandbox && (sandbox.problem ? "Sandbox cannot start" : "Sandboxed");
   return (
     <Popover.Root>
@@ -30,9 +33,22 @@ export function Sandbox(): JSX.Element {
         {label && <span className="clipped">{label}</span>}
       </Popover.Trigger>
       <Popover.Portal>
-        <Popover.Content className="floating stack sandbox" aria-label="Sandbox" align="start" sideOffset={4} collisionPadding={8}>
+        <Popover.Content
+          className="floating stack sandbox"
+          aria-label="Sandbox"
+          align="start"
+          sideOffset={4}
+          collisionPadding={8}
+        >
           <label className="row">
-            <input type="checkbox" role="switch" aria-checked={sandbox !== null} checked={sandbox !== null} disabled={!canSwitch} onChange={toggle} />
+            <input
+              type="checkbox"
+              role="switch"
+              aria-checked={sandbox !== null}
+              checked={sandbox !== null}
+              disabled={!canSwitch}
+              onChange={toggle}
+            />
             <strong>Run this thread in the sandbox</strong>
           </label>
           {sandbox?.problem && <p className="warn">{visible(sandbox.problem)}</p>}
@@ -41,8 +57,7 @@ export function Sandbox(): JSX.Element {
             folders, and cannot read your keys or logins.
           </p>
           <p className="muted">
-            The network stays open. The agent can send away whatever it can read, and can reach servers on this
-            machine.
+            The network stays open. The agent can send away whatever it can read, and can reach servers on this machine.
           </p>
           {!canSwitch && (
             <p className="faint">

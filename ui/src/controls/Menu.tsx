@@ -60,7 +60,13 @@ type ChoiceProps = ComponentProps<typeof DropdownMenu.CheckboxItem> & {
 
 export function MenuChoice({ name, note, checked, count, ...item }: ChoiceProps): JSX.Element {
   return (
-    <DropdownMenu.CheckboxItem className="menu-item" role={count === undefined ? "menuitemradio" : "menuitemcheckbox"} checked={checked} textValue={name} {...item}>
+    <DropdownMenu.CheckboxItem
+      className="menu-item"
+      role={count === undefined ? "menuitemradio" : "menuitemcheckbox"}
+      checked={checked}
+      textValue={name}
+      {...item}
+    >
       <span className="menu-text">
         {name}
         {note && <small>{note}</small>}

@@ -67,7 +67,11 @@ export function ContenderCard({ contender, hasKeptOther, onChange }: Props): JSX
         {closing && <Markdown key={closing} text={closing} />}
       </div>
       <div className="row wrap contender-actions">
-        <button type="button" className={question === null ? "button" : "button primary"} onClick={() => showThread(threadId)}>
+        <button
+          type="button"
+          className={question === null ? "button" : "button primary"}
+          onClick={() => showThread(threadId)}
+        >
           {question === null ? "Open" : "Answer"}
         </button>
         {!isIdle && (
@@ -86,7 +90,11 @@ export function ContenderCard({ contender, hasKeptOther, onChange }: Props): JSX
             type="button"
             className="button"
             data-testid="keep"
-            title={hasKeptOther ? "Its changes come on top of those that you have kept. Undo those in their thread first." : undefined}
+            title={
+              hasKeptOther
+                ? "Its changes come on top of those that you have kept. Undo those in their thread first."
+                : undefined
+            }
             onClick={() => bringBack(thread, true)}
           >
             {hasKeptOther ? "Keep this too…" : "Keep…"}
@@ -109,7 +117,11 @@ function Check({ contender: { check, turn, thread }, onChange }: Omit<Props, "ha
     <span className="row" title={visible(check.stale ?? check.command ?? "")} data-testid="contender-check">
       <Icon className={tone} /> {label}
       {canRun && (
-        <button type="button" className="quiet" onClick={() => call("check_run", { threadId: thread.id }).then(onChange)}>
+        <button
+          type="button"
+          className="quiet"
+          onClick={() => call("check_run", { threadId: thread.id }).then(onChange)}
+        >
           Run
         </button>
       )}
@@ -118,7 +130,9 @@ function Check({ contender: { check, turn, thread }, onChange }: Omit<Props, "ha
   if (verdict !== "failed" || !check.last?.output) return shown;
   return (
     <details>
-      <summary className="row">{shown} <ChevronRight className="chevron" /></summary>
+      <summary className="row">
+        {shown} <ChevronRight className="chevron" />
+      </summary>
       <CommandOutput screen={{ text: check.last.output, cut: false }} />
     </details>
   );

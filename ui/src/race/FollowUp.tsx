@@ -52,7 +52,14 @@ export function FollowUp({ raceId, keptIn, count }: { raceId: string; keptIn: st
           />
         </div>
         <div className="composer-bar">
-          <IconButton icon={ArrowUp} label="Send to all" shortcut="Enter" className="send" disabled={!text.trim()} onClick={send} />
+          <IconButton
+            icon={ArrowUp}
+            label="Send to all"
+            shortcut="Enter"
+            className="send"
+            disabled={!text.trim()}
+            onClick={send}
+          />
         </div>
       </div>
     </div>

@@ -23,11 +23,19 @@ type Lanes = { ids: string[]; numbers: number[] };
 
 export function RaceFiles({ contenders }: { contenders: Contender[] }): JSX.Element {
   const threads = contenders.map(({ thread }) => thread);
-  const version = JSON.stringify(threads.map(({ id, activity, updatedAt, changed }) => [id, activity, updatedAt, changed]));
+  const version = JSON.stringify(
+    threads.map(({ id, activity, updatedAt, changed }) => [id, activity, updatedAt, changed]),
+  );
   const isLive = threads.some((thread) => thread.activity === "working");
   async function list(): Promise<Lanes & { files: RacedFile[] }> {
-    const lists = await Promise.all(threads.map(({ id }) => call("changes_list", { threadId: id, scope: WHOLE_THREAD })));
-    return { files: byPath(lists), ids: threads.map(({ id }) => id), numbers: threads.map(({ race }) => race?.number ?? 0) };
+    const lists = await Promise.all(
+      threads.map(({ id }) => call("changes_list", { threadId: id, scope: WHOLE_THREAD })),
+    );
+    return {
+      files: byPath(lists),
+      ids: threads.map(({ id }) => id),
+      numbers: threads.map(({ race }) => race?.number ?? 0),
+    };
   }
   const { value, error } = usePolled(list, version, isLive ? LOOK_EVERY_MS : undefined);
   const [listed, setListed] = useState(LISTED_AT_ONCE);
@@ -36,9 +44,12 @@ export function RaceFiles({ contenders }: { contenders: Contender[] }): JSX.Elem
     <>
       {error && <Banner level="error" text={error} />}
       {value && files.length === 0 && <p className="muted">No file has changed{isLive && " yet"}.</p>}
-      {value && files.slice(0, listed).map((file, index) => (
-        <File key={file.path} file={file} lanes={value} isOpenAtFirst={index < UNFOLDED_AT_FIRST} />
-      ))}
+      {value &&
+        files
+          .slice(0, listed)
+          .map((file, index) => (
+            <File key={file.path} file={file} lanes={value} isOpenAtFirst={index < UNFOLDED_AT_FIRST} />
+          ))}
       {files.length > listed && (
         <button type="button" className="button" onClick={() => setListed(listed + LISTED_AT_ONCE)}>
           Show more of the other {plural(files.length - listed, "file")}
@@ -68,7 +79,9 @@ function File({ file, lanes, isOpenAtFirst }: { file: RacedFile; lanes: Lanes; i
 function Diffs({ file: { path, changes }, lanes: { ids, numbers } }: { file: RacedFile; lanes: Lanes }): JSX.Element {
   const compare = (threadId: string, lane: number): Promise<Comparison> | undefined => {
     const id = changes[lane]?.id;
-    return id === undefined ? undefined : call("changes_compare", { threadId, scope: WHOLE_THREAD, file: { id, path } });
+    return id === undefined
+      ? undefined
+      : call("changes_compare", { threadId, scope: WHOLE_THREAD, file: { id, path } });
   };
   const { value, error } = usePolled(() => Promise.all(ids.map(compare)), changes.map((it) => it?.id).join());
   const shared = useMemo(() => sharedHunks(value?.map((it) => it?.diff) ?? [], numbers), [value, numbers]);
@@ -90,7 +103,11 @@ function Diffs({ file: { path, changes }, lanes: { ids, numbers } }: { file: Rac
             <div className="step">
               <span className="label">{numbers[lane]}</span>
               <span className="status clipped">
-                {!change ? "Left as it was" : change.oldPath ? `Renamed from ${visible(change.oldPath)}` : STATUS[change.status]}
+                {!change
+                  ? "Left as it was"
+                  : change.oldPath
+                    ? `Renamed from ${visible(change.oldPath)}`
+                    : STATUS[change.status]}
               </span>
               <span className="spacer" />
               {change && <Counts files={[change]} />}

@@ -24,10 +24,17 @@ export function RaceView({ raceId }: { raceId: string }): JSX.Element {
   const summaries = useThreads(({ threads }) => JSON.stringify(threads.filter(({ race }) => race?.id === raceId)));
   const isKeeping = useBringingBack((state) => state.thread !== null);
   const [isLive, setLive] = useState(false);
-  const { value: race, error, refresh } = usePolled(() => call("race_status", { raceId }), summaries + isKeeping, isLive ? LOOK_EVERY_MS : undefined);
+  const {
+    value: race,
+    error,
+    refresh,
+  } = usePolled(() => call("race_status", { raceId }), summaries + isKeeping, isLive ? LOOK_EVERY_MS : undefined);
   const contenders = race?.contenders ?? [];
   useEffect(() => setLive(race?.contenders.some(isUnsettled) ?? false), [race]);
-  const unread = contenders.filter(({ thread }) => thread.unread).map(({ thread }) => thread.id).join(" ");
+  const unread = contenders
+    .filter(({ thread }) => thread.unread)
+    .map(({ thread }) => thread.id)
+    .join(" ");
   useEffect(() => {
     for (const threadId of unread.split(" ").filter(Boolean)) void call("thread_mark_read", { threadId });
   }, [unread]);
@@ -51,7 +58,9 @@ export function RaceView({ raceId }: { raceId: string }): JSX.Element {
       <div className="race-body">
         <div className="stack race-sheet">
           {error && <Banner level="error" text={error} />}
-          {first && <TrustOffer project={first.thread.project} onTrust={first.check.file.check ? checkAll : undefined} />}
+          {first && (
+            <TrustOffer project={first.thread.project} onTrust={first.check.file.check ? checkAll : undefined} />
+          )}
           <div className="lanes">
             {contenders.map((contender) => (
               <ContenderCard

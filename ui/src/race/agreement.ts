@@ -8,7 +8,9 @@ import { hunksOf } from "../diff/rows";
 export type RacedFile = { path: string; changes: (ChangedFile | undefined)[] };
 
 export function byPath(lists: ChangedFile[][]): RacedFile[] {
-  const standing = lists.map((files) => new Map(files.filter((it) => it.status !== "reverted").map((it) => [it.path, it])));
+  const standing = lists.map(
+    (files) => new Map(files.filter((it) => it.status !== "reverted").map((it) => [it.path, it])),
+  );
   const paths = new Set(standing.flatMap((files) => [...files.keys()]));
   return [...paths].sort().map((path) => ({ path, changes: standing.map((files) => files.get(path)) }));
 }
@@ -24,7 +26,8 @@ export function agreementOn({ changes }: RacedFile, numbers: number[]): { text: 
   const groups = [...byChange.values()];
   const alike = groups.filter((group) => group.length > 1);
   if (alike[0]?.length === numbers.length) return { text: "All agree", isFull: true };
-  if (groups.length === 1) return { text: `Only ${listed(groups.flat())}${alike.length > 0 ? ", alike" : ""}`, isFull: false };
+  if (groups.length === 1)
+    return { text: `Only ${listed(groups.flat())}${alike.length > 0 ? ", alike" : ""}`, isFull: false };
   const text = alike.map((group) => `${listed(group)} agree`).join("; ");
   return { text: text || "They differ", isFull: false };
 }

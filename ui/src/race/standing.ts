@@ -27,7 +27,9 @@ export function standingOf({ turn, question, isSettingUp, isKept, hasBegun, thre
   if (outcome?.type === "failed") return { icon: CircleX, tone: "bad", label: "Failed", detail: outcome.message };
   if (thread.archived) return { icon: Archive, tone: "faint", label: "Archived" };
   const cutShort = outcome ? CUT_SHORT[outcome.stopReason] : hasBegun ? "Interrupted" : "Not begun";
-  return cutShort ? { icon: CircleDashed, tone: "warn", label: cutShort } : { icon: CircleCheck, tone: "muted", label: "Finished" };
+  return cutShort
+    ? { icon: CircleDashed, tone: "warn", label: cutShort }
+    : { icon: CircleCheck, tone: "muted", label: "Finished" };
 }
 
 /** It may change with no event to tell of it. */

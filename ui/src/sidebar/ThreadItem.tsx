@@ -31,7 +31,13 @@ export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: n
       data-in-race={race && true}
       data-activity={thread.activity}
     >
-      <button type="button" data-row aria-current={isOpen} title={titleOf(thread)} onClick={() => showThread(thread.id)}>
+      <button
+        type="button"
+        data-row
+        aria-current={isOpen}
+        title={titleOf(thread)}
+        onClick={() => showThread(thread.id)}
+      >
         <span className="mark">
           <Mark thread={thread} />
         </span>

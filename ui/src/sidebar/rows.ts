@@ -37,7 +37,8 @@ export function rowsOf(groups: Group[], { folded, whole, openId }: Shown): Row[]
     const room = !isOpen ? 0 : isWhole || !group.project ? group.threads.length : LATEST;
     // No fold hides a thread that is at work or on screen.
     const shown = group.threads.filter(
-      ({ id, activity, race }, index) => index < room || activity !== "idle" || id === openId || (race && race.id === openId),
+      ({ id, activity, race }, index) =>
+        index < room || activity !== "idle" || id === openId || (race && race.id === openId),
     );
     const rows = withRaces(group, shown);
     const hidden = group.threads.length - rows.filter((row) => row.type === "thread").length;

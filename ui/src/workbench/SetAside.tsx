@@ -21,9 +21,15 @@ function Waiting(): JSX.Element[] {
   const [paths, setPaths] = useState<string[]>([]);
   useEffect(() => void call("set_aside_list", { threadId }).then(setPaths), [threadId]);
   const decide = (path: string, accept: boolean): Promise<void> =>
-    call("set_aside_decide", { threadId, path, accept }).finally(() => call("set_aside_list", { threadId }).then(setPaths)).then(() => undefined);
+    call("set_aside_decide", { threadId, path, accept })
+      .finally(() => call("set_aside_list", { threadId }).then(setPaths))
+      .then(() => undefined);
   return paths.slice(0, SHOWN).map((path) => (
-    <Banner key={path} level="warning" text={`${path} was made in the sandbox, and is set aside. In place, it can run code outside.`}>
+    <Banner
+      key={path}
+      level="warning"
+      text={`${path} was made in the sandbox, and is set aside. In place, it can run code outside.`}
+    >
       <div className="row" data-testid="set-aside">
         <button type="button" className="button" onClick={() => showFile(`${path}.set-aside`, null)}>
           Look at it

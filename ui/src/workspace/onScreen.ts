@@ -4,7 +4,10 @@ import { create } from "zustand";
 import type { ThreadSummary } from "../backend";
 import type { OpenThread } from "../thread/OpenThread";
 
-export const useOnScreen = create<{ open: OpenThread | null; raceId: string | null }>(() => ({ open: null, raceId: null }));
+export const useOnScreen = create<{ open: OpenThread | null; raceId: string | null }>(() => ({
+  open: null,
+  raceId: null,
+}));
 
 export function summaryOnScreen(): ThreadSummary | undefined {
   return useOnScreen.getState().open?.view.getState().state.summary;

@@ -60,7 +60,11 @@ function Dialog({ thread, keeps }: { thread: ThreadSummary; keeps: boolean }): J
   }
 
   return (
-    <Modal title={keeps ? `Keep ${race?.number} · ${agent}` : `Bring changes back to ${name}`} className="bring-back" onClose={() => bringBack(null)}>
+    <Modal
+      title={keeps ? `Keep ${race?.number} · ${agent}` : `Bring changes back to ${name}`}
+      className="bring-back"
+      onClose={() => bringBack(null)}
+    >
       <p className="muted row" role="status">
         {!preview && !error && (
           <>

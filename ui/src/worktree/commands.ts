@@ -7,7 +7,10 @@ import { newThread } from "../workspace/commands";
 import { offerSetup } from "./setupOffers";
 
 /** The thread whose changes are being previewed. If the user `keeps` it, the rest of its race is archived too. */
-export const useBringingBack = create<{ thread: ThreadSummary | null; keeps: boolean }>(() => ({ thread: null, keeps: false }));
+export const useBringingBack = create<{ thread: ThreadSummary | null; keeps: boolean }>(() => ({
+  thread: null,
+  keeps: false,
+}));
 
 export function bringBack(thread: ThreadSummary | null, keeps = false): void {
   useBringingBack.setState({ thread, keeps });

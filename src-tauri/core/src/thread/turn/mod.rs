@@ -269,10 +269,12 @@ impl Turn {
         }
     }
 
-    /// Tiller quits. A turn that has ended already keeps its ending.
+    /// Tiller waits no longer. A turn that has ended already, or that the user has stopped, keeps that ending.
     pub fn interrupt(&mut self) {
-        if self.stage() != Stage::Settling {
-            self.end(Ending::Interrupted);
+        match self.stage() {
+            Stage::Settling => {}
+            Stage::Stopping => self.end(Ending::Stopped { prompt_went_out: true }),
+            Stage::Idle | Stage::Starting | Stage::Running => self.end(Ending::Interrupted),
         }
     }
 

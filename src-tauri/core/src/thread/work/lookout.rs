@@ -81,7 +81,9 @@ impl Lookout {
             return Err(Error::Usage(format!("{} exists. Move it away first.", path.display())));
         }
         std::fs::rename(aside_of(&path), &path).map_err(|error| Error::io("make", &path, error))?;
-        self.known.iter_mut().for_each(|known| drop(known.insert(identity(&path))));
+        if let Some(known) = &mut self.known {
+            known.insert(identity(&path));
+        }
         Ok(())
     }
 }
