@@ -17,7 +17,6 @@ export function Racers(): JSX.Element | null {
     <section className="racers stack" aria-label="The race" data-testid="racers">
       <div className="row wrap">
         {models.map((model, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: the same model may come twice
           <Racer key={index} model={model} onRemove={() => change({ models: models.toSpliced(index, 1) })} />
         ))}
         {models.length < 2 && (
