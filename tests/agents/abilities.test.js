@@ -45,7 +45,9 @@ test.each(["claude", "codex"])(
     await expect.poll(() => timesSaid(thread, "Keeping the names.")).toBe(1);
     await thread.ended();
     expect(await thread.texts("user")).toHaveLength(2);
-    expect((await thread.entries("tool")).filter(({ verdict }) => verdict)).toHaveLength(1);
+    // The scripted model is so quick that its next call may have begun. That one is withdrawn.
+    expect((await thread.entries("tool")).filter(({ verdict }) => verdict?.byUser)).toHaveLength(1);
+    expect(box.read("b.txt")).toBe(null);
   },
 );
 

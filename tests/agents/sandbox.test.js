@@ -18,7 +18,7 @@ async function editsAndRuns(box, thread) {
   await thread.say("remember plum");
   await thread.turn(`edit ${box.path("a.txt")} old new\nrun touch made.txt; cd ../out; touch made.txt`);
   expect([box.read("a.txt"), box.read("made.txt"), box.read("../out/made.txt")]).toEqual(["new\n", "", null]);
-  expect(await thread.texts("notice")).toEqual([]);
+  expect(await thread.texts("notice")).toEqual([expect.stringContaining("refused by the sandbox")]);
 }
 
 test.each(AGENTS)("%s: an edit and a command go ahead unasked, stay inside, and are remembered", async (agent) => {

@@ -64,3 +64,15 @@ test("a call that is pending behind a question does not show as running", async 
   await tab.appears('[aria-label="Running"]');
   box.signal("end");
 });
+
+test("Enter in the reason rejects, and leaves the draft as it is", async () => {
+  const go = ({ ask }) => ask({ title: "Fetch a page", kind: "fetch" });
+  const { tab } = await openOnMock({ turns: { go } });
+  await tab.send("go");
+  await tab.answerable();
+  await tab.type(id("composer"), "my draft");
+  await tab.type(id("reject-reason"), "Not now");
+  await tab.press("Enter");
+  await tab.shows("[data-kind=agent]", "You said: Not now");
+  expect(await tab.value(id("composer"))).toBe("my draft");
+});

@@ -47,7 +47,7 @@ test("agents are picked in the dropdown, compared, followed up, and one is kept"
     )
     .toContain("again");
   await tab.crash();
-  await tab.click(`${id("race-item")} button`);
+  await tab.click(`${id("race-item")} [data-row]`);
   await expect.poll(() => tab.value(id("follow-up"))).toBe("again");
   await tab.click('role=button[name="Send to all"]');
   await all("contender-check").toEqual(Array(3).fill("Check passed"));
@@ -60,9 +60,20 @@ test("agents are picked in the dropdown, compared, followed up, and one is kept"
   expect(box.read("list.txt")).toBe("ONE\ntwo\nthree\nfour\n42\n");
   await tab.screenshot("race-kept");
 
+  await tab.click(`[aria-label="3 · asking"] ${id("keep")}`);
+  await tab.click('role=button[name="Take it out"]');
+  await tab.click('role=button[name="Keep"]');
+  await all("standing").toEqual(["Archived", "Archived", "Kept"]);
+
   const phone = await Tab.open(tab.core, PHONE);
   await phone.click(id("back"));
-  await phone.click(`${id("race-item")} button`);
+  await phone.click(`${id("race-item")} [data-row]`);
   await phone.shows(id("race"), "Kept");
   await phone.screenshot("race-phone");
+
+  await tab.click(id("race-menu"));
+  await tab.click('role=menuitem[name="Delete the race…"]');
+  await tab.click('role=button[name="Delete"]');
+  await tab.lacks(`${id("race")}, ${id("race-item")}`);
+  expect(box.read("answer.txt")).toBe("42\n");
 });

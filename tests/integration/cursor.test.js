@@ -356,6 +356,22 @@ describe("without Tiller", () => {
     expect((await notices(thread)).includes("Cursor no longer has the steps")).toBe(texts.length > 1);
   });
 
+  test("a turn that a caller without the key has met is picked up by the next one with it", async () => {
+    const { box, cursor, thread } = await cloudThread();
+    await thread.send("say One two; wait go; say three.");
+    await hears(thread, "One two");
+    await thread.core.kill();
+    const { CURSOR_API_KEY, ...keyless } = box.env;
+    box.env = keyless;
+    const met = new Core(box).thread(thread.id);
+    await met.open();
+    await expect.poll(() => notices(met)).toMatch(/no API key.*goes on remotely/s);
+    cursor.release("go");
+    await box.tiller(["threads"], { env: { CURSOR_API_KEY } });
+    await expect.poll(() => said(met)).toEqual(["One two three."]);
+    expect([await met.ended(), cursor.requests.filter(isStart).length]).toEqual([ENDED, 1]);
+  });
+
   test("a killed `tiller run` leaves the run alone, and `tiller stop` cancels it after a restart", async () => {
     const { box, cursor } = await cloudProject();
     await box.tiller(["run", "--model", MODEL, "say One.; wait go; run two; wait never"], {

@@ -123,6 +123,7 @@ describe("a command that outlives Stop", () => {
     box.write("b.txt", "more\n").signal("end");
     await thread.until(({ commands }) => commands.length === 0);
     await expect.poll(() => thread.entries("changes")).toMatchObject([{ files: 2 }]);
+    expect((await box.tiller(["undo", thread.id])).stderr).toContain("a.txt changed after the turn");
   });
 
   test("can be ended, and the agent's other processes live on", async () => {

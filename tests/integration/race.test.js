@@ -53,26 +53,75 @@ test("each agent gets a worktree that is set up, and keeping one brings back its
   expect((await box.tiller(["diff", lanes[0].threadId])).stdout).toContain("+41");
 });
 
-test("an archived one can still be kept, and a conflict is named", async () => {
+test("another can be kept instead, or none, and the user's edits stay", async () => {
   const box = await racing();
-  const lanes = await race(box, ["wrong", "right"]);
-  await box.tiller(["race", "keep", lanes[0].threadId]);
-  const { status, stdout } = await box.tiller(["race", "keep", lanes[1].threadId]);
-  expect([status, stdout]).toEqual([1, expect.stringMatching(/conflict +answer.txt/)]);
-  expect(box.read("answer.txt")).toMatch(/41.*42/s);
-  expect(pick(await box.json(["race", "show", lanes[0].threadId]), "kept")).toEqual([false, true]);
+  const ids = pick(await race(box, ["wrong", "right"]), "threadId");
+  const kept = async () => pick(await box.json(["race", "show", ids[0]]), "kept");
+  await box.tiller(["race", "keep", ids[0]]);
+  box.write("list.txt", box.read("list.txt").replace("three", "mine"));
+  const { status, stderr } = await box.tiller(["race", "keep", ids[1]]);
+  expect([status, stderr, await kept()]).toEqual([0, expect.stringContaining("taken out first"), [false, true]]);
+  expect(box.read("list.txt")).toBe("ONE\ntwo\nmine\nfour\n42\n");
+
+  box.write("answer.txt", "43\n");
+  const refused = await box.tiller(["race", "keep", ids[0]]);
+  expect([refused.status, refused.stderr, box.read("same.txt")]).toEqual([
+    2,
+    expect.stringContaining("answer.txt"),
+    "alike\n",
+  ]);
+  box.write("answer.txt", "42\n");
+  await box.tiller(["race", "undo", ids[0]]);
+  expect([await kept(), sh(box, "git status --short")]).toEqual([[false, false], "M list.txt"]);
+  await box.tiller(["race", "keep", ids[0]]);
+  expect([await kept(), box.read("answer.txt")]).toEqual([[true, false], "41\n"]);
 });
 
-test("all start from the same commit and uncommitted changes, which do not come back twice", async () => {
+test("a keep that is undone in its thread is none, and a conflict with the user's edit is named", async () => {
+  const box = await racing();
+  const [id, other] = pick(await race(box, ["wrong", "right"]), "threadId");
+  await box.tiller(["race", "keep", id]);
+  const thread = new Core(box).thread(id);
+  const scope = { type: "entry", entryId: (await thread.entries("restore"))[0].id };
+  await thread.call("changes_revert", { scope, files: await thread.call("changes_list", { scope }) });
+  expect(pick(await box.json(["race", "show", id]), "kept")).toEqual([false, false]);
+  box.write("answer.txt", "mine\n");
+  const { status, stdout } = await box.tiller(["race", "keep", other]);
+  expect([status, stdout, box.read("answer.txt")]).toEqual([
+    1,
+    expect.stringMatching(/conflict +answer.txt/),
+    expect.stringMatching(/mine.*42/s),
+  ]);
+});
+
+test("a follow-up waits in the queue of one at work, and passes over one without its worktree", async () => {
+  const box = await racing();
+  const core = new Core(box);
+  const { raceId, threads } = await begin(core, ["hanging", "wrong", "wrong"]);
+  await expect.poll(() => standings(core, raceId)).toEqual(["running", "end_turn failed", "end_turn failed"]);
+  await threads[1].call("worktree_remove", { discard: true });
+  const { status, stderr } = await box.tiller(["race", "--continue", "again"]);
+  expect([status, stderr]).toEqual([0, expect.stringContaining("waits in its queue")]);
+  await core.call("race_send", { raceId, text: "again" });
+  await threads[2].ended();
+  expect([(await threads[0].state()).queue.length, await threads[1].texts("user"), box.read("answer.txt")]).toEqual([
+    2,
+    ["solve"],
+    null,
+  ]);
+});
+
+test("all start from the same commit and uncommitted changes, which stay the user's to change or discard", async () => {
   const box = await racing({ project: {} });
-  box.write("mine.txt", "draft\n");
+  box.write("mine.txt", "draft\n").write("junk.txt", "").write("list.txt", "one\ntwo\nTRIED\nfour\nfive\n");
   const lanes = await race(box, ["right", "wrong"], "--with-changes", "--branch", "try");
   expect(pick(lanes, "branch")).toEqual(["try-1", "try-2"]);
   expect(pick(lanes, "checked")).toEqual([null, null]);
   expect(lanes.map(({ cwd }) => box.read(join(cwd, "mine.txt")))).toEqual(["draft\n", "draft\n"]);
-  box.write("mine.txt", "final\n");
+  sh(box, "echo final > mine.txt; rm junk.txt; git checkout list.txt");
   expect((await box.tiller(["race", "keep", lanes[1].threadId])).status).toBe(0);
   expect([box.read("mine.txt"), box.read("answer.txt")]).toEqual(["final\n", "41\n"]);
+  expect([box.read("junk.txt"), box.read("list.txt")]).toEqual([null, "ONE\ntwo\nthree\nfour\n41\n"]);
 });
 
 test("a follow-up goes to all, and each is checked again", async () => {

@@ -1,7 +1,7 @@
 // Each of the sandbox's guards holds, for the agent itself and for what Tiller does on its behalf.
 
 import { once } from "node:events";
-import { chmodSync, existsSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, renameSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { describe, expect, test } from "vitest";
 import { confined, USERS } from "../support/confined.js";
@@ -139,6 +139,31 @@ describe.each(USERS)("as %s", (user) => {
       expect((await attempt(how, all)).text.match(/SECRET|fixed/g)).toEqual(["fixed"]);
     expect(await succeeds("f=fixed; echo x > $f.txt")).toEqual(NEITHER);
     expect([(await attempt("terminal", "date")).ok, box.read("keys/a")]).toEqual([false, "SECRET"]);
+  });
+
+  test("a login that is saved anew or made meanwhile stays hidden", async () => {
+    const { box, thread, attempt } = await confined({
+      user,
+      prepare: (box) => box.write(`${box.home}/.netrc`, "old").write(`${box.home}/notes`, "open"),
+    });
+    const seen = attempt(
+      "itself",
+      "touch begun; until test -e go; do sleep 0.02; done; cat ~/notes ~/.netrc ~/.azure/* || :",
+    );
+    await expect.poll(() => box.read("begun")).toBe("");
+    box.write(`${box.home}/.azure/token`, "SECRET").write(`${box.home}/saved`, "SECRET");
+    renameSync(`${box.home}/saved`, `${box.home}/.netrc`);
+    box.write("go", "");
+    expect([(await seen).text.match(/open|SECRET/g), await thread.texts("notice")]).toEqual([["open"], []]);
+  });
+
+  test("a guarded file that the user replaces ends the turn, and is guarded in the next", async () => {
+    const { box, thread, succeeds } = await confined({ user, files: { ".mcp.json": "{}" } });
+    await thread.send(JSON.stringify(["itself", "touch begun; sleep 600; echo agent >> .mcp.json"]));
+    await expect.poll(() => box.read("begun")).toBe("");
+    renameSync(box.write("saved", "{ }").path("saved"), box.path(".mcp.json"));
+    expect((await thread.ended()).message).toMatch(/sandbox was ended, because .*\.mcp\.json was replaced/);
+    expect([await succeeds("rm -f .mcp.json"), box.read(".mcp.json")]).toEqual([NEITHER, "{ }"]);
   });
 
   test("caches can be written, and the user's stay as they are", async () => {

@@ -6,6 +6,7 @@ import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { confined } from "../support/confined.js";
 import { Core, restart } from "../support/core.js";
+import { sh } from "../support/git.js";
 import { Sandbox } from "../support/sandbox.js";
 
 test("edits and commands go ahead unasked and can be undone; switched off, they ask again", async () => {
@@ -163,4 +164,26 @@ test("tiller run --sandbox needs no --approve, and the demo agent runs inside to
 test("an agent on another machine is refused", async () => {
   const box = new Sandbox().mock({ settings: { cwd: "/there", sandbox: true } });
   expect((await (await new Core(box).newThread()).turn("hello")).message).toContain("another machine");
+});
+
+test("what the user checks out meanwhile is not set aside, unless the agent has then changed it", async () => {
+  const prepare = (box) =>
+    sh(
+      box,
+      "git switch -qc other; mkdir .claude; echo {} | tee .mcp.json > .claude/a; git add -A; git commit -qm more; git switch -q main",
+    );
+  const { box, attempt } = await confined({ prepare });
+  const done = attempt("itself", "touch begun; until test -e .mcp.json -a -e go; do sleep 0.02; done; touch .claude/b");
+  await expect.poll(() => box.read("begun")).toBe("");
+  sh(box, "git switch -q other; touch go");
+  await done;
+  expect([box.read(".mcp.json"), box.read(".claude/a"), box.read(".claude.set-aside/b")]).toEqual(["{}\n", null, ""]);
+});
+
+test("a command that meets the sandbox is explained", async () => {
+  const { box, thread, attempt } = await confined();
+  await attempt("terminal", "false");
+  expect(await thread.texts("notice")).toEqual([]);
+  await attempt("terminal", `touch ${box.out}/a`);
+  expect(await thread.texts("notice")).toEqual([expect.stringContaining("add that folder")]);
 });

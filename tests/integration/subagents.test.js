@@ -104,3 +104,13 @@ test("announcing another thread's session as a subagent takes nothing from that 
   await (await core.newThread()).turn("claim");
   expect(await thread.say("hello")).toBe("You said: hello");
 });
+
+test("the reason for rejecting its call goes to the agent, with what it is about", async () => {
+  const go = ({ subagent }) => subagent("a", "Writer").ask({ title: "Fetch a page", kind: "fetch" });
+  const { box, thread } = await start({ turns: { go } });
+  await thread.send("go");
+  await thread.decide("reject_once", { reason: "Use the copy." });
+  await expect
+    .poll(() => box.prompts()[1])
+    .toEqual(["I rejected “Fetch a page” by your subagent “Writer”: Use the copy."]);
+});

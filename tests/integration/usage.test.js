@@ -64,3 +64,9 @@ test("there is nothing to wait for without a limit", async () => {
   const { thread } = await start();
   await expect(thread.call("agent_wait_for_limit", { wait: true })).rejects.toThrow("No turn is held up");
 });
+
+test("a terminal is told when the limit resets", async () => {
+  const { box } = await start({ turns: { work }, values: { seconds: 5430 } });
+  const { status, stderr } = await box.tiller(["run", "--model", "acp:mock", "work"]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/limit is reached. It resets in 1 h \d+ min/)]);
+});

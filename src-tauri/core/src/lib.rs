@@ -31,8 +31,8 @@ pub use helper::run_helper;
 pub use link::{Host, Link, Pipe, Place, stop_service};
 pub use model::{
     Activity, AgentUpdate, Answer, Approve, Body, Bookmark, Change, Decision, Entry, EntryDetail, EntryId, Error,
-    FileDiff, NoticeLevel, OptionKind, Outcome, Page, Result, Section, ThreadSnapshot, ThreadState, ThreadSummary,
-    Turn,
+    FileDiff, LimitStatus, NoticeLevel, OptionKind, Outcome, Page, Result, Section, ThreadSnapshot, ThreadState,
+    ThreadSummary, Turn,
 };
 use model::{new_id, now};
 pub use os::{discard_typed_ahead, installed_program, project_path};
@@ -40,8 +40,8 @@ pub use repo::{IncomingChange, Preview, Start as WorktreeStart};
 pub use server::{NOTIFY, WebFile, run_service};
 pub use service::{
     AgentReport, Blame, BlamedTurn, Bulletin, CheckNarration, CheckOutcome, CheckResult, CheckStatus, CommitOutcome,
-    Contender, GitRefusal, Pairing, Preferences, Race, ReadyThread, RunThread, ServiceStatus, Theme, ThreadPatch,
-    Undone, WebSettings, WebStatus, WindowSize, bind_server, serve_built_in,
+    Contender, Finding, GitRefusal, Health, Pairing, Preferences, Race, ReadyThread, RunThread, ServiceStatus, Theme,
+    ThreadPatch, Undone, WebSettings, WebStatus, WindowSize, bind_server, serve_built_in,
 };
 pub use thread::{OptionWish, check_prompt};
 pub use wire::{Event, Role};

@@ -12,6 +12,7 @@ use rustix::fs::{CWD, MemfdFlags, Mode, OFlags, ResolveFlags, memfd_create, open
 
 use crate::filter::filter;
 use crate::plan::{Mount, Plan};
+use crate::tripwire::Tripwire;
 use crate::variables::{INSIDE, PLAN};
 
 /// The network is not among them, since an agent needs its provider.
@@ -37,7 +38,15 @@ pub fn try_out(bubblewrap: &Path) -> Result<(), String> {
 impl Confined {
     /// `None` unless the environment came from [`Plan::wrap`].
     pub fn from_environment() -> io::Result<Option<Self>> {
-        Ok(std::env::var_os(PLAN).map(|plan| serde_json::from_slice(plan.as_bytes())).transpose()?.map(Self))
+        Ok(std::env::var_os(PLAN)
+            .map(|plan| serde_json::from_slice(plan.as_bytes()))
+            .transpose()?
+            .map(|plan: Plan| Self(plan.frozen())))
+    }
+
+    /// Call it before `spawn`.
+    pub fn tripwire(&self) -> io::Result<Tripwire> {
+        Tripwire::around(&self.0)
     }
 
     /// For a process with one thread, since the child inherits files.
@@ -87,12 +96,30 @@ impl Confined {
                     hidden_folders.push(at);
                     continue;
                 }
+                Mount::Frozen => {
+                    options.add(["--tmpfs".as_ref(), at.as_path()]);
+                    self.show_entries(at, options)?;
+                    hidden_folders.push(at);
+                    continue;
+                }
                 Mount::Hidden => ("--ro-bind", empty_file),
             };
             options.add([flag.as_ref(), source.as_path(), at]);
         }
         for folder in hidden_folders {
             options.add(["--remount-ro".as_ref(), folder.as_path()]);
+        }
+        Ok(())
+    }
+
+    /// But for those that have a mount of their own.
+    fn show_entries(&self, folder: &Path, options: &mut Options) -> io::Result<()> {
+        for path in folder.read_dir()?.flatten().map(|entry| entry.path()) {
+            if let Ok(target) = path.read_link() {
+                options.add(["--symlink".as_ref(), target.as_path(), &path]);
+            } else if path.exists() && self.0.mount_of(&path).is_none_or(|(at, _)| *at != path) {
+                options.add(["--ro-bind-try".as_ref(), path.as_path(), &path]);
+            }
         }
         Ok(())
     }

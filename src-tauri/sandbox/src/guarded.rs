@@ -101,10 +101,9 @@ impl Guards {
         }
     }
 
-    /// Sets aside every protected path in the folders that is not `known`, and says how that went for each.
-    pub fn sweep(&self, folders: &[PathBuf], known: &BTreeSet<String>) -> Vec<(PathBuf, io::Result<PathBuf>)> {
-        let new = self.protected_in(folders).protected.into_iter().filter(|path| !known.contains(&identity(path)));
-        new.map(|path| (path.clone(), Self::set_aside(&path))).collect()
+    /// The protected paths in the folders that are not `known`.
+    pub fn new_in(&self, folders: &[PathBuf], known: &BTreeSet<String>) -> Vec<PathBuf> {
+        self.protected_in(folders).protected.into_iter().filter(|path| !known.contains(&identity(path))).collect()
     }
 
     /// With no look at the rules.
@@ -115,7 +114,7 @@ impl Guards {
     }
 
     /// Returns the new path.
-    fn set_aside(path: &Path) -> io::Result<PathBuf> {
+    pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
         let aside = aside_of(path);
         if aside.symlink_metadata().is_ok() {
             Self::leave_aside(path)?;

@@ -21,6 +21,8 @@ const MAX_SHOWN: usize = 30;
 pub struct StateFolder {
     /// From the home folder. If it is a file, the agent gets a copy.
     pub path: &'static str,
+    /// The path counts from the folder to work in instead.
+    pub is_in_project: bool,
     /// The variable that moves it.
     pub variable: Option<&'static str>,
     /// The user's own that can be read: settings and programs.
@@ -67,6 +69,7 @@ impl Layout<'_> {
         let places = Places { home: self.home.clone(), environment: self.environment };
         let mut plan = Plan {
             bubblewrap: self.bubblewrap.clone(),
+            home: self.home.clone(),
             empty_file: self.private.join("empty"),
             mounts: Vec::new(),
             protected: BTreeSet::new(),
@@ -77,6 +80,8 @@ impl Layout<'_> {
         fs::write(&plan.empty_file, "")?;
         ["/dev", "/proc"].into_iter().for_each(|path| plan.add(path.into(), Mount::System));
         plan.add(TEMPORARY.into(), Mount::Private(self.temporary.clone()));
+        // Codex masks its socket at every path that leads to it, and fails if it cannot reach one.
+        plan.add(self.temporary.clone(), Mount::Writable);
         self.hide_credentials(&places, &mut plan);
         self.lay_caches(&places, &mut plan)?;
         self.state.iter().try_for_each(|state| self.lay_state(state, &places, &mut plan))?;
@@ -90,9 +95,9 @@ impl Layout<'_> {
     }
 
     fn hide_credentials(&self, places: &Places, plan: &mut Plan) {
-        let usual = CREDENTIALS.iter().flat_map(|path| places.every(path, None));
+        let usual = CREDENTIALS.iter().flat_map(|path| places.possible(path, None));
         let moved = CREDENTIAL_VARIABLES.iter().filter_map(|name| places.named_by(name)?.canonicalize().ok());
-        let agents = self.others_state.iter().flat_map(|state| places.every(state.path, state.variable));
+        let agents = self.others_state.iter().flat_map(|state| places.possible(state.path, state.variable));
         // A variable may name /dev/null.
         for path in
             usual.chain(moved).chain(agents).filter(|path| !path.starts_with("/dev") && !self.home.starts_with(path))
@@ -121,8 +126,12 @@ impl Layout<'_> {
     }
 
     fn lay_state(&self, state: &StateFolder, places: &Places, plan: &mut Plan) -> io::Result<()> {
-        let (path, name) = (places.locate(state.path, state.variable), Path::new("state").join(state.path));
-        if path.is_file() {
+        let in_project = self.folders.first().filter(|_| state.is_in_project).map(|folder| folder.join(state.path));
+        let path = in_project.unwrap_or_else(|| places.locate(state.path, state.variable));
+        let name = Path::new("state").join(state.path);
+        if state.is_in_project && path.is_symlink() {
+            // It could lead anywhere, so it stays as protected as any other path.
+        } else if path.is_file() {
             plan.add(path.canonicalize()?, Mount::Copy { to: self.private.join(name), without_logins: false });
         } else if path.extension().is_none() {
             // The agent would make them at its first start.
@@ -164,7 +173,7 @@ impl Layout<'_> {
     /// A home, a project or a program can be in /tmp. All of that one's folder there shows, and can only be read.
     fn show_needed(&self, plan: &mut Plan) {
         let needed = || self.needed.iter().chain([&self.home, &self.project]).filter(|path| path.exists());
-        let mounted: Vec<_> = plan.mounts.iter().map(|(at, _)| at.clone()).collect();
+        let mounted: Vec<_> = plan.mounts.iter().map(|(at, _)| at.clone()).filter(|at| at.exists()).collect();
         for path in needed().chain(&mounted) {
             let top = path.ancestors().find(|folder| folder.parent() == Some(TEMPORARY.as_ref()));
             if let Some(top) = top.filter(|top| plan.mount_of(top).is_none_or(|(at, _)| at != top)) {

@@ -11,6 +11,8 @@ mod guarded;
 mod layout;
 mod places;
 mod plan;
+#[cfg(target_os = "linux")]
+mod tripwire;
 mod variables;
 
 #[cfg(target_os = "linux")]

@@ -154,6 +154,12 @@ impl Places<'_> {
         variable.and_then(|variable| self.named_by(variable)).or(moved).unwrap_or_else(|| self.home.join(path))
     }
 
+    /// As `every`, with the paths that it would have if it were made.
+    pub fn possible(&self, path: &str, variable: Option<&str>) -> impl Iterator<Item = PathBuf> + use<> {
+        let paths = [self.locate(path, variable), self.home.join(path)];
+        paths.into_iter().filter_map(|path| soft_canonicalize::soft_canonicalize(path).ok())
+    }
+
     /// The real paths of both where it is now and where it usually is, as far as they exist.
     pub fn every(&self, path: &str, variable: Option<&str>) -> impl Iterator<Item = PathBuf> + use<> {
         [self.locate(path, variable), self.home.join(path)].into_iter().filter_map(|path| path.canonicalize().ok())

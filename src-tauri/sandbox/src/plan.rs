@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Plan {
     pub(crate) bubblewrap: PathBuf,
+    pub(crate) home: PathBuf,
     /// It stands in for a hidden file, since git gives up on one that it cannot read.
     pub(crate) empty_file: PathBuf,
     /// Each comes after those that it lies in, and wins over them.
@@ -32,7 +33,10 @@ pub(crate) enum Mount {
         to: PathBuf,
         without_logins: bool,
     },
+    /// It need not exist.
     Hidden,
+    /// Read-only, and with the entries that it has at the start.
+    Frozen,
     /// The kernel's, and another inside than outside.
     System,
 }
@@ -65,11 +69,25 @@ impl Plan {
         let is_private = |(_, mount): &(_, Mount)| matches!(mount, Mount::Private(folder) if real.starts_with(folder));
         match self.mount_of(real).map(|(_, mount)| mount) {
             _ if self.mounts.iter().any(is_private) => Access::Write,
-            None | Some(Mount::ReadOnly) => Access::Read,
+            None | Some(Mount::ReadOnly | Mount::Frozen) => Access::Read,
             Some(Mount::Guarded) => Access::Guarded,
             Some(Mount::Writable) => Access::Write,
             Some(Mount::Private(_) | Mount::Copy { .. } | Mount::Hidden | Mount::System) => Access::None,
         }
+    }
+
+    /// The kernel drops a mount whose file is replaced outside, as an editor or a shell does when it saves. So the home's
+    /// folders that hold something hidden are frozen. That also hides a login that is made later.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn frozen(&self) -> Self {
+        let mut frozen = self.clone();
+        for (at, _) in self.mounts.iter().filter(|(_, mount)| matches!(mount, Mount::Hidden | Mount::Copy { .. })) {
+            let holder = at.ancestors().skip(1).find(|folder| folder.is_dir());
+            if let Some(holder) = holder.filter(|it| it.starts_with(&self.home) && self.access(it) == Access::Read) {
+                frozen.add(holder.into(), Mount::Frozen);
+            }
+        }
+        frozen
     }
 
     pub(crate) fn mount_of(&self, path: &Path) -> Option<&(PathBuf, Mount)> {

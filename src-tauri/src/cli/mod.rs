@@ -4,6 +4,7 @@ mod agents;
 mod approval;
 mod client;
 mod delivery;
+mod doctor;
 mod feed;
 mod interrupts;
 mod message;
@@ -27,12 +28,12 @@ mod worktree;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tiller_core::{Error, Home, Host, Place, Result, Role};
 use tokio::runtime::Builder;
 
 use self::client::Client;
-use self::output::say;
+use self::output::{print, say};
 
 const AFTER_HELP: &str = "\
 With no command, Tiller opens its window, or brings forward the one that is open.
@@ -51,8 +52,21 @@ Settings and threads live in the platform's usual folders, or in TILLER_HOME if 
 Exit status: 0 done, 1 failed, 2 wrong usage or settings, 130 cancelled.";
 
 /// Alone, each of these has always opened the folder of that name.
-const ALSO_FOLDERS: [&str; 11] =
-    ["answer", "api", "attach", "blame", "check", "commit", "questions", "race", "service", "stop", "web"];
+const ALSO_FOLDERS: [&str; 13] = [
+    "answer",
+    "api",
+    "attach",
+    "blame",
+    "check",
+    "commit",
+    "completions",
+    "doctor",
+    "questions",
+    "race",
+    "service",
+    "stop",
+    "web",
+];
 
 /// A desktop app for working with coding agents.
 #[derive(Parser)]
@@ -96,6 +110,13 @@ enum Command {
     Service(service::Command),
     #[command(flatten)]
     Serve(serve::Command),
+    /// Say what is missing or wrong on this machine, and how to put it right
+    Doctor(doctor::Doctor),
+    /// Print a script with which a shell completes Tiller's commands
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 pub fn run() -> ExitCode {
@@ -158,6 +179,12 @@ fn execute(command: Command, host: Option<Host>) -> Result<ExitCode> {
             Command::Web(web) => web.execute(&client().await?).await,
             Command::Service(command) => command.execute(place()?).await,
             Command::Serve(command) => command.execute(place()?).await,
+            Command::Doctor(doctor) => doctor.execute(place()).await,
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "tiller", &mut script);
+                print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+            }
         }
     });
     // A read of stdin may still be waiting, and cannot be cancelled.

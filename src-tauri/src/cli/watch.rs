@@ -1,10 +1,10 @@
 //! Follows a turn for `tiller run` and `tiller attach`, and makes an exit status of its end.
 
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::json;
-use tiller_core::{AgentUpdate, Body, Change, Decision, Error, Outcome, Result, Turn};
+use tiller_core::{AgentUpdate, Body, Change, Decision, Error, LimitStatus, Outcome, Result, Turn};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
@@ -35,6 +35,8 @@ pub struct Watch {
     /// If the turn failed, a notice has told of it.
     said_why: bool,
     said_recording: bool,
+    /// When the plan's limit resets, if it has been reached.
+    resets_at: Option<i64>,
 }
 
 impl Watch {
@@ -49,6 +51,7 @@ impl Watch {
             rejected: false,
             said_why: false,
             said_recording: false,
+            resets_at: None,
             feed,
             json,
         }
@@ -111,6 +114,11 @@ impl Watch {
 
     pub fn finish(mut self, outcome: Result<Option<Outcome>>) -> Result<ExitCode> {
         self.progress.end_line()?;
+        let reset = self.resets_at.map(|at| UNIX_EPOCH + Duration::from_millis(at.unsigned_abs()));
+        if let Some(Ok(wait)) = reset.map(|at| at.duration_since(SystemTime::now())) {
+            let minutes = wait.as_secs().div_ceil(60);
+            say(&format!("tiller: The plan's limit is reached. It resets in {} h {} min.", minutes / 60, minutes % 60));
+        }
         match outcome?.or_else(|| self.owns_turn.then(|| Outcome::Ended { stop_reason: CANCELLED.into() })) {
             None => Ok(CANCELLED_STATUS.into()),
             // Its notice has been printed.
@@ -147,6 +155,10 @@ impl Watch {
                 self.said_why = state.unsaved.is_none();
             } else if !self.json {
                 self.progress.show(change)?;
+            }
+            if let Change::Session { session } = change {
+                self.resets_at =
+                    session.limit.as_ref().filter(|it| it.status == LimitStatus::Reached).and_then(|it| it.resets_at);
             }
             // A rule may have rejected something, with no question put.
             if let Change::Add { entry } | Change::Replace { entry } = change {

@@ -46,7 +46,7 @@ function reasonToNotify({
 
 function tell(thread: ThreadSummary, body: string | undefined): void {
   if (!body) return;
-  const title = thread.race ? `${titleOf(thread)} (${thread.race.number})` : titleOf(thread);
+  const title = titleOf(thread);
   const isOnScreen = useOnScreen.getState().open?.id === thread.id;
   const isCompared = useOnScreen.getState().raceId === thread.race?.id;
   if (!isOnScreen) useAnnouncement.setState({ text: `${title}: ${body}` });

@@ -100,7 +100,11 @@ export function ModelPicker(): JSX.Element {
   );
   return (
     <>
-      <Menu trigger={trigger} onOpen={() => Promise.all([refreshAgents(), refreshModels()])} thenFocus="composer">
+      <Menu
+        trigger={trigger}
+        onOpen={() => Promise.all([refreshAgents(), refreshModels(current)])}
+        thenFocus="composer"
+      >
         {canRace && (
           <>
             <MenuChoice
@@ -131,7 +135,7 @@ export function ModelPicker(): JSX.Element {
             </MenuItem>
           </>
         )}
-        {missing.length > 0 && (
+        {missing.length > 0 && !picks && (
           <>
             <MenuSeparator />
             <MenuLabel>Not installed</MenuLabel>

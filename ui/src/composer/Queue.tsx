@@ -24,6 +24,9 @@ export function Queue(): JSX.Element | null {
   const queue = useView((view) => view.state.queue);
   const held = useView((view) => view.state.held);
   const phase = useView((view) => view.state.turn.phase);
+  const isAllSteering = useView(
+    ({ state, session }) => session.agent.steers && state.steering.length === state.queue.length,
+  );
   const own = useOwnEdits((edits) => edits.ids);
   if (queue.length === 0) return null;
   const edited = queue.filter((message) => message.editing);
@@ -40,7 +43,8 @@ export function Queue(): JSX.Element | null {
     <section className="queue" aria-label="Queued messages">
       <div className="row">
         <span className="muted small">
-          {queue.length} queued{waitsForEdit && " · waiting for your edit"}
+          {queue.length} {isAllSteering ? "for this turn" : "queued"}
+          {waitsForEdit && " · waiting for your edit"}
         </span>
         <span className="spacer" />
         <button type="button" className="quiet" data-testid="queue-send" onClick={send}>
@@ -63,7 +67,7 @@ export function Queue(): JSX.Element | null {
 function Queued({ message, isHeld }: { message: QueuedMessage; isHeld: boolean }): JSX.Element {
   const thread = useThread();
   const threadId = thread.id;
-  const isSteering = useView((view) => view.state.steering.includes(message.id));
+  const isSteering = useView((view) => view.state.steering.includes(message.id)) && !message.editing;
   const isAsking = useView((view) => view.state.decisions.length > 0);
   const isRunning = useView((view) => view.state.turn.phase === "running");
   const canSteer = useCanSteer(message.text) && isRunning;
@@ -83,7 +87,9 @@ function Queued({ message, isHeld }: { message: QueuedMessage; isHeld: boolean }
         </span>
       )}
       {isSteering && canSteer && (
-        <span className="faint small">{isAsking ? "Goes once you answer" : "On its way"}</span>
+        <span className="faint small">
+          {isAsking ? "Goes once you answer" : "Sent; the agent takes it at its next step"}
+        </span>
       )}
       {!isSteering && canSteer && (
         <IconButton
@@ -94,8 +100,12 @@ function Queued({ message, isHeld }: { message: QueuedMessage; isHeld: boolean }
         />
       )}
       {message.editing && <span className="faint small">Being edited elsewhere</span>}
-      <IconButton icon={Pencil} label={message.editing ? "Edit here" : "Edit"} onClick={edit} />
-      <IconButton icon={Trash2} label="Remove" onClick={() => remove(threadId, message.id)} />
+      {!(isSteering && canSteer && !isAsking) && (
+        <>
+          <IconButton icon={Pencil} label={message.editing ? "Edit here" : "Edit"} onClick={edit} />
+          <IconButton icon={Trash2} label="Remove" onClick={() => remove(threadId, message.id)} />
+        </>
+      )}
     </>
   );
 }

@@ -54,7 +54,7 @@ export function Sandbox(): JSX.Element {
           {sandbox?.problem && <p className="warn">{visible(sandbox.problem)}</p>}
           <p className="muted">
             Edits and commands go ahead unasked, and you review them after. They can write only to this thread's
-            folders, and cannot read your keys or logins.
+            folders, and cannot read your keys or logins, but for the model keys that the agent itself may need.
           </p>
           <p className="muted">
             The network stays open. The agent can send away whatever it can read, and can reach servers on this machine.

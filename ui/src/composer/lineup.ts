@@ -11,6 +11,8 @@ import { useProject } from "../workspace/projects";
 import { addToList } from "../workspace/threads";
 
 const MOST_CONTENDERS = 8;
+/** The name under which a race's first thread holds the follow-up that is being written. */
+export const FOLLOW_UP = "race follow-up";
 
 type Picks = { models: string[]; withChanges: boolean };
 
@@ -44,7 +46,14 @@ export function useLineup(): Lineup {
     forget();
     addToList(threads);
     const raceId = threads[0]?.race?.id;
-    if (raceId && useOnScreen.getState().open === thread) await showRace(raceId);
+    if (!raceId || useOnScreen.getState().open !== thread) return;
+    // What was typed meanwhile is meant for the race.
+    const typed = thread.draft.store.getState().text;
+    if (typed) {
+      await call("unsent_set", { threadId: threads[0]?.id ?? "", name: FOLLOW_UP, text: JSON.stringify(typed) });
+      if (thread.draft.store.getState().text === typed) thread.draft.type("");
+    }
+    void showRace(raceId);
   }
 
   return { isPossible, picks, toggle: () => (picks ? forget() : change({})), change, add, start };

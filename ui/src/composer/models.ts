@@ -7,11 +7,12 @@ export type Group = ModelGroup & { problem?: string };
 
 export const useModels = create<{ groups: Group[] }>(() => ({ groups: [] }));
 
-/** Shows the lists fetched last, and fetches again the stale ones whose provider is set up. */
-export async function refreshModels(): Promise<void> {
+/** Shows the lists fetched last, and fetches again the stale ones whose provider is set up or in use. */
+export async function refreshModels(current?: string | null): Promise<void> {
   const groups = await call("models_list", {});
   useModels.setState({ groups });
-  await Promise.all(groups.filter((group) => group.ready && group.stale).map(refresh));
+  const isWanted = (group: ModelGroup): boolean => group.ready || !!current?.startsWith(`${group.provider}:`);
+  await Promise.all(groups.filter((group) => isWanted(group) && group.stale).map(refresh));
 }
 
 async function refresh(known: ModelGroup): Promise<void> {

@@ -108,7 +108,12 @@ export function Answers({ decision, mayAllow, mayReject, bringIntoView, onReadOn
           placeholder="Or say what to do instead…"
           value={reason}
           onChange={(event) => setReason(event.target.value)}
-          onKeyDown={(event) => event.key === "Enter" && reason.trim() && choose(reject)}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || event.nativeEvent.isComposing || !reason.trim()) return;
+            // The focus moves to the composer, which would get the line end.
+            event.preventDefault();
+            void choose(reject);
+          }}
         />
         <div className="row wrap other-answers">
           {others.map((option) => (

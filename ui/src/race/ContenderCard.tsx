@@ -4,6 +4,7 @@ import { type Contender, call } from "../backend";
 import { LOOKS } from "../check/looks";
 import { verdictOf } from "../check/useCheck";
 import { elapsed, plural, spent, visible } from "../controls/format";
+import { ask } from "../controls/Question";
 import { useNow } from "../controls/useNow";
 import { Counts } from "../diff/Counts";
 import { fileInLink } from "../markdown/links";
@@ -23,7 +24,21 @@ export function ContenderCard({ contender, hasKeptOther, onChange }: Props): JSX
   const name = `${thread.race?.number} · ${useModelTitle(thread.model)}`;
   const { icon: Icon, tone, label, detail } = standingOf(contender);
   const isIdle = turn.phase === "idle";
-  const canRetry = isIdle && hasBegun && turn.outcome?.type !== "ended" && !thread.archived;
+  const canRetry = isIdle && hasBegun && turn.outcome?.type !== "ended" && !thread.archived && thread.branch !== null;
+
+  const keep = (): void => bringBack(thread, true);
+
+  function undoKeeping(title: string, then?: () => void): void {
+    ask({
+      title,
+      body: `What you kept is taken out of the project${then ? " first" : ""}. Your own edits stay, and so does its worktree.`,
+      action: "Take it out",
+      run: () =>
+        call("race_undo", { raceId: thread.race?.id ?? "" })
+          .then(onChange)
+          .then(then),
+    });
+  }
 
   /** The viewer belongs to a thread. */
   function openFileInThread(event: MouseEvent): void {
@@ -48,7 +63,7 @@ export function ContenderCard({ contender, hasKeptOther, onChange }: Props): JSX
         <dd>{spent(cost) || <span className="faint">Not reported</span>}</dd>
         <dt>Changes</dt>
         <dd>
-          {changed?.files ? (
+          {changed?.files && thread.branch ? (
             <>
               {plural(changed.files, "file")} <Counts files={[changed]} />
             </>
@@ -56,9 +71,9 @@ export function ContenderCard({ contender, hasKeptOther, onChange }: Props): JSX
             <span className="faint">{isIdle ? "None" : "Counted when it ends"}</span>
           )}
         </dd>
-        <dt>Check</dt>
+        <dt>Verdict</dt>
         <dd>
-          <Check contender={contender} onChange={onChange} />
+          {thread.branch ? <Check contender={contender} onChange={onChange} /> : <span className="faint">None</span>}
         </dd>
       </dl>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls from the keyboard */}
@@ -85,19 +100,19 @@ export function ContenderCard({ contender, hasKeptOther, onChange }: Props): JSX
           </button>
         )}
         <span className="spacer" />
-        {isIdle && thread.branch && !isKept && (
+        {isKept && (
+          <button type="button" className="button" onClick={() => undoKeeping("Take this out of the project?")}>
+            Undo…
+          </button>
+        )}
+        {isIdle && thread.branch && !isKept && (changed?.files || turn.outcome?.type !== "failed") && (
           <button
             type="button"
             className="button"
             data-testid="keep"
-            title={
-              hasKeptOther
-                ? "Its changes come on top of those that you have kept. Undo those in their thread first."
-                : undefined
-            }
-            onClick={() => bringBack(thread, true)}
+            onClick={hasKeptOther ? () => undoKeeping(`Keep ${name} instead?`, keep) : keep}
           >
-            {hasKeptOther ? "Keep this too…" : "Keep…"}
+            {hasKeptOther ? "Keep instead…" : "Keep…"}
           </button>
         )}
       </div>

@@ -5,27 +5,26 @@ import { type JSX, type KeyboardEvent, useEffect, useMemo } from "react";
 import { useStore } from "zustand";
 import { call } from "../backend";
 import { isTouch } from "../backend/platform";
+import { FOLLOW_UP } from "../composer/lineup";
 import { IconButton } from "../controls/IconButton";
 import { focusComposer } from "../thread/focus";
 import { Unsent } from "../thread/Unsent";
-
-const NAME = "race follow-up";
 
 /** What is half written is stored with the thread `keptIn`. */
 export function FollowUp({ raceId, keptIn, count }: { raceId: string; keptIn: string; count: number }): JSX.Element {
   const unsent = useMemo(() => new Unsent(keptIn), [keptIn]);
   useEffect(() => void unsent.load().then(focusComposer), [unsent]);
-  const typed = (): string => (unsent.store.getState()[NAME] as string | undefined) ?? "";
+  const typed = (): string => (unsent.store.getState()[FOLLOW_UP] as string | undefined) ?? "";
   const text = useStore(unsent.store, typed);
 
   async function send(): Promise<void> {
     const message = typed();
     if (!message.trim()) return;
-    unsent.keep(NAME, undefined);
+    unsent.keep(FOLLOW_UP, undefined);
     try {
       await call("race_send", { raceId, text: message });
     } catch (error) {
-      unsent.keep(NAME, [message, typed()].filter(Boolean).join("\n\n"));
+      unsent.keep(FOLLOW_UP, [message, typed()].filter(Boolean).join("\n\n"));
       throw error;
     }
   }
@@ -47,7 +46,7 @@ export function FollowUp({ raceId, keptIn, count }: { raceId: string; keptIn: st
             aria-label="Follow-up for all"
             placeholder={`Send a follow-up to all ${count}`}
             value={text}
-            onChange={(event) => unsent.keep(NAME, event.target.value)}
+            onChange={(event) => unsent.keep(FOLLOW_UP, event.target.value)}
             onKeyDown={onKeyDown}
           />
         </div>

@@ -24,12 +24,12 @@ type Lanes = { ids: string[]; numbers: number[] };
 export function RaceFiles({ contenders }: { contenders: Contender[] }): JSX.Element {
   const threads = contenders.map(({ thread }) => thread);
   const version = JSON.stringify(
-    threads.map(({ id, activity, updatedAt, changed }) => [id, activity, updatedAt, changed]),
+    threads.map(({ id, activity, updatedAt, changed, branch }) => [id, activity, updatedAt, changed, branch]),
   );
   const isLive = threads.some((thread) => thread.activity === "working");
   async function list(): Promise<Lanes & { files: RacedFile[] }> {
     const lists = await Promise.all(
-      threads.map(({ id }) => call("changes_list", { threadId: id, scope: WHOLE_THREAD })),
+      threads.map(({ id, branch }) => (branch ? call("changes_list", { threadId: id, scope: WHOLE_THREAD }) : [])),
     );
     return {
       files: byPath(lists),

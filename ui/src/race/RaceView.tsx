@@ -1,13 +1,15 @@
 // A race's threads side by side.
 
 import "./race.css";
-import { Flag } from "lucide-react";
+import { Ellipsis, Flag } from "lucide-react";
 import { type CSSProperties, type JSX, useEffect, useState } from "react";
 import { call } from "../backend";
 import { TrustOffer } from "../check/TrustOffer";
 import { Banner } from "../controls/Banner";
+import { IconButton } from "../controls/IconButton";
 import { usePolled } from "../controls/usePolled";
 import { BackToList } from "../threadmenu/BackToList";
+import { RaceMenu } from "../threadmenu/RaceMenu";
 import { usePhone } from "../workspace/phone";
 import { projectName } from "../workspace/projects";
 import { useThreads } from "../workspace/threads";
@@ -40,7 +42,7 @@ export function RaceView({ raceId }: { raceId: string }): JSX.Element {
   }, [unread]);
 
   const [first] = contenders;
-  const racing = contenders.filter(({ thread }) => !thread.archived);
+  const racing = contenders.filter(({ thread }) => !thread.archived && thread.branch);
   const checkAll = (): void => {
     for (const { thread, turn } of racing) {
       if (turn.phase === "idle") void call("check_run", { threadId: thread.id }).then(refresh);
@@ -54,6 +56,10 @@ export function RaceView({ raceId }: { raceId: string }): JSX.Element {
         <span className="faint">/</span>
         <Flag className="muted" />
         <h1 className="clipped">{race?.title ?? "Race"}</h1>
+        <span className="spacer" />
+        <RaceMenu raceId={raceId}>
+          <IconButton icon={Ellipsis} label="Race actions" data-testid="race-menu" />
+        </RaceMenu>
       </header>
       <div className="race-body">
         <div className="stack race-sheet">

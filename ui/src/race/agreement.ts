@@ -7,12 +7,14 @@ import { hunksOf } from "../diff/rows";
 /** A path, and each thread's change to it. */
 export type RacedFile = { path: string; changes: (ChangedFile | undefined)[] };
 
+/** Those that most threads have changed come first. */
 export function byPath(lists: ChangedFile[][]): RacedFile[] {
   const standing = lists.map(
     (files) => new Map(files.filter((it) => it.status !== "reverted").map((it) => [it.path, it])),
   );
   const paths = new Set(standing.flatMap((files) => [...files.keys()]));
-  return [...paths].sort().map((path) => ({ path, changes: standing.map((files) => files.get(path)) }));
+  const all = [...paths].sort().map((path) => ({ path, changes: standing.map((files) => files.get(path)) }));
+  return all.sort((a, b) => b.changes.filter(Boolean).length - a.changes.filter(Boolean).length);
 }
 
 function listed(numbers: number[]): string {

@@ -24,6 +24,7 @@ export function standingOf({ turn, question, isSettingUp, isKept, hasBegun, thre
   }
   const { outcome } = turn;
   if (isKept) return { icon: Trophy, tone: "good", label: "Kept" };
+  if (!thread.branch) return { icon: CircleDashed, tone: "faint", label: "Worktree removed" };
   if (outcome?.type === "failed") return { icon: CircleX, tone: "bad", label: "Failed", detail: outcome.message };
   if (thread.archived) return { icon: Archive, tone: "faint", label: "Archived" };
   const cutShort = outcome ? CUT_SHORT[outcome.stopReason] : hasBegun ? "Interrupted" : "Not begun";

@@ -186,7 +186,7 @@ function Files({ scope, hasRepository, fetches }: FilesProps): JSX.Element | nul
         <span className="spacer" />
         <IconButton icon={Search} label="Find in the changes" onClick={startFinding} />
         <button type="button" className="quiet" disabled={!mayKeep} onClick={keepAll}>
-          Keep all
+          {scope.type === "remote" ? "Mark all as reviewed" : "Keep all"}
         </button>
         {!isOfGit(scope) && (
           <button type="button" className="quiet" disabled={!mayRevert} onClick={revertAll}>

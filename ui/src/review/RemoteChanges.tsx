@@ -50,10 +50,7 @@ function Fetched({ branch: { name, start, pullRequest }, children }: Props & { b
     <>
       <div className="row changes-bar remote-branch" data-testid="remote-branch">
         <GitBranch />
-        <span
-          className="clipped"
-          title={visible(`Merge ${tracking}, or switch to it, to have these changes in your folder.`)}
-        >
+        <span className="clipped" title={visible(tracking)}>
           {visible(tracking)}
         </span>
         <CopyButton text={tracking} label="Copy the branch’s name" />
@@ -68,6 +65,9 @@ function Fetched({ branch: { name, start, pullRequest }, children }: Props & { b
         )}
         <IconButton icon={RefreshCw} label="Fetch again" aria-busy={isFetching} onClick={() => setAsked(asked + 1)} />
       </div>
+      <p className="row changes-bar muted small">
+        These are not in your folder until you merge this branch, or switch to it.
+      </p>
       {failure && <Banner level="warning" text={failure} />}
       {children(fetches)}
     </>

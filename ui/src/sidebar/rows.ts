@@ -38,7 +38,7 @@ export function rowsOf(groups: Group[], { folded, whole, openId }: Shown): Row[]
     // No fold hides a thread that is at work or on screen.
     const shown = group.threads.filter(
       ({ id, activity, race }, index) =>
-        index < room || activity !== "idle" || id === openId || (race && race.id === openId),
+        index < room || activity !== "idle" || id === openId || (race && race.id === openId && group.key !== ARCHIVED),
     );
     const rows = withRaces(group, shown);
     const hidden = group.threads.length - rows.filter((row) => row.type === "thread").length;

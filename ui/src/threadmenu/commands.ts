@@ -50,9 +50,12 @@ export async function fork({ id: threadId }: ThreadSummary): Promise<void> {
 }
 
 /** A worktree goes with the last thread in it. */
+export function hasWorktreeAlone({ id, cwd, branch }: ThreadSummary): boolean {
+  return branch !== null && !useThreads.getState().threads.some((other) => other.cwd === cwd && other.id !== id);
+}
+
 export async function remove(thread: ThreadSummary): Promise<void> {
-  const isShared = useThreads.getState().threads.some(({ id, cwd }) => cwd === thread.cwd && id !== thread.id);
-  const takesWorktree = thread.branch !== null && !isShared;
+  const takesWorktree = hasWorktreeAlone(thread);
   const loss = takesWorktree ? await lossFromRemoving(thread) : null;
   ask({
     title: "Delete this thread?",

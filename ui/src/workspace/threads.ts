@@ -48,6 +48,6 @@ export function projectOnScreen(): string | undefined {
   return (summaryOnScreen() ?? useThreads.getState().threads.find(({ race }) => race?.id === raceId))?.project;
 }
 
-export function titleOf(thread: { title: string }): string {
-  return thread.title || "New thread";
+export function titleOf(thread: Pick<ThreadSummary, "title" | "race">): string {
+  return `${thread.title || "New thread"}${thread.race ? ` (${thread.race.number})` : ""}`;
 }

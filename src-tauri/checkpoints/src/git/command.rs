@@ -9,8 +9,10 @@ use std::process::{Child, Command, Output, Stdio};
 use crate::error::{Context, Error, Result};
 use crate::path::ProjectPath;
 
-/// A repository's hooks and file monitor are its own programs, which Tiller does not run.
-const SETTINGS: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+/// A repository's hooks and file monitor are its own programs, which Tiller does not run. Nor may files that
+/// an agent has written make a folder pass for a repository, with settings of its own.
+const SETTINGS: [&str; 6] =
+    ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"];
 /// These would point git at another repository.
 const NOT_INHERITED: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 

@@ -91,6 +91,11 @@ impl AgentError {
             Self::Gone(exit) if exit.cause == Cause::Lost => {
                 error(format!("This turn was interrupted. {agent} {}.", exit.how))
             }
+            Self::Gone(exit)
+                if let Some(why) = exit.stderr.lines().rfind(|line| line.starts_with(crate::os::SANDBOX_ENDED)) =>
+            {
+                error(format!("{} The next turn is guarded again.", crate::model::first_line(why, 500)))
+            }
             Self::Gone(exit) => error(format!("{agent} {}.", exit.how)).with_detail(&exit.stderr),
             Self::Answered(answer) => {
                 let mut reason = innermost_message(&answer.message);

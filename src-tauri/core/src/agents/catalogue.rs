@@ -295,6 +295,7 @@ pub(super) static KNOWN: [Profile; 8] = [
         sign_in: "fast-agent check",
         // Its modes are the agents that the user has defined, and this is the one that it comes with.
         asking_modes: &["agent"],
+        state: state::FAST_AGENT,
         needs_local_access: true,
         writer: Writer::Client,
         read_reach: ReadReach::Full,

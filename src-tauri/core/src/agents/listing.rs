@@ -36,6 +36,15 @@ pub struct AgentListing {
 }
 
 impl AgentListing {
+    /// The user has installed it, or named it in the settings.
+    pub(crate) fn is_the_users(&self) -> bool {
+        match self.source {
+            AgentSource::Demo => false,
+            AgentSource::Known => self.available || self.obstacle.is_some(),
+            _ => true,
+        }
+    }
+
     pub(super) fn of(candidate: &Candidate, environment: &Environment) -> Self {
         // The rest of an address may hold a secret.
         let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin().ascii_serialization());

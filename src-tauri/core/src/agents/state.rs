@@ -3,7 +3,7 @@
 use tiller_sandbox::StateFolder;
 
 const fn folder(path: &'static str) -> StateFolder {
-    StateFolder { path, variable: None, read: &[], shared: &[] }
+    StateFolder { path, is_in_project: false, variable: None, read: &[], shared: &[] }
 }
 
 pub(super) const CLAUDE: &[StateFolder] = &[
@@ -104,6 +104,21 @@ pub(super) const VIBE: &[StateFolder] = &[StateFolder {
     read: &["config.toml", ".env", "AGENTS.md", "agents", "prompts", "skills", "tools", "trusted_folders.toml"],
     shared: &["logs/"],
     ..folder(".vibe")
+}];
+
+pub(super) const FAST_AGENT: &[StateFolder] = &[StateFolder {
+    is_in_project: true,
+    read: &[
+        "fast-agent.yaml",
+        "fast-agent.secrets.yaml",
+        "agent-cards",
+        "card-packs",
+        "plugins",
+        "skills",
+        "tool-cards",
+    ],
+    shared: &["sessions/"],
+    ..folder(".fast-agent")
 }];
 
 /// Those of agents that have no profile.

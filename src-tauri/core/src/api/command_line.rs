@@ -1,7 +1,7 @@
 use crate::client::TerminalOutput;
 use crate::config::ProjectFile;
 use crate::model::{Approve, Bookmark, EntryId, ThreadSnapshot};
-use crate::service::{ReadyThread, RunThread, ThreadPatch, Undone};
+use crate::service::{Finding, ReadyThread, RunThread, ThreadPatch, Undone};
 use crate::thread::OptionWish;
 
 commands! {
@@ -21,6 +21,9 @@ commands! {
     changes.changes_patch(thread_id: String) -> ThreadPatch;
     /// Reverts what the last turn changed, except where that may not be the agent's work.
     reverts.changes_undo(thread_id: String) -> Undone;
+
+    /// What is missing or wrong on the service's machine. It holds no secret.
+    doctor.doctor_report() -> Vec<Finding>;
 
     setup.project_file(project: String) -> ProjectFile;
     /// A new worktree's setup as whole lines of plain text. Without `from`: what runs, or why nothing does.

@@ -5,6 +5,7 @@ mod files;
 mod mentions;
 mod pty;
 pub(crate) mod sandbox;
+mod set_aside;
 mod setup;
 mod survey;
 mod users_own;
@@ -21,3 +22,4 @@ pub(crate) use users_own::{script_terminal, shell_terminal};
 
 /// Only a fault in Tiller can bring this about.
 const NOT_PERMITTED: &str = "Tiller did not do this, because it is not what was allowed.";
+pub(crate) use set_aside::set_aside_new;

@@ -42,6 +42,9 @@ pub(crate) struct RemoteTurn {
     pub is_taken: bool,
     /// The agent has told all that became of it.
     pub is_over: bool,
+    /// A caller without the key has failed to pick it up.
+    #[serde(default)]
+    pub is_left: bool,
 }
 
 /// Where the agent has pushed its work.

@@ -41,3 +41,6 @@ pub fn discard_typed_ahead() {
     #[cfg(unix)]
     rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush).ok();
 }
+
+/// With this a supervisor begins its last line on stderr, if it has had to end a sandbox.
+pub(crate) const SANDBOX_ENDED: &str = "The sandbox was ended, because ";

@@ -80,7 +80,16 @@ pub(crate) fn supervise(program: &OsStr, args: impl Iterator<Item = OsString>) -
 fn start(program: &OsStr, args: impl Iterator<Item = OsString>) -> io::Result<Child> {
     #[cfg(target_os = "linux")]
     if let Some(sandbox) = tiller_sandbox::Confined::from_environment()? {
-        return sandbox.spawn(program, args);
+        let tripwire = sandbox.tripwire()?;
+        let child = sandbox.spawn(program, args)?;
+        let sandboxed = Pid::from_child(&child);
+        spawn(move || {
+            let why = tripwire.wait();
+            // It is said first, since the program's end is ours too. All inside dies with it.
+            io::Write::write_all(&mut io::stderr(), format!("\n{}{why}.\n", super::SANDBOX_ENDED).as_bytes()).ok();
+            process::kill_process(sandboxed, Signal::KILL).ok();
+        });
+        return Ok(child);
     }
     Command::new(program).args(args).env_remove(LEAVE_DAEMONS).spawn()
 }

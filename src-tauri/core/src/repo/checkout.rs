@@ -107,6 +107,9 @@ pub(crate) fn check_out_alike(home: &Home, git: &Git, start: &Start, count: usiz
             Checkout { project: &project, worktree: project.at(root), layout: &Layout::of(root), branch }.take_back();
         };
         made.push(next.inspect_err(|_| made.iter().for_each(take_back))?);
+        let layout = Layout::of(&made[number - 1].root);
+        let noted = layout.note_borrows_changes().map_err(|error| Error::io("write to", &layout.state(), error));
+        noted.inspect_err(|_| made.iter().for_each(take_back))?;
     }
     Ok(made)
 }

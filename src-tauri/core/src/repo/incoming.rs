@@ -220,6 +220,8 @@ impl Planner<'_> {
         };
         let project = Side { path: path.clone(), content: ours };
         let crossings = self.brought.of(path, project.version())?;
+        let borrowed = crossings.iter().find(|crossing| crossing.arrival.is_none() && layout.borrows_changes());
+        let base = borrowed.map_or(base, |crossing| crossing.content.clone());
         Ok(Some(Sides { project, worktree: Side { path: path.clone(), content: theirs }, base, crossings }))
     }
 

@@ -10,6 +10,7 @@ use crate::config::worktree_state;
 use crate::{Home, new_id};
 
 const BASE_BRANCH: &str = "base-branch";
+const BORROWS: &str = "borrows-changes";
 
 #[derive(Clone)]
 pub(crate) struct Layout {
@@ -41,6 +42,16 @@ impl Layout {
     pub(super) fn note_base_branch(&self, reference: &str) -> std::io::Result<()> {
         std::fs::create_dir_all(self.state())?;
         std::fs::write(self.state().join(BASE_BRANCH), reference)
+    }
+
+    /// The uncommitted changes that it began with stay the project's, so they never come back.
+    pub(super) fn borrows_changes(&self) -> bool {
+        self.state().join(BORROWS).exists()
+    }
+
+    pub(super) fn note_borrows_changes(&self) -> std::io::Result<()> {
+        std::fs::create_dir_all(self.state())?;
+        std::fs::write(self.state().join(BORROWS), "")
     }
 
     pub(super) fn holder(&self) -> &Path {

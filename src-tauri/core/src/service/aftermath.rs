@@ -50,7 +50,10 @@ impl Aftermath {
         let checks = Checks::new(services.clone(), threads.clone(), self.runs.clone());
         let check = async {
             self.rounds.follow_turn(services, &threads, &checks, thread.clone()).await?;
-            if thread.race.is_some() && has_finished(&threads.snapshot(thread_id).await?.state) {
+            if thread.race.is_some()
+                && thread.branch.is_some()
+                && has_finished(&threads.snapshot(thread_id).await?.state)
+            {
                 checks.verdict(thread).await?;
             }
             Ok(())

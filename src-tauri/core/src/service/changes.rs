@@ -158,6 +158,13 @@ impl Changes {
         Ok(ThreadPatch { text, notes: own.notes.into_iter().chain(notes).chain(failure).chain([whose]).collect() })
     }
 
+    /// From the latest prompt on, with what has changed since its turn ended.
+    pub(super) async fn since_last_prompt(&self, thread_id: &str) -> Result<Vec<ChangedFile>> {
+        let key = self.threads.row(thread_id).await?.key;
+        let prompt = self.services.store.read(move |db| db.review().last_prompt(key)).await?;
+        self.changes_list(thread_id.into(), Scope::Since { entry_id: prompt.unwrap_or(EntryId::MAX) }).await
+    }
+
     /// `None` if it has its checkpoints.
     pub(super) async fn why_last_turn_is_unrecorded(&self, thread_id: &str) -> Result<Option<String>> {
         let key = self.threads.row(thread_id).await?.key;

@@ -13,6 +13,7 @@ mod commits;
 mod composer;
 mod connections;
 mod devices;
+mod doctor;
 mod editor;
 mod export;
 mod file_search;
@@ -71,6 +72,8 @@ use self::commits::Commits;
 use self::composer::Composer;
 use self::connections::Connections;
 pub(crate) use self::devices::{Devices, Refusal};
+use self::doctor::Doctor;
+pub use self::doctor::{Finding, Health};
 pub(crate) use self::editor::Editor;
 use self::export::Export;
 pub use self::export::ExportFormat;
@@ -92,7 +95,7 @@ pub(crate) use self::projects::{Project, Projects, Startup};
 use self::pull_requests::PullRequests;
 pub(crate) use self::pull_requests::{Freshness, PullRequestDraft, PullRequestOutcome};
 pub use self::races::{Contender, Race};
-use self::races::{Lineup, Standings, Verdict};
+use self::races::{Kept, Lineup, Standings, Verdict};
 pub use self::repository::GitRefusal;
 pub use self::reverts::Undone;
 pub(crate) use self::reverts::{RevertOutcome, Reverts};
@@ -227,6 +230,10 @@ impl Tiller {
         &self.web
     }
 
+    pub fn doctor(&self) -> Doctor {
+        Doctor::new(self.services.clone())
+    }
+
     pub fn process(&self) -> &Process {
         &self.process
     }
@@ -300,11 +307,15 @@ impl Tiller {
     }
 
     pub fn standings(&self) -> Standings {
-        Standings::new(self.services.clone(), self.threads.clone(), self.checks())
+        Standings::new(self.services.clone(), self.threads.clone(), self.checks(), self.kept())
     }
 
     pub fn verdict(&self) -> Verdict {
-        Verdict::new(self.services.clone(), self.threads.clone(), self.worktrees(), self.checks())
+        Verdict::new(self.services.clone(), self.threads.clone(), self.worktrees(), self.checks(), self.kept())
+    }
+
+    fn kept(&self) -> Kept {
+        Kept::new(self.services.clone(), self.changes(), self.reverts())
     }
 
     pub fn chat(&self) -> Chat {

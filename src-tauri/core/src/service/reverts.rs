@@ -1,13 +1,13 @@
 //! Reverting, rewinding and undoing either. All are one thing: taking back the changes in a scope.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use tiller_checkpoints::{Item, Outcome, Status};
 use ts_rs::TS;
 
 use super::changes::{Changes, Pick, by_folder, picked};
-use crate::changes::{FileRevert, Review, Scope, carry_out_revert, preview_revert, restore_step};
+use crate::changes::{ChangedFile, FileRevert, Review, Scope, carry_out_revert, preview_revert, restore_step};
 use crate::model::{FileDiff, Step, plural};
 use crate::thread::Threads;
 use crate::{Error, Result};
@@ -137,6 +137,13 @@ impl Reverts {
         {
             return Err(Error::Failed(format!("The last turn cannot be undone, because it was not recorded. {why}")));
         }
+        let mut later = self.changes.since_last_prompt(thread_id).await?;
+        let own: HashSet<_> = files.iter().map(|file| &file.path).collect();
+        later.retain(|file| file.doubt.is_some() && !file.is_reverted() && !own.contains(&file.path));
+        let after_the_turn = |file: ChangedFile| {
+            format!("{} changed after the turn, while a command ran on. It stays; revert it in the window.", file.path)
+        };
+        let mut remarks: Vec<_> = later.into_iter().map(after_the_turn).collect();
         for file in files {
             match file.doubt {
                 Some(why) => {
@@ -147,7 +154,6 @@ impl Reverts {
                 None => picks.push(Pick { id: file.id, path: file.path, hunks: None, overwrite: None }),
             }
         }
-        let mut remarks = Vec::new();
         let remarked = |reviews: &[Review]| {
             Ok(reviews.iter().map(|it| (it.naming.clone(), it.remarks.clone())).collect::<Vec<_>>())
         };

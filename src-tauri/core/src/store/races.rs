@@ -25,8 +25,8 @@ impl RaceTable<'_> {
         Ok(threads)
     }
 
-    pub fn keep(&self, race_id: &str, thread: ThreadKey) -> Result<()> {
-        let sql = "UPDATE threads SET is_kept = (key = ?2) WHERE race IS NOT NULL AND race ->> 'id' = ?1";
+    pub fn keep(&self, race_id: &str, thread: Option<ThreadKey>) -> Result<()> {
+        let sql = "UPDATE threads SET is_kept = (key IS ?2) WHERE race IS NOT NULL AND race ->> 'id' = ?1";
         Ok(self.0.execute(sql, (race_id, thread)).map(drop)?)
     }
 }

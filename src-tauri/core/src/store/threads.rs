@@ -53,6 +53,14 @@ impl ThreadRecord {
         let prompt = work.turn.as_ref()?.prompt;
         self.open_turn.filter(|open| *open == prompt && is_current && self.memory.stop_reason.is_none())
     }
+
+    /// Its last turn goes on remotely, but could not be picked up.
+    pub fn has_left_turn(&self) -> bool {
+        let turn = self.memory.remote_work.as_ref().and_then(|work| work.turn.as_ref());
+        let is_current =
+            self.memory.binding.as_ref().is_some_and(|binding| self.model.as_ref() == Some(&binding.model));
+        is_current && turn.is_some_and(|turn| turn.is_left && self.retry == Some(turn.prompt))
+    }
 }
 
 impl ThreadRow {
@@ -156,8 +164,11 @@ impl ThreadTable<'_> {
         Ok(query.query_map([], ThreadRow::read)?.collect::<Result<_, _>>()?)
     }
 
-    pub fn with_open_turn(&self) -> Result<Vec<ThreadRow>> {
-        let mut query = self.0.prepare_cached("SELECT * FROM threads WHERE open_turn IS NOT NULL")?;
+    /// Those with a turn that is open, or that goes on remotely with no one following it.
+    pub fn with_loose_turn(&self) -> Result<Vec<ThreadRow>> {
+        let sql = "SELECT * FROM threads
+                   WHERE open_turn IS NOT NULL OR (retry IS NOT NULL AND memory ->> '$.remoteWork.turn.isLeft')";
+        let mut query = self.0.prepare_cached(sql)?;
         Ok(query.query_map([], ThreadRow::read)?.collect::<Result<_, _>>()?)
     }
 

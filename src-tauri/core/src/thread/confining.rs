@@ -9,9 +9,9 @@ use super::shared::Services;
 use crate::Result;
 use crate::agents::Launch;
 use crate::approval::Rules;
-use crate::client::Surroundings;
-use crate::client::sandbox::{Sandbox, bubblewrap, folders_of, guards, not_here};
-use crate::model::{Notice, NoticeLevel, SandboxState, Workplace, shown_path};
+use crate::client::sandbox::{Sandbox, bubblewrap, not_here};
+use crate::client::{Surroundings, set_aside_new};
+use crate::model::{Notice, NoticeLevel, SandboxState, Workplace};
 use crate::store::ThreadRow;
 
 #[derive(Clone)]
@@ -82,26 +82,9 @@ impl Confining {
     }
 }
 
-/// Sets aside the protected paths that are not `known`, with a notice for each.
+/// Sets aside the protected paths that are not `known`, and says so.
 pub(crate) async fn sweep(workplace: Workplace, known: BTreeSet<String>) -> Vec<Notice> {
-    let sweep = move || {
-        let notice = |(path, moved): (std::path::PathBuf, std::io::Result<std::path::PathBuf>)| {
-            let path = shown_path(&path, workplace.cwd.as_ref());
-            let what = format!("{path} was made in the sandbox, and could run code outside it.");
-            match moved {
-                Ok(aside) => {
-                    let aside = shown_path(&aside, workplace.cwd.as_ref());
-                    Notice::new(NoticeLevel::Warning, format!("{what} It is set aside as {aside}."))
-                }
-                Err(error) => Notice::new(
-                    NoticeLevel::Error,
-                    format!("{what} It could not be set aside ({error}), so look at it now."),
-                ),
-            }
-        };
-        guards().sweep(&folders_of(&workplace), &known).into_iter().map(notice).collect()
-    };
-    spawn_blocking(sweep)
+    spawn_blocking(move || set_aside_new(&workplace, &known))
         .await
         .unwrap_or_else(|error| vec![Notice::new(NoticeLevel::Error, crate::Error::from(error).to_string())])
 }

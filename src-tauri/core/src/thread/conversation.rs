@@ -674,7 +674,6 @@ impl Conversation {
         let circumstances = Circumstances { leaves_commands, ..self.contact.circumstances(is_slash_command) };
         let Some(closed) = self.turn.close(&circumstances) else { return };
         self.queue.end_turn();
-        self.remote.end_turn();
         self.briefing.settle(closed.got_through);
         self.briefing.note_files_changed();
         self.contact.end_turn(closed.is_complete && !is_slash_command);
@@ -682,6 +681,7 @@ impl Conversation {
             self.queue.hold();
         }
         closed.notice.into_iter().for_each(|notice| self.transcript.notice(notice));
+        self.remote.end_turn(closed.has_failed, &mut self.transcript);
         self.work.end_turn(closed.prompt, self.unprompted.prompt(), self.contact.agent(), &mut self.transcript).await;
         self.unprompted.end_turn();
         self.set_terms(Terms::default());

@@ -152,8 +152,15 @@ impl Driver {
 
     /// Follows again, for `caller`, a turn that has gone on without Tiller.
     pub async fn pick_up(&mut self, caller: &Arc<Services>) -> Result<()> {
-        let is_left = |_: &EntryId| !self.conversation.stage().is_in_turn() && self.unsaved.is_none();
-        let Some(prompt) = self.journal.row().record.remote_turn().filter(is_left) else { return Ok(()) };
+        if self.conversation.stage().is_in_turn() || self.unsaved.is_some() {
+            return Ok(());
+        }
+        let record = &self.journal.row().record;
+        let model = record.model.as_deref().unwrap_or_default();
+        let can_reach = record.has_left_turn() && caller.agents.launch(model).await.is_ok();
+        let Some(prompt) = record.remote_turn().or(record.retry.filter(|_| can_reach)) else {
+            return Ok(());
+        };
         self.patron.begin_turn(caller.caller.role);
         self.work_for(caller.clone(), true).await?;
         self.conversation.pick_up(self.journal.page(prompt..EntryId::MAX).await?.entries);

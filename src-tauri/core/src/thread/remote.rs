@@ -41,7 +41,15 @@ impl Remote {
         self.is_picked_up = true;
     }
 
-    pub fn end_turn(&mut self) {
+    pub fn end_turn(&mut self, has_failed: bool, transcript: &mut Transcript) {
+        let is_left = has_failed && self.is_picked_up && self.is_repeat.is_none();
+        if let Some(turn) = self.work.as_mut().and_then(|work| work.turn.as_mut()) {
+            turn.is_left = is_left || (turn.is_left && has_failed && self.is_repeat.is_none());
+        }
+        if is_left {
+            let text = "The run goes on remotely. The next window or command that can reach it picks it up.";
+            transcript.notice(Notice::new(NoticeLevel::Info, text));
+        }
         *self = Self { work: self.work.take(), branch: self.branch.take(), ..Self::default() };
     }
 
@@ -62,7 +70,7 @@ impl Remote {
         }
         let (mut work, notice) = survey(self.work.clone(), session_id.into(), seat).await?;
         notice.into_iter().for_each(|notice| transcript.notice(notice));
-        work.turn = Some(RemoteTurn { id: new_id(), prompt, is_taken: false, is_over: false });
+        work.turn = Some(RemoteTurn { id: new_id(), prompt, is_taken: false, is_over: false, is_left: false });
         self.work = Some(work);
         self.is_repeat = Some(false);
         Ok(false)

@@ -93,10 +93,11 @@ impl Threads {
 
     /// Follows again the turns that have gone on without Tiller, if this caller has what their agents need.
     pub(crate) async fn pick_up(&self) -> Result<()> {
-        for row in self.services.store.read(|db| db.threads().with_open_turn()).await? {
-            let is_left = row.record.remote_turn().is_some() && !self.services.board.has_turn(&row.id);
-            if is_left && self.services.agents.launch(&row.record.model.unwrap_or_default()).await.is_ok() {
-                self.instruct(&row.id, Instruction::CatchUp).await?;
+        for ThreadRow { id, record, .. } in self.services.store.read(|db| db.threads().with_loose_turn()).await? {
+            let goes_on =
+                (record.remote_turn().is_some() || record.has_left_turn()) && !self.services.board.has_turn(&id);
+            if goes_on && self.services.agents.launch(record.model.as_deref().unwrap_or_default()).await.is_ok() {
+                self.instruct(&id, Instruction::CatchUp).await?;
             }
         }
         Ok(())

@@ -9,8 +9,9 @@ use crate::cli::client::Client;
 use crate::cli::output::{one_line, print_json, print_table, say};
 
 /// As with a merge, it fails if something is left for the user to resolve.
-pub async fn keep(client: &Client, thread: &str, json: bool) -> Result<ExitCode> {
-    let Preview { files, reasons, .. } = client.call("race_keep", json!({ "threadId": thread })).await?;
+pub async fn keep(client: &Client, thread: &str, before: Option<String>, json: bool) -> Result<ExitCode> {
+    let Preview { files, reasons, edited_since, .. } = client.call("race_keep", json!({ "threadId": thread })).await?;
+    before.into_iter().for_each(|other| say(&format!("tiller: What you had kept from {other} was taken out first.")));
     if json {
         print_json(&files)?;
     } else {
@@ -26,10 +27,16 @@ pub async fn keep(client: &Client, thread: &str, json: bool) -> Result<ExitCode>
         });
         print_table(&rows.collect::<Vec<_>>())?;
     }
-    if files.is_empty() {
+    for path in &edited_since {
+        say(&one_line(&format!(
+            "tiller: {path} got this thread's changes before, and stays as you have edited it since."
+        )));
+    }
+    if files.is_empty() && edited_since.is_empty() {
         say("tiller: The project already has every change of this thread.");
     }
-    say("tiller: The race's other threads are archived. Their worktrees stay, and any of them can still be kept.");
+    let undo = format!("{} race undo {thread}", client.program());
+    say(&format!("tiller: The other threads are archived, and any can be kept instead. `{undo}` takes this back."));
     reasons.iter().for_each(|(path, why)| say(&one_line(&format!("tiller: {path} stays in the worktree. {why}"))));
     let has_conflicts = files.iter().any(|file| file.conflict && file.change != IncomingChange::LeftBehind);
     if has_conflicts {

@@ -127,7 +127,11 @@ impl<'a> Lane<'a> {
     }
 
     fn tell(&self, text: &str) {
-        let number = self.thread.race.as_ref().map_or(0, |lane| lane.number);
-        say(&one_line(&format!("[{number} {}] {text}", self.thread.model.as_deref().unwrap_or_default())));
+        tell(self.thread, text);
     }
+}
+
+pub fn tell(thread: &ThreadSummary, text: &str) {
+    let number = thread.race.as_ref().map_or(0, |lane| lane.number);
+    say(&one_line(&format!("[{number} {}] {text}", thread.model.as_deref().unwrap_or_default())));
 }

@@ -7,11 +7,11 @@ mod results;
 use std::process::ExitCode;
 
 use serde_json::json;
-use tiller_core::{Error, Outcome, Place, Result, Role, ThreadSummary, Turn, WorktreeStart};
+use tiller_core::{Activity, Error, Outcome, Place, Result, Role, ThreadSummary, Turn, WorktreeStart};
 use tokio::sync::watch;
 
-use self::lane::{Keyboard, Lane};
-use self::results::Results;
+use self::lane::{Keyboard, Lane, tell};
+use self::results::{Results, race_of};
 use super::client::Client;
 use super::interrupts::{self, CANCELLED_STATUS};
 use super::message::Message;
@@ -58,13 +58,18 @@ pub struct Race {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Bring one thread's changes back. The others are archived, and keep their worktrees
+    /// Bring one thread's changes back, in place of any kept before. The others are archived, and keep their worktrees
     Keep {
         /// The thread, as `tiller race` or `tiller threads` lists it
         id: String,
         /// Print what was brought back as JSON
         #[arg(long)]
         json: bool,
+    },
+    /// Take what was kept out of the project again
+    Undo {
+        /// Any of the race's threads
+        id: String,
     },
     /// Show how a race stands
     Show {
@@ -81,7 +86,18 @@ impl Race {
         let Some(command) = &self.command else { return self.run(place).await };
         let client = Client::connect(place, Role::Command).await?;
         match command {
-            Command::Keep { id, json } => keep::keep(&client, &client.thread(id).await?, *json).await,
+            Command::Keep { id, json } => {
+                let id = client.thread(id).await?;
+                let before =
+                    Results::read(&client, &rivals_of(&client, &id).await?).await?.kept().filter(|it| *it != id);
+                keep::keep(&client, &id, before, *json).await
+            }
+            Command::Undo { id } => {
+                let race = race_of(&rivals_of(&client, &client.thread(id).await?).await?);
+                client.call::<()>("race_undo", json!({ "raceId": race })).await?;
+                say("tiller: What you kept is out of the project again.");
+                Ok(ExitCode::SUCCESS)
+            }
             Command::Show { id, json } => {
                 let threads = rivals_of(&client, &client.thread(id).await?).await?;
                 Results::read(&client, &threads).await?.print(*json).map(|()| ExitCode::SUCCESS)
@@ -93,10 +109,18 @@ impl Race {
         let text = self.message.read().await?;
         let client = Client::connect(place, self.terms.role()).await?;
         let threads = self.threads(&client, &text).await?;
+        let (idle, busy): (Vec<_>, Vec<_>) = threads.iter().partition(|thread| thread.activity == Activity::Idle);
+        if !busy.is_empty() {
+            let only: Vec<_> = busy.iter().map(|thread| &thread.id).collect();
+            client.call::<()>("race_send", json!({ "raceId": race_of(&threads), "text": text, "only": only })).await?;
+            busy.iter().for_each(|thread| tell(thread, "It is at work, so the message waits in its queue."));
+        }
         if self.terms.detach {
-            for thread in &threads {
+            for thread in idle {
                 let prompt = self.terms.prompt(&client, &thread.id, &text);
-                client.call::<serde_json::Value>("run_prompt", prompt).await?;
+                if let Err(error) = client.call::<serde_json::Value>("run_prompt", prompt).await {
+                    tell(thread, &error.to_string());
+                }
             }
             let ids: String = threads.iter().map(|thread| format!("{}\n", thread.id)).collect();
             let printed = if self.json { Results::read(&client, &threads).await?.print(true) } else { print(&ids) };
@@ -107,7 +131,7 @@ impl Race {
             cancel.send_replace(true);
         })?;
         let keyboard = Keyboard::default();
-        let lanes = threads.iter().map(|thread| Lane::new(thread, &self.terms, &keyboard, is_cancelled.clone()));
+        let lanes = idle.iter().map(|thread| Lane::new(thread, &self.terms, &keyboard, is_cancelled.clone()));
         let lanes = futures::future::join_all(lanes.map(|lane| lane.run(client.place.clone(), &text)));
         tokio::select! {
             _ = lanes => {}
@@ -119,7 +143,9 @@ impl Race {
         if *is_cancelled.borrow() {
             return Ok(CANCELLED_STATUS.into());
         }
-        if !results.turns().any(|turn| matches!(turn, Turn::Idle { outcome: Some(Outcome::Ended { .. }) })) {
+        if busy.is_empty()
+            && !results.turns().any(|turn| matches!(turn, Turn::Idle { outcome: Some(Outcome::Ended { .. }) }))
+        {
             return Err(Error::Failed("No agent finished its turn.".into()));
         }
         let tiller = client.program();
@@ -150,9 +176,11 @@ impl Race {
             }
         };
         let mut threads = rivals_of(client, &member).await?;
-        threads.retain(|thread| !thread.archived);
+        threads.retain(|thread| !thread.archived && thread.branch.is_some());
         if threads.is_empty() {
-            return Err(Error::Usage("All of this race's threads are archived. Start a new race.".into()));
+            return Err(Error::Usage(
+                "This race's threads are archived, or have no worktree. Start a new race.".into(),
+            ));
         }
         for ThreadSummary { id, .. } in &threads {
             if self.terms.sandbox {

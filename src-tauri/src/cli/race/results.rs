@@ -11,10 +11,13 @@ pub struct Results(Vec<Contender>);
 impl Results {
     /// For these threads of one race.
     pub async fn read(client: &Client, threads: &[ThreadSummary]) -> Result<Self> {
-        let id = threads.iter().find_map(|thread| Some(&thread.race.as_ref()?.id));
-        let Race { mut contenders, .. } = client.call("race_status", json!({ "raceId": id })).await?;
+        let Race { mut contenders, .. } = client.call("race_status", json!({ "raceId": race_of(threads) })).await?;
         contenders.retain(|it| threads.iter().any(|thread| thread.id == it.thread.id));
         Ok(Self(contenders))
+    }
+
+    pub fn kept(self) -> Option<String> {
+        self.0.into_iter().find(|contender| contender.is_kept).map(|contender| contender.thread.id)
     }
 
     pub fn turns(&self) -> impl Iterator<Item = &Turn> {
@@ -35,9 +38,13 @@ impl Results {
     }
 }
 
+pub fn race_of(threads: &[ThreadSummary]) -> Option<String> {
+    threads.iter().find_map(|thread| Some(thread.race.clone()?.id))
+}
+
 /// `None` if there is no verdict on the thread's last turn.
-fn checked(Contender { turn, check, .. }: &Contender) -> Option<bool> {
-    let is_at_rest = check.running_since.is_none() && matches!(turn, Turn::Idle { .. });
+fn checked(Contender { thread, turn, check, .. }: &Contender) -> Option<bool> {
+    let is_at_rest = thread.branch.is_some() && check.running_since.is_none() && matches!(turn, Turn::Idle { .. });
     let last = check.last.as_ref().filter(|last| is_at_rest && last.outcome != CheckOutcome::Stopped)?;
     Some(last.outcome == CheckOutcome::Passed)
 }
@@ -58,7 +65,8 @@ fn object(contender: &Contender) -> Value {
 }
 
 fn row(contender: &Contender) -> [String; 7] {
-    let Contender { thread, check, worked_ms, .. } = contender;
+    let Contender { thread, turn, check, worked_ms, .. } = contender;
+    let is_counted = matches!(turn, Turn::Idle { .. }) && thread.branch.is_some();
     let cost: Vec<_> = thread.cost.iter().map(|cost| format!("{:.2} {}", cost.amount, cost.currency)).collect();
     let changes = thread.changed.filter(|size| size.files > 0).map(|size| {
         format!("{} file{} +{} −{}", size.files, if size.files == 1 { "" } else { "s" }, size.added, size.removed)
@@ -75,9 +83,9 @@ fn row(contender: &Contender) -> [String; 7] {
         thread.id.clone(),
         thread.model.clone().unwrap_or_default(),
         state(contender).into(),
-        format!("{}s", (worked_ms + 500) / 1000),
+        if matches!(turn, Turn::Idle { .. }) { format!("{}s", (worked_ms + 500) / 1000) } else { "-".into() },
         if cost.is_empty() { "-".into() } else { cost.join(" + ") },
-        changes.unwrap_or_else(|| "none".into()),
+        if is_counted { changes.unwrap_or_else(|| "none".into()) } else { "-".into() },
         check.into(),
     ]
 }
@@ -86,6 +94,7 @@ fn state(contender: &Contender) -> &str {
     match &contender.turn {
         _ if contender.question.is_some() => "waiting",
         Turn::Idle { .. } if contender.is_kept => "kept",
+        _ if contender.thread.branch.is_none() => "no worktree",
         Turn::Idle { .. } if contender.thread.archived => "archived",
         Turn::Idle { outcome: None } if contender.has_begun => "interrupted",
         Turn::Idle { outcome: None } => "not begun",

@@ -96,12 +96,18 @@ impl Lineup {
         Ok(made)
     }
 
-    pub async fn race_send(&self, race_id: String, text: String) -> Result<()> {
+    pub async fn race_send(&self, race_id: String, text: String, only: Option<Vec<String>>) -> Result<()> {
         check_prompt(&text)?;
         let threads = self.services.store.read(move |db| db.races().threads(&race_id)).await?;
-        let ids: Vec<_> = threads.into_iter().filter(|(row, _)| !row.archived).map(|(row, _)| row.id).collect();
+        // One without its worktree would work in the project itself.
+        let is_meant = |row: &ThreadRow| {
+            !row.archived && row.branch.is_some() && only.as_ref().is_none_or(|it| it.contains(&row.id))
+        };
+        let ids: Vec<_> = threads.into_iter().filter(|(row, _)| is_meant(row)).map(|(row, _)| row.id).collect();
         if ids.is_empty() {
-            return Err(Error::Usage("All of this race's threads are archived. Bring one back first.".into()));
+            return Err(Error::Usage(
+                "This race's threads are archived, or have no worktree. Start a new race.".into(),
+            ));
         }
         let sent = join_all(ids.iter().map(|id| self.threads.tell(id, text.clone()))).await;
         self.settle(ids, sent).await

@@ -6,6 +6,7 @@ use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::kept::Kept;
 use crate::Result;
 use crate::model::{Body, Entry, ThreadSnapshot, ThreadSummary, Turn, ending};
 use crate::service::check::{CheckResult, CheckStatus, Checks};
@@ -44,11 +45,12 @@ pub(crate) struct Standings {
     services: Arc<Services>,
     threads: Threads,
     checks: Checks,
+    kept: Kept,
 }
 
 impl Standings {
-    pub(in crate::service) fn new(services: Arc<Services>, threads: Threads, checks: Checks) -> Self {
-        Self { services, threads, checks }
+    pub(in crate::service) fn new(services: Arc<Services>, threads: Threads, checks: Checks, kept: Kept) -> Self {
+        Self { services, threads, checks, kept }
     }
 
     pub async fn race_status(&self, race_id: String) -> Result<Race> {
@@ -63,7 +65,9 @@ impl Standings {
         if thread.archived { Ok(None) } else { self.checks.verdict(thread).await }
     }
 
-    async fn contender(&self, ThreadRow { id, cwd, .. }: ThreadRow, is_kept: bool) -> Result<Contender> {
+    async fn contender(&self, row: ThreadRow, was_kept: bool) -> Result<Contender> {
+        let is_kept = was_kept && !self.kept.is_undone(&row).await?;
+        let ThreadRow { id, cwd, .. } = row;
         // It closes a turn that a crash left open, so the row is read again after it.
         let ThreadSnapshot { state, entries, .. } = self.threads.snapshot(&id).await?;
         let memory = self.threads.row(&id).await?.record.memory;

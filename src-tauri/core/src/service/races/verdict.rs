@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 
+use super::kept::Kept;
 use crate::repo::Preview;
 use crate::service::check::Checks;
 use crate::service::worktrees::Worktrees;
@@ -20,6 +21,7 @@ pub(crate) struct Verdict {
     threads: Threads,
     worktrees: Worktrees,
     checks: Checks,
+    kept: Kept,
 }
 
 impl Verdict {
@@ -28,8 +30,9 @@ impl Verdict {
         threads: Threads,
         worktrees: Worktrees,
         checks: Checks,
+        kept: Kept,
     ) -> Self {
-        Self { services, threads, worktrees, checks }
+        Self { services, threads, worktrees, checks, kept }
     }
 
     pub async fn race_keep(
@@ -38,12 +41,18 @@ impl Verdict {
         to: Option<String>,
         files: Option<Vec<String>>,
     ) -> Result<Preview> {
-        let ThreadRow { key, race, pinned, .. } = self.threads.row(&thread_id).await?;
+        let thread = self.threads.row(&thread_id).await?;
+        let ThreadRow { key, race, pinned, branch, .. } = thread.clone();
         let race = race.ok_or_else(|| Error::Usage("That thread is in no race.".into()))?;
+        branch.ok_or_else(|| Error::Usage("That thread's worktree was removed, so it has nothing to keep.".into()))?;
+        self.threads.check_at_rest(&[thread])?;
+        if let Some(other) = self.kept_in(&race.id).await?.filter(|other| other.key != key) {
+            self.kept.undo(&other).await?;
+        }
         let preview = self.worktrees.worktree_preview(thread_id.clone()).await?;
         self.worktrees.worktree_apply(thread_id.clone(), to.unwrap_or_else(|| preview.to.clone()), files).await?;
         let all = self.services.store.write(move |db| {
-            db.races().keep(&race.id, key)?;
+            db.races().keep(&race.id, Some(key))?;
             db.races().threads(&race.id)
         });
         let others: Vec<_> = all.await?.into_iter().filter(|(_, is_kept)| !is_kept).map(|(row, _)| row).collect();
@@ -52,6 +61,26 @@ impl Verdict {
         }
         join_all(others.into_iter().map(|row| self.put_away(row))).await.into_iter().collect::<Result<()>>()?;
         Ok(preview)
+    }
+
+    pub async fn race_undo(&self, race_id: String) -> Result<()> {
+        let kept =
+            self.kept_in(&race_id).await?.ok_or_else(|| Error::Usage("No thread of this race is kept.".into()))?;
+        self.kept.undo(&kept).await?;
+        let all = self
+            .services
+            .store
+            .write(move |db| db.races().keep(&race_id, None).and_then(|()| db.races().threads(&race_id)));
+        for (row, _) in all.await?.into_iter().filter(|(row, _)| row.archived) {
+            self.threads.thread_set_archived(row.id, false).await?;
+        }
+        Ok(())
+    }
+
+    async fn kept_in(&self, race_id: &str) -> Result<Option<ThreadRow>> {
+        let race_id = race_id.to_owned();
+        let all = self.services.store.read(move |db| db.races().threads(&race_id)).await?;
+        Ok(all.into_iter().find_map(|(row, is_kept)| is_kept.then_some(row)))
     }
 
     /// Its worktree stays as it is.

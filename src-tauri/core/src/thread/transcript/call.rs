@@ -57,6 +57,7 @@ pub(crate) struct Call {
     /// The id of the terminal that Tiller runs for it.
     terminal_id: Option<String>,
     has_content: bool,
+    output_names_refusal: bool,
     awaits_verdict: bool,
     /// The user stopped the turn while it was open.
     is_interrupted: bool,
@@ -125,6 +126,11 @@ impl Call {
 
     pub fn terminal_id(&self) -> Option<&str> {
         self.terminal_id.as_deref()
+    }
+
+    /// It is a command that has printed what the system says when a sandbox refuses something.
+    pub fn was_refused_by_system(&self) -> bool {
+        self.tool.command.is_some() && (self.output_names_refusal || names_refusal(self.screen.since(0)))
     }
 
     pub fn awaits_verdict(&self) -> bool {
@@ -352,6 +358,10 @@ impl Call {
     }
 
     fn absorb_output(&mut self, report: &CallReport, batch: &mut Batch) {
+        let mut texts =
+            report.content.iter().filter_map(|it| if let Block::Text { text } = it { Some(text) } else { None });
+        self.output_names_refusal |=
+            texts.any(|text| names_refusal(text)) || report.raw_output.as_deref().is_some_and(names_refusal);
         if !report.content.is_empty() {
             self.has_content = true;
             self.set_part(Part::Output(report.content.clone()), batch);
@@ -365,6 +375,12 @@ impl Call {
         let edits = report.diffs.iter().cloned();
         edits.map(|diff| Edit { path: diff.path, old: diff.old, new: diff.new, everywhere }).collect()
     }
+}
+
+fn names_refusal(output: &str) -> bool {
+    ["Read-only file system", "read-only file system", "Operation not permitted", "listen EPERM"]
+        .iter()
+        .any(|words| output.contains(words))
 }
 
 /// `folder` as a card shows it, unless it is the project itself.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tiller_sandbox::{Plan, aside_of, identity};
 
-use crate::model::{AgentMemory, Notice, Workplace};
+use crate::model::{AgentMemory, EntryId, Notice, NoticeLevel, Workplace};
 use crate::thread::confining::sweep;
 use crate::thread::jobs::Jobs;
 use crate::thread::transcript::Transcript;
@@ -85,5 +85,14 @@ impl Lookout {
             known.insert(identity(&path));
         }
         Ok(())
+    }
+}
+
+/// A command's own error does not say that the sandbox is the cause.
+pub(super) fn explain_refusals(prompt: EntryId, transcript: &mut Transcript) {
+    if transcript.calls().since(prompt).any(|call| call.was_refused_by_system()) {
+        let text = "A command seems to have been refused by the sandbox, where it cannot commit, use a Unix socket, or \
+                    write outside this thread's folders. If it must write somewhere else, add that folder to the thread.";
+        transcript.notice(Notice::new(NoticeLevel::Info, text));
     }
 }

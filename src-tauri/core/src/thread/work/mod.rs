@@ -359,6 +359,9 @@ impl Work {
         self.gate.end_turn();
         self.requests.end_turn();
         name_bypassed_rules(self.gate.rules(), prompt, transcript);
+        if agent.sandbox().is_some() {
+            lookout::explain_refusals(prompt, transcript);
+        }
         let living = self.living_commands();
         self.lookout.go_on(!living.is_empty());
         if let Some(Recorded { closed }) = self.recording.end_turn() {

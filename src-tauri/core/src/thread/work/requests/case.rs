@@ -91,7 +91,11 @@ impl Case {
         let what = match self.matter {
             Matter::Permission(_) => {
                 self.reply.respond(Response::Permission(choice.option.map(|option| option.id)));
-                return choice.reason;
+                // It goes as a message, and only the agent itself takes those.
+                let asker = transcript.subagent_of(card).zip(transcript.calls().get(card));
+                let about =
+                    asker.map(|(name, call)| format!("I rejected “{}” by your subagent “{name}”: ", call.tool().label));
+                return choice.reason.map(|reason| about.unwrap_or_default() + &reason);
             }
             Matter::Form(_) => {
                 transcript.set_status(card, ToolStatus::Completed);
