@@ -64,7 +64,7 @@ test("undo takes the turn back in every folder, also in one that has been remove
   box.write("../lib/.gitignore", ".env\n").write("../lib/.env", "key\n");
   await run("echo changed > a.txt; rm ../lib/a.txt ../lib/.env; echo b > ../lib/b.txt");
   await thread.call("thread_remove_folder", { path: lib });
-  expect((await undo()).status).toBe(0);
+  expect(await undo()).toMatchObject({ status: 0, stderr: "" });
   const files = ["a.txt", "../lib/a.txt", "../lib/.env", "../lib/b.txt"].map((path) => box.read(path));
   expect(files).toEqual(["old\n", "old\n", "key\n", null]);
 });

@@ -77,17 +77,14 @@ test("attach prints the turn so far and then the rest, and leaving it stops noth
 
 test("stop cancels another client's turn, and ends an agent that goes on regardless", async () => {
   const box = new Sandbox().mock({ turns: { ...ASKING.turns, deaf: ({ say, never }) => say("first ") ?? never() } });
-  for (const [prompt, status] of [
-    ["wait", 130],
-    ["deaf", 1],
-  ]) {
+  for (const prompt of ["wait", "deaf"]) {
     const whileRunning = async (_, seen) => {
       await expect.poll(() => seen.stdout).toBe("first ");
       const [{ id }] = await box.json(["threads"]);
       expect((await box.tiller(["stop", id])).status).toBe(0);
       expect((await box.json(["threads"]))[0].activity).toBe("idle");
     };
-    expect((await box.tiller([...RUN, prompt], { whileRunning })).status).toBe(status);
+    expect((await box.tiller([...RUN, prompt], { whileRunning })).status).toBe(130);
   }
 });
 

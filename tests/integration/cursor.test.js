@@ -368,7 +368,7 @@ describe("without Tiller", () => {
     await expect.poll(() => notices(met)).toMatch(/no API key.*goes on remotely/s);
     cursor.release("go");
     await box.tiller(["threads"], { env: { CURSOR_API_KEY } });
-    await expect.poll(() => said(met)).toEqual(["One two three."]);
+    await hears(met, "One two", "three.");
     expect([await met.ended(), cursor.requests.filter(isStart).length]).toEqual([ENDED, 1]);
   });
 

@@ -1,6 +1,7 @@
 //! A turn for a person to follow: the reply on stdout, and all else on stderr.
 
 use std::collections::HashSet;
+use std::io::IsTerminal;
 
 use serde::Serialize;
 use tiller_core::{AgentUpdate, Body, Change, EntryId, NoticeLevel, Result};
@@ -39,7 +40,13 @@ impl Progress {
                 }
                 Body::Tool(tool) if !tool.status.is_open() && self.reported.insert(entry.id) => {
                     let indent = if tool.within.is_some() { "  " } else { "" };
-                    self.aside(&format!("{indent}· {}", one_line(&tool.summary())))
+                    let line = format!("{indent}· {}", one_line(&tool.summary()));
+                    // A subagent works while the reply streams, and must not break it up for a program that reads it.
+                    if (tool.within.is_some() || tool.subagent.is_some()) && !std::io::stdout().is_terminal() {
+                        say(&line);
+                        return Ok(());
+                    }
+                    self.aside(&line)
                 }
                 Body::User { text, steers: true, .. } => self.aside(&format!("> {}", one_line(text))),
                 Body::Changes(counts) => self.aside(&counts.to_string()),

@@ -566,6 +566,12 @@ export type FileStat = { path: string, added: number, removed: number, created: 
 
 export type FileStatus = "created" | "changed" | "renamed" | "deleted" | "reverted";
 
+export type Finding = { subject: string, health: Health, 
+/**
+ * Unless all is well, it ends with what to do.
+ */
+text: string, };
+
 export type Folder = { 
 /**
  * Its real path.
@@ -648,6 +654,8 @@ export type GitRefusal = {
  * What that means, and what to do.
  */
 summary: string, output: string, };
+
+export type Health = "ok" | "missing" | "wrong";
 
 export type Hit = { threadId: string, title: string, project: string, 
 /**
@@ -1772,13 +1780,15 @@ export type Commands = {
   race_create: { args: { cwd: string, models: Array<string>, title: string, start?: WorktreeStart | null, addedFolders?: Array<string> | null, sandbox?: boolean | null, }; result: Array<ThreadSummary> };
   /** The same with a blank thread's project, folders and sandbox. It sends the text to all, with the draft's images. */
   race_start: { args: { threadId: string, models: Array<string>, text: string, start?: WorktreeStart | null, composer?: string | null, }; result: Array<ThreadSummary> };
-  /** Sends or queues a message in each of the race's threads that is not archived. */
-  race_send: { args: { raceId: string, text: string, }; result: null };
+  /** Sends or queues a message in each of the race's threads, or `only` these, but for those that are archived or have lost their worktree. */
+  race_send: { args: { raceId: string, text: string, only?: Array<string> | null, }; result: null };
   race_status: { args: { raceId: string, }; result: Race };
   /** Returns once the check has a result for the thread's files as they are. Null with no check, or once archived. */
   race_check: { args: { threadId: string, }; result: CheckResult | null };
-  /** As `worktree_apply`, and then stops and archives the race's other threads. Returns what there was to bring back. */
+  /** As `worktree_apply`, and then stops and archives the race's other threads. Returns what there was to bring back. What another thread was kept for is taken out first, so call `race_undo` before a preview. */
   race_keep: { args: { threadId: string, to?: string | null, files?: Array<string> | null, }; result: Preview };
+  /** Takes what was kept out of the project again, and the race's threads out of the archive. */
+  race_undo: { args: { raceId: string, }; result: null };
   /** It looks at the files, to tell whether the last result still holds. */
   check_status: { args: { threadId: string, }; result: CheckStatus };
   /** For the thread's project. */
@@ -1913,6 +1923,8 @@ export type Commands = {
   changes_patch: { args: { threadId: string, }; result: ThreadPatch };
   /** Reverts what the last turn changed, except where that may not be the agent's work. */
   changes_undo: { args: { threadId: string, }; result: Undone };
+  /** What is missing or wrong on the service's machine. It holds no secret. */
+  doctor_report: { args: Record<symbol, never>; result: Array<Finding> };
   project_file: { args: { project: string, }; result: ProjectFile };
   /** A new worktree's setup as whole lines of plain text. Without `from`: what runs, or why nothing does. */
   setup_narrate: { args: { threadId: string, from?: number | null, }; result: TerminalOutput };

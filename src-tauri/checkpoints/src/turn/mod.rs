@@ -26,7 +26,7 @@ use crate::path::ProjectPath;
 use crate::record::Recorded;
 use crate::store::locked;
 use crate::survey::{Moment, Survey};
-use crate::version::CheckpointId;
+use crate::version::{CheckpointId, MAX_FILE_BYTES};
 
 /// What is known of the project as a turn begins, beyond its checkpoint.
 pub struct Opening {
@@ -41,6 +41,8 @@ pub struct AgentWork<'a> {
     pub may_have_removed: bool,
     /// Whether all of a change is text that the agent is known to have written.
     pub is_authored: &'a dyn Fn(&Change) -> bool,
+    /// Whether the checkpoint of another of its folders has the file that had this real path and this inode.
+    pub is_recorded_elsewhere: &'a dyn Fn(&Path, Option<u64>) -> bool,
 }
 
 impl Opening {
@@ -56,6 +58,10 @@ impl Opening {
     /// Looks at a file or folder that a tool call names, by its real path, before the call can change it.
     pub fn watch(&self, path: &Path) {
         locked(&self.departures).watch(&self.survey, path);
+    }
+
+    pub fn has_recorded(&self, inode: u64) -> bool {
+        self.survey.inodes.has(inode)
     }
 
     /// A command is about to pick this in the project's own repository.
@@ -76,8 +82,11 @@ impl Opening {
         agent: AgentWork,
     ) -> Result<Account> {
         let changes = checkpoints.compare(before, after.id)?;
-        let missing =
+        let mut missing =
             if agent.may_have_removed { locked(&self.departures).missing(&changes, &after.survey) } else { Vec::new() };
+        missing.retain(|(path, watched)| {
+            watched.size.is_none_or(|size| size > MAX_FILE_BYTES) || !(agent.is_recorded_elsewhere)(path, watched.inode)
+        });
         let mut account = Account { changes: changes.into_iter().map(Traced::from).collect(), ..Account::default() };
         if !account.changes.is_empty() {
             restores::take_out(checkpoints, self.moment(), &mut account)?;

@@ -124,13 +124,19 @@ impl Baseline {
     }
 
     /// Records the project again, and says what changed since and whose work it is.
-    pub fn step(&self, of: Vec<EntryId>, mut evidence: Evidence, progress: &Progress) -> Result<(Step, CheckpointId)> {
+    pub fn step(
+        &self,
+        of: Vec<EntryId>,
+        mut evidence: Evidence,
+        others: &[&Self],
+        progress: &Progress,
+    ) -> Result<(Step, CheckpointId)> {
         let named: Vec<_> = self.named.lock().clone().into_iter().collect();
         let extra: Vec<_> = named.iter().map(|(path, _)| path.clone()).collect();
         let before = if named.is_empty() { self.id } else { self.checkpoints.fill_in(self.id, &named)? };
         let after =
             self.checkpoints.record(RecordOptions { extra: &extra, since: Some(before), progress: Some(progress) })?;
-        let Account { mut changes, mut remarks, vanished } = self.account(before, &after, &evidence)?;
+        let Account { mut changes, mut remarks, vanished } = self.account(before, &after, &evidence, others)?;
         prepend(&self.missed, &mut changes);
         evidence.resolve_paths(&self.project);
         if evidence.ran_commands() && holds_home_folder(self.checkpoints.root()) {
@@ -149,7 +155,18 @@ impl Baseline {
         Ok((step, after.id))
     }
 
-    fn account(&self, before: CheckpointId, after: &Recorded, evidence: &Evidence) -> Result<Account> {
+    fn has_copy(&self, path: &Path, inode: Option<u64>) -> bool {
+        let is_named = || self.inside(path).is_some_and(|path| matches!(self.named.lock().get(&path), Some(Some(_))));
+        self.opening.as_ref().zip(inode).is_some_and(|(opening, inode)| opening.has_recorded(inode)) || is_named()
+    }
+
+    fn account(
+        &self,
+        before: CheckpointId,
+        after: &Recorded,
+        evidence: &Evidence,
+        others: &[&Self],
+    ) -> Result<Account> {
         let Some(opening) = &self.opening else {
             let changes = self.checkpoints.compare(before, after.id)?.into_iter().map(Into::into).collect();
             return Ok(Account { changes, ..Account::default() });
@@ -157,6 +174,7 @@ impl Baseline {
         let agent = AgentWork {
             may_have_removed: evidence.may_have_removed(&self.project),
             is_authored: &|change| evidence.is_authored(&self.checkpoints, change),
+            is_recorded_elsewhere: &|path, inode| others.iter().any(|other| other.has_copy(path, inode)),
         };
         opening.account(&self.checkpoints, before, after, agent)
     }

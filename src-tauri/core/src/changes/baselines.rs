@@ -115,7 +115,9 @@ impl Baselines {
     ) -> Result<Closed> {
         let look = |baseline: &Baseline, folder: &Path, mut evidence: Evidence| {
             evidence.other_thread = is_shared(folder);
-            baseline.step(of.clone(), evidence, progress)
+            let all = [&self.own].into_iter().chain(self.added.values());
+            let others: Vec<_> = all.filter(|other| !std::ptr::eq(*other, baseline)).collect();
+            baseline.step(of.clone(), evidence, &others, progress)
         };
         let (step, own) = look(&self.own, &self.project, evidence.clone())?;
         let checkpoint = Checkpoint { own, added: BTreeMap::new() };

@@ -48,6 +48,7 @@ fn it_can_be_read_without_a_migration() {
     let before = std::fs::read(&path).unwrap();
     let connection = opening::open_to_read(&path).unwrap();
     assert_eq!(lines_added(&Db(&connection)).unwrap(), 6);
+    assert_eq!(Db(&connection).threads().listed().unwrap()[0].record.title, "hello");
     assert_eq!(connection.query_row("SELECT count(*) FROM texts", [], |row| row.get(0)), Ok(0));
     assert_eq!(std::fs::read(&path).unwrap(), before);
 }

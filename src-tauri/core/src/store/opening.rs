@@ -82,7 +82,14 @@ fn lend_newer_tables(connection: &Connection) -> Result<()> {
     let address = format!("file:/{}?vfs=memdb", crate::new_id());
     let blank = Connection::open(&address)?;
     blank.execute_batch(&schema::STEPS.concat())?;
-    Ok(connection.execute("ATTACH ?1 AS blank", [address]).map(drop)?)
+    connection.execute("ATTACH ?1 AS blank", [address])?;
+    // Before either it looks at temporary views, and one of those gives `threads` its newer columns.
+    let sql = "SELECT group_concat(', ' || coalesce(dflt_value, 'NULL') || ' AS ' || name, '')
+               FROM pragma_table_info('threads', 'blank')
+               WHERE name NOT IN (SELECT name FROM pragma_table_info('threads', 'main'))";
+    let newer = connection.query_row(sql, [], |row| row.get::<_, Option<String>>(0))?.unwrap_or_default();
+    let view = format!("PRAGMA temp_store = MEMORY; CREATE TEMP VIEW threads AS SELECT *{newer} FROM main.threads");
+    Ok(connection.execute_batch(&view)?)
 }
 
 /// Checking every page would slow every start, so only a start after a sign of damage does it.
