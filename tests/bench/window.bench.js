@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { Core } from "../support/core.js";
 import { shell } from "../support/review.js";
 import { id, openOnMock, Window } from "../support/window.js";
 import {
@@ -15,7 +16,7 @@ import {
   samples,
   windowProcesses,
 } from "./measure.js";
-import { benchBox, largeStore } from "./workloads.js";
+import { benchBox, fill, largeStore } from "./workloads.js";
 
 async function open(box = benchBox()) {
   const window = await Window.open(box);
@@ -25,10 +26,10 @@ async function open(box = benchBox()) {
   return window;
 }
 
-/** Clicks `selector`, or sends `prompt`, and waits until a frame with `word` in the last reply has been painted. */
-function untilPainted(window, { selector, prompt, word }) {
+/** Clicks `selector`, or sends `prompt`, and waits until a frame with `word` in the last reply, and with `also`, has been painted. */
+function untilPainted(window, { selector, prompt, word, also = "main" }) {
   return window.browser.executeAsync(
-    (selector, text, word, done) => {
+    (selector, text, word, also, done) => {
       const start = performance.now();
       const { threadId } = document.querySelector("main").dataset;
       if (selector) document.querySelector(selector).click();
@@ -36,6 +37,7 @@ function untilPainted(window, { selector, prompt, word }) {
       (function look() {
         const last = [...document.querySelectorAll("[data-kind=agent] .markdown")].at(-1);
         const shows =
+          document.querySelector(also) &&
           last?.lastElementChild?.textContent.trimEnd().endsWith(word) &&
           getComputedStyle(last).visibility === "visible";
         // A frame's callbacks come before its paint, and a timer set in them comes after.
@@ -46,6 +48,7 @@ function untilPainted(window, { selector, prompt, word }) {
     selector ?? null,
     `${prompt} ${word}`,
     word,
+    also,
   );
 }
 
@@ -110,6 +113,37 @@ test("opening", async () => {
   reportRatio("opening 100,000 entries, against 20", 1.5, long, short);
 });
 
+test("opening what is huge", async () => {
+  const box = benchBox();
+  const core = new Core(box);
+  const threads = {};
+  for (const [word, prompt] of Object.entries({
+    REPLY: "reply 50000000",
+    SHORT: "reply 100000",
+    OUTPUT: "output 50000000",
+    BRIEF: "output 100000",
+  })) {
+    threads[word] = (await fill(core, `${prompt} ${word}`)).id;
+  }
+  await core.call("search", { query: "reply" });
+  await core.quit();
+  const window = await Window.open(box, []);
+  const opening = (word, also) => async () => {
+    await sleep(400);
+    return untilPainted(window, { selector: `nav [data-thread-id="${threads[word]}"] [data-row]`, word, also });
+  };
+  const output = "[data-kind=tool] pre";
+  const times = await medians(
+    9,
+    opening("REPLY"),
+    opening("SHORT"),
+    opening("OUTPUT", output),
+    opening("BRIEF", output),
+  );
+  reportRatio("opening a reply of 50 MB, against 100 kB", 1.5, times[0], times[1]);
+  reportRatio("opening a tool's output of 50 MB, against 100 kB", 1.5, times[2], times[3]);
+});
+
 test("bursts", async () => {
   const window = await open();
   reportRatio(
@@ -125,7 +159,7 @@ test("bursts", async () => {
   await window.send("ask 0");
   await window.appears(id("decision"));
   await sleep(3000);
-  report("CPU while an approval waits", 1, await cpuPercent(windowProcesses(window.box)), "%");
+  report("CPU while an approval waits", 0.3, await cpuPercent(windowProcesses(window.box)), "%");
 });
 
 test("streaming", async () => {
@@ -136,7 +170,7 @@ test("streaming", async () => {
   const { delays } = await frames(window, () => sleep(8000));
   reportRatio(
     "from a chunk leaving the agent to its paint, p95, against the idle frame",
-    3,
+    2.5,
     percentile(delays, 0.95),
     idle,
   );
@@ -153,7 +187,7 @@ test("streaming", async () => {
   expect(await window.value(id("composer"))).toBe(typed);
   reportRatio(
     "frames while 8 threads stream and the user types, p95, against the idle frame",
-    2,
+    1.5,
     percentile(busy.frames, 0.95),
     idle,
   );

@@ -22,7 +22,14 @@ async function prompt({ params, say, update, tool, sleep, ask, cancelled }) {
     ],
     ...["- first", " item\n", "- second\n\n", "```js\n", "const", " total", " = add(1, 2);\n", "```", "\n\n"],
   ];
-  const chunks = Array.from({ length: Number(count) }, (_, index) => PARAGRAPH[index % PARAGRAPH.length]);
+  // These two count characters.
+  const isHuge = name === "reply" || name === "output";
+  const huge = isHuge && PARAGRAPH.join("").repeat(count / PARAGRAPH.join("").length);
+  if (name === "reply") say(huge);
+  // A call that has failed shows its output unasked.
+  const content = [{ type: "content", content: { type: "text", text: huge } }];
+  if (name === "output") tool({ toolCallId: "huge", kind: "execute", status: "failed", content });
+  const chunks = Array.from({ length: isHuge ? 0 : Number(count) }, (_, index) => PARAGRAPH[index % PARAGRAPH.length]);
   if (name === "chunks") chunks.forEach((chunk) => void say(chunk));
   if (name === "whole") say(chunks.join(""));
   if (name === "ask") await ask({ kind: "execute", rawInput: { command: "make" } });

@@ -36,7 +36,14 @@ async function freePort() {
 
 export class Window extends Viewer {
   static async open(box, args = [box.ws]) {
-    const automation = { TAURI_WEBVIEW_AUTOMATION: "true", TILLER_UI_DIR: join(ROOT, "ui", "dist") };
+    const window = await Window.launch(box, args, join(ROOT, "ui", "dist"));
+    await window.alive();
+    return window;
+  }
+
+  /** It waits for nothing in the page, which comes from the folder `ui`. */
+  static async launch(box, args, ui) {
+    const automation = { TAURI_WEBVIEW_AUTOMATION: "true", TILLER_UI_DIR: ui };
     const env = { ...DESKTOP, ...box.env, ...automation };
     const port = await freePort();
     box.spawn("WebKitWebDriver", [`--port=${port}`], { env, stdio: "ignore" });
@@ -59,8 +66,13 @@ export class Window extends Viewer {
       console.error(`The window showed:\n${(await window.texts("main")).join("\n").slice(-2000)}`);
       await window.screenshot(`failed-${port}`);
     });
-    await window.appears("main");
     return window;
+  }
+
+  /** Waits until the page has been rendered, and no early picture covers it. */
+  async alive() {
+    await this.appears("main");
+    await this.lacks(".cover");
   }
 
   /** The window's own process. */
@@ -115,8 +127,8 @@ export class Window extends Viewer {
   }
 
   /** Runs axe. With SCREENSHOTS=1 it also saves the window in both themes, which needs ImageMagick and xdotool. */
-  async screenshot(name) {
-    if (!name.startsWith("failed")) await expectAccessible(this);
+  async screenshot(name, { checksAccess = !name.startsWith("failed") } = {}) {
+    if (checksAccess) await expectAccessible(this);
     if (!process.env.SCREENSHOTS) return;
     const [target] = execFileSync("xdotool", FIND_WINDOW, { encoding: "utf8" }).split("\n");
     mkdirSync(SCREENSHOTS, { recursive: true });

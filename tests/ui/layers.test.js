@@ -11,7 +11,7 @@ const LAYERS = [
   ["backend"],
   // Controls and shared state.
   ["controls", "preferences", "styles", "thread"],
-  ["workspace"],
+  ["picture", "workspace"],
   // Features.
   ["attention", "connection", "folders", "log", "markdown", "remote", "search", "signin", "terminal"],
   ["branch", "check", "diff", "settings", "shell"],
@@ -22,7 +22,7 @@ const LAYERS = [
   ["workbench"],
   // These only compose.
   ["app"],
-  ["main.tsx"],
+  ["main.ts"],
 ];
 
 const SOURCE = join(import.meta.dirname, "../../ui/src");

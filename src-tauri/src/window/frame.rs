@@ -12,6 +12,7 @@ use tokio::sync::watch;
 
 use super::connection::Connection;
 use super::menu;
+use super::picture::Picture;
 
 const LABEL: &str = "main";
 const SAVE_SIZE_AFTER: Duration = Duration::from_millis(300);
@@ -27,6 +28,7 @@ pub fn create(app: &AppHandle, home: &Home, host: Option<&Host>) -> tauri::Resul
     });
     // A failure is left to the page, whose own commands will fail in the same way.
     let (size, preferences): (WindowSize, Preferences) = stored.and_then(Result::ok).unwrap_or_default();
+    let picture = Picture::fetch(service);
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title(host.map_or_else(|| "Tiller".into(), |host| format!("Tiller on {host}")))
         .initialization_script(format!("window.TILLER_HOST = {};", json!(host.map(Host::to_string))))
@@ -36,6 +38,7 @@ pub fn create(app: &AppHandle, home: &Home, host: Option<&Host>) -> tauri::Resul
         .prevent_overflow()
         .theme(native_theme(&preferences))
         .data_directory(home.webview())
+        .on_web_resource_request(move |_, response| picture.add_to(response))
         .on_navigation(is_our_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;

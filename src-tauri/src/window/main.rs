@@ -12,6 +12,7 @@ mod frame;
 mod menu;
 #[path = "../notification.rs"]
 mod notification;
+mod picture;
 #[cfg(target_os = "linux")]
 mod renderer;
 

@@ -1,6 +1,7 @@
 import "./app.css";
 import { type JSX, useEffect, useState } from "react";
 import { Announcement } from "../attention/Announcement";
+import { IS_LOCAL } from "../backend/platform";
 import { ConnectionBar } from "../connection/ConnectionBar";
 import { Pairing } from "../connection/Pairing";
 import { onDemand } from "../controls/onDemand";
@@ -8,6 +9,7 @@ import { Question } from "../controls/Question";
 import { ToastList } from "../controls/ToastList";
 import { Palette } from "../palette/Palette";
 import { Shortcuts } from "../palette/Shortcuts";
+import { takeCover } from "../picture/early";
 import { Search } from "../search/Search";
 import { Settings } from "../settings";
 import { Sidebar } from "../sidebar/Sidebar";
@@ -23,7 +25,9 @@ import { useProjects } from "../workspace/projects";
 import { BringBack } from "../worktree/BringBack";
 import { AppActions } from "./AppActions";
 import { Boundary, Failure } from "./Failure";
+import { keepPicture } from "./keepPicture";
 import { useStart } from "./start";
+import { uncover } from "./uncover";
 
 const SLOW_START_MS = 1000;
 
@@ -45,6 +49,9 @@ export function App(): JSX.Element {
 function Workspace(): JSX.Element {
   const { started, failure } = useStart();
   const folderRequest = useFolderRequest((state) => state.request);
+  useEffect(() => {
+    if (started) void takeOverFromPicture();
+  }, [started]);
   if (!started) return <Loading />;
   if (failure) return <Failure title="Tiller cannot start" message={failure} />;
   return (
@@ -62,6 +69,14 @@ function Workspace(): JSX.Element {
       <Announcement />
     </>
   );
+}
+
+async function takeOverFromPicture(): Promise<void> {
+  const page = document.getElementById("root");
+  if (!page || !IS_LOCAL) return;
+  const cover = takeCover();
+  if (cover) await uncover(cover, page);
+  keepPicture(page);
 }
 
 function Panes(): JSX.Element {

@@ -433,6 +433,19 @@ closing: string | null, check: CheckStatus, isKept: boolean, };
 export type Cost = { amount: number, currency: string, };
 
 /**
+ * What comes before the text of an entry that holds only its end.
+ */
+export type Cut = { entryId: number, head: string, 
+/**
+ * How many characters lie between the head and the end.
+ */
+folded: number, 
+/**
+ * The head ends, or the end begins, within a block of code.
+ */
+splitsCode: boolean, };
+
+/**
  * A question that an agent's request waits on.
  */
 export type Decision = { id: string, 
@@ -900,7 +913,11 @@ export type Page = {
 /**
  * The last batch that this page includes.
  */
-seq: number, entries: Array<Entry>, };
+seq: number, entries: Array<Entry>, 
+/**
+ * Only with `excerpts`: one for each entry that holds just the end of its text.
+ */
+cuts?: Array<Cut>, };
 
 export type Pairing = { 
 /**
@@ -1311,7 +1328,11 @@ seq: number, state: ThreadState, session: SessionInfo, draft: string,
 /**
  * How many entries the thread has; `entries` are its last ones.
  */
-total: number, entries: Array<Entry>, };
+total: number, entries: Array<Entry>, 
+/**
+ * Only with `excerpts`: one for each entry that holds just the end of its text.
+ */
+cuts?: Array<Cut>, };
 
 export type ThreadState = { summary: ThreadSummary, turn: Turn, queue: Array<QueuedMessage>, 
 /**
@@ -1592,9 +1613,9 @@ withChanges?: boolean, };
 export type WritePolicy = "approve" | "direct";
 
 export type Commands = {
-  /** The thread's state and last entries. It becomes the one that the next launch shows. `composer` names the box that takes its draft. A box replaces only the text that it wrote or was given. */
-  thread_open: { args: { threadId: string, composer?: string | null, }; result: ThreadSnapshot };
-  thread_page: { args: { threadId: string, from: number, count: number, }; result: Page };
+  /** The thread's state and last entries. It becomes the one that the next launch shows. `composer` names the box that takes its draft. A box replaces only the text that it wrote or was given. With `excerpts`, an agent's huge text comes as its start and its end: see `cuts`. */
+  thread_open: { args: { threadId: string, composer?: string | null, excerpts?: boolean | null, }; result: ThreadSnapshot };
+  thread_page: { args: { threadId: string, from: number, count: number, excerpts?: boolean | null, }; result: Page };
   /** With `atAgent`, the agent deletes its own copy first; if it cannot, nothing is deleted. */
   thread_delete: { args: { threadId: string, atAgent?: boolean | null, }; result: null };
   /** Stores the composer's text. In a project prompted in before, it also starts the agent. */
@@ -1672,6 +1693,12 @@ export type Commands = {
   preferences_set: { args: { preferences: Preferences, }; result: null };
   /** Keeps what the page needs to look the same next time, such as scroll positions. The core does not read it. */
   layout_save: { args: { layout: JsonValue, }; result: null };
+  /** Stands for all that the first screen would show now. Null if there is no last thread, or a turn runs in it. */
+  picture_stamp: { args: Record<symbol, never>; result: string | null };
+  /** Keeps the window's picture of its first screen, unless the stamp has changed. The core does not read it. */
+  picture_save: { args: { stamp: string, picture: string, }; result: boolean };
+  /** Null once its stamp has changed. */
+  picture_read: { args: Record<symbol, never>; result: string | null };
   window_size: { args: Record<symbol, never>; result: WindowSize };
   window_size_save: { args: { size: WindowSize, }; result: null };
   /** Brings the open window forward, on this thread. With none open, the next one shows it. */

@@ -2,6 +2,7 @@
 
 import { type JSX, memo, useMemo, useState } from "react";
 import { visible } from "../controls/format";
+import { usePassingState } from "../controls/passing";
 import type { Token } from "../markdown/syntax";
 import { useColoursAlone } from "./colours";
 
@@ -18,6 +19,7 @@ type Props = {
 
 export const Code = memo(({ spans, language, colours, sought }: Props): JSX.Element => {
   const [limit, setLimit] = useState(LONG_LINE);
+  usePassingState(limit > LONG_LINE);
   const line = spans.join("");
   const shown = line.slice(0, limit);
   const inFile = useMemo(() => tokensOf(shown, colours), [shown, colours]);

@@ -1,6 +1,7 @@
 import { type JSX, useMemo, useState } from "react";
 import { VList } from "virtua";
 import type { FileDiff } from "../backend";
+import { usePassingState } from "../controls/passing";
 import { DiffRow, type Trimmings } from "./DiffRow";
 import { Rows } from "./rows";
 
@@ -19,6 +20,7 @@ export function DiffView({ diff, isSearched, ...trimmings }: Props): JSX.Element
   const [wasSearched, setWasSearched] = useState(false);
   if (isSearched && !wasSearched) setWasSearched(true);
   const [unfolded, setUnfolded] = useState<ReadonlySet<number>>(new Set());
+  usePassingState(wasSearched || unfolded.size > 0);
   const hunkRows = trimmings.aboveHunk !== undefined;
   const rows = useMemo(() => new Rows(diff.sections, { split: false, hunkRows, unfolded }), [diff, hunkRows, unfolded]);
   // The rows from there on are marked, since a long diff draws only some of them.

@@ -1,6 +1,7 @@
 import "./markdown.css";
 import { type JSX, type MouseEvent, memo, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { plural, visibleOutput } from "../controls/format";
+import { usePassingState } from "../controls/passing";
 import { dressCode } from "./code";
 import { type Definitions, gatherDefinitions } from "./definitions";
 import { typesetFormulas } from "./formulas";
@@ -14,11 +15,16 @@ import { codeIn, renderBlocks } from "./render";
 const HEAD = 40_000;
 const TAIL = 8000;
 
+type Props = { text: string; growing?: boolean /** The reader has asked for more already. */; showsMore?: boolean };
+
 /** Each finished block is rendered once. While `growing`, only the end of the last one is rendered again. */
-export function Markdown({ text, growing = false }: { text: string; growing?: boolean }): JSX.Element {
+export function Markdown({ text, growing = false, showsMore = false }: Props): JSX.Element {
   const [pieces] = useState(() => new Pieces());
   // A message that grows huge on screen keeps a long head, because the user may be reading there.
-  const [headLength, setHeadLength] = useState(text.length > 2 * HEAD ? TAIL : HEAD);
+  const [firstHead] = useState(text.length > 2 * HEAD ? TAIL : HEAD);
+  const [unfoldings, setUnfoldings] = useState(Number(showsMore));
+  const headLength = firstHead + unfoldings * 3 * HEAD;
+  usePassingState(unfoldings > 0 || (text.length > 2 * HEAD && firstHead === HEAD));
   pieces.advance(text);
   const { openFrom, inTopFence } = pieces.splitter;
   const head = pieces.all.filter((piece) => piece.from < headLength);
@@ -39,7 +45,7 @@ export function Markdown({ text, growing = false }: { text: string; growing?: bo
     // biome-ignore lint/a11y: the links inside are the controls, and Enter on one is a click too
     <div className="markdown" onClick={followLink} onAuxClick={followLink}>
       {head.map(draw)}
-      {folded > 0 && <More characters={folded} onClick={() => setHeadLength(headLength + 3 * HEAD)} />}
+      {folded > 0 && <More characters={folded} onClick={() => setUnfoldings(unfoldings + 1)} />}
       {tail.map(draw)}
       {growing ? drawOpen() : draw({ key: `last ${last}`, blocks: [last] })}
     </div>
@@ -51,6 +57,7 @@ type RenderedProps = { blocks: string[]; count: number; definitions: Definitions
 /** `blocks` is changed in place, so `count` is what makes `memo` render again. */
 const Rendered = memo(({ blocks, count, definitions }: RenderedProps): JSX.Element => {
   const [limit, setLimit] = useState(HEAD);
+  usePassingState(limit > HEAD);
   const element = useRef<HTMLDivElement>(null);
   const drawn = useRef(0);
   useLayoutEffect(() => {
@@ -97,7 +104,7 @@ function Plain({ text, isCode }: { text: string; isCode: boolean }): JSX.Element
   );
 }
 
-function More({ characters, onClick }: { characters: number; onClick: () => void }): JSX.Element {
+export function More({ characters, onClick }: { characters: number; onClick: () => void }): JSX.Element {
   return (
     <button type="button" className="button more" onClick={onClick}>
       Show more ({plural(characters, "character")} folded)

@@ -8,6 +8,7 @@ import { IconButton } from "../controls/IconButton";
 import { spelled } from "../controls/keys";
 import { Logo } from "../controls/Logo";
 import { shortcutOf, useMenuAction } from "../controls/menus";
+import { usePassingState } from "../controls/passing";
 import { Shortcut } from "../controls/Shortcut";
 import { useLayout } from "../preferences/layout";
 import { usePhone } from "../workspace/phone";
@@ -77,6 +78,7 @@ export function Sidebar(): JSX.Element {
 function useHidden(): boolean {
   const chosen = useLayout((layout) => layout.sidebarHidden);
   const [whileCramped, setWhileCramped] = useState<boolean | null>(() => matchMedia(CRAMPED).matches || null);
+  usePassingState(whileCramped === false);
   useEffect(() => {
     const width = matchMedia(CRAMPED);
     const listening = new AbortController();

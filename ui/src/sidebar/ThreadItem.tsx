@@ -49,7 +49,11 @@ export const ThreadItem = memo(({ thread, now }: { thread: ThreadSummary; now: n
           </span>
         )}
         {/* Both would leave the title too little room, and the order of the rows tells their age. */}
-        {thread.changed?.files ? <Size {...thread.changed} /> : <time>{age(now - thread.updatedAt)}</time>}
+        {thread.changed?.files ? (
+          <Size {...thread.changed} />
+        ) : (
+          <time data-since={thread.updatedAt}>{age(now - thread.updatedAt)}</time>
+        )}
       </button>
       <ThreadMenu thread={thread}>
         <IconButton icon={Ellipsis} label={`Actions for ${title}`} className="on-hover" />

@@ -1,6 +1,7 @@
 import { type JSX, type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { useMenuAction } from "../controls/menus";
+import { usePassingState } from "../controls/passing";
 import { reveal } from "../controls/scroll";
 import { useNow } from "../controls/useNow";
 import { useLayout } from "../preferences/layout";
@@ -20,6 +21,7 @@ export function ThreadList({ isHidden }: { isHidden: boolean }): JSX.Element | n
   const openId = useOnScreen((state) => state.open?.id ?? state.raceId ?? undefined);
   const folded = useLayout((layout) => layout.folded);
   const [whole, setWhole] = useState<string[]>([]);
+  usePassingState(whole.length > 0);
   const now = useNow(60_000);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);

@@ -4,12 +4,14 @@ import "./terminal.css";
 import { type JSX, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { Screen } from "../backend";
 import { visible } from "../controls/format";
+import { usePassingState } from "../controls/passing";
 import { pieces } from "./screen";
 
 const SHOWN_CHARACTERS = 20_000;
 
 export function CommandOutput({ screen }: { screen: Screen }): JSX.Element {
   const [whole, setWhole] = useState(false);
+  usePassingState(whole);
   const isFolded = !whole && screen.text.length > SHOWN_CHARACTERS;
   const text = isFolded ? screen.text.slice(-SHOWN_CHARACTERS).replace(/^.*\n/, "") : screen.text;
   const parts = useMemo(() => pieces(text), [text]);

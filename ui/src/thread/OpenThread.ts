@@ -1,7 +1,7 @@
 // A window onto one thread. The core owns the truth: this follows its numbered batches, and reads again after a gap.
 
 import { createStore, type StoreApi } from "zustand";
-import { type AgentUpdate, type Change, call, type Entry, type ThreadSnapshot } from "../backend";
+import { type AgentUpdate, type Change, type Cut, call, type Entry, type Page, type ThreadSnapshot } from "../backend";
 import { withBackup } from "./backup";
 import { Draft, newId } from "./Draft";
 import { Unsent } from "./Unsent";
@@ -16,9 +16,12 @@ export function pageStart(entryId: number): number {
   return entryId - (entryId % PAGE);
 }
 
+/** With a `cut`, its text is only the end. */
+export type ReadEntry = Entry & { cut?: Cut };
+
 export type ThreadView = Pick<ThreadSnapshot, "state" | "session" | "total"> & {
   /** Changed in place; each entry in it is immutable. */
-  entries: Map<number, Entry>;
+  entries: Map<number, ReadEntry>;
   /** Grows with each reading from the start, after which missing entries must be asked for again. */
   epoch: number;
 };
@@ -59,12 +62,12 @@ export class OpenThread {
       const { epoch } = this.view.getState();
       // Only the first reading puts the stored draft in the composer.
       const composer = epoch === 0 ? this.draft.composer : newId();
-      const snapshot = await call("thread_open", { threadId: this.id, composer });
-      const { seq, state, session, total, entries } = snapshot;
+      const snapshot = await call("thread_open", { threadId: this.id, composer, excerpts: true });
+      const { seq, state, session, total } = snapshot;
       if (epoch === 0) this.#restoreDraft(snapshot);
       this.#seq = seq;
       this.#includedUpTo.clear();
-      const byId = new Map(entries.map((entry) => [entry.id, entry]));
+      const byId = new Map(entriesOf(snapshot).map((entry) => [entry.id, entry]));
       this.view.setState({ state, session, total, entries: byId, epoch: epoch + 1 });
     });
   }
@@ -96,10 +99,19 @@ export class OpenThread {
     if (entryId < 0 || entryId >= total || entries.has(entryId) || this.#wantedPages.has(from)) return;
     this.#wantedPages.add(from);
     const page = this.#read(async () => {
-      const page = await call("thread_page", { threadId: this.id, from, count: PAGE });
-      this.#takePage(page.seq, page.entries, from);
+      const page = await call("thread_page", { threadId: this.id, from, count: PAGE, excerpts: true });
+      this.#takePage(page.seq, entriesOf(page), from);
     });
     void page.finally(() => this.#wantedPages.delete(from));
+  }
+
+  /** Puts the whole entry in the place of its excerpt. */
+  readWhole(entryId: number): Promise<void> {
+    return this.#read(async () => {
+      const page = await call("thread_page", { threadId: this.id, from: entryId, count: 1 });
+      this.view.getState().entries.delete(entryId);
+      this.#takePage(page.seq, page.entries, entryId);
+    });
   }
 
   /** Keeps an entry's page from being let go, until the returned function is called. */
@@ -194,4 +206,11 @@ export class OpenThread {
         break;
     }
   }
+}
+
+function entriesOf({ entries, cuts }: Page): ReadEntry[] {
+  return entries.map((entry) => {
+    const cut = cuts?.find(({ entryId }) => entryId === entry.id);
+    return cut ? { ...entry, cut } : entry;
+  });
 }

@@ -4,6 +4,7 @@ import { type JSX, useState } from "react";
 import type { FileDiff, Tool } from "../backend";
 import { visible } from "../controls/format";
 import { Path } from "../controls/Path";
+import { usePassingState } from "../controls/passing";
 import { Counts } from "../diff/Counts";
 import { DiffView } from "../diff/DiffView";
 import { Markdown } from "../markdown/Markdown";
@@ -19,6 +20,7 @@ import { NO_DETAIL, useDetail } from "./useDetail";
 export function ToolDetail({ id, tool }: { id: number; tool: Tool }): JSX.Element {
   const [whole, setWhole] = useState(false);
   const [raw, setRaw] = useState(false);
+  usePassingState(whole || raw);
   const { plan, rest } = splitPlan(tool, useDetail(id, tool.revision, whole) ?? NO_DETAIL);
   const { diffs, input, output, screen, truncated } = rest;
   const isRunning = useView((view) => view.state.terminals.includes(id));

@@ -3,12 +3,12 @@ import type { Entry } from "../backend";
 import { ChangesEntry, RestoreEntry } from "../changes/ChangeEntries";
 import { CopyButton } from "../controls/CopyButton";
 import { timestamp } from "../controls/format";
-import { Markdown } from "../markdown/Markdown";
 import { useSought } from "../search/sought";
-import { useView } from "../thread/context";
+import { useThread, useView } from "../thread/context";
 import { useEntry } from "../thread/useEntry";
 import { Media } from "../toolcall/Blocks";
 import { useModelTitle } from "../workspace/agents";
+import { AgentText, wholeText } from "./AgentText";
 import { NoticeRow } from "./NoticeRow";
 import { Plan } from "./Plan";
 import { SubagentsEntry } from "./Subagent";
@@ -62,17 +62,19 @@ function Body({ entry, growing }: { entry: Entry; growing: boolean }): JSX.Eleme
 
 function Reply({ entry, growing }: { entry: Extract<Entry, { kind: "agent" }>; growing: boolean }): JSX.Element {
   const author = useModelTitle(entry.model);
+  const threadId = useThread().id;
+  const isCut = useView((view) => view.entries.get(entry.id)?.cut !== undefined);
   // Only the last text of a reply gets the footer, not the text between tool calls.
   const goesOn = useView((view) =>
     ["tool", "thought", "plan", "agent", "aside"].includes(view.entries.get(entry.id + 1)?.kind ?? ""),
   );
   return (
     <div className="reply">
-      <Markdown text={entry.text} growing={growing} />
+      <AgentText id={entry.id} text={entry.text} growing={growing} />
       {!growing && !goesOn && (
         <footer className="byline">
-          {author} · <time>{timestamp(entry.at)}</time>
-          <CopyButton text={entry.text} label="Copy as Markdown" />
+          {author} · <time data-at={entry.at}>{timestamp(entry.at)}</time>
+          <CopyButton text={isCut ? () => wholeText(threadId, entry.id) : entry.text} label="Copy as Markdown" />
         </footer>
       )}
     </div>

@@ -2,6 +2,7 @@
 
 import { ChevronRight, ListChecks } from "lucide-react";
 import { type JSX, useState } from "react";
+import { usePassingState } from "../controls/passing";
 import { useView } from "../thread/context";
 import { KEPT_AROUND, type ThreadView } from "../thread/OpenThread";
 import { useEntry } from "../thread/useEntry";
@@ -27,6 +28,7 @@ function TurnPlan(): JSX.Element | null {
   if (found !== undefined && found !== lastFound) setLastFound(found);
   const entry = useEntry(lastFound ?? -1);
   const [unfolded, setUnfolded] = useState(false);
+  usePassingState(unfolded);
   if (entry?.kind !== "plan") return null;
   const { items } = entry;
   const current =

@@ -4,9 +4,9 @@ import { Bot, ChevronRight, LoaderCircle } from "lucide-react";
 import { type JSX, useState } from "react";
 import type { Entry, Subagent as Progress, ToolStatus } from "../backend";
 import { plural, visible } from "../controls/format";
-import { Markdown } from "../markdown/Markdown";
 import { useView } from "../thread/context";
 import { useEntry } from "../thread/useEntry";
+import { AgentText } from "./AgentText";
 import { Thought } from "./Thought";
 import { ToolCard } from "./ToolCard";
 import { useUnfolded } from "./useUnfolded";
@@ -86,7 +86,7 @@ export function SubagentsEntry({ entry, growing }: { entry: Entry; growing: bool
   if (entry.voice === "thought") return <Thought id={entry.id} text={entry.text} growing={growing} />;
   return (
     <div className="aside" data-voice={entry.voice} data-testid="aside">
-      <Markdown text={entry.text} growing={growing} />
+      <AgentText id={entry.id} text={entry.text} growing={growing} />
     </div>
   );
 }

@@ -1,12 +1,14 @@
 import { Brain, ChevronRight } from "lucide-react";
 import type { JSX } from "react";
-import { Markdown } from "../markdown/Markdown";
+import { useView } from "../thread/context";
+import { AgentText } from "./AgentText";
 import { useUnfolded } from "./useUnfolded";
 
 export function Thought({ id, text, growing }: { id: number; text: string; growing: boolean }): JSX.Element {
   const [unfolded, toggle] = useUnfolded(id, false);
+  const start = useView((view) => view.entries.get(id)?.cut?.head) ?? text;
   const glimpse =
-    (growing ? text.slice(-400).trimEnd().split("\n").at(-1) : text.slice(0, 200).trim().split("\n")[0]) ?? "";
+    (growing ? text.slice(-400).trimEnd().split("\n").at(-1) : start.slice(0, 200).trim().split("\n")[0]) ?? "";
   return (
     <div className="thought">
       <button type="button" className="step" aria-expanded={unfolded} onClick={toggle}>
@@ -15,7 +17,7 @@ export function Thought({ id, text, growing }: { id: number; text: string; growi
         {!unfolded && <span className="clipped faint">{glimpse.replaceAll("**", "")}</span>}
         <ChevronRight className="chevron on-hover" />
       </button>
-      {unfolded && <Markdown text={text} growing={growing} />}
+      {unfolded && <AgentText id={id} text={text} growing={growing} />}
     </div>
   );
 }

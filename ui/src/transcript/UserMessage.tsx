@@ -76,7 +76,7 @@ export function UserMessage({ entry }: { entry: Extract<Entry, { kind: "user" }>
           <CopyButton text={entry.text} label="Copy" />
         </div>
         {entry.steers && <span data-testid="steered">During the turn ·</span>}
-        <time>{timestamp(entry.at)}</time>
+        <time data-at={entry.at}>{timestamp(entry.at)}</time>
       </div>
     </div>
   );

@@ -1,4 +1,5 @@
 import { create } from "zustand";
+import { usePassingState } from "../controls/passing";
 import { useThread } from "../thread/context";
 
 /** Kept outside the rows, which are unmounted when they leave the view. */
@@ -8,6 +9,7 @@ const useChoices = create<Record<string, boolean>>(() => ({}));
 export function useUnfolded(part: number | string, byDefault: boolean): [boolean, () => void] {
   const key = `${useThread().id}/${part}`;
   const unfolded = useChoices((choices) => choices[key]) ?? byDefault;
+  usePassingState(unfolded !== byDefault);
   return [unfolded, () => useChoices.setState({ [key]: !unfolded })];
 }
 

@@ -7,8 +7,9 @@ use crate::model::{Answer, Block, EntryDetail, EntryId, OptionValue, Page, Threa
 commands! {
     /// The thread's state and last entries. It becomes the one that the next launch shows.
     /// `composer` names the box that takes its draft. A box replaces only the text that it wrote or was given.
-    history.thread_open(thread_id: String, composer: Option<String>) -> ThreadSnapshot;
-    history.thread_page(thread_id: String, from: EntryId, count: u32) -> Page;
+    /// With `excerpts`, an agent's huge text comes as its start and its end: see `cuts`.
+    history.thread_open(thread_id: String, composer: Option<String>, excerpts: Option<bool>) -> ThreadSnapshot;
+    history.thread_page(thread_id: String, from: EntryId, count: u32, excerpts: Option<bool>) -> Page;
     /// With `atAgent`, the agent deletes its own copy first; if it cannot, nothing is deleted.
     sessions.thread_delete(thread_id: String, at_agent: Option<bool>) -> ();
     /// Stores the composer's text. In a project prompted in before, it also starts the agent.

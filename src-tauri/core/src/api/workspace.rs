@@ -12,6 +12,12 @@ commands! {
     looks.preferences_set(preferences: Preferences) -> ();
     /// Keeps what the page needs to look the same next time, such as scroll positions. The core does not read it.
     looks.layout_save(layout: Value) -> ();
+    /// Stands for all that the first screen would show now. Null if there is no last thread, or a turn runs in it.
+    pictures.picture_stamp() -> Option<String>;
+    /// Keeps the window's picture of its first screen, unless the stamp has changed. The core does not read it.
+    pictures.picture_save(stamp: String, picture: String) -> bool;
+    /// Null once its stamp has changed.
+    pictures.picture_read() -> Option<String>;
     looks.window_size() -> WindowSize;
     looks.window_size_save(size: WindowSize) -> ();
     /// Brings the open window forward, on this thread. With none open, the next one shows it.

@@ -75,6 +75,11 @@ impl Home {
         self.data.join("cache")
     }
 
+    /// Of the window's first screen.
+    pub(crate) fn picture(&self) -> PathBuf {
+        self.caches().join("picture.json")
+    }
+
     pub(crate) fn database(&self) -> PathBuf {
         self.data.join("tiller.db")
     }

@@ -30,6 +30,40 @@ impl Part {
             Self::Step(_) => "step",
         }
     }
+
+    /// With only the start of each long text. `None` if it has none.
+    pub fn preview(&self) -> Option<Self> {
+        let start = |text: &str| text[..text.floor_char_boundary(PREVIEW_BYTES)].to_owned();
+        let is_long = |text: &str| text.len() > PREVIEW_BYTES;
+        match self {
+            Self::Input(fields) if fields.iter().any(|field| is_long(&field.value)) => {
+                let mut fields = fields.clone();
+                fields.iter_mut().for_each(|field| field.value = start(&field.value));
+                Some(Self::Input(fields))
+            }
+            Self::Output(blocks) if blocks.iter().filter_map(text_of).any(is_long) => {
+                let cut = |block: &Block| match block {
+                    Block::Text { text } => Block::Text { text: start(text) },
+                    _ => {
+                        let mut block = block.clone();
+                        if let Block::Resource { text: Some(text), .. } = &mut block {
+                            *text = start(text);
+                        }
+                        block
+                    }
+                };
+                Some(Self::Output(blocks.iter().map(cut).collect()))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn text_of(block: &Block) -> Option<&str> {
+    match block {
+        Block::Text { text } | Block::Resource { text: Some(text), .. } => Some(text),
+        _ => None,
+    }
 }
 
 /// The large parts of an entry, loaded on demand.
@@ -48,22 +82,14 @@ impl EntryDetail {
     pub(crate) fn assemble(parts: Vec<Part>, whole: bool) -> Self {
         let mut detail = Self::default();
         for part in parts {
-            match part {
+            let preview = if whole { None } else { part.preview() };
+            detail.truncated |= preview.is_some();
+            match preview.unwrap_or(part) {
                 Part::Input(fields) => detail.input = fields,
                 Part::Step(_) => {}
                 Part::Screen(screen) => detail.screen = Some(screen),
                 Part::Output(blocks) => detail.output = blocks,
                 Part::Changes(changes) => detail.diffs = changes.iter().map(FileChange::diff).collect(),
-            }
-        }
-        let outputs = detail.output.iter_mut().filter_map(|block| match block {
-            Block::Text { text } | Block::Resource { text: Some(text), .. } => Some(text),
-            _ => None,
-        });
-        for text in detail.input.iter_mut().map(|field| &mut field.value).chain(outputs) {
-            if !whole && text.len() > PREVIEW_BYTES {
-                text.truncate(text.floor_char_boundary(PREVIEW_BYTES));
-                detail.truncated = true;
             }
         }
         detail

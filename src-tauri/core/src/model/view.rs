@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{
-    Comment, Decision, Entry, EntryId, Image, Outcome, RemoteBranch, SandboxState, SessionInfo, ThreadSummary,
+    Comment, Cut, Decision, Entry, EntryId, Image, Outcome, RemoteBranch, SandboxState, SessionInfo, ThreadSummary,
 };
 
 /// The payload of the `agent-update` event. It is emitted only after it is stored.
@@ -38,6 +38,10 @@ pub struct ThreadSnapshot {
     /// How many entries the thread has; `entries` are its last ones.
     pub total: u32,
     pub entries: Vec<Entry>,
+    /// Only with `excerpts`: one for each entry that holds just the end of its text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<Cut>>", optional)]
+    pub cuts: Vec<Cut>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -45,6 +49,10 @@ pub struct Page {
     /// The last batch that this page includes.
     pub seq: u64,
     pub entries: Vec<Entry>,
+    /// Only with `excerpts`: one for each entry that holds just the end of its text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<Cut>>", optional)]
+    pub cuts: Vec<Cut>,
 }
 
 /// Where a thread stood before a prompt. The turn is all that comes after.

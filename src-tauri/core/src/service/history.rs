@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::branch::branch;
 use crate::Result;
-use crate::model::{EntryDetail, EntryId, Page, ThreadSnapshot, ThreadSummary};
+use crate::model::{EntryDetail, EntryId, Page, Reading, ThreadSnapshot, ThreadSummary};
 use crate::thread::{Command, Services, Threads};
 use crate::wire::Role;
 
@@ -20,14 +20,21 @@ impl History {
         Self { services, threads }
     }
 
-    pub(crate) async fn thread_open(&self, thread_id: String, composer: Option<String>) -> Result<ThreadSnapshot> {
+    pub(crate) async fn thread_open(
+        &self,
+        thread_id: String,
+        composer: Option<String>,
+        excerpts: Option<bool>,
+    ) -> Result<ThreadSnapshot> {
         let caller = self.services.caller;
         self.services.audience.turn_to(caller.id, &thread_id);
         let composer = caller.composer(composer);
-        let mut snapshot = self.threads.get(&thread_id).await?.send(|done| Command::Open(composer, done)).await?;
+        let thread = self.threads.get(&thread_id).await?;
+        let open = || thread.send(|done| Command::Open(composer.clone(), reading(excerpts), done));
+        let mut snapshot = open().await?;
         let has_worktree = snapshot.state.summary.branch.is_some();
         if has_worktree && self.threads.follow_branches(&[self.threads.row(&thread_id).await?]).await {
-            snapshot = self.threads.snapshot(&thread_id).await?;
+            snapshot = open().await?;
         }
         // A browser keeps its own place. The thread can be read even where this cannot be written.
         if caller.role != Role::Browser
@@ -46,9 +53,15 @@ impl History {
         self.threads.get(&thread_id).await?.send(|done| Command::Follow(from, done)).await
     }
 
-    pub async fn thread_page(&self, thread_id: String, from: EntryId, count: u32) -> Result<Page> {
+    pub async fn thread_page(
+        &self,
+        thread_id: String,
+        from: EntryId,
+        count: u32,
+        excerpts: Option<bool>,
+    ) -> Result<Page> {
         let range = from..from.saturating_add(count.min(MAX_PAGE));
-        self.threads.get(&thread_id).await?.send(|done| Command::Page(range, done)).await
+        self.threads.get(&thread_id).await?.send(|done| Command::Page(range, reading(excerpts), done)).await
     }
 
     pub(crate) async fn thread_prompts(&self, thread_id: String) -> Result<Vec<String>> {
@@ -56,12 +69,22 @@ impl History {
     }
 
     pub async fn entry_detail(&self, thread_id: String, entry_id: EntryId, whole: Option<bool>) -> Result<EntryDetail> {
-        let parts = self.services.store.read(move |db| db.entries().parts(db.threads().get(&thread_id)?.key, entry_id));
-        let parts = parts.await?;
-        Ok(tokio::task::spawn_blocking(move || EntryDetail::assemble(parts, whole.unwrap_or(false))).await?)
+        let whole = whole.unwrap_or(false);
+        let read = self.services.store.read(move |db| {
+            let key = db.threads().get(&thread_id)?.key;
+            if whole { Ok((db.entries().parts(key, entry_id)?, false)) } else { db.entries().previews(key, entry_id) }
+        });
+        let (parts, is_cut) = read.await?;
+        let mut detail = tokio::task::spawn_blocking(move || EntryDetail::assemble(parts, whole)).await?;
+        detail.truncated |= is_cut;
+        Ok(detail)
     }
 
     pub(crate) async fn thread_branch(&self, thread_id: String, entry_id: EntryId) -> Result<ThreadSummary> {
         self.services.store.write(move |db| branch(db, &thread_id, entry_id)).await
     }
+}
+
+fn reading(excerpts: Option<bool>) -> Reading {
+    if excerpts == Some(true) { Reading::Excerpts } else { Reading::Whole }
 }

@@ -24,6 +24,7 @@ mod git_branch;
 mod history;
 mod mcp_tests;
 mod offers;
+mod pictures;
 mod preferences;
 mod presets;
 mod process;
@@ -86,6 +87,7 @@ use self::forks::Forks;
 use self::git_branch::GitBranch;
 use self::history::History;
 use self::mcp_tests::McpTests;
+use self::pictures::Pictures;
 use self::preferences::Looks;
 pub use self::preferences::{Preferences, Theme, WindowSize};
 use self::presets::Presets;
@@ -388,6 +390,10 @@ impl Tiller {
 
     pub fn projects(&self) -> Projects {
         Projects::new(self.services.clone(), self.threads.clone(), self.looks(), self.worktrees())
+    }
+
+    pub fn pictures(&self) -> Pictures {
+        Pictures::new(self.services.clone(), self.threads.clone(), self.projects())
     }
 
     pub fn looks(&self) -> Looks {

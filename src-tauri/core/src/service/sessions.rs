@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::pictures::forget_picture;
 use super::shells::OpenShells;
 use crate::Result;
 use crate::acp::{AgentSessions, Connection, StoredSessions, offer_of};
@@ -90,6 +91,7 @@ impl Sessions {
             }
         }
         self.threads.get(&thread_id).await?.send(Command::Delete).await?;
+        forget_picture(&self.services.home).await;
         self.shells.end(Some(&thread_id)).await;
         if let Err(error) = self.services.store.give_room_back().await {
             tracing::warn!(%error, "a deleted thread's room is kept for later ones");

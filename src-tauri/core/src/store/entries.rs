@@ -1,12 +1,13 @@
 use std::ops::Range;
 
 use rusqlite::{Connection, Row};
+use serde::Serialize;
 
 use super::column::json_column;
 use super::texts::TextTable;
 use super::threads::{ThreadKey, ThreadRow};
 use crate::Result;
-use crate::model::{Batch, Block, Entry, EntryChange, EntryId, Part};
+use crate::model::{Batch, Block, Body, Cut, Entry, EntryChange, EntryId, Excerpt, Part};
 
 const DIFF_LOST: &str = "This diff was lost when the database was damaged.";
 
@@ -35,6 +36,35 @@ impl EntryTable<'_> {
         Ok(entries)
     }
 
+    /// As `range`, with only the ends of a huge text. Those are stored apart, so that the rest is not even read.
+    pub fn excerpts(&self, thread: ThreadKey, range: Range<EntryId>) -> Result<(Vec<Entry>, Vec<Cut>)> {
+        let mut query = self.0.prepare_cached(
+            "SELECT id, at, json FROM excerpts CROSS JOIN entries ON entries.thread = ?1 AND id = entry
+             WHERE excerpts.thread = ?1 AND entry >= ?2 AND entry < ?3 AND part = 'body'
+               AND NOT EXISTS (SELECT 1 FROM appends WHERE appends.thread = ?1 AND appends.entry = id) ORDER BY entry",
+        )?;
+        let mut stored = query.query((thread, range.start, range.end))?;
+        let (mut entries, mut cuts) = (Vec::new(), Vec::new());
+        let mut from = range.start;
+        loop {
+            let next = stored.next()?;
+            let until = next.map_or(Ok(range.end), |row| row.get("id"))?;
+            // One that is still growing has none stored, nor has one from an earlier release.
+            for mut entry in self.range(thread, from..until)? {
+                if let Some(Excerpt { body, cut }) = Excerpt::of(entry.id, &entry.body) {
+                    entry.body = body;
+                    cuts.push(cut);
+                }
+                entries.push(entry);
+            }
+            let Some(row) = next else { return Ok((entries, cuts)) };
+            let Excerpt { body, cut } = json_column(row, "json")?;
+            entries.push(Entry { id: until, at: row.get("at")?, body });
+            cuts.push(cut);
+            from = until + 1;
+        }
+    }
+
     pub fn save_batch(&self, thread: ThreadKey, batch: &Batch) -> Result<()> {
         for change in &batch.changes {
             match change {
@@ -42,6 +72,9 @@ impl EntryTable<'_> {
                     let sql = "INSERT INTO entries (thread, id, at, body) VALUES (?1, ?2, ?3, ?4)";
                     let mut insert = self.0.prepare_cached(sql)?;
                     insert.execute((thread, entry.id, entry.at, serde_json::to_string(&entry.body)?))?;
+                    if let Some(excerpt) = Excerpt::of(entry.id, &entry.body) {
+                        self.set_excerpt(thread, entry.id, "body", Some(excerpt))?;
+                    }
                 }
                 EntryChange::Append(entry, text) => {
                     self.0.prepare_cached("INSERT INTO appends VALUES (?1, ?2, ?3)")?.execute((thread, entry, text))?;
@@ -56,6 +89,9 @@ impl EntryTable<'_> {
                 part => serde_json::to_string(part)?,
             };
             put.execute((thread, entry, name, json))?;
+            if matches!(part, Part::Input(_) | Part::Output(_)) {
+                self.set_excerpt(thread, *entry, name, part.preview())?;
+            }
         }
         Ok(())
     }
@@ -64,6 +100,27 @@ impl EntryTable<'_> {
         let mut update = self.0.prepare_cached("UPDATE entries SET body = ?3 WHERE thread = ?1 AND id = ?2")?;
         update.execute((thread, entry.id, serde_json::to_string(&entry.body)?))?;
         self.0.prepare_cached("DELETE FROM appends WHERE thread = ?1 AND entry = ?2")?.execute((thread, entry.id))?;
+        if !matches!(entry.body, Body::Tool(_)) {
+            self.set_excerpt(thread, entry.id, "body", Excerpt::of(entry.id, &entry.body))?;
+        }
+        Ok(())
+    }
+
+    fn set_excerpt(
+        &self,
+        thread: ThreadKey,
+        entry: EntryId,
+        part: &str,
+        excerpt: Option<impl Serialize>,
+    ) -> Result<()> {
+        if let Some(excerpt) = excerpt {
+            let mut put = self.0.prepare_cached("INSERT OR REPLACE INTO excerpts VALUES (?1, ?2, ?3, ?4)")?;
+            put.execute((thread, entry, part, serde_json::to_string(&excerpt)?))?;
+        } else {
+            let mut delete =
+                self.0.prepare_cached("DELETE FROM excerpts WHERE thread = ?1 AND entry = ?2 AND part = ?3")?;
+            delete.execute((thread, entry, part))?;
+        }
         Ok(())
     }
 
@@ -80,7 +137,23 @@ impl EntryTable<'_> {
     }
 
     pub fn parts(&self, thread: ThreadKey, entry: EntryId) -> Result<Vec<Part>> {
-        let mut query = self.0.prepare_cached("SELECT part, json FROM details WHERE thread = ?1 AND entry = ?2")?;
+        self.parts_from("SELECT part, json FROM details WHERE thread = ?1 AND entry = ?2", thread, entry)
+    }
+
+    /// As `parts`, with a stored preview in the place of a long one. True if there was one.
+    pub fn previews(&self, thread: ThreadKey, entry: EntryId) -> Result<(Vec<Part>, bool)> {
+        const CUT: &str = "FROM excerpts WHERE thread = ?1 AND entry = ?2 AND part != 'body'";
+        let mut parts = self.parts_from(&format!("SELECT part, json {CUT}"), thread, entry)?;
+        let is_cut = !parts.is_empty();
+        let whole = format!(
+            "SELECT part, json FROM details WHERE thread = ?1 AND entry = ?2 AND part NOT IN (SELECT part {CUT})"
+        );
+        parts.extend(self.parts_from(&whole, thread, entry)?);
+        Ok((parts, is_cut))
+    }
+
+    fn parts_from(&self, sql: &str, thread: ThreadKey, entry: EntryId) -> Result<Vec<Part>> {
+        let mut query = self.0.prepare_cached(sql)?;
         let read = |row: &Row| {
             if row.get::<_, String>("part")? != "changes" {
                 return Ok(json_column(row, "json")?);

@@ -60,6 +60,7 @@ pub(super) fn salvage(damaged: &Path, fresh: &mut Connection) -> Result<Salvaged
          DELETE FROM threads WHERE NOT (json_valid(queue) AND json_valid(memory));
          DELETE FROM entries WHERE NOT json_valid(body);
          DELETE FROM details WHERE NOT json_valid(json);
+         DELETE FROM excerpts;
          DELETE FROM texts WHERE NOT json_valid(pieces);
          DELETE FROM sessions WHERE NOT json_valid(info);",
     )?;

@@ -17,6 +17,7 @@ pub(super) const STEPS: &[&str] = &[
     include_str!("schema/4/authorship.sql"),
     concat!(include_str!("schema/5/folders.sql"), include_str!("schema/5/spending.sql")),
     concat!(include_str!("schema/6/sandbox.sql"), include_str!("schema/6/races.sql")),
+    include_str!("schema/7/excerpts.sql"),
 ];
 
 /// Fails for a format that is too new.

@@ -11,8 +11,8 @@ use crate::Result;
 use crate::acp::{Awaited, SessionChange, Update};
 use crate::client::Printed;
 use crate::model::{
-    AgentOffer, Approve, Binding, Bookmark, Comment, EntryId, Image, Notice, OptionValue, Page, Step, ThreadSnapshot,
-    ThreadSummary,
+    AgentOffer, Approve, Binding, Bookmark, Comment, EntryId, Image, Notice, OptionValue, Page, Reading, Step,
+    ThreadSnapshot, ThreadSummary,
 };
 
 pub(crate) type Done<T = ()> = oneshot::Sender<Result<T>>;
@@ -42,10 +42,10 @@ pub(crate) enum Command {
     FollowRules(Done),
     Snapshot(Done<ThreadSnapshot>),
     /// A snapshot whose draft goes into this composer.
-    Open(String, Done<ThreadSnapshot>),
+    Open(String, Reading, Done<ThreadSnapshot>),
     /// A snapshot with all entries from this one on, or else those of the running turn.
     Follow(Option<EntryId>, Done<ThreadSnapshot>),
-    Page(Range<EntryId>, Done<Page>),
+    Page(Range<EntryId>, Reading, Done<Page>),
     Summary(Done<ThreadSummary>),
     TurnSoFar(Done<Option<Closing>>),
     DecisionText {

@@ -20,7 +20,7 @@ use super::patron::Patron;
 use super::shared::{Seat, Services, TurnEnd};
 use super::turn::{Ending, Stage};
 use super::work::{Closing, Standing};
-use crate::model::{Activity, Body, Bookmark, EntryId, Page, ThreadSnapshot, ThreadState, ThreadSummary};
+use crate::model::{Activity, Body, Bookmark, EntryId, Page, Reading, ThreadSnapshot, ThreadState, ThreadSummary};
 use crate::wire::Role;
 use crate::{Error, Result};
 
@@ -142,7 +142,7 @@ impl Driver {
         }
         self.reload().await?;
         if let Some(prompt) = self.open_turn() {
-            let entries = self.journal.page(prompt..EntryId::MAX).await?.entries;
+            let entries = self.journal.page(prompt..EntryId::MAX, Reading::Whole).await?.entries;
             let was_unsaved = self.journal.take_failure_mark() || self.unsaved.is_some();
             let ending = if was_unsaved { Ending::Unsaved } else { Ending::Interrupted };
             self.conversation.close_orphaned_turn(prompt, entries, ending).await;
@@ -163,7 +163,7 @@ impl Driver {
         };
         self.patron.begin_turn(caller.caller.role);
         self.work_for(caller.clone(), true).await?;
-        self.conversation.pick_up(self.journal.page(prompt..EntryId::MAX).await?.entries);
+        self.conversation.pick_up(self.journal.page(prompt..EntryId::MAX, Reading::Whole).await?.entries);
         let deadline = Instant::now() + TIME_TO_PICK_UP;
         while self.advance().await.map(|()| self.conversation.stage())? == Stage::Starting {
             match tokio::time::timeout_at(deadline, self.conversation.next_event()).await {
@@ -248,7 +248,8 @@ impl Driver {
         }
         self.prepare_turn(caller).await?;
         let prompt = self.journal.row().record.retry.ok_or_else(nothing)?;
-        let message = self.journal.page(prompt..prompt + 1).await?.entries.pop().map(|entry| entry.body);
+        let message =
+            self.journal.page(prompt..prompt + 1, Reading::Whole).await?.entries.pop().map(|entry| entry.body);
         let Some(Body::User { text, images, .. }) = message else { return Err(nothing()) };
         self.conversation.open_turn(prompt, text, images);
         self.flush().await
@@ -297,27 +298,29 @@ impl Driver {
         self.flush().await
     }
 
-    pub async fn snapshot(&mut self) -> Result<ThreadSnapshot> {
+    pub async fn snapshot(&mut self, reading: Reading) -> Result<ThreadSnapshot> {
         if !self.conversation.stage().is_in_turn() {
             self.conversation.recognise_agent();
             self.load_standing().await?;
         }
         self.catch_up_to_read().await;
-        self.journal.snapshot(self.state(), None).await
+        self.journal.snapshot(self.state(), None, reading).await
     }
 
-    pub async fn open(&mut self, composer: &str) -> Result<ThreadSnapshot> {
+    pub async fn open(&mut self, composer: &str, reading: Reading) -> Result<ThreadSnapshot> {
         self.draft.show_to(composer);
-        self.snapshot().await
+        self.snapshot(reading).await
     }
 
     pub async fn follow(&mut self, from: Option<EntryId>) -> Result<ThreadSnapshot> {
         self.catch_up_to_read().await;
-        self.journal.snapshot(self.state(), Some(from.or(self.open_turn()).unwrap_or(self.journal.row().total))).await
+        self.journal
+            .snapshot(self.state(), Some(from.or(self.open_turn()).unwrap_or(self.journal.row().total)), Reading::Whole)
+            .await
     }
 
-    pub async fn page(&mut self, range: Range<EntryId>) -> Result<Page> {
-        self.journal.page(range).await
+    pub async fn page(&mut self, range: Range<EntryId>, reading: Reading) -> Result<Page> {
+        self.journal.page(range, reading).await
     }
 
     pub fn summary(&self) -> ThreadSummary {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::shared::Services;
 use crate::model::{
-    AgentUpdate, Batch, Bookmark, Change, EntryChange, EntryId, Page, SessionInfo, ThreadSnapshot, ThreadState,
+    AgentUpdate, Batch, Bookmark, Change, EntryChange, EntryId, Page, Reading, SessionInfo, ThreadSnapshot, ThreadState,
 };
 use crate::store::{ThreadRecord, ThreadRow};
 use crate::{Error, Result};
@@ -142,17 +142,30 @@ impl Journal {
     }
 
     /// As stored, which is as shown up to its `seq`.
-    pub async fn page(&self, range: Range<EntryId>) -> Result<Page> {
+    pub async fn page(&self, range: Range<EntryId>, reading: Reading) -> Result<Page> {
         let key = self.row.key;
         let range = range.start..range.end.min(self.row.total);
-        Ok(Page { entries: self.services.store.read(move |db| db.entries().range(key, range)).await?, seq: self.seq })
+        let read = self.services.store.read(move |db| match reading {
+            Reading::Whole => Ok((db.entries().range(key, range)?, Vec::new())),
+            Reading::Excerpts => db.entries().excerpts(key, range),
+        });
+        let (entries, cuts) = read.await?;
+        Ok(Page { entries, cuts, seq: self.seq })
     }
 
     /// `state` stands in if none has been shown. Without `from`, it has the last entries.
-    pub async fn snapshot(&self, state: ThreadState, from: Option<EntryId>) -> Result<ThreadSnapshot> {
+    pub async fn snapshot(
+        &self,
+        state: ThreadState,
+        from: Option<EntryId>,
+        reading: Reading,
+    ) -> Result<ThreadSnapshot> {
         let ThreadRow { key, total, .. } = self.row;
+        let Page { entries, cuts, .. } =
+            self.page(from.unwrap_or(total.saturating_sub(FIRST_PAGE))..total, reading).await?;
         Ok(ThreadSnapshot {
-            entries: self.page(from.unwrap_or(total.saturating_sub(FIRST_PAGE))..total).await?.entries,
+            entries,
+            cuts,
             draft: self.services.store.read(move |db| db.threads().draft(key)).await?,
             state: self.shown_state.clone().unwrap_or(state),
             session: self.session.clone(),

@@ -12,6 +12,7 @@ use super::event::{Event, Timer};
 use super::handle::Letter;
 use super::shared::Services;
 use crate::Result;
+use crate::model::Reading;
 
 /// Half the window's frame, for which a batch then waits again.
 const FRAME: Duration = Duration::from_millis(8);
@@ -88,10 +89,10 @@ impl MainLoop {
             Command::Shelve { pinned, archived, done } => tell(done, driver.shelve(pinned, archived).await),
             Command::MarkRead(done) => tell(done, driver.mark_read().await),
             Command::FollowRules(done) => tell(done, driver.follow_rules().await),
-            Command::Snapshot(done) => tell(done, driver.snapshot().await),
-            Command::Open(composer, done) => tell(done, driver.open(&composer).await),
+            Command::Snapshot(done) => tell(done, driver.snapshot(Reading::Excerpts).await),
+            Command::Open(composer, reading, done) => tell(done, driver.open(&composer, reading).await),
             Command::Follow(from, done) => tell(done, driver.follow(from).await),
-            Command::Page(range, done) => tell(done, driver.page(range).await),
+            Command::Page(range, reading, done) => tell(done, driver.page(range, reading).await),
             Command::Summary(done) => tell(done, Ok(driver.summary())),
             Command::TurnSoFar(done) => tell(done, Ok(driver.turn_so_far().await)),
             Command::DecisionText { id, hunks, done } => {

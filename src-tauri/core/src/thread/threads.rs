@@ -11,7 +11,9 @@ use super::handle::Handle;
 use super::live::LiveThreads;
 use super::shared::Services;
 use crate::acp::Connection;
-use crate::model::{Activity, Bookmark, Entry, EntryId, Notice, Step, ThreadSnapshot, ThreadSummary, first_line};
+use crate::model::{
+    Activity, Bookmark, Entry, EntryId, Notice, Reading, Step, ThreadSnapshot, ThreadSummary, first_line,
+};
 use crate::repo::Layout;
 use crate::store::{Db, ThreadRow, Worktree};
 use crate::wire::Role;
@@ -56,7 +58,7 @@ impl Threads {
         self.services.pool.connect(launch, row.cwd.as_ref()).await.map_err(|error| error.failure(&agent))
     }
 
-    /// `thread_open` without making it the thread that the window shows next.
+    /// `thread_open` with excerpts, without making it the thread that the window shows next.
     pub async fn snapshot(&self, thread_id: &str) -> Result<ThreadSnapshot> {
         self.get(thread_id).await?.send(Command::Snapshot).await
     }
@@ -64,7 +66,7 @@ impl Threads {
     /// Every entry of a thread.
     pub(crate) async fn transcript(&self, thread_id: &str) -> Result<Vec<Entry>> {
         self.snapshot(thread_id).await?;
-        Ok(self.get(thread_id).await?.send(|done| Command::Page(0..EntryId::MAX, done)).await?.entries)
+        Ok(self.get(thread_id).await?.send(|done| Command::Page(0..EntryId::MAX, Reading::Whole, done)).await?.entries)
     }
 
     pub(crate) async fn check_may_revert(&self, thread_id: &str) -> Result<()> {
