@@ -3,6 +3,9 @@
 import { COPIED_MS } from "../controls/CopyButton";
 import { visibleOutput } from "../controls/format";
 
+/** Once it is here, code is coloured before it is on the page, and so is laid out once. */
+let syntax: typeof import("./syntax") | undefined;
+
 /** `wholeTexts` gives the code blocks' texts where the fragment has only their start. */
 export function dressCode(fragment: DocumentFragment, wholeTexts?: () => string[]): void {
   for (const [index, code] of fragment.querySelectorAll("pre > code").entries()) {
@@ -24,7 +27,8 @@ export function dressCode(fragment: DocumentFragment, wholeTexts?: () => string[
 }
 
 async function colour(code: Element, text: string, language: string): Promise<void> {
-  const tokens = (await import("./syntax")).tokenise(text, language);
+  syntax ??= await import("./syntax");
+  const tokens = syntax.tokenise(text, language);
   code.replaceChildren(
     ...tokens.map((token) => (token.className ? element("span", token.className, token.text) : token.text)),
   );
