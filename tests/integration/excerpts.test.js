@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Core, start } from "../support/core.js";
 
-const BYTES = 50_000_000;
+/** The benchmarks have 50 MB, which a debug build takes a minute to index. */
+const BYTES = 10_000_000;
 const LITTLE = 500_000;
 const line = "One line of very many.\n\n";
 const values = { line, count: Math.ceil(BYTES / line.length) };
@@ -26,7 +27,7 @@ async function afresh(thread) {
   return core.thread(thread.id);
 }
 
-test("of a 50 MB reply only the ends are read, and all of it comes to whoever asks as before", async () => {
+test("of a huge reply only the ends are read, and all of it comes to whoever asks as before", async () => {
   const huge = ({ say, line, count }) => say(`FIRST\n\n${line.repeat(count)}LAST`);
   const { box, thread: first } = await start({ values, turns: { huge } });
   await first.turn("huge");
@@ -46,7 +47,7 @@ test("of a 50 MB reply only the ends are read, and all of it comes to whoever as
   expect(released.result.entries[cut.entryId].text === whole).toBe(true);
 });
 
-test("of a 50 MB output only the start is read", async () => {
+test("of a huge output only the start is read", async () => {
   const huge = ({ tool, line, count }) => {
     const content = [{ type: "content", content: { type: "text", text: `FIRST\n\n${line.repeat(count)}LAST` } }];
     tool({ toolCallId: "big", kind: "execute", status: "completed", content });
