@@ -13,6 +13,7 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt};
 
 pub(super) use super::outline::DROPPED;
 use super::outline::Outline;
+use super::series::Spelling;
 use crate::model::Lenient;
 
 pub(super) const MAX_FRAME_BYTES: usize = 64 << 20;
@@ -25,10 +26,11 @@ pub(super) enum Frame {
     Junk(String),
 }
 
-/// `None` at the end of the stream.
+/// `None` at the end of the stream. A line that differs from the `last` only in its text needs no further look.
 pub(super) async fn read_frame(
     reader: &mut (impl AsyncBufRead + Unpin),
     limit: usize,
+    last: &mut Option<Spelling>,
 ) -> std::io::Result<Option<Frame>> {
     let mut line = Vec::new();
     let mut outline: Option<Outline> = None;
@@ -55,7 +57,15 @@ pub(super) async fn read_frame(
                 Some(outline.stand_in(&problem).map_or(Frame::Junk(format!("A line {problem}.")), Frame::Message))
             }
             None if at_end && line.is_empty() => None,
-            None => Some(classify(String::from_utf8_lossy(&line).into_owned())),
+            None => {
+                let line = encoding_rs::UTF_8.decode_without_bom_handling(&line).0.into_owned();
+                if last.as_ref().is_some_and(|last| last.text_of(&line).is_some()) {
+                    return Ok(Some(Frame::Message(line)));
+                }
+                let frame = classify(line);
+                *last = if let Frame::Message(message) = &frame { Spelling::of_any(message) } else { None };
+                Some(frame)
+            }
         });
     }
 }
@@ -152,7 +162,8 @@ mod tests {
     /// Reads in pieces of three bytes, which splits characters and escapes.
     fn frames(bytes: &[u8], limit: usize) -> Vec<Frame> {
         let mut reader = tokio::io::BufReader::with_capacity(3, bytes);
-        std::iter::from_fn(|| futures::executor::block_on(read_frame(&mut reader, limit)).unwrap()).collect()
+        let mut last = None;
+        std::iter::from_fn(|| futures::executor::block_on(read_frame(&mut reader, limit, &mut last)).unwrap()).collect()
     }
 
     fn message(line: &str, limit: usize) -> Value {
@@ -211,6 +222,13 @@ mod tests {
                     prop_assert!(serde_json::from_str::<IgnoredAny>(&message).is_ok(), "{message}");
                 }
             }
+        }
+
+        #[test]
+        fn a_chunk_is_read_alike_whether_or_not_it_follows_another(text in prop_oneof![VALUE, DEBRIS]) {
+            let chunk = |text| format!(r#"{{"jsonrpc":"2.0","method":"m","params":{{"update":{{"content":{{"text":{text}}}}}}}}}"#);
+            let (first, second) = (chunk(r#""a""#), chunk(&text));
+            prop_assert_eq!(&frames(format!("{first}\n{second}").as_bytes(), 999)[1..], &frames(second.as_bytes(), 999)[..]);
         }
 
         #[test]

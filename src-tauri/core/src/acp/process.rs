@@ -44,8 +44,9 @@ pub(super) fn spawn(
         line.push('\n');
         stdin.write_all(line.as_bytes()).await.map(|()| stdin)
     });
-    let incoming = futures::stream::unfold(BufReader::with_capacity(64 << 10, stdout), async |mut stdout| {
-        read_frame(&mut stdout, MAX_FRAME_BYTES).await.transpose().map(|frame| (frame, stdout))
+    let reading = (BufReader::with_capacity(64 << 10, stdout), None);
+    let incoming = futures::stream::unfold(reading, async |(mut stdout, mut last)| {
+        read_frame(&mut stdout, MAX_FRAME_BYTES, &mut last).await.transpose().map(|frame| (frame, (stdout, last)))
     });
     let ended = async move {
         let status = exit.await;

@@ -51,13 +51,18 @@ pub(super) struct Spelling {
 
 impl Spelling {
     pub fn of(message: &str, params: &Value) -> Option<Self> {
+        params["update"]["content"]["text"].as_str().and_then(|_| Self::of_any(message))
+    }
+
+    /// Also of a message that is only shaped like a chunk.
+    pub fn of_any(message: &str) -> Option<Self> {
         /// One level of `params.update.content.text`. An object with two of these names fails to parse.
         #[derive(Deserialize)]
         struct Step<T> {
             #[serde(rename = "params", alias = "update", alias = "content", alias = "text")]
             inner: T,
         }
-        if message.len() > LONGEST_BYTES || !params["update"]["content"]["text"].is_string() {
+        if message.len() > LONGEST_BYTES {
             return None;
         }
         let path: Step<Step<Step<Step<&RawValue>>>> = serde_json::from_str(message).ok()?;
