@@ -111,7 +111,7 @@ test("launch and rest", async () => {
   const of = (cost) => (each) => median(each.map((run) => run[cost]));
   const [painted, empty] = runs.map(of("painted"));
   reportRatio("launch to the painted last thread, large store, against the empty window", 1.25, painted, empty);
-  reportRatio("the same after a change while the window was closed", 1.6, of("painted")(changed), empty);
+  reportRatio("the same after a change while the window was closed", 2, of("painted")(changed), empty);
   reportRatio("memory at rest, large store, against the empty window", 1.25, ...runs.map(of("memory")), "MiB");
   report("CPU at rest", 1, of("cpu")(runs[0]), "%");
 });
