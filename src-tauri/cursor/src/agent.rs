@@ -161,7 +161,9 @@ impl Sessions {
             Ok((session, prompt)) => {
                 let steer = Steer::new(prompt, responder);
                 // One that no turn takes is dropped, which answers it.
-                session.turn.as_ref().map(|turn| turn.steers.try_send(steer));
+                if let Some(turn) = &session.turn {
+                    turn.steers.try_send(steer).ok();
+                }
                 Ok(())
             }
             Err(error) => responder.respond_with_error(error.into()),
