@@ -39,6 +39,13 @@ export function Transcript({ ref }: { ref: Ref<TranscriptHandle> }): JSX.Element
   const firstDrawn = useFirstDrawn(!goal && !sought);
   useAction({ id: "transcript.latest", title: "Go to the latest" }, following ? undefined : () => setFollowing(true));
 
+  // The rows reach under the scroll bar, so that they line up with the composer. A container query would do that too,
+  // but slows every frame of a stream in WebKit.
+  useLayoutEffect(() => {
+    const { offsetWidth = 0, clientWidth = 0, firstElementChild: rows } = scroller.current ?? {};
+    if (rows instanceof HTMLElement) rows.style.marginRight = `${clientWidth - offsetWidth}px`;
+  }, []);
+
   useImperativeHandle(ref, () => ({
     follow() {
       seek(null);
