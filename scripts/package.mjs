@@ -17,8 +17,7 @@ const COMPLETIONS = {
 
 const flags = process.argv.slice(2);
 const isDebug = flags.includes("--debug");
-const profile = isDebug ? [] : ["--profile", "packaged"];
-const built = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", isDebug ? "debug" : "packaged");
+const built = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", isDebug ? "debug" : "release");
 const program = process.platform === "win32" ? "tiller.exe" : "tiller";
 const [, version] = readFileSync(join(ROOT, "Cargo.toml"), "utf8").match(/^version = "(.+)"/m) ?? [];
 const name = `tiller-server-${version}-${process.platform}-${process.arch}`;
@@ -36,7 +35,7 @@ const settings = join(built, "bundle", "settings.json");
 const bundle = { resources: { [join(archive, NOTICES)]: NOTICES }, linux: { deb: { files: inDeb } } };
 writeFileSync(settings, JSON.stringify({ bundle }));
 const build = (/** @type {string[]} */ ...more) =>
-  run(["tauri", "build", "--ci", "--config", settings, ...more, ...flags, "--", "--locked", ...profile]);
+  run(["tauri", "build", "--ci", "--config", settings, ...more, ...flags, "--", "--locked"]);
 
 // The program writes its own completions, so it is built before it is bundled.
 build("--no-bundle");
