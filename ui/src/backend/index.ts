@@ -15,7 +15,7 @@ type AllCommands = Commands & ShellCommands;
 const PAUSE_BEFORE_REPEAT_MS = 200;
 /** These only read, or come to the same if they arrive twice. */
 const REPEATABLE =
-  /_(list|read|wait|status|search|find|page|open|preview|compare|diff|detail|export|seen|progress|branches|prompts|mentioned|whereabouts|stderr|log|prepare|decide|resize|configure)$|^(search|in_parts|preferences|app_start|agent_prompt|agent_steer|thread_set_draft|unsent_set|layout_save|preferences_set|thread_mark_read)$/;
+  /_(list|read|wait|status|search|find|page|open|preview|compare|diff|detail|export|seen|progress|branches|prompts|mentioned|whereabouts|stderr|log|questions|problem|prepare|decide|resize|configure)$|^(search|in_parts|preferences|app_start|agent_prompt|agent_steer|thread_set_draft|unsent_set|layout_save|preferences_set|thread_mark_read)$/;
 
 const shell: Shell = IN_BROWSER ? browserShell() : { invoke, listen };
 
