@@ -36,6 +36,9 @@ async fn call(service: &Connection, webview: &Webview, name: &str, arguments: Va
         "open_link" => desktop::open_link(text("url"))?,
         "open_folder" => desktop::open_folder(service, text("threadId")).await?,
         "notify" => desktop::notify(webview, from_value(arguments)?),
+        #[cfg(target_os = "linux")]
+        "announce" => super::announcer::announce(webview, text("text").into())
+            .map_err(|error| tiller_core::Error::Failed(format!("The screen reader was not told: {error}.")))?,
         "quit" => webview.app_handle().exit(0),
         "image_attach_file" if service.is_remote() => {
             desktop::send_image(service, text("threadId"), text("path")).await?

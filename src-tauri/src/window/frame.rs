@@ -32,6 +32,7 @@ pub fn create(app: &AppHandle, home: &Home, host: Option<&Host>) -> tauri::Resul
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title(host.map_or_else(|| "Tiller".into(), |host| format!("Tiller on {host}")))
         .initialization_script(format!("window.TILLER_HOST = {};", json!(host.map(Host::to_string))))
+        .initialization_script(format!("window.TILLER_ANNOUNCES = {};", cfg!(target_os = "linux")))
         .inner_size(size.width, size.height)
         .min_inner_size(700.0, 480.0)
         .maximized(size.maximized)

@@ -2,6 +2,8 @@
 
 #![windows_subsystem = "windows"]
 
+#[cfg(target_os = "linux")]
+mod announcer;
 mod commands;
 mod connection;
 mod desktop;

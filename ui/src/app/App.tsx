@@ -1,9 +1,9 @@
 import "./app.css";
 import { type JSX, useEffect, useState } from "react";
-import { Announcement } from "../attention/Announcement";
 import { IS_LOCAL } from "../backend/platform";
 import { ConnectionBar } from "../connection/ConnectionBar";
 import { Pairing } from "../connection/Pairing";
+import { Announcement } from "../controls/Announcement";
 import { onDemand } from "../controls/onDemand";
 import { Question } from "../controls/Question";
 import { ToastList } from "../controls/ToastList";

@@ -1,17 +1,14 @@
 // Telling the user that a thread out of sight needs them, and taking them there.
 
-import { create } from "zustand";
 import { type AgentUpdate, call, on, type ThreadState, type ThreadSummary } from "../backend";
 import { IN_BROWSER } from "../backend/platform";
+import { announce } from "../controls/announcements";
 import { inform } from "../controls/toasts";
 import { usePreferences } from "../preferences/preferences";
 import { showThread } from "../workspace/navigation";
 import { useOnScreen } from "../workspace/onScreen";
 import { usePhone } from "../workspace/phone";
 import { titleOf, useThreads } from "../workspace/threads";
-
-/** What screen readers are told of threads off screen. The thread on screen has its own live region. */
-export const useAnnouncement = create<{ text: string }>(() => ({ text: "" }));
 
 /** The threads whose turns are running, each with the question that it last asked. */
 const running = new Map<string, string | undefined>();
@@ -22,34 +19,49 @@ export function watchForAttention(): Promise<unknown> {
     document.title = waiting > 0 ? `(${waiting}) Tiller` : "Tiller";
   });
   return on("agent-update", ({ changes }: AgentUpdate) => {
-    for (const change of changes) if (change.type === "state") tell(change.state.summary, reasonToNotify(change.state));
+    for (const change of changes) {
+      if (change.type !== "state") continue;
+      const { state } = change;
+      const before = { wasRunning: running.has(state.summary.id), asked: running.get(state.summary.id) };
+      if ("since" in state.turn) running.set(state.summary.id, state.decisions[0]?.id);
+      else running.delete(state.summary.id);
+      tell(state, before);
+    }
   });
 }
 
-function reasonToNotify({
-  summary: { id },
-  turn,
-  decisions: [decision],
-  fromTerminal,
-}: ThreadState): string | undefined {
-  // Its terminal tells of it.
-  if (fromTerminal) return undefined;
-  const wasRunning = running.has(id);
-  const asked = running.get(id);
-  if ("since" in turn) running.set(id, decision?.id);
-  else running.delete(id);
+type Before = { wasRunning: boolean; asked: string | undefined };
+
+/** A thread's first question, or its turn's end. */
+function reasonToNotify(
+  { turn, decisions: [decision] }: ThreadState,
+  { wasRunning, asked }: Before,
+): string | undefined {
   if (decision) return asked === undefined ? decision.title : undefined;
   if (!wasRunning || turn.phase !== "idle" || !turn.outcome) return undefined;
   if (turn.outcome.type === "failed") return `Failed: ${turn.outcome.message.slice(0, 200)}`;
   return turn.outcome.stopReason === "cancelled" ? undefined : "The turn has ended.";
 }
 
-function tell(thread: ThreadSummary, body: string | undefined): void {
+/** Of the thread on screen, a screen reader hears each step. */
+function step(state: ThreadState, before: Before): string | undefined {
+  const [decision] = state.decisions;
+  if (decision) return decision.id === before.asked ? undefined : `Question: ${decision.title}`;
+  if ("since" in state.turn) return before.wasRunning && !before.asked ? undefined : "The agent is working.";
+  return before.wasRunning ? (reasonToNotify(state, before) ?? "The turn was stopped.") : undefined;
+}
+
+function tell(state: ThreadState, before: Before): void {
+  const thread = state.summary;
+  const isOnScreen = useOnScreen.getState().open?.id === thread.id;
+  const spoken = isOnScreen && step(state, before);
+  if (spoken) announce(spoken);
+  // Its terminal tells of it.
+  const body = !state.fromTerminal && reasonToNotify(state, before);
   if (!body) return;
   const title = titleOf(thread);
-  const isOnScreen = useOnScreen.getState().open?.id === thread.id;
   const isCompared = useOnScreen.getState().raceId === thread.race?.id;
-  if (!isOnScreen) useAnnouncement.setState({ text: `${title}: ${body}` });
+  if (!isOnScreen) announce(`${title}: ${body}`);
   const isInSight = (isOnScreen || isCompared) && document.hasFocus();
   if (!isInSight && usePreferences.getState().notifications) void call("notify", { title, body, threadId: thread.id });
 }

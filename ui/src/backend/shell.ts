@@ -20,6 +20,8 @@ export type ShellCommands = {
   /** A PNG in base64. Only the window on Linux needs it, and elsewhere it is null. */
   clipboard_image: { args: None; result: string | null };
   notify: { args: { title: string; body: string; threadId: string }; result: null };
+  /** Has a screen reader say it. Only where `WINDOW_ANNOUNCES`. */
+  announce: { args: { text: string }; result: null };
   /** Closes the window. Turns go on. */
   quit: { args: None; result: null };
   open_link: { args: { url: string }; result: null };

@@ -7,7 +7,7 @@ import { dismiss, useToasts } from "./toasts";
 export function ToastList(): JSX.Element {
   const toasts = useToasts((state) => state.toasts);
   return (
-    <div className="toasts" role="alert" aria-live="assertive">
+    <section className="toasts" aria-label="Messages" aria-live="off">
       {toasts.map(({ level, message, undo }) => (
         <div key={message} className="toast floating" data-level={level} data-testid="toast">
           <p>{visible(message)}</p>
@@ -26,6 +26,6 @@ export function ToastList(): JSX.Element {
           <IconButton icon={X} label="Dismiss" onClick={() => dismiss(message)} />
         </div>
       ))}
-    </div>
+    </section>
   );
 }

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { messageOf } from "../backend";
+import { announce } from "./announcements";
 
 const MOST = 3;
 const INFORM_FOR_MS = 4000;
@@ -11,6 +12,7 @@ export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
 
 function show(toast: Toast): void {
   dismiss(toast.message);
+  announce(toast.message);
   useToasts.setState(({ toasts }) => ({ toasts: [...toasts, toast].slice(-MOST) }));
 }
 

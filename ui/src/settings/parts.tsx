@@ -3,6 +3,7 @@
 import { ArrowLeft, FilePen } from "lucide-react";
 import type { JSX, ReactNode } from "react";
 import { IS_LOCAL } from "../backend/platform";
+import { useAnnounced } from "../controls/announcements";
 import { Banner } from "../controls/Banner";
 import { CopyButton } from "../controls/CopyButton";
 import { IconButton } from "../controls/IconButton";
@@ -51,8 +52,9 @@ export function Problems(): JSX.Element {
 /** Its first line is the message; any others are a program's own output. */
 export function FailureBanner({ message }: { message: string }): JSX.Element {
   const [first = "", ...output] = message.split("\n");
+  useAnnounced(first);
   return (
-    <div role="alert">
+    <div className="failure-banner">
       <Banner level="error" text={first}>
         {output.length > 0 && <pre className="settings-output">{output.join("\n")}</pre>}
       </Banner>

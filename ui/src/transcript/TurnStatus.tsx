@@ -34,10 +34,6 @@ export function TurnStatus(): JSX.Element {
   useAction({ id: "turn.stop", title: "Stop the turn" }, "since" in turn ? stop : undefined);
   return (
     <div className="turn-status column" data-testid="turn-status">
-      <span className="unseen" role="status">
-        {decisions[0]?.title ??
-          (turn.phase === "idle" ? turn.outcome && "The turn has ended." : "The agent is working.")}
-      </span>
       {checkpointedFiles !== null && (
         <div className="step" data-testid="checkpoint">
           <LoaderCircle className="spin" />
