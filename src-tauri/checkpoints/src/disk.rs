@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use crate::path::ProjectPath;
+use crate::spelling::as_listed;
 use crate::version::{Content, Hash, Kind, MAX_FILE_BYTES, Version};
 
 pub(crate) enum Found {
@@ -27,9 +28,13 @@ pub fn read_content(root: &Path, path: &ProjectPath) -> Result<Option<Content>, 
     }
 }
 
+/// After a rename of `a` to `A` there is no `a`, also where the system would open one.
 pub(crate) fn find(root: &Path, path: &ProjectPath) -> io::Result<Found> {
     if obstacle(root, path)?.is_some() {
         return Ok(Found::Behind);
+    }
+    if is_respelled(root, path) {
+        return Ok(Found::Nothing);
     }
     let path = path.under(root);
     Ok(match if_present(fs::symlink_metadata(&path))? {
@@ -51,17 +56,10 @@ pub(crate) fn obstacle(root: &Path, path: &ProjectPath) -> io::Result<Option<Pro
     Ok(None)
 }
 
-/// False where a file system that ignores case finds the path under another spelling.
-pub(crate) fn is_spelled_as_on_disk(root: &Path, path: &ProjectPath) -> io::Result<bool> {
-    let mut folder = root.to_owned();
-    for name in path.names() {
-        let entries = fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()?;
-        let Some(entry) = entries.iter().find(|entry| entry.file_name().as_encoded_bytes() == name) else {
-            return Ok(false);
-        };
-        folder = entry.path();
-    }
-    Ok(true)
+/// Whether a disk that ignores case has it under another spelling.
+pub(crate) fn is_respelled(root: &Path, path: &ProjectPath) -> bool {
+    let real = path.under(root);
+    as_listed(&real, root) != real
 }
 
 /// The version of a file or link, and its content unless that is too large.

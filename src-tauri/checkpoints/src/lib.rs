@@ -5,6 +5,7 @@
 
 mod adopt;
 mod bounds;
+mod busy;
 mod checkpoints;
 mod compare;
 mod compose;
@@ -25,12 +26,12 @@ mod progress;
 mod prune;
 mod record;
 mod restore;
+mod spelling;
 mod standing;
 mod stat_cache;
 mod store;
 mod survey;
 #[cfg(test)]
-#[cfg(unix)]
 mod tests;
 mod tree;
 mod turn;
@@ -38,6 +39,7 @@ mod version;
 mod writer;
 
 pub use bounds::Bounds;
+pub use busy::{remove_folder, rename};
 pub use checkpoints::Checkpoints;
 pub use compare::Change;
 pub use compose::Composed;
@@ -55,6 +57,7 @@ pub use path::ProjectPath;
 pub use progress::Progress;
 pub use record::{RecordOptions, Recorded};
 pub use restore::{Item, Outcome, Restored, Status};
+pub use spelling::as_listed;
 pub use survey::{Moment, Survey};
 pub use turn::{Account, AgentWork, Opening, Origin, Other, Pick, Remark, Traced, some_of};
 pub use version::{CheckpointId, Content, Kind, MAX_FILE_BYTES, Version};

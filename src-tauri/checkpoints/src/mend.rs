@@ -62,7 +62,7 @@ pub fn mend(storage: &Path, project_root: &Path) -> Result<Option<PathBuf>> {
     }
     let database = folder.join(FILE_NAME);
     let aside = folder.join(SET_ASIDE);
-    if_present(fs::rename(&database, &aside)).to("rename", &database)?;
+    if_present(crate::rename(&database, &aside)).to("rename", &database)?;
     for stale in [&database.with_extension("db-journal"), &marks.made, &marks.damaged] {
         if_present(fs::remove_file(stale)).to("delete", stale)?;
     }

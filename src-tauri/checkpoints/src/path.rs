@@ -77,8 +77,8 @@ impl ProjectPath {
     }
 
     /// As a file system that ignores case sees it.
-    pub(crate) fn folded(&self) -> String {
-        self.to_string().to_lowercase()
+    pub fn folded(&self) -> String {
+        unicase::UniCase::new(self.to_string()).to_folded_case()
     }
 
     /// The folders that lead here, outermost first, without the root.

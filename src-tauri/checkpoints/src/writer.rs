@@ -7,6 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use crate::busy::{rename, when_free};
 use crate::disk::{self, if_present};
 use crate::stat_cache::Stat;
 use crate::version::Version;
@@ -50,7 +51,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn remove(&self, expected: Expected) -> Result<(), WriteError> {
-        fs::rename(self.real, self.staged)?;
+        rename(self.real, self.staged)?;
         if matches!(holds(self.staged, expected), Ok(true)) {
             return Ok(remove_file(self.staged)?);
         }
@@ -89,7 +90,7 @@ impl<'a> Writer<'a> {
         let swapped = match expected {
             Expected::Nothing => rename_to_free_name(self.staged, self.real).map(|()| None),
             Expected::Bytes(_) | Expected::Version(_) => match exchange(self.staged, self.real) {
-                Err(error) if is_unsupported(&error) => fs::rename(self.staged, self.real).map(|()| None),
+                Err(error) if is_unsupported(&error) => self.replace(expected).map(|()| None),
                 exchanged => exchanged.map(|()| Some(new)),
             },
         };
@@ -99,10 +100,21 @@ impl<'a> Writer<'a> {
         })
     }
 
+    /// What keeps the file busy may be an editor that saves it, so each try looks again.
+    fn replace(&self, expected: Expected) -> io::Result<()> {
+        when_free(|| {
+            if holds(self.real, expected)? {
+                fs::rename(self.staged, self.real)
+            } else {
+                Err(ErrorKind::AlreadyExists.into())
+            }
+        })
+    }
+
     /// What is under the staged name is someone's work, and that name is cleared after a crash.
     fn keep_staged(&self) -> Result<(), WriteError> {
         let kept = self.real.with_added_extension(format!("saved-{:x}", disk::now()));
-        fs::rename(self.staged, &kept)?;
+        rename(self.staged, &kept)?;
         Err(WriteError::SavedTwice(kept))
     }
 }
@@ -128,7 +140,7 @@ fn rename_to_free_name(from: &Path, to: &Path) -> io::Result<()> {
     }
     match if_present(to.symlink_metadata())? {
         Some(_) => Err(ErrorKind::AlreadyExists.into()),
-        None => fs::rename(from, to),
+        None => rename(from, to),
     }
 }
 
@@ -160,7 +172,7 @@ fn remove_file(path: &Path) -> io::Result<()> {
     if std::os::windows::fs::FileTypeExt::is_symlink_dir(&path.symlink_metadata()?.file_type()) {
         return fs::remove_dir(path);
     }
-    fs::remove_file(path)
+    when_free(|| fs::remove_file(path))
 }
 
 #[cfg(unix)]

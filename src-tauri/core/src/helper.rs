@@ -4,20 +4,18 @@ use std::process::ExitCode;
 
 use crate::agents::BuiltIn;
 #[cfg(unix)]
-use crate::os::{ADOPT, ADOPTER, SUPERVISE, SUPERVISE_SHELL, adoption, own_program};
-use crate::os::{BUILT_IN_AGENT, DEMO_AGENT};
+use crate::os::{ADOPT, ADOPTER, adoption, own_program};
+use crate::os::{BUILT_IN_AGENT, DEMO_AGENT, SUPERVISE, SUPERVISE_SHELL};
 
 /// Call this first in `main`. It returns `None` unless this process was started as a helper.
 pub fn run_helper() -> Option<ExitCode> {
     let mut args = std::env::args_os().skip(1);
     let result = match args.next()?.to_str()? {
         #[cfg(unix)]
-        SUPERVISE => match std::env::var_os(ADOPTER) {
-            Some(socket) => adoption::stand_in(socket.as_ref(), args.collect()),
-            None => crate::os::supervise(&args.next()?, args),
-        },
-        #[cfg(unix)]
-        SUPERVISE_SHELL => crate::os::supervise(&args.next()?, args),
+        SUPERVISE if let Some(socket) = std::env::var_os(ADOPTER) => {
+            adoption::stand_in(socket.as_ref(), args.collect())
+        }
+        SUPERVISE | SUPERVISE_SHELL => crate::os::supervise(&args.next()?, args),
         #[cfg(unix)]
         ADOPT => adoption::adopt(&own_program().ok()?),
         DEMO_AGENT => crate::demo::serve(args.next()?.into()).map(|()| ExitCode::SUCCESS),

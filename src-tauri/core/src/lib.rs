@@ -44,7 +44,7 @@ pub use service::{
     ThreadPatch, Undone, WebSettings, WebStatus, WindowSize, bind_server, serve_built_in,
 };
 pub use thread::{OptionWish, check_prompt};
-pub use wire::{Event, Role};
+pub use wire::{END_OF_CALLS, Event, Role};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -22,7 +22,7 @@ pub fn path_denied(pattern: &str, relative_path: &str) -> bool {
 /// The same for many paths, with each pattern compiled once.
 pub struct DeniedPaths {
     as_written: Vec<Gitignore>,
-    in_lower_case: Vec<Gitignore>,
+    folded: Vec<Gitignore>,
 }
 
 impl DeniedPaths {
@@ -35,15 +35,20 @@ impl DeniedPaths {
         let patterns = || patterns.iter().map(|pattern| without_tool_name(pattern.as_ref()));
         Self {
             as_written: patterns().map(str::to_owned).flat_map(readings).collect(),
-            in_lower_case: patterns().map(str::to_lowercase).flat_map(readings).collect(),
+            folded: patterns().map(folded).flat_map(readings).collect(),
         }
     }
 
     pub fn has(&self, relative_path: &str) -> bool {
-        let lower = relative_path.to_lowercase();
+        let folded = folded(relative_path);
         self.as_written.iter().any(|rule| is_match(rule, relative_path))
-            || self.in_lower_case.iter().any(|rule| is_match(rule, &lower))
+            || self.folded.iter().any(|rule| is_match(rule, &folded))
     }
+}
+
+/// macOS takes `ſ` for `s`, which the lower case would not.
+fn folded(text: &str) -> String {
+    unicase::UniCase::new(text).to_folded_case()
 }
 
 /// The pattern for this one file or folder, whose names are parted by `/`. It starts with `/`.

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use serde_json::json;
-use tiller_core::{Error, Host, Pipe, Place, Result, Role, ServiceStatus};
+use tiller_core::{END_OF_CALLS, Error, Host, Pipe, Place, Result, Role, ServiceStatus};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt};
 
 use super::output::{print, print_json, say};
@@ -87,6 +87,9 @@ async fn api(Pipe { mut from_service, mut to_service, welcome, carrier: _carrier
     tokio::spawn(async move {
         if tokio::io::copy(&mut tokio::io::stdin(), &mut to_service).await.is_ok() {
             note_end.send(()).ok();
+        }
+        if cfg!(windows) {
+            to_service.write_all(format!("\n{END_OF_CALLS}\n").as_bytes()).await?;
         }
         to_service.shutdown().await
     });

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tauri::menu::{Menu, MenuItem, SubmenuBuilder};
+use tauri::menu::{Menu, MenuItem, SubmenuBuilder, WINDOW_SUBMENU_ID};
 use tauri::{AppHandle, Wry};
 
 const MENUS: &str = include_str!("../../../ui/src/controls/menus.json");
@@ -25,6 +25,11 @@ pub fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
         application = application.about(None).separator().services().hide().hide_others().show_all().separator();
     }
     for title in ORDER {
+        if is_mac && title == "Help" {
+            // By this id macOS adds the list of windows, and its items for tiling.
+            let window = SubmenuBuilder::with_id(app, WINDOW_SUBMENU_ID, "Window");
+            bar.append(&window.minimize().maximize().fullscreen().separator().close_window().build()?)?;
+        }
         let mut menu = SubmenuBuilder::new(app, title);
         // Without these items macOS has no copy and paste. Elsewhere the webview sees to them.
         if is_mac && title == "Edit" {

@@ -1,7 +1,7 @@
 //! A restore is written down before it starts, so that after a crash it can be carried to its end.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
@@ -32,9 +32,15 @@ impl Checkpoints {
         let batch = self.store.batch();
         let outcomes = self.plan(&batch, items)?;
         batch.save()?;
+        // Where case is ignored, `a` is found though it is `A` that exists. That matters if the restore names both.
+        let folders: HashSet<_> = items.iter().flat_map(|item| item.path.folders()).collect();
+        let mut spellings = HashMap::<_, usize>::new();
+        folders.iter().for_each(|folder| *spellings.entry(folder.folded()).or_default() += 1);
+        let is_folder = |path: &ProjectPath| {
+            path.under(&self.root).symlink_metadata().is_ok_and(|found| found.is_dir())
+                && (spellings[&path.folded()] == 1 || !disk::is_respelled(&self.root, path))
+        };
         let steps = outcomes.into_iter().zip(items).map(|(outcome, item)| {
-            let is_folder =
-                |path: &ProjectPath| path.under(&self.root).symlink_metadata().is_ok_and(|found| found.is_dir());
             let had_folders = item.path.folders().into_iter().take_while(is_folder).count();
             Step { outcome, keep_folders: item.keep_folders, had_folders }
         });

@@ -8,7 +8,7 @@ use crate::disk::{self, Found};
 use crate::error::Context;
 use crate::merge::{merge_bytes, one_sided};
 use crate::store::Batch;
-use crate::{Checkpoints, Error, Kind, ProjectPath, Result, Version};
+use crate::{Checkpoints, Error, Kind, ProjectPath, Result, Version, as_listed};
 
 impl Checkpoints {
     /// Also stores what is about to be replaced, and the results of merges.
@@ -24,30 +24,12 @@ impl Checkpoints {
             .filter(|outcome| outcome.writes() && outcome.wanted.is_none_or(|wanted| wanted == Version::FOLDER))
             .map(|outcome| outcome.path.clone())
             .collect();
-        self.plan_respellings(items, &mut outcomes, &leaving)?;
         for outcome in outcomes.iter_mut().filter(|outcome| outcome.writes() || outcome.status == Status::Conflict) {
             if let Err(error) = self.check_way(outcome, &leaving) {
                 outcome.status = Status::NotRestorable(error.to_string());
             }
         }
         Ok(outcomes)
-    }
-
-    /// Where case is ignored, undoing a rename of `a` to `A` finds `a` already there, though removing `A` takes it.
-    fn plan_respellings(&self, items: &[Item], outcomes: &mut [Outcome], leaving: &HashSet<ProjectPath>) -> Result<()> {
-        let leaving: HashSet<_> = leaving.iter().map(ProjectPath::folded).collect();
-        for (item, outcome) in items.iter().zip(outcomes) {
-            let is_unexpected = item.from.is_none() && item.to.is_some() && outcome.current.is_some();
-            if is_unexpected
-                && !matches!(outcome.status, Status::NotRestorable(_))
-                && leaving.contains(&item.path.folded())
-                && !disk::is_spelled_as_on_disk(&self.root, &item.path).to("read", &item.path.under(&self.root))?
-            {
-                outcome.status = Status::Clean;
-                outcome.current = None;
-            }
-        }
-        Ok(())
     }
 
     fn judge(&self, batch: &Batch, item: &Item) -> Result<Outcome> {
@@ -112,10 +94,23 @@ impl Checkpoints {
 
     fn check_way(&self, outcome: &Outcome, leaving: &HashSet<ProjectPath>) -> Result<()> {
         let real = outcome.path.under(&self.root);
+        let listed = |path: &ProjectPath| {
+            let listed = as_listed(&path.under(&self.root), &self.root);
+            ProjectPath::new(listed.strip_prefix(&self.root).unwrap_or(&listed))
+        };
         if let Some(obstacle) = disk::obstacle(&self.root, &outcome.path).to("read", &real)?
-            && !leaving.contains(&obstacle)
+            && !leaving.contains(&listed(&obstacle)?)
         {
             return Err(Error::Failed(format!("{obstacle} is now a file or a link, not a folder.")));
+        }
+        if outcome.current.is_none()
+            && outcome.wanted.is_some()
+            && real.symlink_metadata().is_ok_and(|found| !found.is_dir())
+            && let other = listed(&outcome.path)?
+            && other != outcome.path
+            && !leaving.contains(&other)
+        {
+            return Err(Error::Failed(format!("{other} is in its place, and this disk takes the two for one.")));
         }
         if outcome.current == Some(Version::FOLDER) && !self.empties(&outcome.path, leaving).to("read", &real)? {
             return Err(Error::Failed(format!("{} is a folder with other files in it.", outcome.path)));

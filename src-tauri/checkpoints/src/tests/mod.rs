@@ -1,5 +1,7 @@
 //! Tests of the whole crate on real folders.
 
+// Its names are not all Unicode, and some differ only in case.
+#[cfg(target_os = "linux")]
 mod any_changes;
 mod recording;
 mod restoring;
@@ -7,7 +9,6 @@ mod writing;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::*;
@@ -20,6 +21,17 @@ struct Project {
 
 /// Every path with its type and mode, and its content or target.
 type Snapshot = BTreeMap<PathBuf, (u32, Vec<u8>)>;
+
+fn mode_with_type(metadata: &fs::Metadata) -> u32 {
+    let kind = if metadata.is_dir() {
+        0o040000
+    } else if metadata.is_symlink() {
+        0o120000
+    } else {
+        0o100000
+    };
+    kind | disk::mode(metadata)
+}
 
 fn path(text: &str) -> ProjectPath {
     ProjectPath::new(text).unwrap()
@@ -94,7 +106,7 @@ impl Project {
                 } else {
                     fs::read(&path).unwrap()
                 };
-                snapshot.insert(path, (metadata.permissions().mode(), content));
+                snapshot.insert(path, (mode_with_type(&metadata), content));
             }
         }
         let mut snapshot = Snapshot::new();

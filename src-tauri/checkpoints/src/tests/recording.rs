@@ -9,7 +9,8 @@ fn an_unchanged_project_keeps_its_id_and_its_storage_is_private() {
     let again = project.reopen().record(RecordOptions { progress: Some(&progress), ..Default::default() });
     assert_eq!(again.unwrap().id, project.record());
     assert_eq!(progress.files_seen(), 2);
-    assert_eq!(project.checkpoints.folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    #[cfg(unix)]
+    assert_eq!(disk::mode(&project.checkpoints.folder.metadata().unwrap()) & 0o777, 0o700);
 }
 
 #[test]
@@ -21,6 +22,7 @@ fn a_record_can_be_cancelled() {
     assert_eq!(recorded.err(), Some(Error::Cancelled));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_cached_file_is_read_again_after_a_write_that_keeps_its_size_and_time() {
     let project = Project::with(&[("a", "1")]);
@@ -104,6 +106,7 @@ fn a_folder_that_cannot_be_read_is_reported_and_its_files_are_not_deleted() {
     assert_eq!(project.changes_since(recorded.id), []);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_file_that_cannot_be_read_is_reported_and_is_not_deleted() {
     // A path too long to open makes it unreadable even for root.

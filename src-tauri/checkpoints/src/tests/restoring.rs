@@ -65,6 +65,7 @@ fn a_large_file_is_a_change_that_is_neither_restored_nor_removed() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn nothing_is_written_through_a_linked_folder() {
     let project = Project::with(&[("d/a", "1"), ("../outside/a", "2"), ("../outside/b", "2")]);
@@ -139,4 +140,21 @@ fn a_list_from_an_earlier_release_restores_neither_history_nor_tillers_own_data(
         .map(|name| Item { overwrite: true, ..Item::new(path(name), None, None) });
     assert!(checkpoints.restore(&items).unwrap().outcomes.iter().all(is_refused));
     assert_eq!(project.snapshot(), before);
+}
+
+/// On macOS and Windows, case is ignored here.
+#[test]
+fn a_change_of_case_is_undone_and_redone() {
+    let project = Project::with(&[("readme", "1"), ("edited", "1"), ("src/a", "1"), ("src/deep/b", "1")]);
+    let (before, checkpoint) = (project.snapshot(), project.record());
+    for (from, to) in [("readme", "README"), ("edited", "Edited"), ("src", "Src")] {
+        fs::rename(project.root.join(from), project.root.join("aside")).unwrap();
+        fs::rename(project.root.join("aside"), project.root.join(to)).unwrap();
+    }
+    project.write("Edited", "2");
+    let after = project.snapshot();
+    let restored = project.checkpoints.restore(&undo(&project.changes_since(checkpoint))).unwrap();
+    assert_eq!(project.snapshot(), before, "{restored:#?}");
+    let restored = project.checkpoints.restore(&restored.undo).unwrap();
+    assert_eq!(project.snapshot(), after, "{restored:#?}");
 }

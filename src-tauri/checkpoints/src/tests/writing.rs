@@ -82,3 +82,24 @@ fn a_record_that_waits_for_a_writer_can_be_cancelled() {
         assert_eq!(record.join().unwrap().err(), Some(Error::Cancelled));
     });
 }
+
+#[cfg(windows)]
+#[test]
+fn a_write_waits_for_a_scanner_to_let_go() {
+    const SHARE_READ: u32 = 1;
+    let project = Project::with(&[("a", "old")]);
+    let (real, staged) = (project.root.join("a"), project.root.join(".staged"));
+    let scanner = std::os::windows::fs::OpenOptionsExt::share_mode(fs::File::options().read(true), SHARE_READ)
+        .open(&real)
+        .unwrap();
+    fs::rename(&real, &staged).unwrap_err();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !staged.exists() {}
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            drop(scanner);
+        });
+        project.lease().writer(&real, &staged).put_file(b"new", None, Expected::Bytes(b"old")).unwrap();
+    });
+    assert_eq!(project.read("a"), "new");
+}

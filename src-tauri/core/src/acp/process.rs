@@ -14,7 +14,7 @@ use super::frames::{MAX_FRAME_BYTES, read_frame};
 use super::link::Transport;
 use super::log::AgentLog;
 use crate::agents::{Launch, Program};
-use crate::os::{for_supervisor, supervised};
+use crate::os::{TIME_TO_EXIT, for_supervisor, supervised};
 
 pub(super) fn spawn(
     executable: &Path,
@@ -33,13 +33,14 @@ pub(super) fn spawn(
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
+        .kill_on_drop(cfg!(windows))
         .spawn()?;
     let stdin = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let stderr = child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let drained = tokio::spawn(drain(stderr, log.clone()));
     let process = child.id();
-    let exit = tree_exit(child)?;
+    let exit = tree_exit(child);
     let outgoing = futures::sink::unfold(stdin, async |mut stdin, mut line: String| {
         line.push('\n');
         stdin.write_all(line.as_bytes()).await.map(|()| stdin)
@@ -66,21 +67,12 @@ async fn drain(mut stderr: ChildStderr, log: Arc<AgentLog>) {
 }
 
 /// Awaited once stdin is closed. The supervisor exits after the last descendant.
-#[cfg(unix)]
-fn tree_exit(mut child: Child) -> io::Result<impl Future<Output = io::Result<ExitStatus>>> {
-    Ok(async move { child.wait().await })
-}
-
-/// Awaited once stdin is closed. Closing the job ends all that is in it, also when Tiller dies.
-#[cfg(windows)]
-fn tree_exit(mut child: Child) -> io::Result<impl Future<Output = io::Result<ExitStatus>>> {
-    let job = win32job::Job::create_with_limit_info(win32job::ExtendedLimitInfo::new().limit_kill_on_job_close())?;
-    job.assign_process(child.raw_handle().ok_or(io::ErrorKind::NotFound)? as isize)?;
-    Ok(async move {
-        tokio::time::timeout(Duration::from_millis(2500), child.wait()).await.ok();
-        drop(job);
-        child.wait().await
-    })
+async fn tree_exit(mut child: Child) -> io::Result<ExitStatus> {
+    // On Windows it cannot tell that stdin is closed.
+    if cfg!(windows) && tokio::time::timeout(TIME_TO_EXIT, child.wait()).await.is_err() {
+        child.start_kill()?;
+    }
+    child.wait().await
 }
 
 fn describe(status: ExitStatus) -> String {

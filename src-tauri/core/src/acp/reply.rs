@@ -80,7 +80,7 @@ impl Reply {
     }
 
     /// A request that comes from no agent. The error is the message.
-    #[cfg(test)]
+    #[cfg(all(test, unix))]
     pub fn for_test() -> (Self, impl Future<Output = Result<Value, String>>) {
         let (reply, answer) = Self::to_project_tools();
         (reply, async { answer.await.map_err(|error| error.message) })

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::agents::AGENT_SETTINGS;
-use crate::model::Target;
+use crate::model::{Target, is_same_name, may_be_in};
 
 const NAMES: [(&[&str], &str); 5] = [
     (&[".git", ".hg", ".svn", ".jj"], "is version-control data, where a hook or a setting can run code later"),
@@ -39,7 +39,7 @@ impl Protected {
         if self.is_own(target) {
             return Some("This is in Tiller's own folder, which holds its settings and your threads.".into());
         }
-        let leads_here = |name: &str| self.links.iter().any(|(real, of)| *of == name && target.real.starts_with(real));
+        let leads_here = |name: &str| self.links.iter().any(|(real, of)| *of == name && may_be_in(&target.real, real));
         NAMES.iter().find_map(|(names, what)| {
             let name = names.iter().find(|name| has_parts(&target.shown, name) || leads_here(name))?;
             Some(format!("{name} {what}."))
@@ -51,7 +51,7 @@ impl Protected {
         let depth_in_project = Path::new(&target.shown).components().count();
         let project = target.real.ancestors().nth(depth_in_project).filter(|_| !target.outside);
         let holds_project = |own: &PathBuf| project.is_some_and(|project| project != own && project.starts_with(own));
-        self.own_folders.iter().any(|own| target.real.starts_with(own) && !holds_project(own))
+        self.own_folders.iter().any(|own| may_be_in(&target.real, own) && !holds_project(own))
     }
 }
 
@@ -59,5 +59,5 @@ impl Protected {
 fn has_parts(path: &str, name: &str) -> bool {
     let parts: Vec<_> = Path::new(path).iter().collect();
     let wanted: Vec<_> = name.split('/').collect();
-    parts.windows(wanted.len()).any(|run| run.iter().zip(&wanted).all(|(part, name)| part.eq_ignore_ascii_case(name)))
+    parts.windows(wanted.len()).any(|run| run.iter().zip(&wanted).all(|(part, name)| is_same_name(part, name.as_ref())))
 }

@@ -8,7 +8,6 @@ use super::pty::{Invocation, KEPT_BYTES, Pty};
 use super::sandbox::Surroundings;
 use super::survey::survey_command;
 use crate::acp::{RunRequest, SignInProgram};
-use crate::agents::Environment;
 use crate::approval::{Action, Permit, Run};
 use crate::model::{shell_assignments, shell_words};
 use crate::{Error, Result};
@@ -91,8 +90,12 @@ impl Command {
             None if cfg!(unix) => {
                 (find("bash").unwrap_or_else(|| "/bin/sh".into()), vec!["-c".into(), command.clone()])
             }
-            None => ("cmd".into(), cmd_arguments(command, &mut environment)),
+            None => ("cmd".into(), vec!["/C".into(), command.clone()]),
         };
+        if cfg!(windows) {
+            // For `git`, cmd would run a `git.cmd` that the agent has written.
+            environment.insert("NoDefaultCurrentDirectoryInExePath".into(), "1".into());
+        }
         Invocation { program: program.into(), args, environment, cwd: self.folder.clone(), sandbox }
     }
 }
@@ -101,12 +104,6 @@ impl Command {
 pub(crate) fn sign_in_terminal(executable: &Path, program: SignInProgram, cwd: PathBuf) -> Result<Pty> {
     let SignInProgram { program, args, environment } = program;
     Pty::spawn(executable, Invocation { program, args, environment, cwd, sandbox: None })
-}
-
-/// An argument's quotes would be escaped with backslashes, which cmd does not read.
-pub(super) fn cmd_arguments(line: &str, environment: &mut Environment) -> Vec<String> {
-    environment.insert("TILLER_QUOTE".into(), "\"".into());
-    vec!["/C".into(), line.replace('"', "%TILLER_QUOTE%")]
 }
 
 fn bare_line(RunRequest { command, args, .. }: &RunRequest) -> String {

@@ -74,8 +74,6 @@ pub(crate) struct Pty {
 struct Running {
     master: Box<dyn MasterPty + Send>,
     killer: Box<dyn ChildKiller + Send + Sync>,
-    #[cfg(windows)]
-    _job: win32job::Job,
 }
 
 impl Pty {
@@ -105,12 +103,7 @@ impl Pty {
         let mut child = pair.slave.spawn_command(command).map_err(|error| failed(&error))?;
         drop(pair.slave);
         let process = child.process_id();
-        let running = Arc::new(Mutex::new(Some(Running {
-            killer: child.clone_killer(),
-            #[cfg(windows)]
-            _job: confine(child.as_ref()).map_err(|error| failed(&error))?,
-            master: pair.master,
-        })));
+        let running = Arc::new(Mutex::new(Some(Running { killer: child.clone_killer(), master: pair.master })));
 
         let (keys, typed) = mpsc::channel::<String>();
         let (report, printed) = watch::channel(Printed::default());
@@ -178,16 +171,12 @@ impl Drop for Pty {
     }
 }
 
-#[cfg_attr(windows, expect(unused_variables))]
 fn command(
     executable: &Path,
     job: &str,
     Invocation { program, args, environment, cwd, sandbox }: &Invocation,
 ) -> io::Result<CommandBuilder> {
-    #[cfg(unix)]
     let mut command = CommandBuilder::from_argv(vec![executable.into(), job.into(), program.clone()]);
-    #[cfg(windows)]
-    let mut command = CommandBuilder::new(program);
     command.args(args);
     command.cwd(cwd);
     command.env_clear();
@@ -197,13 +186,6 @@ fn command(
         command.env(name, value);
     }
     Ok(command)
-}
-
-#[cfg(windows)]
-fn confine(child: &dyn portable_pty::Child) -> io::Result<win32job::Job> {
-    let job = win32job::Job::create_with_limit_info(win32job::ExtendedLimitInfo::new().limit_kill_on_job_close())?;
-    job.assign_process(child.as_raw_handle().ok_or(io::ErrorKind::NotFound)? as isize)?;
-    Ok(job)
 }
 
 fn read(mut reader: impl Read, printed: &watch::Sender<Printed>, keys: Option<&mpsc::Sender<String>>) {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::command::{NO_WAITING, cmd_arguments};
+use super::command::NO_WAITING;
 use super::pty::{Invocation, Pty};
 use super::sandbox::Surroundings;
 use crate::Result;
@@ -20,8 +20,10 @@ pub(crate) fn script_terminal(
     let (program, args) = if cfg!(unix) {
         ("/bin/sh", vec!["-c".into(), format!("exec </dev/null\n{line}")])
     } else {
-        ("cmd", cmd_arguments(&format!("({line}) <NUL"), &mut environment))
+        ("cmd", vec!["/C".into(), line.into()])
     };
+    #[cfg(windows)]
+    environment.insert(crate::os::NO_INPUT.into(), "1".into());
     Pty::spawn(executable, Invocation { program: program.into(), args, environment, cwd: folder.into(), sandbox })
 }
 
@@ -32,7 +34,6 @@ pub(crate) fn shell_terminal(executable: &Path, mut environment: Environment, fo
     let program = program.cloned().unwrap_or_else(|| usual.into());
     let name = Path::new(&program).file_stem().unwrap_or_default().to_string_lossy().into();
     environment.insert("COLORTERM".into(), "truecolor".into());
-    #[cfg(unix)]
     environment.insert(crate::os::LEAVE_DAEMONS.into(), "1".into());
     let invocation = Invocation { program, args: Vec::new(), environment, cwd: folder.into(), sandbox: None };
     Ok((Pty::spawn_interactive(executable, invocation)?, name))

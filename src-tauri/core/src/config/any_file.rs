@@ -40,8 +40,8 @@ fn laid_out() -> impl Strategy<Value = String> {
     })
 }
 
-fn saved(text: &str) -> tempfile::NamedTempFile {
-    let file = tempfile::NamedTempFile::new().unwrap();
+fn saved(text: &str) -> tempfile::TempPath {
+    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     std::fs::write(&file, text).unwrap();
     file
 }
@@ -52,14 +52,14 @@ proptest! {
     #[test]
     fn a_damaged_file_is_read_or_named_and_no_server_is_hidden_from_review(text in damaged()) {
         let file = saved(&text);
-        let mcp = McpFile::load(file.path(), &Default::default(), "/project".as_ref());
-        let mut complaints: Vec<_> = Settings::load(file.path(), &|_| false).problems.into_iter().map(|it| it.message).collect();
-        complaints.extend(read_studio(file.path()).err().into_iter().chain(mcp.problem));
+        let mcp = McpFile::load(&file, &Default::default(), "/project".as_ref());
+        let mut complaints: Vec<_> = Settings::load(&file, &|_| false).problems.into_iter().map(|it| it.message).collect();
+        complaints.extend(read_studio(&file).err().into_iter().chain(mcp.problem));
         for entry in mcp.entries {
             prop_assert!(entry.server.is_err() || !entry.spelling().is_empty());
             complaints.extend(entry.server.err());
         }
-        let name = file.path().to_string_lossy();
+        let name = file.to_string_lossy();
         prop_assert!(complaints.iter().all(|complaint| complaint.contains(&*name)), "{complaints:?}");
     }
 
@@ -73,21 +73,21 @@ proptest! {
         let file = saved(&text);
         let env = json!({ "K": (!drops_variable).then_some("1"), "N": format!("<{title}>") });
         let Value::Object(patch) = json!({ "title": "T", "args": args, "env": env }) else { unreachable!() };
-        let editor = Editor::open(file.path()).unwrap();
+        let editor = Editor::open(&file).unwrap();
         editor.patch_agent("a", &patch).unwrap();
         editor.patch_agent("b", json!({ "command": "y" }).as_object().unwrap()).unwrap();
         editor.save().unwrap();
 
         let after = std::fs::read_to_string(&file).unwrap();
-let settings = Settings::load(file.path(), &|_| false);
+let settings = Settings::load(&file, &|_| false);
         prop_assert!(settings.problems.is_empty() && after.starts_with("// top\n"), "{after}");
         let [a, b] = &settings.agents[..] else { return Err(TestCaseError::fail(after)) };
         prop_assert_eq!((a.title.as_deref(), &a.args, b.command.as_deref()), (Some("T"), &args, Some("y")), "{}", after);
         prop_assert_eq!((a.env.contains_key("K"), &a.env["N"]), (!drops_variable, &Reference::Text(format!("<{title}>"))));
 
-        let editor = Editor::open(file.path()).unwrap();
+        let editor = Editor::open(&file).unwrap();
         editor.remove_agent("a");
         editor.save().unwrap();
-        prop_assert_eq!(&Settings::load(file.path(), &|_| false).agents[..], std::slice::from_ref(b));
+        prop_assert_eq!(&Settings::load(&file, &|_| false).agents[..], std::slice::from_ref(b));
     }
 }

@@ -25,8 +25,8 @@ pub(super) fn replace(path: &Path, content: &[u8]) -> Result<()> {
         }
         file.write_all(content)?;
         file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
+        let (_, staged) = file.keep()?;
+        tiller_checkpoints::rename(&staged, &path).inspect_err(|_| drop(fs::remove_file(&staged)))
     };
     write().map_err(|error| Error::io("write", path, error))
 }

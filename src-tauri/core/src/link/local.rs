@@ -89,14 +89,15 @@ async fn stop(link: Link) -> Result<Option<()>> {
     Ok(Some(()))
 }
 
-/// Returns the first connection to it, where the system has a way to pass one.
+/// Returns the first connection to it, if one is asked for and the service has not ended at once.
 pub(crate) fn start_service(program: &Path, connects: bool) -> Result<Option<Stream>> {
     let mut service = Command::new(program);
     service.arg(SERVICE).env_clear().envs(for_service(inherited_environment()));
     // It must hold no folder that the user may want to remove or unmount.
     service.current_dir(dirs::home_dir().filter(|home| home.is_dir()).unwrap_or_else(|| "/".into()));
     service.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    let started = if connects { socket::start_connected(&mut service) } else { service.spawn().map(|it| (it, None)) };
+    let started =
+        if connects { socket::start_connected(&mut service) } else { socket::start(&mut service).map(|it| (it, None)) };
     let (mut child, stream) = started.map_err(|error| Error::io("start", program, error))?;
     std::thread::spawn(move || child.wait());
     Ok(stream)

@@ -48,6 +48,8 @@ pub use step::*;
 pub use summary::*;
 pub(crate) use tail::Tail;
 pub(crate) use target::Target;
-pub(crate) use text::{ending, first_line, plain_output, plural, shell_assignments, shell_words, shown_path};
+pub(crate) use text::{
+    ending, first_line, is_same_name, may_be_in, plain_output, plural, shell_assignments, shell_words, shown_path,
+};
 pub use view::*;
 pub use workplace::*;

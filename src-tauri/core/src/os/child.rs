@@ -1,6 +1,7 @@
 //! Starting another program.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tiller_sandbox::{Environment, Plan};
 use tokio::process::Command;
@@ -10,32 +11,32 @@ use crate::{Error, Result};
 pub(crate) const SUPERVISE: &str = "__supervise";
 /// The same for a shell of the user's, whose commands count as theirs.
 pub(crate) const SUPERVISE_SHELL: &str = "__shell";
+/// With this variable set, what the program started is left running if it exits by itself: a shell's ssh-agent, say.
+pub(crate) const LEAVE_DAEMONS: &str = "TILLER_LEAVE_DAEMONS";
 pub(crate) const ADOPT: &str = "__adopt";
 /// In a child's environment: the socket of the client that is to start it. See `adoption`.
 pub(crate) const ADOPTER: &str = "TILLER_ADOPTER";
 pub(crate) const BUILT_IN_AGENT: &str = "__built-in-agent";
 pub(crate) const DEMO_AGENT: &str = "__demo-agent";
+/// Agents save their session when stdin closes, and the slowest needs two seconds.
+pub(crate) const TIME_TO_EXIT: Duration = Duration::from_millis(2500);
 
 /// On Windows a console program would otherwise open a window of its own.
 pub(crate) fn windowless(program: &Path) -> Command {
     #[cfg_attr(not(windows), expect(unused_mut))]
     let mut command = Command::new(program);
     #[cfg(windows)]
-    command.creation_flags(0x0800_0000); // CREATE_NO_WINDOW
+    command.creation_flags(windows_sys::Win32::System::Threading::CREATE_NO_WINDOW);
     command
 }
 
 /// A command that runs `program` under the supervisor. Its stdin must be a pipe that only we hold.
-#[cfg(unix)]
 pub(crate) fn supervised(executable: &Path, program: &Path) -> Command {
-    let mut command = Command::new(executable);
-    command.arg0("tiller").arg(SUPERVISE).arg(program);
+    let mut command = windowless(executable);
+    #[cfg(unix)]
+    command.arg0("tiller");
+    command.arg(SUPERVISE).arg(program);
     command
-}
-
-#[cfg(windows)]
-pub(crate) fn supervised(_executable: &Path, program: &Path) -> Command {
-    windowless(program)
 }
 
 /// The environment for a supervisor whose program is to have `environment`, in the sandbox if there is one.

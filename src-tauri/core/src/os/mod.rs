@@ -7,15 +7,17 @@ pub(crate) mod door;
 mod lock;
 mod paths;
 mod processes;
-#[cfg_attr(windows, path = "socket_windows.rs")]
+#[cfg(unix)]
 pub(crate) mod socket;
 #[cfg(unix)]
 mod supervisor;
+#[cfg(windows)]
+mod windows;
 
 pub use child::installed_program;
 pub(crate) use child::{
-    ADOPT, ADOPTER, BUILT_IN_AGENT, DEMO_AGENT, SUPERVISE, SUPERVISE_SHELL, for_supervisor, own_program, supervised,
-    windowless,
+    ADOPT, ADOPTER, BUILT_IN_AGENT, DEMO_AGENT, LEAVE_DAEMONS, SUPERVISE, SUPERVISE_SHELL, TIME_TO_EXIT,
+    for_supervisor, own_program, supervised, windowless,
 };
 pub(crate) use lock::FileLock;
 pub use paths::project_path;
@@ -24,7 +26,9 @@ pub(crate) use processes::{
     Process, ProcessId, confinement, end_processes, is_running, lineage, started_by, still_running,
 };
 #[cfg(unix)]
-pub(crate) use supervisor::{LEAVE_DAEMONS, supervise};
+pub(crate) use supervisor::supervise;
+#[cfg(windows)]
+pub(crate) use windows::{socket, supervisor::NO_INPUT, supervisor::supervise};
 
 /// A process's variables.
 pub type Environment = std::collections::BTreeMap<std::ffi::OsString, std::ffi::OsString>;

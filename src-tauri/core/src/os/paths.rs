@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use soft_canonicalize::soft_canonicalize;
+use tiller_checkpoints::as_listed;
 
 use crate::Error;
 use crate::model::{Target, shown_path};
@@ -23,6 +24,7 @@ pub(crate) fn resolve(path: &Path, project: &Path) -> Result<Target, Unfollowabl
             if soft_canonicalize(&real)? == real { Ok(real) } else { Err(std::io::Error::other("too many links")) }
         })
         .map_err(|error| Unfollowable { path: path.into(), why: error.to_string() })?;
+    let real = as_listed(&real, project);
     Ok(Target { shown: shown_path(&real, project), outside: !real.starts_with(project), real })
 }
 
@@ -62,7 +64,7 @@ pub fn project_path(path: &str) -> crate::Result<String> {
     if !real.is_dir() {
         return Err(Error::Usage(format!("{path} is a file. Choose the folder that holds the project.")));
     }
-    real.into_os_string().into_string().map_err(|_| {
+    as_listed(&real, "".as_ref()).into_os_string().into_string().map_err(|_| {
         Error::Usage(format!("The path of {path} is not valid Unicode, which agents need. Rename the folder."))
     })
 }

@@ -27,7 +27,9 @@ pub(crate) struct Process {
 pub(crate) fn started_by(root: u32) -> Vec<Process> {
     let root = Pid::from_u32(root);
     let mut system = look(ProcessesToUpdate::All);
-    let living = || system.processes().values().filter(|each| is_living(each) && each.pid() != root);
+    // Windows gives a console's process a child that nobody started.
+    let counts = |each: &&sysinfo::Process| is_living(each) && each.pid() != root && each.name() != "conhost.exe";
+    let living = || system.processes().values().filter(counts);
     // Under a supervisor, the program is the first child, and the others are orphans.
     let is_supervised = |each: &&sysinfo::Process| each.parent() == Some(root) || each.session_id() == Some(root);
     let is_topmost = |each: &&sysinfo::Process| {
@@ -48,11 +50,11 @@ pub(crate) fn started_by(root: u32) -> Vec<Process> {
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids(&found)), false, with_arguments);
     let describe = |(index, id): (usize, &ProcessId)| {
         let process = system.process(Pid::from_u32(id.pid))?;
-        let parent = process.parent().filter(|_| index >= topmost || cfg!(windows)).map(Pid::as_u32);
+        let parent = process.parent().filter(|_| index >= topmost).map(Pid::as_u32);
         let arguments = process.cmd().iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
         Some(Process { id: *id, parent, arguments })
     };
-    found.iter().enumerate().skip(usize::from(cfg!(unix))).filter_map(describe).collect()
+    found.iter().enumerate().skip(1).filter_map(describe).collect()
 }
 
 pub(crate) fn still_running(ids: &[ProcessId]) -> Vec<ProcessId> {
@@ -77,6 +79,22 @@ pub(crate) fn lineage(pid: u32) -> Vec<Process> {
     };
     // Windows gives numbers out again while children still name them, which can make a circle.
     std::iter::successors(describe(pid), |child| describe(child.parent?)).take(1000).collect()
+}
+
+#[cfg(windows)]
+pub(super) fn parent_process() -> Option<u32> {
+    let own = Pid::from_u32(std::process::id());
+    Some(look(ProcessesToUpdate::Some(&[own])).process(own)?.parent()?.as_u32())
+}
+
+/// `None` if the process has ended.
+#[cfg(windows)]
+pub(super) fn is_the_users(pid: u32) -> Option<bool> {
+    let both = [pid, std::process::id()].map(Pid::from_u32);
+    let mut system = System::new();
+    let with_user = ProcessRefreshKind::nothing().with_user(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&both), false, with_user);
+    Some(system.process(both[0])?.user_id() == system.process(both[1])?.user_id())
 }
 
 /// Names this process's namespaces and root folder. Processes in one container have the same.

@@ -52,6 +52,10 @@ pub(crate) fn start_connected(service: &mut Command) -> io::Result<(Child, Optio
     Ok((child?, Some(unblocked(ours)?)))
 }
 
+pub(crate) fn start(service: &mut Command) -> io::Result<Child> {
+    service.spawn()
+}
+
 /// Frees the service of its starter's terminal and files, and returns the connection to it. Call this first thing.
 #[allow(unsafe_code)]
 pub(crate) fn detach() -> io::Result<Option<blocking::UnixStream>> {
@@ -68,7 +72,11 @@ pub(crate) fn detach() -> io::Result<Option<blocking::UnixStream>> {
     Ok(starter.local_addr().is_ok().then_some(starter))
 }
 
-pub(crate) fn unblocked(stream: blocking::UnixStream) -> io::Result<Stream> {
+pub(crate) async fn meet(starter: blocking::UnixStream) -> io::Result<Accepted> {
+    unblocked(starter)
+}
+
+fn unblocked(stream: blocking::UnixStream) -> io::Result<Stream> {
     stream.set_nonblocking(true)?;
     stream.try_into()
 }

@@ -16,10 +16,8 @@ use rustix::process::{self, Pid, Signal, WaitOptions, WaitStatus};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
-/// With this variable set, what the program started is left running if it exits by itself: a shell's ssh-agent, say.
-pub(crate) const LEAVE_DAEMONS: &str = "TILLER_LEAVE_DAEMONS";
-/// Agents save their session when stdin closes, and the slowest needs two seconds.
-const TIME_TO_EXIT: Duration = Duration::from_millis(2500);
+use super::{LEAVE_DAEMONS, TIME_TO_EXIT};
+
 const TIME_AFTER_TERM: Duration = Duration::from_millis(500);
 const TIME_AFTER_KILL: Duration = Duration::from_secs(5);
 

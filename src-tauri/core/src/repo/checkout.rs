@@ -195,7 +195,7 @@ impl Checkout<'_> {
     /// Nobody has worked in it yet, so nothing is lost. A step fails where there is nothing for it to take back.
     fn take_back(&self) {
         for folder in [self.layout.holder(), &self.layout.state()] {
-            if let Err(error) = std::fs::remove_dir_all(folder) {
+            if let Err(error) = tiller_checkpoints::remove_folder(folder) {
                 tracing::debug!(%error, ?folder, "part of a failed worktree was not deleted");
             }
         }

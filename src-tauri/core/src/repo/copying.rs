@@ -44,7 +44,7 @@ pub(super) fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
 
 /// A repository and Tiller's data folder may be on different disks.
 pub(super) fn move_folder(from: &Path, to: &Path) -> Result<()> {
-    let moved = match fs::rename(from, to) {
+    let moved = match tiller_checkpoints::rename(from, to) {
         Err(error) if error.kind() == ErrorKind::CrossesDevices => {
             copy_folder(from, to).and_then(|()| fs::remove_dir_all(from))
         }

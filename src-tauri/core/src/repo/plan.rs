@@ -257,7 +257,7 @@ fn without_new_name(new: &ProjectPath) -> String {
 
 /// Whether a disk that ignores case takes the two for one file.
 fn collide(a: &ProjectPath, b: &ProjectPath) -> bool {
-    a.to_string().to_lowercase() == b.to_string().to_lowercase()
+    a.folded() == b.folded()
 }
 
 impl Obstacle {

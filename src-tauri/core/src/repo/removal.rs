@@ -26,7 +26,7 @@ pub(crate) fn remove(home: &Home, project: &Git, layout: &Layout) -> Result<Opti
     let is_elsewhere = has_no_commits && is_on_a_branch(project, &branch, 2)?;
     project.find(&["branch", if is_elsewhere { "-D" } else { "--delete" }, &branch])?;
     project.run(&["update-ref", "-d", &layout.base_reference()])?;
-    for deleted in [fs::remove_dir_all(layout.state()), fs::remove_dir(layout.holder())] {
+    for deleted in [tiller_checkpoints::remove_folder(&layout.state()), fs::remove_dir(layout.holder())] {
         if let Err(error) = deleted {
             tracing::debug!(%error, "a folder beside a worktree was not deleted");
         }

@@ -73,7 +73,6 @@ impl Tool {
         let mut command = crate::os::supervised(&self.executable, &self.program);
         command.args(arguments).current_dir(&self.folder).env_clear().envs(&self.environment);
         command.env("PWD", &self.folder).env("GIT_EDITOR", "true").kill_on_drop(cfg!(windows));
-        #[cfg(unix)]
         command.env(crate::os::LEAVE_DAEMONS, "1").env_remove(crate::os::ADOPTER);
         let mut child = command.stdin(Stdio::piped()).stdout(out.try_clone()?).stderr(errors.try_clone()?).spawn()?;
         let _keeps_it_alive = child.stdin.take();

@@ -41,7 +41,10 @@ const OPEN_TO_AGENTS: &[&str] = &[
 pub(super) fn is_agents(process: u32, runs: &HashSet<u32>) -> bool {
     let lineage = lineage(process);
     let is_ours = |parent: u32| parent == std::process::id() || runs.contains(&parent);
-    let supervises = |arguments: &[String]| arguments.get(1).is_some_and(|job| job == SUPERVISE || job == ADOPT);
+    // One whose arguments cannot be read may be a supervisor.
+    let supervises = |arguments: &[String]| {
+        arguments.is_empty() || arguments.get(1).is_some_and(|job| job == SUPERVISE || job == ADOPT)
+    };
     // One that has ended has left its connection to another, of which nothing is known.
     lineage.is_empty() || lineage.iter().any(|it| supervises(&it.arguments) && it.parent.is_some_and(is_ours))
 }

@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::OptionFuture;
 pub use notifier::NOTIFY;
 use tokio::sync::mpsc::unbounded_channel;
 pub use web::{WebFile, WebFiles};
@@ -53,7 +54,10 @@ pub fn run_service(pages: WebFiles) -> Option<ExitCode> {
     std::env::args_os().nth(1).filter(|argument| argument == SERVICE)?;
     let served = socket::detach().and_then(|starter| {
         let runtime = tokio::runtime::Runtime::new()?;
-        let served = runtime.block_on(async { Ok(serve(starter.map(socket::unblocked).transpose()?, pages).await) });
+        let served = runtime.block_on(async {
+            let starter = OptionFuture::from(starter.map(socket::meet)).await.transpose()?;
+            Ok(serve(starter, pages).await)
+        });
         runtime.shutdown_background();
         served
     });

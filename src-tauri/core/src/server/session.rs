@@ -15,7 +15,7 @@ use tokio_util::task::TaskTracker;
 
 use super::descent::check_open_to_agents;
 use crate::service::Tiller;
-use crate::wire::{MAX_CALL_BYTES, Outbox, Role};
+use crate::wire::{END_OF_CALLS, MAX_CALL_BYTES, Outbox, Role};
 use crate::{Error, Result};
 
 const CALLS_AT_ONCE: usize = 256;
@@ -153,6 +153,7 @@ impl Session {
         while let Ok(seat) = seats.clone().acquire_owned().await {
             self.outbox.has_room_for_answers().await;
             let line = match calls.next().await {
+                Some(Ok(line)) if line == END_OF_CALLS => return,
                 Some(Ok(line)) => line,
                 Some(Err(error)) => {
                     let limit = MAX_CALL_BYTES >> 20;

@@ -11,7 +11,7 @@ use rusqlite::{Connection, OpenFlags};
 use super::failure::{SIGNS_OF_DAMAGE, shows_damage};
 use super::rescue::{log_of, rescue};
 use super::schema;
-use crate::os::private_file;
+use crate::os::{FileLock, private_file};
 use crate::{Error, Result, now};
 
 const WAIT_FOR_OTHER_PROCESS: Duration = Duration::from_secs(30);
@@ -40,7 +40,7 @@ pub(super) fn open(path: &Path) -> Result<Opened> {
     let prepared = if is_emptied { Err(Error::Failed(SIGNS_OF_DAMAGE[0].into())) } else { prepare(path) };
     let (writer, damage) = match prepared {
         Err(error) if shows_damage(&error) => {
-            let aside = set_aside(path, &in_use).map_err(named)?;
+            let aside = set_aside(path).map_err(named)?;
             let mut fresh = prepare(path).map_err(named)?;
             let damage = report(if is_emptied { "emptied" } else { "damaged" }, &aside, &rescue(&aside, &mut fresh));
             (fresh, Some(damage))
@@ -136,16 +136,15 @@ fn connect(path: &Path) -> Result<Connection> {
 }
 
 /// Renames the database and its log, and returns its new path.
-fn set_aside(path: &Path, in_use: &File) -> Result<PathBuf> {
-    if in_use.try_lock().is_err() {
+fn set_aside(path: &Path) -> Result<PathBuf> {
+    if FileLock::try_take(&path.with_extension("users"))?.is_none() {
         return Err(Error::Failed("It is damaged. Quit every other Tiller, so that it can be set aside.".into()));
     }
-    in_use.unlock().map_err(|error| Error::io("unlock", path, error))?;
     let aside = path.with_extension(format!("damaged-{}.db", now()));
     for extension in ["db-wal", "db-shm", "db"] {
         let from = path.with_extension(extension);
         if from.exists() {
-            let renamed = std::fs::rename(&from, aside.with_extension(extension));
+            let renamed = tiller_checkpoints::rename(&from, &aside.with_extension(extension));
             renamed.map_err(|error| Error::io("rename", &from, error))?;
         }
     }

@@ -59,7 +59,9 @@ fn back_up(connection: &Connection, backup: &Path) -> Result<()> {
         file.set_len(0).map_err(|error| Error::io("empty", &partial, error))?;
         return Err(error.into());
     }
-    file.sync_all().and_then(|()| std::fs::rename(&partial, backup)).map_err(|error| Error::io("write", backup, error))
+    file.sync_all()
+        .and_then(|()| tiller_checkpoints::rename(&partial, backup))
+        .map_err(|error| Error::io("write", backup, error))
 }
 
 #[cfg(test)]

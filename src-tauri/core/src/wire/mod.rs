@@ -13,6 +13,8 @@ use crate::Result;
 
 /// The argument with which `tiller` is the service.
 pub(crate) const SERVICE: &str = "__service";
+/// This line says that no more calls follow, since a pipe on Windows cannot be closed one way.
+pub const END_OF_CALLS: &str = "\u{4}";
 /// Room for the largest message or image, however it is escaped.
 pub(crate) const MAX_CALL_BYTES: usize = 64 << 20;
 

@@ -1,5 +1,6 @@
 //! Installing an agent that comes as a zip, a tar or a bare program.
 
+use std::env::consts::EXE_EXTENSION;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Component, Path, PathBuf};
@@ -39,7 +40,11 @@ pub(super) async fn install(
     let cancel = job.cancel.clone();
     let unpacking = tokio::task::spawn_blocking(move || {
         let program = folder.join(&command).components().collect::<PathBuf>();
-        unpack(file, &folder, &program, cancel)?;
+        // Windows runs a program only by its extension, which the registry may leave out.
+        let is_whole = program.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXE_EXTENSION));
+        let whole = if is_whole { program.clone() } else { program.with_added_extension(EXE_EXTENSION) };
+        unpack(file, &folder, &whole, cancel)?;
+        let program = if whole.is_file() { whole } else { program };
         let real = program.canonicalize().ok().filter(|real| real.is_file());
         if !real.zip(folder.canonicalize().ok()).is_some_and(|(real, folder)| real.starts_with(folder)) {
             return Err(io::Error::other(format!("it has no {}", command.display())));

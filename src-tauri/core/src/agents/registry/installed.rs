@@ -101,7 +101,7 @@ pub(super) fn busy(id: &str) -> Error {
 }
 
 fn delete(folder: &Path) -> Result<()> {
-    gone(fs::remove_dir_all(folder), folder)
+    gone(tiller_checkpoints::remove_folder(folder), folder)
 }
 
 fn gone(removal: std::io::Result<()>, path: &Path) -> Result<()> {

@@ -79,7 +79,7 @@ async fn run(command: &mut Command, name: &str, job: &Job) -> Result<()> {
     };
     let Some(status) = job.cancel.run_until_cancelled(follow).await else {
         drop(lifeline);
-        #[cfg(not(unix))]
+        #[cfg(windows)]
         child.start_kill().map_err(lost)?;
         child.wait().await.map_err(lost)?;
         return Err(cancelled());
