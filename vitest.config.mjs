@@ -17,6 +17,8 @@ export default defineConfig({
       { test: { name: "browser", include: ["tests/browser/*.test.js"], fileParallelism: false, ...patient(120) } },
       { test: { name: "window", include: ["tests/window/*.test.js"], fileParallelism: false, ...patient(240) } },
       { test: { name: "agents", include: ["tests/agents/*.test.js"], fileParallelism: false, ...patient(300) } },
+      { test: { name: "platforms", include: ["tests/platforms/*.test.js"], fileParallelism: false, ...patient(120) } },
+      { test: { name: "packages", include: ["tests/packages/*.test.js"], fileParallelism: false, ...patient(120) } },
       { test: { name: "bench", include: ["tests/bench/*.bench.js"], fileParallelism: false, ...patient(900) } },
     ],
   },

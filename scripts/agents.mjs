@@ -3,7 +3,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fail, ROOT, run } from "./run.mjs";
+import { fromCondaForge } from "./conda.mjs";
+import { ROOT, run } from "./run.mjs";
 
 export const AGENTS_FOLDER = join(ROOT, ".cache", "agents");
 
@@ -87,12 +88,9 @@ function recentPython() {
   const check = "import ensurepip, sys; assert sys.version_info >= (3, 12)";
   const own = ["python3.13", "python3.12", "python3"].find((program) => works(program, "-c", check));
   if (own) return own;
-  installOnce("python", "python=3.13", (folder) => {
-    const conda =
-      ["micromamba", "mamba", "conda"].find((program) => works(program, "--version")) ??
-      fail("Vibe and fast-agent need Python 3.12 or later, with venv. Install that, or micromamba, which fetches it.");
-    run([conda, "create", "--yes", "--quiet", "-p", folder, "--override-channels", "-c", "conda-forge", "python=3.13"]);
-  });
+  installOnce("python", "python=3.13", (folder) =>
+    fromCondaForge(folder, ["python=3.13"], "Vibe and fast-agent need Python 3.12 or later, with venv."),
+  );
   return join(AGENTS_FOLDER, "python", "bin", "python");
 }
 

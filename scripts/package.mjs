@@ -1,4 +1,4 @@
-// `npm run package`: builds this platform's installer, and an archive for servers. `--debug` builds both unoptimised.
+// `npm run package`: builds this platform's installer, and an archive for servers.
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -15,9 +15,7 @@ const COMPLETIONS = {
   fish: "/usr/share/fish/vendor_completions.d/tiller.fish",
 };
 
-const flags = process.argv.slice(2);
-const isDebug = flags.includes("--debug");
-const built = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", isDebug ? "debug" : "release");
+const built = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "release");
 const program = process.platform === "win32" ? "tiller.exe" : "tiller";
 const [, version] = readFileSync(join(ROOT, "Cargo.toml"), "utf8").match(/^version = "(.+)"/m) ?? [];
 const name = `tiller-server-${version}-${process.platform}-${process.arch}`;
@@ -34,14 +32,12 @@ const inDeb = Object.fromEntries(Object.entries(COMPLETIONS).map(([shell, path])
 const settings = join(built, "bundle", "settings.json");
 const bundle = { resources: { [join(archive, NOTICES)]: NOTICES }, linux: { deb: { files: inDeb } } };
 writeFileSync(settings, JSON.stringify({ bundle }));
-const build = (/** @type {string[]} */ ...more) =>
-  run(["tauri", "build", "--ci", "--config", settings, ...more, ...flags, "--", "--locked"]);
 
 // The program writes its own completions, so it is built before it is bundled.
-build("--no-bundle");
+run(["tauri", "build", "--ci", "--no-bundle", "--", "--locked"]);
 for (const shell of [...Object.keys(COMPLETIONS), "powershell"]) {
   writeFileSync(scriptFor(shell), execFileSync(join(built, program), ["completions", shell]));
 }
 copyFileSync(join(built, program), join(archive, program));
 run(["tar", "-czf", `${archive}.tar.gz`, "-C", join(built, "bundle"), name]);
-build();
+run(["tauri", "bundle", "--ci", "--config", settings]);

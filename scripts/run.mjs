@@ -13,10 +13,10 @@ export const ROOT = fileURLToPath(new URL("..", import.meta.url));
  */
 export function run([program = "", ...args], variables = {}) {
   console.log(`\n$ ${[program, ...args].join(" ")}`);
-  const PATH = [join(ROOT, "node_modules", ".bin"), process.env.PATH].join(delimiter);
+  const PATH = [join(ROOT, "node_modules", ".bin"), variables.PATH ?? process.env.PATH].join(delimiter);
   // On Windows, npm and its packages' programs are batch files.
   const shell = process.platform === "win32";
-  const env = { ...process.env, PATH, ...variables };
+  const env = { ...process.env, ...variables, PATH };
   const { status, error } = spawnSync(program, args, { cwd: ROOT, stdio: "inherit", shell, env });
   if (error) fail(`${program} could not be started: ${error.message}. The README lists what Tiller needs.`);
   if (status !== 0) process.exit(status ?? 1);

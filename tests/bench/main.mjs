@@ -11,7 +11,7 @@ const results = join(AGENTS_FOLDER, "..", "bench.md");
 await setUp([...TO_BUILD, ...TO_TEST]);
 installAgents(["gemini", "acpx"]);
 run(["vite", "build", "ui", "--logLevel", "warn"]);
-run(["cargo", "build", "--workspace", "--locked", "--release", "--bins", "--examples"]);
+run(["cargo", "build", "--locked", "--release", "--bins", "--examples"]);
 rmSync(results, { force: true });
 Object.assign(process.env, { TILLER_PROFILE: "release", BENCH_RESULTS: results });
 const vitest = ["vitest", "run", "--project", "bench", ...process.argv.slice(2)];

@@ -23,6 +23,7 @@ export class Sandbox {
     for (const folder of [this.home, this.ws, this.out]) fs.mkdirSync(folder);
     this.data = join(this.home, "tiller");
     this.env = { HOME: this.home, TILLER_HOME: this.data, PATH: "/usr/bin:/bin", LANG: "C.UTF-8" };
+    this.mark = this.data;
     this.agents = [];
     this.stops = [];
     onTestFinished(async ({ task }) => {
@@ -96,7 +97,7 @@ export class Sandbox {
   processes() {
     return fs.readdirSync("/proc").flatMap((pid) => {
       try {
-        if (!fs.readFileSync(`/proc/${pid}/environ`, "utf8").includes(`TILLER_HOME=${this.data}`)) return [];
+        if (!fs.readFileSync(`/proc/${pid}/environ`, "utf8").includes(`TILLER_HOME=${this.mark}`)) return [];
         return [{ pid: Number(pid), command: fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ") }];
       } catch {
         return []; // Not a process, not ours, or just ended.

@@ -42,7 +42,7 @@ export class Window extends Viewer {
   }
 
   /** It waits for nothing in the page, which comes from the folder `ui`. */
-  static async launch(box, args, ui) {
+  static async launch(box, args, ui, program = binary("tiller")) {
     const automation = { TAURI_WEBVIEW_AUTOMATION: "true", TILLER_UI_DIR: ui };
     const env = { ...DESKTOP, ...box.env, ...automation };
     const port = await freePort();
@@ -58,7 +58,7 @@ export class Window extends Viewer {
       capabilities: {
         browserName: "wry",
         "wdio:enforceWebDriverClassic": true,
-        "webkitgtk:browserOptions": { binary: binary("tiller"), args },
+        "webkitgtk:browserOptions": { binary: program, args },
       },
     });
     box.stops.push(async (failed) => {
