@@ -17,7 +17,8 @@ export function run([program = "", ...args], variables = {}) {
   // On Windows, npm and its packages' programs are batch files.
   const shell = process.platform === "win32";
   const env = { ...process.env, ...variables, PATH };
-  const { status, error } = spawnSync(program, args, { cwd: ROOT, stdio: "inherit", shell, env });
+  const words = shell ? args.map((word) => `"${word}"`) : args;
+  const { status, error } = spawnSync(program, words, { cwd: ROOT, stdio: "inherit", shell, env });
   if (error) fail(`${program} could not be started: ${error.message}. The README lists what Tiller needs.`);
   if (status !== 0) process.exit(status ?? 1);
 }

@@ -15,8 +15,8 @@ export const binary = (name) =>
 const sources = (functions = {}) => Object.fromEntries(Object.entries(functions).map(([name, f]) => [name, String(f)]));
 
 export class Sandbox {
-  constructor() {
-    this.root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "tiller-")));
+  constructor(root = fs.mkdtempSync(join(tmpdir(), "tiller-"))) {
+    this.root = fs.realpathSync(root);
     this.home = join(this.root, "home");
     this.ws = join(this.root, "project");
     this.out = join(this.root, "out");
