@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { DESKTOP } from "../support/window.js";
 
 export const WIDTH = 1400;
-export const HEIGHT = 900;
+const HEIGHT = 900;
 
 export class Screen {
   static async start(box) {

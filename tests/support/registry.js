@@ -8,7 +8,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { ROOT } from "./sandbox.js";
 
-export const PLATFORM = `linux-${{ x64: "x86_64", arm64: "aarch64" }[process.arch]}`;
+const PLATFORM = `linux-${{ x64: "x86_64", arm64: "aarch64" }[process.arch]}`;
 export const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
 const PACKERS = {

@@ -1,11 +1,12 @@
-import { CircleCheck, LoaderCircle } from "lucide-react";
-import { type JSX, useEffect, useRef, useState } from "react";
+import { CircleCheck } from "lucide-react";
+import { type JSX, useEffect, useState } from "react";
 import { type AgentReport, call, messageOf } from "../backend";
 import { Banner } from "../controls/Banner";
 import { elapsed } from "../controls/format";
 import { useNow } from "../controls/useNow";
 import { FailureBanner } from "./parts";
 import { currentProject, reload } from "./store";
+import { AwaitedAnswer, TestBox } from "./TestBox";
 
 type Outcome = { id: string; since: number } | { report: AgentReport } | { error: string };
 
@@ -29,26 +30,21 @@ export function useTest(): Test {
 }
 
 export function TestOutcome({ outcome }: { outcome: Outcome }): JSX.Element {
-  const box = useRef<HTMLDivElement>(null);
-  useEffect(() => void (outcome && box.current?.scrollIntoView({ block: "nearest" })), [outcome]);
   return (
-    <div ref={box} className="test-outcome" data-testid="test-outcome" aria-live="polite">
+    <TestBox outcome={outcome}>
       {"since" in outcome && <Waiting {...outcome} />}
       {"error" in outcome && <FailureBanner message={outcome.error} />}
       {"report" in outcome && <Report {...outcome.report} />}
-    </div>
+    </TestBox>
   );
 }
 
 function Waiting({ id, since }: { id: string; since: number }): JSX.Element {
   const now = useNow(1000);
   return (
-    <p className="row muted">
-      <LoaderCircle className="spin" /> Waiting for its answer… <span aria-hidden>{elapsed(now - since)}</span>
-      <button type="button" className="quiet" onClick={() => call("agents_stop_test", { id })}>
-        Stop
-      </button>
-    </p>
+    <AwaitedAnswer stop={() => call("agents_stop_test", { id })}>
+      <span aria-hidden>{elapsed(now - since)}</span>
+    </AwaitedAnswer>
   );
 }
 

@@ -1,9 +1,10 @@
-import { CircleCheck, LoaderCircle } from "lucide-react";
-import { type JSX, useEffect, useRef, useState } from "react";
+import { CircleCheck } from "lucide-react";
+import { type JSX, useEffect, useState } from "react";
 import { call, messageOf } from "../backend";
 import { visible } from "../controls/format";
 import { FailureBanner } from "./parts";
 import { currentProject } from "./store";
+import { AwaitedAnswer, TestBox } from "./TestBox";
 
 const TOOLS_SHOWN = 24;
 
@@ -29,21 +30,12 @@ export function useServerTest(version: string, ofProject = false): Test {
 }
 
 export function ServerOutcome({ outcome }: { outcome: Outcome }): JSX.Element {
-  const box = useRef<HTMLDivElement>(null);
-  useEffect(() => void (outcome && box.current?.scrollIntoView({ block: "nearest" })), [outcome]);
   return (
-    <div ref={box} className="test-outcome" data-testid="test-outcome" aria-live="polite">
-      {"running" in outcome && (
-        <p className="row muted">
-          <LoaderCircle className="spin" /> Waiting for its answer…
-          <button type="button" className="quiet" onClick={() => call("mcp_stop_test", { name: outcome.running })}>
-            Stop
-          </button>
-        </p>
-      )}
+    <TestBox outcome={outcome}>
+      {"running" in outcome && <AwaitedAnswer stop={() => call("mcp_stop_test", { name: outcome.running })} />}
       {"error" in outcome && <FailureBanner message={outcome.error} />}
       {"tools" in outcome && <Tools names={outcome.tools} />}
-    </div>
+    </TestBox>
   );
 }
 

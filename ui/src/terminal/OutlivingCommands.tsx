@@ -31,7 +31,7 @@ export function OutlivingCommands({ onShow }: { onShow: (entryId: number) => voi
   );
 }
 
-export function EndCommand({ entryId }: { entryId: number }): JSX.Element {
+function EndCommand({ entryId }: { entryId: number }): JSX.Element {
   const threadId = useThread().id;
   return (
     <button type="button" className="quiet" onClick={() => call("terminal_kill", { threadId, entryId })}>
