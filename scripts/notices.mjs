@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ROOT } from "./run.mjs";
 
-/** @typedef {{ name: string, version: string, license?: string, folder: string, source?: string }} Library */
+/** @typedef {{ name: string, version: string, license?: string, folder: string, source?: string, authors?: string[] }} Library */
 
 const NOTICE_FILE = /^(licen[cs]e|copying|copyright|notice|unlicense|ofl)/i;
 
@@ -60,11 +60,12 @@ function noticesIn(folder, depth) {
 export function notices() {
   /** @type {Map<string, string[]>} */
   const byText = new Map();
-  for (const { name, version, license, folder, source } of [...crates(), ...npmPackages()]) {
+  for (const { name, version, license, folder, source, authors } of [...crates(), ...npmPackages()]) {
     const texts = noticesIn(folder, 1);
-    const line = [`${name} ${version}`, license, source].filter(Boolean).join(", ");
+    const holders = texts.length === 0 && authors?.length ? `by ${authors.join(" and ")}` : "";
+    const line = [`${name} ${version}`, holders, license, source].filter(Boolean).join(", ");
     for (const text of new Set(
-      texts.length > 0 ? texts : ["These come with no text. Each names its licence and its source."],
+      texts.length > 0 ? texts : ["These ship no text of their own. The licences that they name are in this file."],
     )) {
       byText.set(text, [...(byText.get(text) ?? []), line]);
     }

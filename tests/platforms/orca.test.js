@@ -35,7 +35,7 @@ test("Orca announces the start, the question and the end, and does not read the 
   await window.pick("acp:mock");
   await window.send("go");
   await expect.poll(spoken).toContain("The agent is working");
-  await expect.poll(spoken).toContain("Question: Wants to create notes.txt");
+  await expect.poll(spoken).toContain("Waiting for you. Wants to create notes.txt");
   await window.decide("allow_once");
   await expect.poll(spoken).toContain("The turn has ended");
   expect(spoken()).not.toContain("Piece");

@@ -46,7 +46,7 @@ function reasonToNotify(
 /** Of the thread on screen, a screen reader hears each step. */
 function step(state: ThreadState, before: Before): string | undefined {
   const [decision] = state.decisions;
-  if (decision) return decision.id === before.asked ? undefined : `Question: ${decision.title}`;
+  if (decision) return decision.id === before.asked ? undefined : `Waiting for you. ${decision.title}`;
   if ("since" in state.turn) return before.wasRunning && !before.asked ? undefined : "The agent is working.";
   return before.wasRunning ? (reasonToNotify(state, before) ?? "The turn was stopped.") : undefined;
 }

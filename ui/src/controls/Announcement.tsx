@@ -5,7 +5,7 @@ import { useAnnouncement } from "./announcements";
 export function Announcement(): JSX.Element {
   const { text, count } = useAnnouncement();
   return (
-    <p className="unseen" aria-live={WINDOW_ANNOUNCES ? "off" : "polite"} data-testid="announcement">
+    <p className="unseen" role="status" aria-live={WINDOW_ANNOUNCES ? "off" : "polite"} data-testid="announcement">
       <span key={count}>{text}</span>
     </p>
   );

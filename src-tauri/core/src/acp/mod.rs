@@ -38,7 +38,7 @@ pub(crate) use built_in::serve_on_stdio;
 pub(crate) use call_report::{CallReport, Input};
 pub(crate) use error::{AgentError, Cause, Exit};
 pub(crate) use link::Connection;
-pub(crate) use log::LogLine;
+pub(crate) use log::{LogLine, secrets::Secrets};
 pub(crate) use mcp_servers::list_tools;
 pub(crate) use opening::{Asides, Opened, Opening, Origin};
 pub(crate) use options::SessionChange;

@@ -1,4 +1,4 @@
-//! What Tiller knows about particular agents. It is all data: no other module names one.
+//! What Tiller knows about particular agents. It is all data, so that no code branches on a name.
 
 use std::path::Path;
 

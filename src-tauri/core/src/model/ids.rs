@@ -1,5 +1,7 @@
 //! Times and ids.
 
+pub(crate) const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+
 /// Milliseconds since the Unix epoch.
 pub(crate) fn now() -> i64 {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)

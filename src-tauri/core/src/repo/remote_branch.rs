@@ -6,11 +6,11 @@ use tiller_checkpoints::{Blobs, Change, Checkpoints, Content, Git, Item, Kind, P
 use tokio::task::spawn_blocking;
 
 use super::git::top_of;
+use super::snapshot::MAX_COMPARED_FILES;
 use super::tool::Tool;
 use crate::model::{RemoteBranch, ending};
 use crate::{Error, Result};
 
-const MAX_COMPARED_FILES: usize = 5000;
 const MAX_OUTPUT_BYTES: usize = 500;
 
 /// It comes from the project's own remote, whatever address the agent gives.

@@ -8,10 +8,10 @@ use tiller_checkpoints::{Git, GitDirectory};
 use super::copying::move_folder;
 use super::layout::Layout;
 use super::submodules;
+use crate::model::DAY_MS;
 use crate::{Error, Home, Result, now};
 
 pub(crate) const KEPT_DAYS: i64 = 7;
-const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
 /// `project` is at the top of the repository. Returns where the files are now, unless they were gone already.
 pub(crate) fn remove(home: &Home, project: &Git, layout: &Layout) -> Result<Option<PathBuf>> {

@@ -9,7 +9,7 @@ use tiller_checkpoints::{
 use super::git::{changed_since, is_work_tree, untracked};
 use crate::{Error, Result};
 
-const MAX_COMPARED_FILES: usize = 5000;
+pub(super) const MAX_COMPARED_FILES: usize = 5000;
 
 /// Paths count from git's folder, which may lie deep in the repository.
 pub(crate) struct Snapshot {

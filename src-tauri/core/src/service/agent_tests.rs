@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::acp::AgentError;
+use crate::acp::{AgentError, Secrets};
 use crate::agents::{Jobs, McpDelivery, Reach, cleartext_warning};
 use crate::model::Lenient;
 use crate::thread::Services;
@@ -54,11 +54,10 @@ impl AgentTests {
         let launch = agents.launch_to_test(id).await?;
         let failed = |error: AgentError| {
             let notice = error.notice(&launch.title);
-            let mut words = [notice.text].into_iter().chain(notice.detail).collect::<Vec<_>>().join("\n");
-            for secret in launch.secrets().iter().filter(|secret| secret.len() >= 6) {
-                words = words.replace(secret, "[hidden]");
-            }
-            Error::Failed(words.trim_end().into())
+            let words = [notice.text].into_iter().chain(notice.detail).collect::<Vec<_>>().join("\n");
+            let mut secrets = Secrets::default();
+            secrets.learn_launch(&launch);
+            Error::Failed(secrets.redact(words.trim_end()))
         };
         // In a folder of its own, it shares no process with a thread.
         let folder = tempfile::tempdir().map_err(|error| Error::io("create", &std::env::temp_dir(), error))?;

@@ -36,7 +36,7 @@ static SHAPES: LazyLock<[Regex; 5]> = LazyLock::new(|| {
 
 /// Longest first, so that a secret which holds another goes whole.
 #[derive(Default)]
-pub(in crate::acp) struct Secrets(Vec<String>);
+pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
     pub fn learn_launch(&mut self, launch: &Launch) {

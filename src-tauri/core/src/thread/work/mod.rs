@@ -70,7 +70,7 @@ pub(crate) enum WorkInstruction {
 }
 
 pub(super) enum Job {
-    Request(requests::Job),
+    Request(Box<requests::Job>),
     AgentCommand(agent_commands::Job),
     Recording(recording::Job),
     Interlude(interlude::Job),
@@ -172,7 +172,7 @@ impl Work {
 
     pub async fn next(&mut self) -> Result<Job> {
         tokio::select! {
-            job = self.requests.next() => job.map(Job::Request),
+            job = self.requests.next() => job.map(Box::new).map(Job::Request),
             job = self.recording.next() => job.map(Job::Recording),
             job = self.interlude.next() => job.map(Job::Interlude),
             job = self.lookout.next() => job.map(Job::Lookout),
@@ -185,7 +185,7 @@ impl Work {
         match job {
             Job::Request(job) => {
                 let (requests, mut scene) = self.requests_and_scene(moment);
-                requests.finish(job, &mut scene);
+                requests.finish(*job, &mut scene);
             }
             Job::Recording(job) => self.recording.finish(job, moment.transcript),
             Job::Interlude(job) => self.finish_interlude_job(job, moment.transcript),

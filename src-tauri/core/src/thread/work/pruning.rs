@@ -7,11 +7,11 @@ use tiller_checkpoints::Checkpoints;
 
 use crate::changes::note_authorship;
 use crate::client::sandbox::clear_unused_sandboxes;
+use crate::model::DAY_MS;
 use crate::repo::clear_expired;
 use crate::thread::shared::Services;
 use crate::{Result, now};
 
-const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 const KEPT_MS: i64 = 30 * DAY_MS;
 /// Covers the first checkpoints of turns that are still open, which no step names yet.
 const GRACE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
