@@ -5,7 +5,7 @@ import { defineConfig, type HtmlTagDescriptor, type Plugin, type Rolldown } from
 const FIRST_FONTS = /(inter|jetbrains-mono)-latin-wght/;
 
 export default defineConfig({
-  plugins: [react(), firstScreen()],
+  plugins: [react(), firstScreen(), sheetsLast()],
   // A browser that installs the page asks for the app's icons.
   publicDir: "../src-tauri/icons",
   // WebKit tries nested rules on far more elements than flat ones.
@@ -43,6 +43,26 @@ function firstScreen(): Plugin {
           tags: tags.map((tag) => ({ ...tag, injectTo: "head" })),
         };
       },
+    },
+  };
+}
+
+/**
+ * While a sheet loads, WebKit lays out no new element that comes after its link, and reports its size as 0. A virtual
+ * list would believe that, and never draw the row again. So a sheet that loads on demand is linked after the body.
+ */
+function sheetsLast(): Plugin {
+  const inHead = "document.head.appendChild(link)";
+  let isMoved = false;
+  return {
+    name: "sheets-last",
+    renderChunk(code): string | null {
+      if (!code.includes(inHead)) return null;
+      isMoved = true;
+      return code.replace(inHead, "document.documentElement.appendChild(link)");
+    },
+    generateBundle(): void {
+      if (!isMoved) this.error("Vite links its sheets in another way now. Adapt `sheetsLast`.");
     },
   };
 }

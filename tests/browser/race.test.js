@@ -46,8 +46,9 @@ test("agents are picked in the dropdown, compared, followed up, and one is kept"
       ),
     )
     .toContain("again");
+  await expect.poll(() => tab.run(() => JSON.parse(localStorage.layout).race)).toBeTruthy();
   await tab.crash();
-  await tab.click(`${id("race-item")} [data-row]`);
+  await tab.shows(id("race"), "solve");
   await expect.poll(() => tab.value(id("follow-up"))).toBe("again");
   await tab.click('role=button[name="Send to all"]');
   await all("contender-check").toEqual(Array(3).fill("Check passed"));

@@ -52,7 +52,7 @@ test("MCP servers are pasted, and each row says only what is known of it", async
   await tab.click(id("paste-servers"));
   await tab.page.keyboard.insertText('```json\n{"mcpServers": ');
   await tab.press("Control+Enter");
-  await tab.shows("[role=alert]", "line 2");
+  await tab.shows(".failure-banner", "line 2");
   await tab.screenshot("settings-mcp-paste");
   await tab.page.keyboard.insertText(`${JSON.stringify(mcpServers)}}\n\`\`\``);
   await tab.press("Control+Enter");

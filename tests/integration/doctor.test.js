@@ -23,12 +23,24 @@ test("what is only missing is named with its fix, and is no failure", async () =
 test("what is wrong fails, and no secret is shown", async () => {
   const box = new Sandbox().mock({ settings: { env: { API_KEY: "sk-SECRET" } } });
   box.agent({ id: "gone", command: "no-such-program", args: ["--token", "sk-SECRET"] });
+  box.agent({ id: "line", command: "API_KEY=SECRET my-agent" }).agent({ id: "flag", command: "my-agent --key SECRET" });
   box.agent({ id: "far", url: "wss://user:SECRET@agent.example/acp?key=SECRET" });
   box.write("../bin/git", "#!/bin/sh\necho git version 2.9.1", { mode: 0o755 });
   const env = { PATH: `${box.path("../bin")}:${box.env.PATH}`, OPENAI_API_KEY: "sk-SECRET" };
   const { status, stdout, stderr } = await box.tiller(["doctor"], { env });
   expect([status, stdout + stderr]).toEqual([1, expect.not.stringContaining("SECRET")]);
   expect(stdout).toMatch(/ok +acp:mock.*wrong +acp:gone .*no-such-program.*wrong +git .*2\.9\.1 is too old/s);
+});
+
+test("an agent without its interpreter, a broken mcp.json and a misspelt key are found", async () => {
+  const box = new Sandbox().write("../out/agent", "#!/usr/bin/env no-such-node\n", { mode: 0o755 });
+  const settings = { agents: [{ id: "script", command: box.path("../out/agent") }], agnets: [] };
+  box.write(`${box.data}/settings.json`, JSON.stringify(settings)).write(`${box.data}/mcp.json`, '{"mcpServers":{ ');
+  expect(bySubject(await box.json(["doctor"]))).toMatchObject({
+    "acp:script": expect.stringMatching(/^wrong: .*needs no-such-node/),
+    mcp: expect.stringMatching(/^wrong: .*mcp\.json, line 1/),
+    settings: expect.stringContaining("agnets"),
+  });
 });
 
 test("a home that cannot be used is a finding too", async () => {

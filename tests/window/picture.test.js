@@ -98,8 +98,8 @@ async function expectNoJump(box) {
   const early = await sight(window, COVER);
   await window.screenshot("picture", { checksAccess: false });
   await goOn(window);
-  // A list scrolls by whole pixels, and at some zooms its rows have fractions.
-  const near = (place) => expect.toSatisfy((other) => Math.abs(other - place) <= 1);
+  // At some zooms rows have fractions, and scrolling rounds twice: to the page's pixels, and then to the screen's.
+  const near = (place) => expect.toSatisfy((other) => Math.abs(other - place) <= 1.5);
   const same = early.map(({ left, top, ...rest }) => ({ ...rest, left, top: near(top) }));
   expect(await sight(window, "#root > .panes")).toEqual(same);
   await window.screenshot("picture-alive");
@@ -167,6 +167,29 @@ test("a shortcut that comes before the framework takes effect", async () => {
   await window.keys([Key.Ctrl, "k"]);
   await goOn(window);
   await window.appears("[role=dialog] [role=combobox]:focus");
+});
+
+test("what is typed after a shortcut goes where the shortcut leads", async () => {
+  const { box, threadId } = await pictured();
+  const window = await heldLaunch(box);
+  await type(window, [..."old", [Key.Ctrl, "n"], ..."say hix", Key.Backspace, Key.Enter, [Key.Ctrl, "k"], ..."the"]);
+  await window.run(() => globalThis.goOn());
+  await type(window, [..."me"]);
+  await window.appears("[role=dialog] [role=combobox]:focus");
+  await expect.poll(() => window.value("[role=combobox]")).toBe("theme");
+  await window.shows("[data-kind=agent]", /^You said: say hi\n/);
+  expect(JSON.stringify(await invoke(window, "thread_open", { threadId }))).toContain('"old"');
+});
+
+test("with a panel whose styles load on demand, the whole conversation comes back", async () => {
+  const { box } = await pictured(async (window) => {
+    await window.keys([Key.Ctrl, "d"]);
+    await window.appears(id("check"));
+    return "Terminals";
+  });
+  const window = await Window.open(box, []);
+  await window.appears(id("check"));
+  await window.shows("[data-kind=agent]", /Step 28.*Step 29/s);
 });
 
 test("what is typed for a thread that is deleted meanwhile is kept, and sent to no other", async () => {

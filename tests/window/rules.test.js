@@ -110,7 +110,7 @@ test("Settings confirms a rule that is off, explains a refused pattern, and says
   await window.shows(id("read-reach"), /Holds.*mock\s+Not known/s);
   await window.type("aria/Pattern", box.path(".env"));
   await window.keys(Key.Enter);
-  await window.shows("[role=dialog] [role=alert]", "“/.env”");
+  await window.shows("[role=dialog] .failure-banner", "“/.env”");
   expect(await window.value("aria/Pattern")).toBe(box.path(".env"));
   await window.screenshot("rules-off");
 

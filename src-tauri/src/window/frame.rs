@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 use tauri::async_runtime::{block_on, spawn};
-use tauri::webview::NewWindowResponse;
+use tauri::webview::{Color, NewWindowResponse};
 use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent};
 use tiller_core::{Home, Host, Preferences, Theme, ThreadSummary, WindowSize};
 use tokio::sync::watch;
@@ -14,6 +14,8 @@ use super::connection::Connection;
 use super::menu;
 use super::picture::Picture;
 
+/// As `--surface` in `theme.css`.
+const DARK_SURFACE: Color = Color(0x17, 0x19, 0x1c, 0xff);
 const LABEL: &str = "main";
 const SAVE_SIZE_AFTER: Duration = Duration::from_millis(300);
 const PAGE_HAS_HUNG_AFTER: Duration = Duration::from_secs(2);
@@ -46,6 +48,10 @@ pub fn create(app: &AppHandle, home: &Home, host: Option<&Host>) -> tauri::Resul
     #[cfg(target_os = "linux")]
     super::renderer::reload_after_crash(&window).and_then(|()| super::renderer::keys_to_page_first(&window))?;
     window.set_zoom(f64::from(preferences.zoom) / 100.0)?;
+    // Until the page is drawn, the webview would be white.
+    if native_theme(&preferences).or(window.theme().ok()) == Some(tauri::Theme::Dark) {
+        window.set_background_color(Some(DARK_SURFACE))?;
+    }
     if let Some(service) = service {
         follow(&window, service.clone(), size);
     }

@@ -5,13 +5,13 @@ import { runAction } from "../controls/actions";
 import { guardDoubleClicks } from "../controls/clicks";
 import { hasDialog } from "../controls/keys";
 import { report } from "../controls/toasts";
-import { restoreLayout } from "../preferences/layout";
+import { restoreLayout, useLayout } from "../preferences/layout";
 import { usePreferences } from "../preferences/preferences";
 import { keepFocus } from "../thread/focus";
 import { refreshAgents } from "../workspace/agents";
 import { followBack } from "../workspace/back";
 import { listenToCore } from "../workspace/events";
-import { showThread } from "../workspace/navigation";
+import { showRace, showThread } from "../workspace/navigation";
 import { useOnScreen } from "../workspace/onScreen";
 import { usePhone } from "../workspace/phone";
 import { refreshProjects, setProjects } from "../workspace/projects";
@@ -35,7 +35,7 @@ async function start(): Promise<void> {
     restoreLayout(layout);
     setProjects(projects);
     if (warning) report(warning);
-    const shown = lastThreadId && showThread(lastThreadId).catch(report);
+    const shown = showLast(lastThreadId).catch(report);
     // One frame for both is quicker than two, but a long list must not hold up the open thread.
     const patience = new Promise((resolve) => usePhone.getState().isPhone || setTimeout(resolve, WAIT_FOR_LIST_MS));
     await Promise.all([shown, Promise.race([refreshThreads().catch(report), patience])]);
@@ -53,6 +53,16 @@ async function start(): Promise<void> {
   document.addEventListener("visibilitychange", () => void useOnScreen.getState().open?.draft.save());
   window.addEventListener("focus", () => void Promise.all([refreshProjects(), refreshAgents()]));
   await refreshAgents();
+}
+
+/** A launch on a folder has opened another thread since, and that comes first. */
+async function showLast(threadId: string | null): Promise<void> {
+  const { race } = useLayout.getState();
+  if (race?.after === threadId) {
+    await refreshThreads();
+    if (useThreads.getState().threads.some((thread) => thread.race?.id === race.id)) return showRace(race.id);
+  }
+  if (threadId) await showThread(threadId);
 }
 
 function fromMenu(id: string): void {

@@ -30,8 +30,9 @@ export async function uncover(cover: Cover, page: HTMLElement): Promise<void> {
     if (listening.signal.aborted) return;
     listening.abort();
     const { value, selectionStart, selectionEnd } = cover.box;
-    const unsent = cover.keystrokes.flatMap(({ text, key }) => (key.key === "Enter" ? [text] : []));
-    handOver([...unsent, value].filter(Boolean).join("\n\n"));
+    const unsent = cover.sendings.map(({ text }) => text);
+    const stray = isSameThread() ? "" : cover.typeAhead.abandon();
+    handOver([...unsent, value, stray].filter(Boolean).join("\n\n"));
     const hasFocus = document.activeElement === cover.box;
     cover.remove();
     if (hasFocus) focusComposer();
@@ -48,19 +49,34 @@ export async function uncover(cover: Cover, page: HTMLElement): Promise<void> {
   const deadline = performance.now() + PATIENCE_MS;
   do {
     await nextPaint();
-    while (isSameThread() && !listening.signal.aborted && cover.keystrokes[0]) {
-      handOver(cover.keystrokes[0].text);
+    while (isSameThread() && !listening.signal.aborted && cover.sendings[0]) {
+      handOver(cover.sendings[0].text);
       await new Promise((resolve) => setTimeout(resolve));
-      const key = listening.signal.aborted ? undefined : cover.keystrokes.shift()?.key;
-      if (!key) return;
-      page
-        .querySelector("#composer")
-        ?.dispatchEvent(new KeyboardEvent("keydown", { ...key, bubbles: true, cancelable: true }));
-      if (key.key === "Enter") common = "";
+      const key = listening.signal.aborted ? undefined : cover.sendings.shift()?.key;
+      if (!key) break;
+      dispatch(page.querySelector("#composer"), key);
+      common = "";
     }
   } while (
     !listening.signal.aborted &&
     (cover.isComposing || (isSameThread() && isIdle() && performance.now() < deadline && !cover.isMatchedBy(page)))
   );
   finish();
+  // The composer renders its text first.
+  await Promise.resolve();
+  await cover.typeAhead.replay(press);
+}
+
+/** A shortcut may open a thread or a dialog, which is then where the next keys belong. */
+async function press(key: KeyboardEventInit): Promise<void> {
+  const [focused, { open }] = [document.activeElement, useOnScreen.getState()];
+  const isTaken = !dispatch(focused, key);
+  const hasMoved = (): boolean => document.activeElement !== focused || useOnScreen.getState().open !== open;
+  const deadline = performance.now() + (isTaken && (key.ctrlKey || key.metaKey) ? PATIENCE_MS : 0);
+  while (!hasMoved() && performance.now() < deadline) await nextPaint();
+  await nextPaint();
+}
+
+function dispatch(target: Element | null, key: KeyboardEventInit): boolean {
+  return target?.dispatchEvent(new KeyboardEvent("keydown", { ...key, bubbles: true, cancelable: true })) ?? true;
 }

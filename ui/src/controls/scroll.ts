@@ -7,7 +7,8 @@ import type { VirtualizerHandle } from "virtua";
  * would make up for it from the old position, and so undo the jump.
  */
 export function jumpTo(list: HTMLElement, top: number): void {
-  list.scrollTop = top;
+  // WebKit would cut off the fraction.
+  list.scrollTop = Math.round(top);
   list.dispatchEvent(new Event("scroll"));
 }
 

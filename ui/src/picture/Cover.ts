@@ -2,16 +2,19 @@
 
 import { drawPicture } from "./draw";
 import type { Picture } from "./picture";
+import { TypeAhead } from "./TypeAhead";
 
-/** A key that only the living page can act on, and the composer's text when it was pressed. */
-export type Keystroke = { text: string; key: KeyboardEventInit };
+/** A press of Enter, which only the living page can act on, and the composer's text at the time. */
+type Sending = { text: string; key: KeyboardEventInit };
 
-const EDITING_KEY = /^([acvxyz]|Arrow\w+|Backspace|Delete|Home|End|Insert|Control|Meta|Shift)$/i;
+/** Scrolling rounds to the page's pixels, and at some zooms again to the screen's. */
+const ROUNDING_PX = 1.5;
 const IME_KEY_CODE = 229;
 const LANDMARKS = ".entry, .thread-item, .composer-options";
 
 export class Cover {
-  readonly keystrokes: Keystroke[] = [];
+  readonly sendings: Sending[] = [];
+  readonly typeAhead = new TypeAhead();
   readonly box: HTMLTextAreaElement;
   isComposing = false;
   readonly #element: HTMLElement;
@@ -44,7 +47,7 @@ export class Cover {
     if (this.#element.hidden) return true;
     const drawn = landmarksIn(page);
     return landmarksIn(this.#element).every(({ top, parts }) =>
-      drawn.some((each) => Math.abs(each.top - top) <= 1 && each.parts === parts),
+      drawn.some((each) => Math.abs(each.top - top) <= ROUNDING_PX && each.parts === parts),
     );
   }
 
@@ -64,14 +67,12 @@ export class Cover {
   #keep(event: KeyboardEvent): void {
     const { key, code, ctrlKey, metaKey, altKey, shiftKey, repeat } = event;
     if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
-    const sends = key === "Enter" && !shiftKey;
-    const isShortcut = (ctrlKey || metaKey) && !altKey && !EDITING_KEY.test(key);
-    if (!sends && !isShortcut && !/^(Tab|F\d+)$/.test(key) && !(key === "ArrowUp" && !this.box.value)) return;
+    if (key !== "Enter" || shiftKey) return;
     event.preventDefault();
     event.stopPropagation();
     if (repeat) return;
-    this.keystrokes.push({ text: this.box.value, key: { key, code, ctrlKey, metaKey, altKey, shiftKey } });
-    if (sends) this.box.value = "";
+    this.sendings.push({ text: this.box.value, key: { key, code, ctrlKey, metaKey, altKey, shiftKey } });
+    this.box.value = "";
   }
 }
 

@@ -20,6 +20,8 @@ type Layout = {
   projectOrder: string[];
   /** Where the reader left each thread that was not at its end, the latest last. */
   places: [string, Place][];
+  /** The race whose comparison is on screen, and the thread that was opened last before it. */
+  race: { id: string; after: string | null } | null;
   /** By name: what `keepInLayout` was given. */
   views: Record<string, Record<string, JsonValue>>;
 };
@@ -32,6 +34,7 @@ export const useLayout = create<Layout>(() => ({
   folded: [],
   projectOrder: [],
   places: [],
+  race: null,
   views: {},
 }));
 

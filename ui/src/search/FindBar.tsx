@@ -14,6 +14,8 @@ import { seek, useSought } from "./sought";
 
 /** The most matches visited in one entry. A letter can occur in a long reply too often to step through. */
 const MOST_STOPS = 200;
+/** So many matches mean a huge entry, which is too slow to mark again for each letter. */
+const WHILE_TYPING_MS = 350;
 const FIND_AGAIN_AFTER_MS = 500;
 
 type Stop = { entryId: number; nth: number };
@@ -100,11 +102,19 @@ function Finder({ input, onClose }: { input: Ref<HTMLInputElement>; onClose: () 
   }
   if (position < 0) goTo(-1);
   const stop = position < 0 ? undefined : current;
+  const most = (result?.entries ?? []).reduce((most, [, count]) => Math.max(most, count), 0);
+  const sought = useRef<string>(undefined);
+  const pause = useEffectEvent(() => (most > MOST_STOPS && stop?.query !== sought.current ? WHILE_TYPING_MS : 0));
   useEffect(() => {
-    seek(stop ? { threadId, terms: [stop.query], entryId: stop.entryId, nth: stop.nth } : null);
+    const timer = setTimeout(() => {
+      sought.current = stop?.query;
+      seek(stop ? { threadId, terms: [stop.query], entryId: stop.entryId, nth: stop.nth } : null);
+    }, pause());
+    return () => clearTimeout(timer);
   }, [threadId, stop]);
 
-  const count = stop ? `${position + 1} of ${stops.length}${result?.more ? "+" : ""}` : answered.trim() && "No matches";
+  const hasMore = result?.more || most > MOST_STOPS;
+  const count = stop ? `${position + 1} of ${stops.length}${hasMore ? "+" : ""}` : answered.trim() && "No matches";
   return (
     <search className="find" data-testid="find">
       <input
@@ -116,7 +126,11 @@ function Finder({ input, onClose }: { input: Ref<HTMLInputElement>; onClose: () 
         onChange={(event) => setQuery(event.target.value)}
         onKeyDown={({ key, shiftKey }) => key === "Enter" && goTo(position + (shiftKey ? 1 : -1))}
       />
-      <span className="muted small" role="status">
+      <span
+        className="muted small"
+        role="status"
+        title="Of a diff or a command's output, the first 64 KiB are searched"
+      >
         {error ?? count}
       </span>
       <IconButton

@@ -2,6 +2,7 @@
 
 import type { AgentUpdate, ThreadSummary } from "../backend";
 import { inform, tell } from "../controls/toasts";
+import { useLayout } from "../preferences/layout";
 import { OpenThread } from "../thread/OpenThread";
 import { summaryOnScreen, useOnScreen } from "./onScreen";
 import { usePhone } from "./phone";
@@ -21,6 +22,7 @@ export async function showThread(threadId: string): Promise<void> {
   await Promise.all([thread.load(), thread.unsent.load()]);
   if (request !== requests) return;
   useOnScreen.setState({ open: thread, raceId: null });
+  if (useLayout.getState().race) useLayout.setState({ race: null });
   usePhone.setState({ showsList: false });
   addUnlessBlank(thread.view.getState().state.summary);
   if (previous && isBlank(previous)) removeFromList((each) => each.id === previous.id);
@@ -33,6 +35,7 @@ export async function showRace(raceId: string): Promise<void> {
   if (request !== requests) return;
   opening = null;
   useOnScreen.setState({ open: null, raceId });
+  useLayout.setState(({ race }) => ({ race: { id: raceId, after: previous?.id ?? race?.after ?? null } }));
   usePhone.setState({ showsList: false });
   if (previous && isBlank(previous)) removeFromList((each) => each.id === previous.id);
 }

@@ -151,6 +151,16 @@ impl Candidate {
         }
         let command = self.settings.command.as_deref().unwrap_or_default();
         let settings = settings.display();
+        // A shell's line may hold a secret in a variable or after a flag.
+        let program = command.split(' ').next().unwrap_or_default();
+        if let Some((name, _)) = program.split_once('=') {
+            let advice = format!("In {settings}, move it to \"env\", and arguments to \"args\".");
+            return Error::Usage(format!(
+                "{} cannot start: its command begins by setting {name}. {advice}",
+                self.title()
+            ));
+        }
+        let shown = command.find(" -").map_or_else(|| command.into(), |at| format!("{} …", &command[..at]));
         let advice = match self.install() {
             Some(install) => format!("Install it with `{install}`, or give its full path in {settings}."),
             None if command.contains(' ') => {
@@ -158,7 +168,7 @@ impl Candidate {
             }
             None => format!("Install it, or give its full path in {settings}."),
         };
-        let why = self.obstacle(environment).unwrap_or_else(|| format!("the command \"{command}\" was not found."));
+        let why = self.obstacle(environment).unwrap_or_else(|| format!("the command \"{shown}\" was not found."));
         let mut message = format!("{} cannot start: {why} {advice}", self.title());
         if !command.contains(std::path::is_separator) {
             message += &format!(" Looked in: {}", self.search_path(environment).to_string_lossy());

@@ -1,6 +1,8 @@
 //! What is missing or wrong on this machine, and how to put it right. It starts no agent.
 
 use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +10,7 @@ use tokio::task::spawn_blocking;
 use ts_rs::TS;
 
 use crate::Result;
+use crate::agents::{Launch, Program, Reach};
 use crate::client::sandbox::bubblewrap;
 use crate::config::keychain;
 use crate::repo::git_in;
@@ -52,17 +55,22 @@ impl Doctor {
     pub async fn doctor_report(&self) -> Result<Vec<Finding>> {
         let rest =
             [self.git().await?, self.forge().await, keychain().await?, self.sandbox().await?, self.store().await?];
-        Ok(self.agents().await?.into_iter().chain(rest).collect())
+        Ok(self.agents().await?.into_iter().chain(self.mcp().await?).chain(rest).collect())
     }
 
     async fn agents(&self) -> Result<Vec<Finding>> {
         let agents = &self.services.agents;
         let list = agents.agents_list().await?;
         let mut findings: Vec<_> = list.problems.iter().map(|it| Finding::new("settings", Health::Wrong, it)).collect();
+        findings.extend(list.warnings.iter().map(|it| Finding::new("settings", Health::Missing, it)));
         let mut is_any_there = false;
         for agent in list.agents.iter().filter(|agent| agent.is_the_users()) {
             is_any_there = true;
             findings.push(match agents.launch(&agent.model).await {
+                Ok(Launch { reach: Reach::Process(program), .. }) if let Some(name) = absent_interpreter(&program) => {
+                    let text = format!("{} needs {name}, which was not found. Install it.", program.path.display());
+                    Finding::new(&agent.model, Health::Wrong, text)
+                }
                 Ok(_) => Finding::new(&agent.model, Health::Ok, agent.program.as_deref().unwrap_or_default()),
                 Err(error) => Finding::new(&agent.model, Health::Wrong, error),
             });
@@ -70,6 +78,13 @@ impl Doctor {
         let none = "None is installed. `tiller agents` lists them, each with the command that installs it.";
         findings.extend((!is_any_there).then(|| Finding::new("agents", Health::Missing, none)));
         Ok(findings)
+    }
+
+    async fn mcp(&self) -> Result<Vec<Finding>> {
+        let file = self.services.agents.mcp_settings().mcp_list(None).await?.user;
+        let servers = file.servers.into_iter().filter(|server| server.enabled);
+        let faults = servers.filter_map(|it| Some(format!("{}: {}", it.name, it.skipped.or(it.warning)?)));
+        Ok(file.problem.into_iter().chain(faults).map(|text| Finding::new("mcp", Health::Wrong, text)).collect())
     }
 
     async fn git(&self) -> Result<Finding> {
@@ -118,6 +133,15 @@ async fn keychain() -> Result<Finding> {
         Some(problem) => Finding::new("keychain", Health::Missing, problem),
         None => Finding::new("keychain", Health::Ok, "It is running."),
     })
+}
+
+/// Of a script that begins as `#!/usr/bin/env node` does.
+fn absent_interpreter(program: &Program) -> Option<String> {
+    let mut line = String::new();
+    BufReader::new(File::open(&program.path).ok()?.take(200)).read_line(&mut line).ok()?;
+    let name = line.strip_prefix("#!/usr/bin/env ")?.split_whitespace().find(|word| !word.starts_with('-'))?;
+    let path = program.env.get("PATH").map(OsStr::new).or(program.inherited.get(OsStr::new("PATH")).map(AsRef::as_ref));
+    which::which_in(name, path, "/").is_err().then(|| name.into())
 }
 
 /// From a line such as `git version 2.39.5 (Apple Git-154)`.
