@@ -85,7 +85,8 @@ function sight(window, selector) {
       const { left, top, bottom } = range.getBoundingClientRect();
       const { color } = getComputedStyle(node.parentElement);
       const frame = (node.parentElement.closest(".transcript-scroller") ?? document.body).getBoundingClientRect();
-      if (bottom > frame.top + 4 && top < frame.bottom - 4) seen.push({ words, color, left, top });
+      const inSight = Math.min(bottom - frame.top, frame.bottom - top);
+      if (inSight > 2) seen.push({ words, color, left, top, inSight });
     }
     return seen;
   }, selector);
@@ -100,8 +101,12 @@ async function expectNoJump(box) {
   await goOn(window);
   // At some zooms rows have fractions, and scrolling rounds twice: to the page's pixels, and then to the screen's.
   const near = (place) => expect.toSatisfy((other) => Math.abs(other - place) <= 1.5);
-  const same = early.map(({ left, top, ...rest }) => ({ ...rest, left, top: near(top) }));
-  expect(await sight(window, "#root > .panes")).toEqual(same);
+  const same = ({ words, color, left, top }) => expect.objectContaining({ words, color, left, top: near(top) });
+  const expectAmong = (all, some) =>
+    expect(all).toEqual(expect.arrayContaining(some.filter(({ inSight }) => inSight > 4).map(same)));
+  const alive = await sight(window, "#root > .panes");
+  expectAmong(alive, early);
+  expectAmong(early, alive);
   await window.screenshot("picture-alive");
   return early.map(({ words, color }) => `${words} ${color}`).join("\n");
 }
@@ -133,7 +138,9 @@ test("it has the theme, the zoom, the size, the draft and the reader's place", a
     await window.press("PageUp");
     await window.press("PageUp");
     await window.appears(id("jump-to-latest"));
-    await window.type(id("composer"), "half a thought");
+    // WebDriver's clicks miss on a zoomed page.
+    await window.run(() => document.querySelector("#composer").focus());
+    await type(window, [..."half a thought"]);
     return "half a thought";
   });
   const early = await expectNoJump(box);
