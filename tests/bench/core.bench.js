@@ -129,7 +129,8 @@ test("the sandbox", async () => {
       await box.stopService();
       return replied - start;
     };
-  const times = await medians(7, firstReply("--sandbox"), firstReply());
+  // The agent's own start varies by more than the target allows, so this takes many rounds.
+  const times = await medians(25, firstReply("--sandbox"), firstReply());
   reportRatio("Gemini CLI's first reply in the sandbox, 2,000 files, against outside", 1.1, ...times);
 });
 
