@@ -7,6 +7,7 @@ mod entries;
 mod failure;
 #[cfg(test)]
 mod first_release;
+mod flusher;
 mod images;
 mod opening;
 mod preferences;
@@ -141,7 +142,9 @@ impl Store {
 
     pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
         self.run(|database| {
-            let result = transact(&mut database.opened()?.writer.lock(), TransactionBehavior::Immediate, work);
+            let opened = database.opened()?;
+            let result = transact(&mut opened.writer.lock(), TransactionBehavior::Immediate, work);
+            opened.flusher.note_write();
             database.written.notify_one();
             result
         })

@@ -9,6 +9,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::failure::{SIGNS_OF_DAMAGE, shows_damage};
+use super::flusher::{Flusher, flush};
 use super::rescue::{log_of, rescue};
 use super::schema;
 use crate::os::{FileLock, private_file};
@@ -17,11 +18,15 @@ use crate::{Error, Result, now};
 const WAIT_FOR_OTHER_PROCESS: Duration = Duration::from_secs(30);
 /// SQLite's smallest page. It takes an emptied file for a new database.
 const SMALLEST_DATABASE: u64 = 512;
+/// Writes wait while a full log is folded into the database. At SQLite's 1,000 pages, 50 streams fill it several times
+/// a second.
+const LOG_PAGES: u32 = 4000;
 
 pub(super) struct Opened {
     pub writer: Mutex<Connection>,
     /// Reads have a connection of their own, so that opening a thread never waits for a commit.
     pub reader: Mutex<Connection>,
+    pub flusher: Flusher,
     /// What to tell the user, if the database was damaged.
     pub damage: Option<String>,
     /// Locked, shared, for as long as the database is open. It is not empty once there has been a database.
@@ -51,7 +56,10 @@ pub(super) fn open(path: &Path) -> Result<Opened> {
         tracing::warn!(%error, "it was not noted that there is a database");
     }
     in_use.lock_shared().map_err(unopened)?;
-    Ok(Opened { writer: writer.into(), reader: connect(path).map_err(named)?.into(), damage, _in_use: in_use })
+    let reader = connect(path).map_err(named)?;
+    let log = log_of(path);
+    let flusher = Flusher::start(move || flush(&log)).map_err(unopened)?;
+    Ok(Opened { writer: writer.into(), reader: reader.into(), flusher, damage, _in_use: in_use })
 }
 
 /// For one read on a disk that cannot be written.
@@ -132,6 +140,7 @@ fn connect(path: &Path) -> Result<Connection> {
     connection.set_prepared_statement_cache_capacity(64);
     // With WAL, NORMAL survives any crash of the process; a power cut can cost the last commits but not the file.
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")?;
+    connection.pragma_update(None, "wal_autocheckpoint", LOG_PAGES)?;
     Ok(connection)
 }
 
