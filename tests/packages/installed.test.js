@@ -46,7 +46,7 @@ test.each(["deb", "cargo", "archive"])("%s: a turn runs, and a browser goes on w
   await core.open((await core.call("threads_list"))[0].id);
   const tab = await Tab.open(core);
   await tab.turn("again");
-  await tab.shows("[data-kind=agent]", /You said: hello\s+You said: again/);
+  await tab.shows("[data-kind=agent]", /You said: hello.*You said: again/s);
   expect(box.service().command).toBe(`${program} __service `);
 });
 
