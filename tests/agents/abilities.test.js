@@ -137,19 +137,27 @@ test.each(["claude", "codex", "gemini", "opencode", "opencode2", "vibe", "fast-a
   },
 );
 
-test("claude: equal turns cost the same, before and after a restart and in a fork", async () => {
-  let { thread } = await on("claude");
-  const costAfterTurn = async (each) => {
+// Claude also pays for naming the thread, whenever it gets to that, so equal turns need not cost the same.
+test("claude: the cost is its own figure across restarts, and a fork's is what that adds", async () => {
+  const noteWire = (box) =>
+    box.agent({ id: "claude", command: "sh", args: ["-c", "claude-agent-acp | tee ../out/wire"] });
+  let { box, thread } = await on("claude", noteWire);
+  const reported = () => Number([...box.read("../out/wire").matchAll(/"amount":([\d.]+)/g)].at(-1)[1]);
+  async function costAfterTurn(each) {
     await each.say("say hi");
-    return (await each.state()).summary.cost[0].amount;
-  };
-  const first = await costAfterTurn(thread);
-  const each = (await costAfterTurn(thread)) - first;
-  thread = await restart(thread);
-  expect(await costAfterTurn(thread)).toBeCloseTo(first + 2 * each, 6);
-  thread = await restart(thread);
-  expect(await costAfterTurn(thread)).toBeCloseTo(first + 3 * each, 6);
-  expect(await costAfterTurn(thread.core.thread((await thread.call("thread_fork")).id))).toBeCloseTo(each, 6);
+    const [{ amount }] = (await each.state()).summary.cost;
+    expect(amount).toBeGreaterThan(0);
+    await expect.poll(reported).toBeCloseTo(amount, 6);
+    return amount;
+  }
+  let total = await costAfterTurn(thread);
+  for (let round = 0; round < 2; round++) {
+    thread = await restart(thread);
+    const before = total;
+    total = await costAfterTurn(thread);
+    expect(total).toBeGreaterThan(before);
+  }
+  expect(await costAfterTurn(thread.core.thread((await thread.call("thread_fork")).id))).toBeLessThan(total);
 });
 
 /** Stands before the scripted model as a subscription's server does, and refuses all until `plan.resetsAt`. */
