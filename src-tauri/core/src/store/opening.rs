@@ -18,8 +18,7 @@ use crate::{Error, Result, now};
 const WAIT_FOR_OTHER_PROCESS: Duration = Duration::from_secs(30);
 /// SQLite's smallest page. It takes an emptied file for a new database.
 const SMALLEST_DATABASE: u64 = 512;
-/// Writes wait while a full log is folded into the database. At SQLite's 1,000 pages, 50 streams fill it several times
-/// a second.
+/// Writes wait while a full log is folded into the database, so it holds four times SQLite's default.
 const LOG_PAGES: u32 = 4000;
 
 pub(super) struct Opened {
